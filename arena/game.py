@@ -1,0 +1,202 @@
+"""What any game gives the referee. docs/games.md shows a whole example.
+
+Seats are 0 and 1. A move is text. Settings, setups and news are plain data: `None`, booleans,
+numbers, text, and lists, tuples or text-keyed dicts of those.
+"""
+
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+from enum import StrEnum
+from random import Random
+from types import MappingProxyType
+from typing import Any, Literal, NamedTuple, Protocol
+
+__all__ = [
+    "Cell",
+    "Game",
+    "IllegalMove",
+    "Observer",
+    "Picture",
+    "PlainObserver",
+    "PlainView",
+    "State",
+    "Termination",
+]
+
+
+class IllegalMove(ValueError):
+    """The rules do not allow this move. The message says which move, and why."""
+
+
+class Termination(StrEnum):
+    """How a game ended. All but the first two are forfeits."""
+
+    FINISHED = "finished"
+    MOVE_LIMIT = "move_limit"
+    ILLEGAL_MOVE = "illegal_move"
+    ERROR = "error"
+    TIMEOUT = "timeout"
+    CRASH = "crash"
+    MEMORY = "memory"
+
+
+class Cell(NamedTuple):
+    """How one square of a board looks."""
+
+    text: str
+    """Up to three characters, which tell the whole story without color."""
+    meaning: str = ""
+    """The same in words, for the legend and for screen readers."""
+    seat: int | None = None
+    """Whose color it has."""
+    fill: Literal["plain", "light", "black", "gold"] = "plain"
+    icon: str = ""
+    """SVG path data in a 24 × 24 box, which the page draws in place of the text."""
+
+
+class Picture(NamedTuple):
+    """A position, described so that it can be drawn without knowing the rules."""
+
+    caption: str = ""
+    """The move that led here, as far as this viewer knows it."""
+    text: str = ""
+    """The position as text, for a game that has no grid or has more to say."""
+    grid: Sequence[Sequence[Cell]] = ()
+    """Rows of cells, the top one first."""
+    columns: Sequence[str] = ()
+    rows: Sequence[str] = ()
+    focus: tuple[int, int] | None = None
+    """The row and column in `grid` of the last move."""
+
+
+class State(Protocol):
+    """One game in progress. It never leaves the referee's process."""
+
+    @property
+    @abstractmethod
+    def to_move(self) -> int:
+        """The seat whose turn it is."""
+
+    @property
+    @abstractmethod
+    def termination(self) -> Termination | None:
+        """`FINISHED` or `MOVE_LIMIT` once the game is over, and `None` until then."""
+
+    @property
+    @abstractmethod
+    def scores(self) -> tuple[float, float]:
+        """The scores now. At the end, the higher one wins."""
+
+    @property
+    @abstractmethod
+    def setup(self) -> Any:
+        """All that chance has drawn so far, for `Game.restore`."""
+
+    @abstractmethod
+    def news_for(self, seat: int) -> Any:
+        """Return what `seat` has observed. It is asked on the seat's turns, and at the end."""
+
+    @abstractmethod
+    def apply(self, move: str) -> str:
+        """Make a move, and return the spelling to record.
+
+        The text is a stranger's. If it is not a legal move, change nothing and raise
+        `IllegalMove`; any other exception stops the run.
+        """
+
+    @abstractmethod
+    def picture(self, seat: int | None) -> Picture:
+        """Describe the position as `seat` knows it, or as the referee does for `None`."""
+
+    def move_details(self) -> Sequence[Any]:
+        """Return the last move's values for `Game.move_columns`."""
+        return ()
+
+
+class Observer(Protocol):
+    """Turns one seat's news into views. It is made for each game, in the strategy's process."""
+
+    @abstractmethod
+    def observe(self, news: Any) -> Any:
+        """Take in `news`, and return the strategy's view, which must have `legal_moves`."""
+
+    @abstractmethod
+    def spell(self, move: object) -> str:
+        """Return the text for what the strategy returned, or raise `IllegalMove`."""
+
+
+class Game(Protocol):
+    """A game with its settings. Subclass it, and `State`, to get the defaults."""
+
+    seats: tuple[str, str] = ("first", "second")
+    observer: str = "arena.game:PlainObserver"
+    """The `Observer` class by import path, so that a strategy's process loads no plugin."""
+    move_columns: Mapping[str, str] = MappingProxyType({})
+    """The game's own columns in `Results.moves()`, with their pandas dtypes."""
+    setup_columns: Mapping[str, str] = MappingProxyType({})
+    """The game's own columns in `Results.setups()`, with their pandas dtypes."""
+    move_help: str = ""
+    """Tells a person how to type a move. Without it, `arena play` lists the legal moves."""
+
+    @property
+    def rules(self) -> Mapping[str, Any]:
+        """Every setting that `[rules]` may change, with its present value."""
+        return {}
+
+    def with_rules(self, rules: Mapping[str, Any]) -> "Game":
+        """Return this game with a value for every setting, or raise `ValueError`."""
+        return self
+
+    @abstractmethod
+    def start(self, rng: Random) -> State:
+        """Begin a game that draws all its chance, now and later, from `rng`."""
+
+    @abstractmethod
+    def restore(self, setup: Any) -> State:
+        """Begin a recorded game again, with chance drawing what `State.setup` recorded."""
+
+    def setup_rows(self, setup: Any) -> Sequence[Sequence[Any]]:
+        """Return rows for `Results.setups()`: a seat, then values for `setup_columns`."""
+        return ()
+
+
+class PlainView:
+    """A read-only view whose attributes are the keys of the news."""
+
+    legal_moves: tuple[Any, ...]
+
+    def __init__(self, news: Mapping[str, Any]) -> None:
+        vars(self).update({key: _frozen(value) for key, value in news.items()})
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError("a view is read-only")
+
+    def __repr__(self) -> str:
+        return f"PlainView({vars(self)})"
+
+
+class PlainObserver:
+    """The observer for a game whose news is the whole view: a dict with `legal_moves`."""
+
+    def observe(self, news: Mapping[str, Any]) -> PlainView:
+        return PlainView(news)
+
+    def spell(self, move: object) -> str:
+        if isinstance(move, str) or (hasattr(move, "__index__") and not isinstance(move, bool)):
+            return str(move)
+        raise not_a_move(move, "one of view.legal_moves")
+
+
+def not_a_move(answer: object, expected: str) -> IllegalMove:
+    """Return the error for a strategy's answer that has the wrong type."""
+    simple = answer is None or isinstance(answer, str | float | bool)
+    what = repr(answer)[:60] if simple else f"a value of type {type(answer).__name__}"
+    return IllegalMove(f"{what} is not a move; return {expected}")
+
+
+def _frozen(value: Any) -> Any:
+    if isinstance(value, list | tuple):
+        return tuple(map(_frozen, value))
+    if isinstance(value, dict):
+        return MappingProxyType({key: _frozen(item) for key, item in value.items()})
+    return value

@@ -1,0 +1,53 @@
+"""Wording for messages, and making other people's text safe to show."""
+
+import re
+from collections.abc import Iterable
+
+# Control characters, line separators, direction overrides and lone surrogates.
+CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+FORMULA_STARTS = ("=", "+", "-", "@")
+_TERMINAL_ESCAPE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
+
+
+def one_line(text: str, limit: int = 300) -> str:
+    """Return `text` as one short line that cannot steer a terminal."""
+    line = " ".join(CONTROL.sub(" ", _TERMINAL_ESCAPE.sub("", text[: limit * 20])).split())
+    return line if len(line) <= limit else line[: limit - 3] + "..."
+
+
+def printable(text: str) -> str:
+    """Spell out every control character except line ends and tabs."""
+    return CONTROL.sub(
+        lambda found: found[0] if found[0] in "\n\t" else ascii(found[0])[1:-1], text
+    )
+
+
+def describe_error(error: BaseException) -> str:
+    """Return `ValueError: why`, even for an exception whose own `__str__` fails."""
+    try:
+        message = str(error)
+    except Exception:
+        message = ""
+    return one_line(f"{type(error).__name__}: {message}" if message else type(error).__name__)
+
+
+def suggest(word: str, choices: Iterable[str]) -> str:
+    """Return a sentence that offers the nearest of `choices`, or lists them."""
+    from difflib import get_close_matches  # Only mistakes pay for this import.
+
+    spellings = {choice.lower(): choice for choice in choices}
+    if nearest := get_close_matches(word.strip().lower(), spellings, n=1):
+        return f'Did you mean "{spellings[nearest[0]]}"?'
+    if not spellings:
+        return "There is none to choose from."
+    return one_line(f"Choose from: {', '.join(spellings.values())}.", limit=400)
+
+
+def counted(number: int, noun: str) -> str:
+    """Return `1 game` or `1,200 games`."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def file_name(name: str) -> str:
+    """Return a short form of `name` that is a harmless file name everywhere."""
+    return re.sub(r"[^\w-]+", "-", name)[:50].strip("-") or "unnamed"
