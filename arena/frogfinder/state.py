@@ -1,0 +1,166 @@
+"""The true state of a game: the one place that knows the rules of play."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from arena.frogfinder.moves import COLORS, Color, Move, Played, Square, SquareLike, as_square, board
+from arena.frogfinder.rules import Rules
+from arena.frogfinder.view import View
+from arena.game import IllegalMove, Termination
+
+_STANDARD = Rules()
+
+
+class Scores(NamedTuple):
+    """Red's and blue's scores. A color works as an index: `scores[view.color]`."""
+
+    red: int
+    blue: int
+
+    def __getitem__(self, key: Any) -> Any:
+        return tuple.__getitem__(self, COLORS.index(Color(key)) if isinstance(key, str) else key)
+
+
+class State:
+    """A game with these frogs, for search and for tests. The referee plays by the same code."""
+
+    __slots__ = (
+        "_board",
+        "_closed",
+        "_end",
+        "_frogs",
+        "_hidden",
+        "_log",
+        "_owners",
+        "_points",
+        "rules",
+    )
+
+    def __init__(
+        self, red: Iterable[SquareLike], blue: Iterable[SquareLike], rules: Rules = _STANDARD
+    ) -> None:
+        self.rules = rules
+        self._board = board(rules.size)
+        self._owners: dict[Square, int] = {}
+        self._frogs = (self._place(0, red), self._place(1, blue))
+        self._hidden = [rules.frogs, rules.frogs]
+        self._points = [0, 0]
+        self._closed: set[Square] = set()
+        self._log: list[Played] = []
+        self._end: Termination | None = None
+
+    def _place(self, seat: int, frogs: Iterable[SquareLike]) -> frozenset[Square]:
+        squares = [as_square(frog) for frog in frogs]
+        if len(squares) != self.rules.frogs:
+            raise ValueError(
+                f"{COLORS[seat]} needs {self.rules.frogs} frogs, not {len(squares)}; "
+                "for another number, pass rules=Rules(frogs=...)"
+            )
+        for square in squares:
+            if square not in self._board:
+                raise ValueError(f"{COLORS[seat]}'s frog on {square} is off the board")
+            if square in self._owners:
+                raise ValueError(f"two frogs are on {square}")
+            self._owners[square] = seat
+        return frozenset(squares)
+
+    @property
+    def to_move(self) -> Color:
+        return COLORS[len(self._log) & 1]
+
+    @property
+    def scores(self) -> Scores:
+        return Scores(*self._points)
+
+    @property
+    def is_over(self) -> bool:
+        return self._end is not None
+
+    def apply(self, move: Move | str) -> None:
+        """Make a move for the player whose turn it is, or raise `IllegalMove`."""
+        if isinstance(move, str):
+            move = Move.parse(move)
+        action, square = move
+        log, rules, points = self._log, self.rules, self._points
+        mover = len(log) & 1
+        owner = self._owners.get(square)
+        neighbors = self._board.get(square)
+        if (
+            neighbors is None
+            or owner == mover
+            or square in self._closed
+            or self._end
+            or action not in ("shoot", "guess")
+        ):
+            raise IllegalMove(f"{move}: {self._objection(move)}")
+
+        if owner is not None:
+            self._reveal(move, mover, owner)
+        elif action == "shoot":
+            self._closed.add(square)
+            log.append((move, len(self._owners.keys() & neighbors)))
+        else:
+            points[mover] -= rules.miss_penalty
+            log.append((move, "miss"))
+        if len(log) >= rules.max_moves and not self._end:
+            self._end = Termination.MOVE_LIMIT
+
+    def _reveal(self, move: Move, mover: int, owner: int) -> None:
+        rules, points = self.rules, self._points
+        if move.action == "shoot":
+            points[mover] -= rules.hit_penalty
+            points[owner] += rules.hit_penalty
+            self._log.append((move, "hit"))
+        else:
+            points[mover] += rules.guess_reward
+            self._log.append((move, "found"))
+        self._closed.add(move.square)
+        self._hidden[owner] -= 1
+        if not self._hidden[owner]:
+            points[mover] += rules.finish_bonus + rules.survivor_bonus * self._hidden[mover]
+            self._end = Termination.FINISHED
+
+    def _objection(self, move: Move) -> str:
+        if self._end:
+            return "the game is over"
+        if move.action not in ("shoot", "guess"):
+            return "the action is neither shoot nor guess"
+        if move.square not in self._board:
+            return "the square is off the board"
+        if move.square not in self._closed:
+            return "the square holds the player's own frog"
+        if move.square in self._owners:
+            return "the square holds a revealed frog"
+        return "the square already shows a number"
+
+    def copy(self) -> "State":
+        """Return a state that goes on independently of this one."""
+        twin = State.__new__(State)
+        twin.rules, twin._board, twin._end = self.rules, self._board, self._end
+        twin._frogs, twin._owners = self._frogs, self._owners
+        twin._hidden, twin._points = self._hidden.copy(), self._points.copy()
+        twin._closed, twin._log = self._closed.copy(), self._log.copy()
+        return twin
+
+    __copy__ = copy
+
+    def view(self, color: Color | str) -> View:
+        """Return what the player of that color knows."""
+        seat = COLORS.index(Color(color))
+        frogs = self._frogs[seat]
+        taken = self._closed | frogs
+        open_squares = tuple([square for square in self._board if square not in taken])
+        return View((self.rules, seat, frogs, self._log), open_squares, tuple(self._points))
+
+
+def position(
+    red: Iterable[SquareLike],
+    blue: Iterable[SquareLike],
+    moves: Iterable[Move | str] = (),
+    rules: Rules = _STANDARD,
+) -> View:
+    """Return the view of the player whose turn it would be after `moves`, for unit tests."""
+    state = State(red, blue, rules)
+    for move in moves:
+        state.apply(move)
+    return state.view(state.to_move)
