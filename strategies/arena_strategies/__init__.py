@@ -1,0 +1,1 @@
+"""The built-in strategies. They use only what any author may use."""
