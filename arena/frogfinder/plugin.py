@@ -7,7 +7,7 @@ from typing import Any
 
 import arena
 from arena import game
-from arena.frogfinder.drawing import draw
+from arena.frogfinder.drawing import Canvas
 from arena.frogfinder.moves import COLORS, MOVES, SPELLINGS, Move, Square, board, event
 from arena.frogfinder.rules import Rules
 from arena.frogfinder.state import State
@@ -71,6 +71,7 @@ class Table(game.State):
         self._frogs = [[str(frog) for frog in sorted(frogs)] for frogs in state._frogs]
         self._openings: list[Any] = [(settings, seat, self._frogs[seat]) for seat in (0, 1)]
         self._untold: list[list[tuple[str, int | str]]] = [[], []]
+        self._canvases: dict[int | None, Canvas] = {}
 
     @property
     def to_move(self) -> int:
@@ -107,8 +108,10 @@ class Table(game.State):
 
     def picture(self, seat: int | None) -> game.Picture:
         state = self._state
-        known = {frog: owner for frog, owner in state._owners.items() if seat in (None, owner)}
-        return draw(state.rules.size, known, state._log)
+        if seat not in self._canvases:
+            known = {frog: owner for frog, owner in state._owners.items() if seat in (None, owner)}
+            self._canvases[seat] = Canvas(state.rules.size, known)
+        return self._canvases[seat].picture(state._log)
 
     def move_details(self) -> Sequence[Any]:
         _, (action, square), outcome, count = event(True, self._state._log[-1])

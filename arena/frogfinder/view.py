@@ -5,7 +5,7 @@ from functools import cached_property
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from arena.frogfinder.drawing import draw
+from arena.frogfinder.drawing import Canvas
 from arena.frogfinder.moves import (
     COLORS,
     GUESSES,
@@ -172,8 +172,8 @@ class View:
         return View, ((*self._known[:3], self._log), self.open_squares, tuple(self._scores))
 
     def __repr__(self) -> str:
-        picture = draw(self.rules.size, dict.fromkeys(self.my_frogs, self._known[1]), self._log)
+        canvas = Canvas(self.rules.size, dict.fromkeys(self.my_frogs, self._known[1]))
         return (
             f"{self.color}'s view: {self.my_score} to {self.opponent_score}, "
-            f"{self.frogs_to_find} to find\n{as_text(picture)}"
+            f"{self.frogs_to_find} to find\n{as_text(canvas.picture(self._log))}"
         )
