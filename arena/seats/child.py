@@ -1,0 +1,67 @@
+"""Isolation `process` and `sandbox`: the strategy runs in a child process."""
+
+import signal
+import sys
+from typing import Any
+
+from arena.seats.player import Briefing
+from arena.seats.process import Process
+from arena.seats.seat import Forfeit, Limits
+from arena.seats.transcript import Transcript
+
+
+class ChildSeat:
+    """Keeps one process from game to game, and replaces it when it has been closed."""
+
+    def __init__(self, briefing: Briefing, limits: Limits, sandboxed: bool) -> None:
+        self._briefing = briefing
+        self._limits = limits
+        self._sandboxed = sandboxed
+        self._process: Process | None = None
+        self._transcript = Transcript()
+        self.seconds: list[float] = []
+
+    @property
+    def resident_bytes(self) -> int:
+        return self._process.resident_bytes if self._process else 0
+
+    def begin(self, seed: int) -> None:
+        self.seconds = []
+        limit = self._limits.startup_seconds
+        if self._process and self._process.is_alive():
+            self._process.signal(signal.SIGCONT)
+        else:
+            self.close()
+            self._process = Process(self._briefing, self._limits, self._sandboxed, self._transcript)
+            try:
+                self._process.ask("load", None, limit)
+            except Forfeit:
+                self.close()
+                raise
+        self._process.ask("begin", seed, limit)
+
+    def choose_move(self, news: Any) -> str:
+        assert self._process
+        move = self._process.ask("choose_move", news, self._limits.move_seconds)
+        self.seconds.append(self._process.spent)
+        return move
+
+    def game_over(self, news: Any) -> None:
+        # Waiting for the answer keeps a fault of this game from landing in the next.
+        if self._process and not self._process.closed:
+            self._process.ask("game_over", news, self._limits.move_seconds)
+
+    def take_output(self) -> str:
+        if self._process:
+            self._process.drain()
+        return self._transcript.take()
+
+    def rest(self) -> None:
+        """Pause the process until its next game, so that a stray thread cannot run unwatched."""
+        # Elsewhere, a paused process could not notice its parent's death.
+        if self._process and sys.platform == "linux":
+            self._process.signal(signal.SIGSTOP)
+
+    def close(self) -> None:
+        if self._process:
+            self._process.close()

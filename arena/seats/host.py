@@ -1,0 +1,65 @@
+"""The program that runs in a strategy's process. It imports neither pandas, rich nor click."""
+
+import faulthandler
+import os
+import pickle
+import resource
+import signal
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from arena.seats import sandbox, wire
+from arena.seats.orphans import follow_parent
+from arena.seats.player import Briefing, Player, as_forfeit
+
+
+def main() -> None:
+    parent, requests_fd, replies_fd = map(int, sys.argv[1:4])
+    del sys.argv[1:]
+    follow_parent(parent, signal.SIGKILL)
+    os.set_inheritable(requests_fd, False)
+    os.set_inheritable(replies_fd, False)
+    requests = os.fdopen(requests_fd, "rb")
+
+    # Pickle is safe in this direction: the referee wrote it.
+    briefing, rlimits, readable = pickle.loads(wire.read_request(requests)[1])
+    _prepare(briefing, rlimits, readable)
+    os.write(replies_fd, wire.reply(""))
+
+    player = None
+    while True:
+        try:
+            verb, argument = wire.read_request(requests)
+        except EOFError:
+            os._exit(0)
+        try:
+            if player is None:
+                player, answer = Player.briefed(briefing), ""
+            else:
+                answer = getattr(player, verb)(argument) or ""
+            message = wire.reply(answer)
+        except BaseException as error:
+            message = wire.fault_reply(as_forfeit(error))
+        if verb != "choose_move":
+            with suppress(Exception):
+                sys.stdout.flush()  # An unfinished line belongs to this game, not to the next.
+        os.write(replies_fd, message)
+
+
+def _prepare(briefing: Briefing, rlimits: dict[int, int], readable: list[str] | None) -> None:
+    """Do all that must be done before the strategy's first line runs."""
+    sys.dont_write_bytecode = True
+    sys.stdout.reconfigure(line_buffering=True, errors="backslashreplace")  # type: ignore[union-attr]
+    faulthandler.enable()
+    for kind, wanted in rlimits.items():
+        hard = resource.getrlimit(kind)[1]
+        value = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
+        resource.setrlimit(kind, (value, value))
+    if readable is not None:
+        sandbox.confine(readable, writable=os.environ["TMPDIR"])
+
+    # A submission that brings its own pluggy should get that one.
+    if briefing.source.library and Path(briefing.source.library, "pluggy").exists():
+        for name in [name for name in sys.modules if name.partition(".")[0] == "pluggy"]:
+            del sys.modules[name]

@@ -1,0 +1,77 @@
+"""How a strategy's interpreter is started, and what it needs to read."""
+
+import os
+import sys
+import sysconfig
+from pathlib import Path
+
+import arena
+
+ARENA = Path(arena.__file__).resolve().parent
+
+REPEATABLE = {
+    "PYTHONHASHSEED": "0",
+    # More threads would be charged to the strategy, and would crowd the other workers.
+    **dict.fromkeys(
+        [
+            "BLIS_NUM_THREADS",
+            "MKL_NUM_THREADS",
+            "NUMBA_NUM_THREADS",
+            "NUMEXPR_NUM_THREADS",
+            "OMP_NUM_THREADS",
+            "OPENBLAS_NUM_THREADS",
+            "POLARS_MAX_THREADS",
+            "RAYON_NUM_THREADS",
+            "VECLIB_MAXIMUM_THREADS",
+        ],
+        "1",
+    ),
+}
+_INHERITED = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "PYTHONHOME")  # These make libraries load.
+_SYSTEM_PATHS = (
+    *("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/nix/store"),
+    *("/etc/ld.so.cache", "/etc/localtime", "/usr/share/zoneinfo"),
+    *("/dev/random", "/dev/urandom", "/dev/zero"),
+    *("/proc/cpuinfo", "/proc/meminfo", "/sys/devices/system/cpu"),
+)
+
+
+def command(module: str) -> list[str]:
+    """Return the command that calls `main` in one of our modules.
+
+    A fresh interpreter: a fork would inherit the run's seed. `-S` keeps .pth files from running,
+    and `-I` is left out because it would ignore the hash seed.
+    """
+    boot = (
+        f"import sys; sys.path.append({str(ARENA.parent)!r}); import arena; "
+        f"sys.path[-1:] = {site_packages()!r}; from {module} import main; main()"
+    )
+    return [sys.executable, "-S", "-P", "-X", "utf8", "-c", boot]
+
+
+def environment(scratch: str) -> dict[str, str]:
+    """Return a strategy's environment, which has none of the organizer's secrets."""
+    inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}
+    return {**inherited, **REPEATABLE, "PATH": os.defpath, "HOME": scratch, "TMPDIR": scratch}
+
+
+def site_packages() -> list[str]:
+    """Return the library folders on `sys.path`; other entries may be whole checkouts."""
+    import pluggy
+
+    folders = [entry for entry in sys.path if entry.endswith(("site-packages", "dist-packages"))]
+    return list(dict.fromkeys([*folders, str(Path(pluggy.__file__).parents[1])]))
+
+
+def shared_paths() -> list[str]:
+    """Return what every strategy may read: the interpreter and its libraries."""
+    search_path = os.environ.get("LD_LIBRARY_PATH", "").split(os.pathsep)
+    paths = [
+        str(ARENA),
+        sysconfig.get_path("stdlib"),
+        *(str(Path(sys.base_prefix, name)) for name in ("lib", "lib64", "share/zoneinfo")),
+        *site_packages(),
+        *(entry for entry in search_path if entry.startswith("/")),
+        *_SYSTEM_PATHS,
+    ]
+    return [path for path in paths if Path(path).exists()]

@@ -1,0 +1,69 @@
+"""Isolation `none`: the strategy runs in the referee's own process."""
+
+import io
+import sys
+from collections.abc import Callable
+from time import process_time
+from typing import Any, TypeVar
+
+from arena.seats.player import Briefing, Player, as_forfeit
+from arena.seats.seat import Forfeit, Limits
+from arena.seats.transcript import Transcript
+
+T = TypeVar("T")
+
+
+class LocalSeat:
+    """Turns exceptions into forfeits. It cannot stop a slow move, but forfeits it afterwards."""
+
+    resident_bytes = 0
+
+    def __init__(self, briefing: Briefing, limits: Limits) -> None:
+        self._briefing = briefing
+        self._limits = limits
+        self._player: Player | None = None
+        self._transcript = Transcript()
+        self._output = io.TextIOWrapper(
+            self._transcript,  # type: ignore[type-var]
+            "utf-8",
+            "backslashreplace",
+            write_through=True,
+        )
+        self.seconds: list[float] = []
+
+    def begin(self, seed: int) -> None:
+        self.seconds = []
+        limit = self._limits.startup_seconds
+        self._player = self._player or self._call(Player.briefed, self._briefing, limit, [])
+        self._call(self._player.begin, seed, limit, [])
+
+    def choose_move(self, news: Any) -> str:
+        assert self._player
+        return self._call(self._player.choose_move, news, self._limits.move_seconds, self.seconds)
+
+    def game_over(self, news: Any) -> None:
+        if self._player:
+            self._call(self._player.game_over, news, self._limits.move_seconds, [])
+
+    def _call(self, step: Callable[[Any], T], given: Any, limit: float, times: list[float]) -> T:
+        # A worker has no other use for its own streams, so they are not put back.
+        sys.stdout = sys.stderr = self._output
+        started = process_time()
+        try:
+            answer = step(given)
+        except BaseException as error:
+            raise as_forfeit(error) from None
+        spent = process_time() - started
+        times.append(spent)
+        if spent > limit:
+            raise Forfeit.overtime(limit)
+        return answer
+
+    def take_output(self) -> str:
+        return self._transcript.take()
+
+    def rest(self) -> None:
+        """There is no process to pause."""
+
+    def close(self) -> None:
+        """There is no process to end."""

@@ -1,0 +1,90 @@
+"""The strategy interface: a pluggy plugin whose methods are recognized by name."""
+
+import inspect
+from collections.abc import Callable
+from fnmatch import fnmatchcase
+from typing import Any, cast
+
+import pluggy
+
+from arena.text import suggest
+
+_OFFERED = {"choose_move": ["view", "rng", "time_limit"], "game_over": ["view"]}
+
+
+class _ByName(pluggy.PluginManager):
+    def parse_hookimpl_opts(self, plugin: object, name: str) -> pluggy.HookimplOpts | None:
+        if name in _OFFERED and inspect.isroutine(getattr(plugin, name)):
+            return cast(pluggy.HookimplOpts, {})  # Pluggy fills in the defaults.
+        return None
+
+
+class Methods:
+    """A strategy's methods, checked once and then bound to each game's instance."""
+
+    def __init__(self, strategy: object) -> None:
+        manager = _ByName("arena_strategy")
+        manager.register(strategy, "strategy")
+        owner = type(strategy).__name__
+        self._parameters = {
+            hook.name: _checked(f"{owner}.{hook.name}", found.function, _OFFERED[hook.name])
+            for hook in manager.get_hookcallers(strategy) or ()
+            for found in hook.get_hookimpls()
+        }
+        if "choose_move" not in self._parameters:
+            raise TypeError(f"{owner} has no choose_move method{_near_miss(strategy)}")
+
+    def bind(self, strategy: object, name: str, **values: Any) -> Callable[[Any], Any] | None:
+        """Return the method as a function of the view, or `None` if there is no such method.
+
+        Pluggy's own caller is slower than the rest of a move, and passes no keyword arguments.
+        """
+        if name not in self._parameters:
+            return None
+        method: Callable[..., Any] = getattr(strategy, name)
+        by_place, by_name = self._parameters[name]
+        if by_place == ["view", "rng"] and not by_name:
+            rng = values["rng"]
+            return lambda view: method(view, rng)
+
+        def call(view: Any) -> Any:
+            given = {**values, "view": view}
+            return method(*[given[key] for key in by_place], **{key: given[key] for key in by_name})
+
+        return call
+
+
+def plays(strategy: object, game: str) -> bool:
+    """Say whether a strategy, or its class, plays the game of that name."""
+    patterns = getattr(strategy, "plays", "*")
+    patterns = [patterns] if isinstance(patterns, str) else patterns
+    return any(fnmatchcase(game, pattern) for pattern in patterns)
+
+
+def _checked(
+    label: str, method: Callable[..., Any], offered: list[str]
+) -> tuple[list[str], list[str]]:
+    """Return the arguments to pass by place and by name.
+
+    A pluggy hook specification would let `rgn=None` and keyword-only arguments pass.
+    """
+    by_place: list[str] = []
+    by_name: list[str] = []
+    for name, parameter in inspect.signature(method).parameters.items():
+        if parameter.kind is parameter.VAR_KEYWORD:
+            by_name += [key for key in offered if key not in by_place + by_name]
+        elif name not in offered:
+            raise TypeError(
+                f'{label} takes "{name}", which is not on offer. {suggest(name, offered)}'
+            )
+        else:
+            (by_name if parameter.kind is parameter.KEYWORD_ONLY else by_place).append(name)
+    return by_place, by_name
+
+
+def _near_miss(strategy: object) -> str:
+    from difflib import get_close_matches
+
+    names = [name for name in dir(strategy) if not name.startswith("_")]
+    near = get_close_matches("choose_move", names, n=1)
+    return f'. Is "{near[0]}" meant to be one?' if near else ""

@@ -1,0 +1,123 @@
+"""The system calls that a sandboxed strategy may make, as a seccomp filter.
+
+It is an allowlist: a denylist is wrong as soon as one call is forgotten, or the kernel gains one.
+"""
+
+import errno
+import os
+import struct
+from typing import NamedTuple
+
+# The column in CALLS, and the architecture's number in <linux/audit.h>.
+ARCHITECTURES = {"x86_64": (0, 0xC000003E), "aarch64": (1, 0xC00000B7)}
+
+# Each call's number on x86-64 and on Arm, from the kernel's <asm/unistd.h>.
+# fmt: off
+CALLS: dict[str, tuple[int, int | None]] = {
+    # Files, as far as Landlock allows.
+    "read": (0, 63), "write": (1, 64), "readv": (19, 65), "writev": (20, 66), "pread64": (17, 67),
+    "pwrite64": (18, 68), "lseek": (8, 62), "close": (3, 57), "close_range": (436, 436),
+    "dup": (32, 23), "dup2": (33, None), "dup3": (292, 24), "open": (2, None), "openat": (257, 56),
+    "stat": (4, None), "fstat": (5, 80), "lstat": (6, None), "newfstatat": (262, 79),
+    "statx": (332, 291), "statfs": (137, 43), "fstatfs": (138, 44), "access": (21, None),
+    "faccessat": (269, 48), "faccessat2": (439, 439), "readlink": (89, None),
+    "readlinkat": (267, 78), "getdents64": (217, 61), "getcwd": (79, 17), "chdir": (80, 49),
+    "fchdir": (81, 50), "mkdir": (83, None), "mkdirat": (258, 34), "rmdir": (84, None),
+    "unlink": (87, None), "unlinkat": (263, 35), "rename": (82, None), "renameat": (264, 38),
+    "renameat2": (316, 276), "ftruncate": (77, 46), "fsync": (74, 82), "fdatasync": (75, 83),
+    "umask": (95, 166), "fcntl": (72, 25), "ioctl": (16, 29),
+    # Memory.
+    "brk": (12, 214), "mmap": (9, 222), "munmap": (11, 215), "mremap": (25, 216),
+    "mprotect": (10, 226), "madvise": (28, 233), "msync": (26, 227), "mbind": (237, 235),
+    "get_mempolicy": (239, 236), "membarrier": (324, 283),
+    # Threads, and signals to itself.
+    "clone": (56, 220), "futex": (202, 98), "set_robust_list": (273, 99),
+    "set_tid_address": (218, 96), "rseq": (334, 293), "sched_yield": (24, 124),
+    "sched_getaffinity": (204, 123), "getcpu": (309, 168), "exit": (60, 93),
+    "exit_group": (231, 94), "rt_sigaction": (13, 134), "rt_sigprocmask": (14, 135),
+    "rt_sigreturn": (15, 139), "rt_sigpending": (127, 136), "rt_sigsuspend": (130, 133),
+    "rt_sigtimedwait": (128, 137), "sigaltstack": (131, 132), "restart_syscall": (219, 128),
+    "kill": (62, 129), "tgkill": (234, 131), "prctl": (157, 167),
+    # Time.
+    "clock_gettime": (228, 113), "clock_getres": (229, 114), "clock_nanosleep": (230, 115),
+    "nanosleep": (35, 101), "gettimeofday": (96, 169), "time": (201, None), "times": (100, 153),
+    "getrusage": (98, 165), "alarm": (37, None), "pause": (34, None), "getitimer": (36, 102),
+    "setitimer": (38, 103),
+    # Event loops, which talk only to themselves.
+    "pipe": (22, None), "pipe2": (293, 59), "eventfd2": (290, 19), "poll": (7, None),
+    "ppoll": (271, 73), "select": (23, None), "pselect6": (270, 72), "epoll_create1": (291, 20),
+    "epoll_ctl": (233, 21), "epoll_wait": (232, None), "epoll_pwait": (281, 22),
+    "socketpair": (53, 199), "sendto": (44, 206), "recvfrom": (45, 207), "getsockname": (51, 204),
+    # Facts about itself and the machine.
+    "getpid": (39, 172), "getppid": (110, 173), "gettid": (186, 178), "getuid": (102, 174),
+    "geteuid": (107, 175), "getgid": (104, 176), "getegid": (108, 177), "getrlimit": (97, 163),
+    "prlimit64": (302, 261), "uname": (63, 160), "sysinfo": (99, 179), "getrandom": (318, 278),
+}
+# fmt: on
+_CLONE3 = 435
+
+_LOAD, _AND, _JUMP_IF_EQUAL, _RETURN = 0x20, 0x54, 0x15, 0x06
+_ALLOW, _FAIL_WITH, _KILL = 0x7FFF0000, 0x00050000, 0x80000000
+
+
+class Only(NamedTuple):
+    """A call is allowed only if this 32-bit word of its arguments, masked, has such a value."""
+
+    argument: int
+    values: tuple[int, ...]
+    mask: int = 0xFFFFFFFF
+    high_word: bool = False
+
+
+def _conditions(pid: int) -> dict[str, list[Only]]:
+    clone_thread = 0x10000
+    # Landlock before version 3 lets a read-only open truncate the file.
+    modes = (os.O_RDONLY, os.O_WRONLY, os.O_RDWR, os.O_WRONLY | os.O_TRUNC, os.O_RDWR | os.O_TRUNC)
+    return {
+        "open": [Only(1, modes, os.O_ACCMODE | os.O_TRUNC)],
+        "openat": [Only(2, modes, os.O_ACCMODE | os.O_TRUNC)],
+        "clone": [Only(0, (clone_thread,), clone_thread)],
+        "kill": [Only(0, (pid,))],
+        "tgkill": [Only(0, (pid,))],
+        # Reading its own limits, with no new ones given.
+        "prlimit64": [Only(0, (0, pid)), Only(2, (0,)), Only(2, (0,), high_word=True)],
+        # Naming a thread. Other requests could cancel the signal at the parent's death.
+        "prctl": [Only(0, (15, 16))],
+        # Duplicating, flags and locks. F_SETOWN would let it signal other processes.
+        "fcntl": [Only(1, (0, 1, 2, 3, 4, 5, 6, 7, 1030))],
+        # TCGETS, TIOCGWINSZ, FIONREAD, FIONBIO, FIONCLEX and FIOCLEX.
+        "ioctl": [Only(1, (0x5401, 0x5413, 0x541B, 0x5421, 0x5450, 0x5451))],
+        # A Unix stream pair. A datagram pair could send to other programs' sockets.
+        "socketpair": [Only(0, (1,)), Only(1, (1,), 0xF)],
+    }
+
+
+def allowlist(machine: str, pid: int) -> bytes:
+    """Return the filter program for the process `pid`. Calls that are not listed get EPERM."""
+    column, architecture = ARCHITECTURES[machine]
+    conditions = _conditions(pid)
+    refuse = _step(_RETURN, _FAIL_WITH | errno.EPERM)
+    program = [
+        _step(_LOAD, 4),
+        _step(_JUMP_IF_EQUAL, architecture, 1),
+        _step(_RETURN, _KILL),
+        _step(_LOAD, 0),
+        # A filter cannot read clone3's arguments. ENOSYS makes libc fall back to clone.
+        _step(_JUMP_IF_EQUAL, _CLONE3, 0, 1),
+        _step(_RETURN, _FAIL_WITH | errno.ENOSYS),
+    ]
+    for name, numbers in CALLS.items():
+        if (number := numbers[column]) is None:
+            continue
+        checks = []
+        for argument, values, mask, high_word in conditions.get(name, []):
+            checks += [_step(_LOAD, 16 + 8 * argument + 4 * high_word), _step(_AND, mask)]
+            checks += [_step(_JUMP_IF_EQUAL, v, len(values) - i) for i, v in enumerate(values)]
+            checks.append(refuse)
+        program += [_step(_JUMP_IF_EQUAL, number, 0, len(checks) + 1), *checks]
+        program.append(_step(_RETURN, _ALLOW))
+    return b"".join([*program, refuse])
+
+
+def _step(operation: int, value: int, skip_if_true: int = 0, skip_if_false: int = 0) -> bytes:
+    return struct.pack("HBBI", operation, skip_if_true, skip_if_false, value)

@@ -1,0 +1,32 @@
+"""Seeds are derived, not drawn, so a game does not depend on when or where it is played."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from random import Random
+from typing import NamedTuple
+
+
+class GameSeeds(NamedTuple):
+    deal: int
+    players: tuple[int, int]
+
+    def chance(self) -> Random:
+        return Random(self.deal)
+
+
+def game_seeds(
+    seed: str, names: tuple[str, str], round_number: int, revisions: Mapping[str, int]
+) -> GameSeeds:
+    """Return the seeds for one game between players in this seat order.
+
+    The hash is cryptographic, so a player's seed says nothing about the deal. A player's
+    revision goes up when it is resubmitted, which gives it deals that its author has not seen.
+    """
+    players = [(name, revisions.get(name, 0)) for name in names]
+
+    def derive(purpose: str) -> int:
+        message = json.dumps([seed, players, round_number, purpose])
+        return int.from_bytes(hashlib.sha256(message.encode()).digest()[:16])
+
+    return GameSeeds(derive("deal"), (derive("seat 0"), derive("seat 1")))
