@@ -1,0 +1,1 @@
+"""Finding games, hooks and strategies, and installing submitted packages."""
