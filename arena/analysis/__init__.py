@@ -1,0 +1,1 @@
+"""Statistics: frames in, frames out. docs/statistics.md gives the methods."""

@@ -1,0 +1,167 @@
+"""Bradley–Terry ratings by maximum likelihood, with a draw as half a win."""
+
+from dataclasses import dataclass
+from math import isfinite
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from arena.analysis.scale import ELO, Z95
+from arena.errors import InputError
+from arena.text import one_line, suggest
+
+Array = NDArray[np.float64]
+DEFAULT_PRIOR = 0.5
+
+
+class Unrated(InputError):
+    """The games do not determine the ratings."""
+
+
+def ratings(
+    games: pd.DataFrame, anchor: str | None = None, prior: float = DEFAULT_PRIOR
+) -> pd.DataFrame:
+    """Rate the players of any frame with `player_1`, `player_2` and `result`, best first.
+
+    The ratings are centered on zero, or `anchor` is put at zero. `prior` is the number of
+    imaginary drawn games that each player is given, which keeps a perfect score finite.
+    """
+    if missing := {"player_1", "player_2", "result"} - set(games.columns):
+        raise InputError(f"The games have no column {', '.join(sorted(missing))}.")
+    if not (isfinite(prior) and prior >= 0):
+        raise InputError(f"prior must be zero or more, not {prior}.")
+    result = pd.to_numeric(games["result"], errors="coerce").to_numpy(float, na_value=np.nan)
+    if not ((result >= 0) & (result <= 1)).all():
+        raise InputError("Every result must be from 0 to 1: 1, 0.5 or 0 for player_1.")
+    seated = pd.concat([games["player_1"], games["player_2"]])
+    codes, found = pd.factorize(seated.astype(object), sort=True)
+    if (codes < 0).any():
+        raise InputError("A player's name is missing. To keep a name like NA, use arena.load.")
+    first, second = np.split(codes, 2)
+    if (first == second).any():
+        raise InputError(f'"{found[first[first == second][0]]}" is on both sides of a game.')
+
+    points = np.zeros((len(found), len(found)))
+    np.add.at(points, (first, second), result)
+    np.add.at(points, (second, first), 1 - result)
+    table = fit(list(found), points, prior).table(anchor)
+    if isinstance(seated.dtype, pd.CategoricalDtype):
+        table["player"] = table["player"].astype(seated.dtype)
+    return table.sort_values("elo", ascending=False, kind="stable", ignore_index=True)
+
+
+@dataclass(frozen=True)
+class Fit:
+    names: list[Any]
+    points: Array
+    """The row's points against the column, with the prior's."""
+    ability: Array
+    """Log-odds, centered on zero."""
+    covariance: Array
+
+    def table(self, anchor: str | None = None) -> pd.DataFrame:
+        ability, variance = self.ability, self.covariance.diagonal()
+        if anchor is not None:
+            if anchor not in self.names:
+                hint = suggest(str(anchor), map(str, self.names))
+                raise InputError(f'The anchor "{anchor}" played no game. {hint}')
+            zero = self.names.index(anchor)
+            ability = ability - ability[zero]
+            variance = variance + variance[zero] - 2 * self.covariance[zero]
+        elo, error = ELO * ability, ELO * np.sqrt(variance.clip(0))
+        bounds = {"elo_low": elo - Z95 * error, "elo_high": elo + Z95 * error}
+        return pd.DataFrame({"player": self.names, "elo": elo, "elo_se": error, **bounds})
+
+    def lead(self, ahead: str, behind: str) -> float:
+        """Return the evidence that one player is stronger, in standard deviations."""
+        i, j = self.names.index(ahead), self.names.index(behind)
+        gap = self.ability[i] - self.ability[j]
+        if gap < 1:
+            variance = self.covariance[i, i] + self.covariance[j, j] - 2 * self.covariance[i, j]
+            return float(gap / np.sqrt(variance))
+        # Near a perfect score the standard error grows faster than the gap, and would call
+        # 10 to 0 unclear. So compare with the best fit in which the two are equal.
+        merge = np.eye(len(self.names))
+        merge[i, j] = 1
+        merge = np.delete(merge, j, axis=0)
+        equal = _maximize(merge @ self.points @ merge.T) @ merge
+        loss = _likelihood(self.points, self.ability) - _likelihood(self.points, equal)
+        return float(np.sqrt(2 * max(loss, 0)))
+
+
+def fit(names: list[Any], points: Array, prior: float = DEFAULT_PRIOR) -> Fit:
+    """Fit the model to a matrix of the row's points against the column."""
+    if len(names) < 2:
+        raise Unrated("There are no games to rate.")
+    met = (points + points.T) > 0
+    if not (linked := _reachable(met)).all():
+        raise Unrated(
+            f"No chain of games connects {_some(names, linked)} with {_some(names, ~linked)}, "
+            "so their ratings cannot be compared. Rate each group apart."
+        )
+    # Each player's imaginary draws are spread over the opponents whom it has met.
+    share = met / met.sum(axis=1, keepdims=True)
+    points = points + prior * (share + share.T) / 4
+    for group in (~_reachable(points > 0), _reachable(points.T > 0)):
+        if group.any() and not group.all():
+            raise Unrated(
+                f"{_some(names, group)} lost no point to the others, so with prior=0 the "
+                "ratings are infinite. Leave the prior on."
+            )
+    ability = _maximize(points)
+    return Fit(names, points, ability, _centered_inverse(_information(points, ability)))
+
+
+def _maximize(points: Array) -> Array:
+    """Newton's method, with a step halved until it is no worse."""
+    ability = np.zeros(len(points))
+    for _ in range(200):
+        expected = (points + points.T) * _chances(ability)
+        step = _centered_inverse(_information(points, ability)) @ (points - expected).sum(axis=1)
+        step /= max(1, np.abs(step).max() / 2)
+        before = _likelihood(points, ability)
+        while _likelihood(points, ability + step) < before - 1e-12 * abs(before):
+            step /= 2
+        ability += step
+        if np.abs(step).max() < 1e-9:
+            break
+    return ability - float(ability.mean())
+
+
+def _log_chances(ability: Array) -> Array:
+    return np.asarray(-np.logaddexp(0, ability[None, :] - ability[:, None]))
+
+
+def _chances(ability: Array) -> Array:
+    return np.exp(_log_chances(ability))
+
+
+def _likelihood(points: Array, ability: Array) -> float:
+    return float((points * _log_chances(ability)).sum())
+
+
+def _information(points: Array, ability: Array) -> Array:
+    chances = _chances(ability)
+    weights = (points + points.T) * chances * chances.T
+    return np.asarray(np.diag(weights.sum(axis=1)) - weights)
+
+
+def _centered_inverse(information: Array) -> Array:
+    """Invert it for abilities that sum to zero. Only differences count, so it is singular."""
+    size = len(information)
+    return np.asarray(np.linalg.inv(information + 1 / size) - 1 / size)
+
+
+def _reachable(links: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Mark the players whom a chain of links leads to from the first."""
+    reached = frontier = np.arange(len(links)) == 0
+    while frontier.any():
+        frontier = links[frontier].any(axis=0) & ~reached
+        reached = reached | frontier
+    return np.asarray(reached)
+
+
+def _some(names: list[Any], chosen: NDArray[np.bool_]) -> str:
+    return one_line(", ".join(str(names[i]) for i in np.flatnonzero(chosen)), limit=120)

@@ -1,0 +1,122 @@
+"""The summary frames, all derived from one frame of totals."""
+
+from collections.abc import Sequence
+from itertools import pairwise, permutations
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from arena.analysis.bradley_terry import Fit, Unrated, fit
+from arena.analysis.scale import Z95
+
+# The totals have a row for each player, opponent and seat.
+TOTALS = {
+    "player": "player",
+    "opponent": "player",
+    **dict.fromkeys(["seat", "games", "wins", "draws", "losses"], "int64"),
+    **dict.fromkeys(["score", "score_against"], "float64"),
+    **dict.fromkeys(["forfeits", "moves"], "int64"),
+    **dict.fromkeys(["seconds", "max_seconds"], "float64"),
+}
+_RECORD = ["games", "wins", "draws", "losses"]
+_MEANS = ["mean_score", "mean_score_against"]
+_ELO = ["elo", "elo_low", "elo_high"]
+
+
+class CloseCall(NamedTuple):
+    """Neighbors in the ranking whom the games do not yet separate."""
+
+    ahead: str
+    behind: str
+    more_games: float
+    """How many times the games it would take to confirm a gap of the present size."""
+
+
+def standings(totals: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+    table = _summed(totals, pd.DataFrame({"player": names}))
+    table["points"] = table["wins"] + table["draws"] / 2
+    table["win_rate_low"], table["win_rate_high"] = wilson(table["wins"], table["games"])
+    table["draw_rate"] = table["draws"] / table["games"]
+    model = _model(totals, names)
+    table[_ELO] = model.table()[_ELO] if model else np.nan
+
+    # Rounded, so that the order in which fractions were added cannot break a tie.
+    merit = pd.DataFrame(
+        {
+            "points": table["points"] / table["games"],
+            "margin": (table["mean_score"] - table["mean_score_against"]).round(9),
+        }
+    ).fillna(-np.inf)
+    tier = merit.groupby(["points", "margin"]).ngroup()
+    table["place"] = tier.rank(method="min", ascending=False).astype("int64")
+    rates = ["win_rate", "win_rate_low", "win_rate_high", "draw_rate"]
+    columns = ["place", "player", *_RECORD, "forfeits", "points", *rates, *_MEANS, *_ELO]
+    return table.sort_values("place", kind="stable", ignore_index=True)[columns]
+
+
+def pairs(totals: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+    keys = pd.DataFrame(permutations(names, 2), columns=["player", "opponent"])
+    return _summed(totals, keys)[["player", "opponent", *_RECORD, "win_rate", *_MEANS]]
+
+
+def seats(totals: pd.DataFrame, seat_names: Sequence[str]) -> pd.DataFrame:
+    games = totals.loc[totals["seat"] == 0, ["wins", "losses", "draws"]].sum().astype("int64")
+    table = pd.DataFrame({"outcome": [*seat_names, "draw"], "games": games.to_numpy()})
+    return table.assign(share=table["games"] / table["games"].sum())
+
+
+def timing(totals: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+    table = _summed(totals, pd.DataFrame({"player": names}))
+    table["mean_seconds"] = table["seconds"] / table["moves"]
+    slowest = totals.groupby("player", observed=False)["max_seconds"].max().loc[names]
+    table["max_seconds"] = slowest.to_numpy()
+    return table[["player", "moves", "mean_seconds", "max_seconds"]]
+
+
+def close_calls(totals: pd.DataFrame, ranking: list[str]) -> list[CloseCall]:
+    """Return the neighbors whose difference in rating is not significant at 95%."""
+    model = _model(totals, ranking)
+    calls = []
+    for ahead, behind in pairwise(ranking):
+        lead = model.lead(ahead, behind) if model else 0
+        if lead < Z95:
+            calls.append(CloseCall(ahead, behind, (Z95 / lead) ** 2 if lead > 1e-6 else np.inf))
+    return calls
+
+
+def wilson(
+    wins: "pd.Series[int]", games: "pd.Series[int]"
+) -> tuple["pd.Series[float]", "pd.Series[float]"]:
+    """Return the bounds of the 95% Wilson interval for each win rate."""
+    center = wins + Z95**2 / 2
+    reach = Z95 * (wins * (games - wins) / games + Z95**2 / 4) ** 0.5
+    low, high = ((center + side * reach) / (games + Z95**2) for side in (-1, 1))
+    # At the ends they are exact, where rounding would put a bound on the wrong side of the rate.
+    return low.mask((wins == 0) & (games > 0), 0), high.mask((wins == games) & (games > 0), 1)
+
+
+def _summed(totals: pd.DataFrame, keys: pd.DataFrame) -> pd.DataFrame:
+    """Add up the totals for each row of `keys`, also where there are none."""
+    by = list(keys.columns)
+    sums = totals.groupby(by, observed=False).sum(numeric_only=True).reset_index()
+    table = keys.astype(totals["player"].dtype).merge(sums, on=by, how="left")
+    return table.assign(
+        win_rate=table["wins"] / table["games"],
+        mean_score=table["score"] / table["games"],
+        mean_score_against=table["score_against"] / table["games"],
+    )
+
+
+def _model(totals: pd.DataFrame, names: list[str]) -> Fit | None:
+    """Return `None` for an unfinished run whose games do not yet connect everyone."""
+    points = np.zeros((len(names), len(names)))
+    rows, columns = (
+        pd.Index(names).get_indexer(pd.Index(totals[key].astype(object)))
+        for key in ("player", "opponent")
+    )
+    np.add.at(points, (rows, columns), (totals["wins"] + totals["draws"] / 2).to_numpy())
+    try:
+        return fit(names, points)
+    except Unrated:
+        return None
