@@ -1,0 +1,55 @@
+"""The players' logs: what each printed, and its tracebacks."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from arena.text import file_name, printable
+
+_MOST_BYTES = 1_000_000
+_CAPPED = "[arena] This log is capped at {} MB: from here on, {} dropped.\n"
+
+
+class Note(NamedTuple):
+    """Something for a player's log."""
+
+    player: str
+    game: int | None
+    text: str
+    is_fault: bool = False
+
+
+def log_paths(names: Sequence[str]) -> dict[str, Path]:
+    """Map each player to its log, within the run's folder whatever the name."""
+    spellings = Counter(name.casefold() for name in names)  # Some file systems ignore case.
+    paths = {}
+    for name in names:
+        stem = file_name(name)
+        if stem != name or spellings[name.casefold()] > 1:
+            stem += "." + hashlib.sha256(name.encode()).hexdigest()[:8]
+        paths[name] = Path("logs", f"{stem}.log")
+    return paths
+
+
+class Logs:
+    def __init__(self, folder: Path, names: Sequence[str]) -> None:
+        self._paths = {name: folder / path for name, path in log_paths(names).items()}
+        (folder / "logs").mkdir(exist_ok=True)
+
+    def add(self, notes: Iterable[Note]) -> None:
+        for note in notes:
+            # Faults have room beyond the cap on printing, so that chatter cannot crowd them out.
+            megabytes = 2 if note.is_fault else 1
+            with self._paths[note.player].open("ab") as log:
+                room = megabytes * _MOST_BYTES - log.tell()
+                if room <= 0:
+                    continue
+                mark = f"[game {note.game}]" if note.game else "[start-up]"
+                lines = printable(note.text).removesuffix("\n").split("\n")
+                data = "".join(f"{mark} {line}\n" for line in lines).encode()
+                log.write(data[:room].decode(errors="ignore").encode())
+                if len(data) >= room:
+                    dropped = "everything is" if note.is_fault else "what the player prints is"
+                    log.write(f"\n{_CAPPED.format(megabytes, dropped)}".encode())
