@@ -1,0 +1,1 @@
+"""Showing a run: terminal tables, CSV files and the page."""

@@ -1,0 +1,118 @@
+"""A game's positions in the terminal."""
+
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import click
+from rich.console import Console
+from rich.text import Text
+
+from arena import playback
+from arena.errors import InputError
+from arena.game import Cell, Game, Picture
+from arena.pictures import spans
+from arena.referee import Record
+from arena.report.terminal import line, paragraph
+from arena.text import printable, suggest
+
+_SEAT_COLORS = {
+    "plain": ("bold red", "bold dodger_blue1"),
+    "light": ("bold red", "bold dodger_blue1"),
+    "black": ("bold salmon1 on grey0", "bold sky_blue1 on grey0"),
+    "gold": ("bold red3 on gold1", "bold blue3 on gold1"),
+}
+_NEUTRAL = {"plain": "dim", "light": "bold", "black": "white on grey0", "gold": "black on gold1"}
+_FAR = 10**9
+_KEYS = {
+    **dict.fromkeys(["\x1b[C", "\x1bOC", "\x1b[B", " ", "\r", "\n", "n", "l"], 1),
+    **dict.fromkeys(["\x1b[D", "\x1bOD", "\x1b[A", "\x7f", "p", "h"], -1),
+    **dict.fromkeys(["\x1b[H", "\x1bOH", "\x1b[1~", "g"], -_FAR),
+    **dict.fromkeys(["\x1b[F", "\x1bOF", "\x1b[4~", "G"], _FAR),
+}
+
+
+class Frame(NamedTuple):
+    heading: str
+    picture: Picture
+
+
+def seat_named(game: Game, name: str) -> int:
+    if name.lower() not in game.seats:
+        raise InputError(f'There is no seat "{name}". {suggest(name, game.seats)}')
+    return game.seats.index(name.lower())
+
+
+def scoreboard(game: Game, names: Sequence[str], scores: Sequence[float]) -> str:
+    sides = zip(names, game.seats, scores, strict=True)
+    return ", ".join(f"{name} ({seat}) {score:.10g}" for name, seat, score in sides)
+
+
+def print_picture(out: Console, picture: Picture) -> None:
+    pieces = [(text, _style(cell) if cell else "") for text, cell in spans(picture)]
+    out.print(Text.assemble(*pieces), end="", soft_wrap=True)
+
+
+def print_legend(out: Console, pictures: Iterable[Picture]) -> None:
+    cells = {cell for picture in pictures for row in picture.grid for cell in row if cell.meaning}
+    ordered = sorted(cells, key=lambda cell: cell.meaning)
+    entries = [
+        Text.assemble((printable(c.text), _style(c)), " ", printable(c.meaning)) for c in ordered
+    ]
+    for start in range(0, len(entries), 3):
+        out.print(Text("   ").join(entries[start : start + 3]))
+
+
+def _style(cell: Cell) -> str:
+    return _NEUTRAL[cell.fill] if cell.seat is None else _SEAT_COLORS[cell.fill][cell.seat]
+
+
+def replay(out: Console, game: Game, record: Record, viewer: int | None) -> None:
+    """Step through a game by key on a terminal, or else print all of it."""
+    frames = []
+    for ply, mover, state in playback.steps(game, record):
+        picture = state.picture(viewer)
+        event = "Before the first move"
+        if mover is not None:
+            event = f"Move {ply} of {len(record.moves)}, {game.seats[mover]}: {picture.caption}"
+        frames.append(Frame(f"{event}\n{scoreboard(game, record.players, state.scores)}", picture))
+    seen_by = "the referee" if viewer is None else game.seats[viewer]
+    title = f"Game {record.game}, as {seen_by} saw it"
+
+    if sys.stdin.isatty() and sys.stdout.isatty():
+        frames = [frames[_browse(out, title, frames, playback.ending(record))]]
+    line(out, title, "bold")
+    for frame in frames:
+        line(out, f"\n{frame.heading}")
+        print_picture(out, frame.picture)
+    print_legend(out, (frame.picture for frame in frames))
+    paragraph(out, playback.ending(record), "bold")
+
+
+def _browse(out: Console, title: str, frames: list[Frame], ending: str) -> int:
+    """Return the ply at which the user leaves."""
+    ply, last = 0, len(frames) - 1
+    with out.screen():
+        while True:
+            with out:  # One write, so that it does not flicker.
+                out.clear()
+                line(out, title, "bold")
+                line(out, frames[ply].heading)
+                print_picture(out, frames[ply].picture)
+                print_legend(out, [frames[ply].picture])
+                paragraph(out, ending if ply == last else "", "bold")
+                out.print(
+                    "Right or space: next   Left: back   Home, End: jump   q: quit",
+                    style="dim",
+                    end="",
+                )
+            try:
+                typed = click.getchar()
+            except EOFError:
+                return ply
+            # A held key arrives several at a time.
+            for key in re.findall(r"\x1b[\[O]\d*.|.", typed, re.DOTALL):
+                if key in ("q", "Q", "\x1b"):
+                    return ply
+                ply = min(max(ply + _KEYS.get(key, 0), 0), last)

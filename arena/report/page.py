@@ -1,0 +1,109 @@
+"""`report.html`: the whole run on one page, which needs no network and holds no seed."""
+
+from collections import defaultdict
+from math import ceil, floor, isfinite, log10
+from typing import Any
+
+import jinja2
+from markupsafe import Markup
+
+from arena.report import verdict
+from arena.report.replays import Replays
+from arena.results import Results
+
+_MOST_BYTES = 4_800_000
+_MOST_MOVES, _MOST_MOVES_IN_A_HURRY = 30_000, 3_000
+_MOST_DETAILED = 64  # Players in the heat map and the score distributions.
+_MOST_FORFEIT_ROWS = 200
+_BINS = 24
+
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader("arena.report"),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_TEMPLATES.filters["fixed"] = lambda value, form: format(value, form) if value == value else "–"
+_TEMPLATES.filters["points"] = verdict.points
+
+
+def render(results: Results, hurry: bool = False) -> str:
+    standings = results.standings.to_dict("records")
+    ranking = [row["player"] for row in standings]
+    calls = verdict.unseparated(results)
+    pairs = results.pairs
+    detailed = ranking[:_MOST_DETAILED]
+    shown_pairs = pairs[pairs["player"].isin(detailed) & pairs["opponent"].isin(detailed)]
+    manifest = results._manifest
+    context = {
+        # Only what may be published: the manifest itself has the seed.
+        "name": manifest.name,
+        "game": manifest.game,
+        "isolation": manifest.isolation,
+        "rules": manifest.rules,
+        "limits": manifest.limits,
+        "seat_names": manifest.seats,
+        "absent": [(player.name, player.reason) for player in manifest.players if player.reason],
+        "stored": results._snapshot.count,
+        "planned": manifest.planned_games,
+        "headline": verdict.headline(results),
+        "caveats": verdict.caveats(results, calls),
+        "unseparated": {call.ahead for call in calls},
+        "standings": standings,
+        "axis": _axis(results.standings["elo_low"].min(), results.standings["elo_high"].max()),
+        "detailed": detailed,
+        "pairs": {(row["player"], row["opponent"]): row for row in shown_pairs.to_dict("records")},
+        "scores": _histograms(results, detailed),
+        "seats": results.seats.to_dict("records"),
+        "forfeits": verdict.forfeits(results),
+        "most_forfeit_rows": _MOST_FORFEIT_ROWS,
+        "timing": results.timing.set_index("player").loc[ranking].reset_index().to_dict("records"),
+    }
+    template = _TEMPLATES.get_template("report.html")
+    bare = template.render(context, embedded=0, data="")
+    replays = Replays(results, ranking)
+    replays.fill(_MOST_BYTES - len(bare.encode()), _MOST_MOVES_IN_A_HURRY if hurry else _MOST_MOVES)
+    # With no "<" in it, nothing in the data can end its script element.
+    return template.render(context, embedded=len(replays), data=Markup(replays.to_json()))
+
+
+def _axis(low: float, high: float) -> dict[str, Any] | None:
+    """Return round ends and ticks around a range."""
+    if not (isfinite(low) and isfinite(high) and high > low):
+        return None
+    step = _round_step((high - low) / 4)
+    ticks = [step * n for n in range(floor(low / step), ceil(high / step) + 1)]
+    return {"low": ticks[0], "span": ticks[-1] - ticks[0], "ticks": ticks}
+
+
+def _round_step(least: float) -> float:
+    magnitude = 10.0 ** floor(log10(least))
+    return next(magnitude * factor for factor in (1, 2, 5, 10) if magnitude * factor >= least)
+
+
+def _histograms(results: Results, players: list[str]) -> dict[str, Any] | None:
+    """Count each player's scores, in bins that all share."""
+    scores = (
+        "SELECT player_1 AS player, score_1 AS score FROM stored UNION ALL SELECT player_2, score_2"
+        " FROM stored"
+    )
+    [(low, high, whole)] = results._snapshot.rows(
+        f"SELECT min(score), max(score), min(typeof(score) = 'integer') FROM ({scores})"
+    )
+    if low is None:
+        return None
+    # Whole scores need whole bins, or some bins would hold more possible scores than others.
+    width = max(ceil((high - low + 1) / _BINS), 1) if whole else (high - low) / (_BINS - 0.5) or 1
+    bins = int((high - low) / width) + 1
+    counts: dict[str, list[int]] = defaultdict(lambda: [0] * bins)
+    query = (
+        f"SELECT player, CAST((score - ?) / ? AS INTEGER), count(*) FROM ({scores}) GROUP BY 1, 2"
+    )
+    for player, index, games in results._snapshot.rows(query, low, width):
+        counts[player][index] = games
+    labels = []
+    for start in (low + index * width for index in range(bins)):
+        end = start + width - whole
+        labels.append(f"{start:.6g}" if end == start else f"{start:.6g} to {end:.6g}")
+    return {"low": low, "high": high, "labels": labels, "counts": {p: counts[p] for p in players}}

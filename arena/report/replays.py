@@ -1,0 +1,106 @@
+"""The games that the page embeds, as pictures, so that its script holds no rules."""
+
+import json
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from arena import playback
+from arena.game import Cell, Picture
+from arena.referee import Record
+from arena.results import Results
+
+_VIEWERS = (None, 0, 1)
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, separators=(",", ":")).replace("<", "\\u003c")
+
+
+class Replays:
+    """A sample of games. Each position is stored as its differences from the one before."""
+
+    def __init__(self, results: Results, ranking: Sequence[str]) -> None:
+        self._results = results
+        self._ranking = ranking
+        self._cells: dict[Cell, int] = {}
+        self._cell_bytes = 0
+        self._games: dict[int, str] = {}
+        self._bytes = len(_json(ranking)) + 1000
+        self._moves = 0
+
+    def __len__(self) -> int:
+        return len(self._games)
+
+    def fill(self, most_bytes: int, most_moves: int) -> None:
+        """Take forfeits first, up to half the room and every kind first, then the first rounds."""
+        snapshot = self._results._snapshot
+        each_kind = """game IN (SELECT min(game) FROM stored WHERE at_fault NOTNULL
+            GROUP BY iif(at_fault, player_2, player_1), termination)"""
+        for condition, share in ((each_kind, 2), ("at_fault NOTNULL", 2), ("true", 1)):
+            self._take(snapshot.records_where(condition), most_bytes // share, most_moves // share)
+
+    def _take(self, records: Iterable[Record], most_bytes: int, most_moves: int) -> None:
+        for record in records:
+            if record.game in self._games:
+                continue
+            cost = len(record.moves) + 1
+            if self._moves + cost > most_moves:
+                return
+            known = len(self._cells), self._cell_bytes
+            encoded = _json(self._encode(record))
+            if self._bytes + self._cell_bytes + len(encoded) > most_bytes:
+                self._cells = dict(list(self._cells.items())[: known[0]])
+                self._cell_bytes = known[1]
+                return
+            self._games[record.game] = encoded
+            self._bytes += len(encoded) + 1
+            self._moves += cost
+
+    def _encode(self, record: Record) -> dict[str, Any]:
+        before = [Picture()] * len(_VIEWERS)
+        frames = []
+        for _, mover, state in playback.steps(self._results._game, record):
+            pictures = [state.picture(viewer) for viewer in _VIEWERS]
+            changes = [self._change(old, new) for old, new in zip(before, pictures, strict=True)]
+            # A seat that sees just what the referee sees, as is usual, is stored as 0.
+            seen = [0 if change == changes[0] else change for change in changes[1:]]
+            frames.append([mover, *state.scores, changes[0], *seen])
+            before = pictures
+        return {
+            "number": record.game,
+            "players": [self._ranking.index(name) for name in record.players],
+            "ending": playback.ending(record),
+            "frames": frames,
+        }
+
+    def _change(self, old: Picture, new: Picture) -> list[Any]:
+        """Return the caption, the text, the focus, the changed cells, and any new layout."""
+        same_layout = (old.rows, old.columns) == (new.rows, new.columns) and [
+            *map(len, old.grid)
+        ] == [*map(len, new.grid)]
+        if not same_layout:
+            grid = [[self._number(cell) for cell in row] for row in new.grid]
+            return [new.caption, new.text, new.focus, [], [grid, [*new.rows], [*new.columns]]]
+        cells = [
+            (y, x, self._number(cell))
+            for y, (old_row, row) in enumerate(zip(old.grid, new.grid, strict=True))
+            if row != old_row
+            for x, cell in enumerate(row)
+            if cell != old_row[x]
+        ]
+        return [new.caption, new.text, new.focus, cells]
+
+    def _number(self, cell: Cell) -> int:
+        if cell not in self._cells:
+            self._cells[cell] = len(self._cells)
+            self._cell_bytes += len(_json(cell)) + 1
+        return self._cells[cell]
+
+    def to_json(self) -> str:
+        games = ",".join(self._games[number] for number in sorted(self._games))
+        about = {
+            "players": self._ranking,
+            "seats": self._results._manifest.seats,
+            "cells": [*self._cells],
+        }
+        return f'{_json(about)[:-1]},"games":[{games}]}}'

@@ -1,0 +1,121 @@
+"""A run's tables, in the terminal."""
+
+from rich.console import Console
+from rich.text import Text
+
+from arena.folders import shown
+from arena.logs import log_paths
+from arena.report import verdict
+from arena.report.terminal import Column, line, numbers, paragraph, print_table
+from arena.results import Results
+from arena.text import counted, one_line
+
+_LARGEST_CROSSTABLE = 40
+
+
+def print_run(out: Console, results: Results) -> None:
+    manifest = results._manifest
+    paragraph(out, f"{results._headline} of {manifest.game}, isolation {manifest.isolation}")
+    out.print()
+    calls = verdict.unseparated(results)
+    if results._snapshot.count:
+        _standings(out, results, {call.ahead for call in calls})
+        _crosstable(out, results)
+        _seats(out, results)
+    print_faults(out, results)
+    paragraph(out, verdict.headline(results), "bold")
+    for sentence in verdict.caveats(results, calls):
+        paragraph(out, sentence)
+    print_folder(out, results)
+
+
+def print_folder(out: Console, results: Results) -> None:
+    line(out, f"The files are in {shown(results.folder)}")
+
+
+def _standings(out: Console, results: Results, unseparated: set[str]) -> None:
+    table = results.standings
+    places = [
+        f"{place}{'~' if player in unseparated else ' '}" if unseparated else str(place)
+        for place, player in zip(table["place"], table["player"], strict=True)
+    ]
+    intervals = [
+        f"{100 * low:.1f}-{100 * high:.1f}" if low == low else "-"
+        for low, high in zip(table["win_rate_low"], table["win_rate_high"], strict=True)
+    ]
+    margin = "+/-" if out.options.ascii_only else "±"
+    columns = [
+        Column("Points", [verdict.points(value) for value in table["points"]]),
+        numbers("W", table["wins"]),
+        numbers("D", table["draws"]),
+        numbers("L", table["losses"]),
+        numbers("Win\nrate", table["win_rate"], ".1%"),
+        Column("95%\ninterval", intervals),
+        numbers(
+            "Mean\nscore",
+            table["mean_score"],
+            "z.1f" if table["mean_score"].abs().max() > 3 else "z.2f",
+        ),
+        numbers("Elo", table["elo"], "+z.0f"),
+        numbers(margin, table["elo_high"] - table["elo"], ".0f"),
+    ]
+    title = "Standings" + " (~ marks a player not yet separated from the next)" * bool(unseparated)
+    print_table(out, title, [Column("#", places), _names(results)], columns)
+
+
+def _names(results: Results) -> Column:
+    return Column("Player", results.standings["player"].tolist(), is_text=True)
+
+
+def _crosstable(out: Console, results: Results) -> None:
+    ranking = results.standings["player"].tolist()
+    if len(ranking) > _LARGEST_CROSSTABLE:
+        paragraph(out, f"The crosstable of {len(ranking)} players is in pairs.csv.\n")
+        return
+    cells = {}
+    for player, opponent, wins, draws, losses in results.pairs[
+        ["player", "opponent", "wins", "draws", "losses"]
+    ].itertuples(index=False):
+        style = "green" if wins > losses else "red" if wins < losses else ""
+        cells[player, opponent] = Text(f"{wins}-{draws}-{losses}", style)
+    # Short names head their own columns. Long ones would waste the width, so rows get numbers.
+    by_name = max(map(len, ranking)) <= 12 and len(ranking) <= 6
+    headers = ranking if by_name else [f"vs {number}" for number in range(1, len(ranking) + 1)]
+    keys = (
+        [_names(results)] if by_name else [numbers("", range(1, len(ranking) + 1)), _names(results)]
+    )
+    columns = [
+        Column(header, [cells.get((player, opponent), "") for player in ranking])
+        for header, opponent in zip(headers, ranking, strict=True)
+    ]
+    print_table(out, "Crosstable (the row's wins-draws-losses)", keys, columns)
+
+
+def _seats(out: Console, results: Results) -> None:
+    first, second = results._manifest.seats
+    outcomes = Column("Outcome", [f"{first} won", f"{second} won", "draw"], is_text=True)
+    table = results.seats
+    columns = [numbers("Games", table["games"]), numbers("Share", table["share"], ".2%")]
+    print_table(out, f"{first.capitalize()} against {second}", [outcomes], columns)
+
+
+def print_faults(out: Console, results: Results) -> None:
+    """Print the forfeits and those who did not start, if there are any."""
+    players = results._manifest.players
+    if forfeits := verdict.forfeits(results):
+        logs = log_paths([player.name for player in players])
+        names, kinds, counts, _, _ = zip(*forfeits, strict=True)
+        columns = [
+            Column("Kind", kinds, is_text=True),
+            numbers("Games", counts),
+            Column("Log", [str(logs[name]) for name in names], is_text=True),
+        ]
+        print_table(out, "Forfeits", [Column("Player", names, is_text=True)], columns)
+        for *_, game, detail in forfeits:
+            paragraph(out, f"Game {game}: {one_line(detail)}")
+        out.print()
+    if absent := [player for player in players if player.reason]:
+        paragraph(out, f"{counted(len(absent), 'player')} did not start", "bold")
+        for player in absent:
+            paragraph(out, f"{player.name}: {player.reason}")
+        out.print()

@@ -1,0 +1,96 @@
+"""Results in plain words, for the terminal and the page alike."""
+
+from math import ceil, isfinite, log10
+
+from arena.analysis.sequential import Sprt
+from arena.analysis.standings import CloseCall, close_calls
+from arena.results import Results
+from arena.text import counted
+
+_MOST_NAMED = 3
+
+
+def headline(results: Results) -> str:
+    """Say who won, and by how much."""
+    table, stored = results.standings, results._snapshot.count
+    if not stored:
+        return "No game has been played."
+    leaders = table.loc[table["place"] == 1, "player"].tolist()
+    best, second = table.iloc[0], table.iloc[1]
+    if len(leaders) > 1:
+        names = f"{', '.join(leaders[:-1])} and {leaders[-1]}"
+        return f"{names} share first place{'' if results.is_complete else ' so far'}."
+    total = f"{points(best['points'])} of {counted(best['games'], 'point')}"
+    if not results.is_complete:
+        return f"{best['player']} leads so far, with {total}."
+    gap = best["points"] - second["points"]
+    margin = f"{points(gap)} ahead of" if gap else "ahead on score difference of"
+    return f"{best['player']} wins with {total}, {margin} {second['player']}."
+
+
+def points(value: float) -> str:
+    return f"{value:,.1f}".removesuffix(".0")
+
+
+def unseparated(results: Results) -> list[CloseCall]:
+    return close_calls(results._totals, results.standings["player"].tolist())
+
+
+def caveats(results: Results, calls: list[CloseCall]) -> list[str]:
+    """Say which neighbors need more games, and about how many."""
+    if results.standings["elo"].isna().any():
+        return ["There are too few games to rate the players."]
+    played = results.standings["games"].mean() / (len(results.standings) - 1)
+    sentences = []
+    for ahead, behind, factor in calls[:_MOST_NAMED]:
+        if factor > 100:
+            cure = "they may well be equal"
+        else:
+            step = 10 ** max(ceil(log10(played * factor)) - 2, 0)
+            cure = (
+                f"a gap of this size needs about {ceil(played * factor / step) * step:,} games a"
+                " pair"
+            )
+        sentences.append(f"{ahead} and {behind} need more games to be told apart: {cure}.")
+    if len(calls) > _MOST_NAMED:
+        sentences.append(
+            f"The same goes for {counted(len(calls) - _MOST_NAMED, 'more pair')} of neighbors."
+        )
+    return sentences
+
+
+def forfeits(results: Results) -> list[tuple[str, str, int, int, str]]:
+    """Return each player and kind of forfeit, with its count and its first game and detail."""
+    # With min(), SQLite takes the bare column `detail` from the row that has the minimum.
+    query = """SELECT iif(at_fault, player_2, player_1), termination, count(*), min(game), detail
+        FROM stored WHERE at_fault NOTNULL GROUP BY 1, 2 ORDER BY 1, 2"""
+    return list(results._snapshot.rows(query))
+
+
+def scoreline(test: Sprt) -> str:
+    elo = f"{test.elo:+.0f} ± {test.elo_error:.0f}" if isfinite(test.elo_error) else "not yet known"
+    return (
+        f"W {test.wins:,}  D {test.draws:,}  L {test.losses:,}   Elo {elo}   "
+        f"ratio {test.llr:+.2f} in ({test.lower:+.2f}, {test.upper:+.2f})"
+    )
+
+
+def conclusion(test: Sprt, first: str, second: str) -> str:
+    games = counted(test.wins + test.draws + test.losses, "game")
+    low, high = f"{test.elo0:g} Elo", f"{test.elo1:g} Elo"
+    if test.verdict == "H1":
+        claim = "is stronger than" if test.elo0 >= 0 else f"is not {-test.elo0:g} Elo weaker than"
+        return (
+            f"{first} {claim} {second}: {games} favor a lead of {high} or more over one of {low}"
+            " (H1)."
+        )
+    if test.verdict == "H0":
+        claim = f"is not {high} stronger than" if test.elo1 > 0 else "is weaker than"
+        return (
+            f"{first} {claim} {second}: {games} favor a lead of {low} or less over one of {high}"
+            " (H0)."
+        )
+    return (
+        f"The duel is undecided after {games}. Raise --max-games, or move --elo0 and --elo1 further"
+        " apart."
+    )
