@@ -1,0 +1,67 @@
+"""`arena.play_game`: one game in this process, for tests and notebooks."""
+
+import random
+import secrets
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from arena import referee
+from arena.errors import InputError
+from arena.plugins.field import resolve
+from arena.plugins.games import DEFAULT_GAME, find_game
+from arena.referee import Record
+from arena.seats.player import Player
+from arena.seats.seat import Limits
+from arena.seats.source import load
+from arena.seeds import game_seeds
+from arena.tournament.settings import checked_rules, parse_player
+
+
+def play_game(
+    first: object,
+    second: object,
+    *,
+    seed: int | str | None = None,
+    game: str = DEFAULT_GAME,
+    rules: Mapping[str, Any] | None = None,
+) -> Record:
+    """Play one game between classes, instances or names. `first` has the first seat.
+
+    No limit is enforced and a strategy's exceptions propagate. An illegal move forfeits.
+    """
+    chosen = find_game(game, checked_rules(find_game(game), rules or {}))
+    (one, make_one), (two, make_two) = _contestant(first), _contestant(second)
+    names = one, two if two != one else f"{two} (2)"
+    seats = [Player(make, chosen.observer, Limits().move_seconds) for make in (make_one, make_two)]
+    # The seats' names stand in for the players', so that a seed is one deal whoever plays it.
+    seeds = game_seeds(secrets.token_hex(16) if seed is None else str(seed), chosen.seats, 1, {})
+    with _global_generators_restored():
+        return referee.play(chosen, names, seats, seeds)
+
+
+def _contestant(player: object) -> tuple[str, Callable[[], object]]:
+    if isinstance(player, type):
+        return player.__name__, player
+    if not isinstance(player, str):
+        return type(player).__name__, lambda: player
+    entrant = resolve(parse_player(player), Path.cwd())
+    if not entrant.source:
+        raise InputError(f"{entrant.name}: {entrant.reason}")
+    strategy = load(entrant.source)
+    return entrant.name, lambda: strategy(**entrant.entry.params)
+
+
+@contextmanager
+def _global_generators_restored() -> Iterator[None]:
+    """A game seeds them, which must not make the caller's own random numbers repeat."""
+    numpy = sys.modules.get("numpy")
+    states = random.getstate(), numpy and numpy.random.get_state()
+    try:
+        yield
+    finally:
+        random.setstate(states[0])
+        if numpy:
+            numpy.random.set_state(states[1])

@@ -1,0 +1,1 @@
+"""Running tournaments: settings, the schedule, and the workers that play it."""

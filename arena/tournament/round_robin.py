@@ -1,0 +1,177 @@
+"""`arena.run`: a whole tournament."""
+
+import os
+import shlex
+from collections.abc import Mapping
+from contextlib import AbstractContextManager, ExitStack
+from dataclasses import replace
+from pathlib import Path
+
+from arena import folders
+from arena.errors import ArenaError, InputError, placed
+from arena.plugins.field import gather
+from arena.report.progress import Messages
+from arena.results import Results
+from arena.store import Snapshot
+from arena.text import counted
+from arena.tournament import crew, earlier, interrupts, isolation, schedule
+from arena.tournament.job import Audition
+from arena.tournament.plan import Plan, make_plan, require_two
+from arena.tournament.recording import Recording, new_folder, recording
+from arena.tournament.settings import Settings, Tournament, checked_options, read_settings
+
+Folder = str | os.PathLike[str] | None
+
+
+def run(
+    tournament: Tournament,
+    *,
+    out: Folder = None,
+    resume: Folder = None,
+    reuse: Folder = None,
+    seed: int | str | None = None,
+    games_per_pair: int | None = None,
+    workers: int | None = None,
+    isolation: str | None = None,
+    scheduler: str | None = None,
+    quiet: bool = False,
+) -> Results:
+    """Play the round robin of a tournament file, or of a dict of the same shape.
+
+    The options are those of `arena run`. It writes the run's folder, and prints no tables.
+    """
+    if resume and (reuse or out):
+        raise InputError(
+            "--resume finishes a run in its own folder, so it takes neither --reuse nor --out."
+        )
+    settings = read_settings(tournament)
+    options = checked_options(seed=seed, games_per_pair=games_per_pair, isolation=isolation)
+    messages = Messages(quiet)
+    old = Snapshot(Path(source)) if (source := resume or reuse) else None
+    if old and resume:
+        options = {**old.manifest.options, **options}
+    settings = replace(settings, **options, **checked_options(workers=workers))
+    folder = Path(out) if out else None
+    if folder:
+        folders.check_unused(folder)
+
+    with ExitStack() as stack:
+        if old and resume:
+            stack.enter_context(folders.locked(old.folder))
+        if old:
+            old.verify()
+        plan = _plan(settings, options, old, folder, messages, on_cluster=bool(scheduler))
+        if old and resume:
+            _check_unchanged(old, plan)
+        with ExitStack() as hired:
+            team = hired.enter_context(_hire(plan, scheduler))
+            stack.enter_context(interrupts.deferred())
+            if old and resume:
+                folder = old.folder
+                _check_still_start(old, team)
+            else:
+                auditions = crew.audition(team, plan.job.sources)
+                folder = stack.enter_context(_begin(plan, auditions, folder, messages))
+            with recording(folder, _advice(settings, folder, scheduler)) as current, hired:
+                if old and reuse:
+                    _reuse(old, plan, current, messages)
+                _play(team, current, messages)
+    return current.results
+
+
+def _plan(
+    settings: Settings,
+    options: Mapping[str, object],
+    old: Snapshot | None,
+    out: Path | None,
+    messages: Messages,
+    on_cluster: bool,
+) -> Plan:
+    with placed(settings.place), messages.status("Preparing the players"):
+        entrants = gather(settings.entries, settings.home, messages.say)
+    # On a cluster it is the workers' machines that count, and each checks its own.
+    level = (
+        (settings.isolation or "sandbox")
+        if on_cluster
+        else isolation.choose(settings.isolation, messages.warn)
+    )
+    return make_plan(
+        settings,
+        entrants,
+        messages,
+        level=level,
+        earlier=old.manifest if old else None,
+        runs=[out, old.folder if old else None],
+        options=options,
+    )
+
+
+def _hire(plan: Plan, scheduler: str | None) -> AbstractContextManager[crew.Crew]:
+    if not scheduler:
+        return crew.local_crew(plan.job)
+    try:
+        from arena.tournament.cluster import cluster_crew
+    except ModuleNotFoundError:
+        raise ArenaError(
+            '--scheduler needs Dask. Install the extra: pip install ".[cluster]"'
+        ) from None
+    return cluster_crew(plan, scheduler)
+
+
+def _begin(
+    plan: Plan, auditions: Mapping[str, Audition], out: Path | None, messages: Messages
+) -> AbstractContextManager[Path]:
+    players = plan.roster(auditions)
+    require_two(players)
+    for player in players:
+        if player.reason:
+            messages.warn(f"{player.name} is set aside: {player.reason}")
+    return new_folder(plan, players, auditions, out)
+
+
+def _check_unchanged(old: Snapshot, plan: Plan) -> None:
+    changes = [
+        *earlier.changed_conditions(old.manifest, plan),
+        *earlier.changed_field(old.manifest, plan),
+    ]
+    if changes:
+        raise InputError(
+            f"{old.folder} cannot be resumed: {'; '.join(changes)}.\nTo start a new run with the"
+            f" games that still hold, use --reuse {shlex.quote(str(old.folder))}"
+        )
+
+
+def _check_still_start(old: Snapshot, team: crew.Crew) -> None:
+    """A player who no longer loads must not hand out free wins for the rest of the run."""
+    if old.count < old.manifest.planned_games:
+        for name, objection, _ in crew.audition(team, old.manifest.names).values():
+            if objection:
+                raise ArenaError(
+                    f"{old.folder} cannot be resumed: {name} no longer starts. It {objection}"
+                )
+
+
+def _reuse(old: Snapshot, plan: Plan, current: Recording, messages: Messages) -> None:
+    if changes := list(earlier.changed_conditions(old.manifest, plan)):
+        messages.warn(f"No game of {old.folder} still holds: {'; '.join(changes)}.")
+        return
+    copied = earlier.copy_games(old, current.manifest, current.store, current.logs)
+    left = current.manifest.planned_games - copied
+    messages.say(f"Copied {counted(copied, 'game')} from {old.folder}; {left:,} to play.")
+
+
+def _play(team: crew.Crew, current: Recording, messages: Messages) -> None:
+    manifest = current.manifest
+    blocks = schedule.blocks(manifest.names, manifest.games_per_pair, current.store.among)
+    with messages.progress(current.store.count(), manifest.planned_games) as advance:
+        for played in crew.play(team, blocks):
+            advance(current.add(played.records, played.notes))
+
+
+def _advice(settings: Settings, folder: Path, scheduler: str | None) -> str:
+    if not settings.file:
+        return f"To go on, call arena.run again with resume={folders.shown(folder)!r}."
+    command = ["arena", "run", str(settings.file), "--resume", folders.shown(folder)]
+    return (
+        f"To go on, run: {shlex.join(command + (['--scheduler', scheduler] if scheduler else []))}"
+    )
