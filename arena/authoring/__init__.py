@@ -1,0 +1,1 @@
+"""Tools for authors: starting, checking, debugging and playing against a strategy."""

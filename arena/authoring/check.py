@@ -1,0 +1,93 @@
+"""`arena check PLAYER`: the findings of a trial, with the evidence for a failure."""
+
+import secrets
+import shlex
+from dataclasses import replace
+
+from rich.console import Console
+from rich.text import Text
+
+from arena import folders, playback
+from arena.authoring.trial import SPARRING, Finding, Trial, against_random, examine
+from arena.report import board
+from arena.report.progress import Messages
+from arena.report.terminal import line, paragraph
+from arena.text import printable
+from arena.tournament.match import plan_match
+from arena.tournament.recording import new_folder, recording
+
+_GAMES = 12
+_STYLES = {"ok": "green", "warning": "yellow", "FAIL": "bold red"}
+
+
+def check_player(
+    out: Console,
+    player: str,
+    strict: bool,
+    seed: str | None,
+    config: str | None,
+    isolation: str | None,
+) -> bool:
+    """Print the report, and say whether the strategy is fit."""
+    seed = seed or secrets.token_hex(10)
+    match = plan_match(
+        "check", [player, SPARRING], config, Messages(), seed=seed, isolation=isolation
+    )
+    trial = Trial(against_random(match, match.entrants[0]))
+    line(out, f"Checking {trial.name} {match.entrants[0].version}".strip(), "bold")
+    for finding in examine(trial, _GAMES):
+        print_finding(out, finding, strict)
+
+    _print_evidence(out, trial)
+    if not trial.passes(strict=True):
+        command = ["arena", "check", player, "--seed", seed, *["--strict"] * strict]
+        for flag, value in (("--config", config), ("--isolation", isolation)):
+            command += [flag, value] if value else []
+        line(out, f"To reproduce it, run: {shlex.join(command)}")
+    fit = trial.passes(strict)
+    line(out, f"{trial.name} is {'fit' if fit else 'not fit'} to submit.", "bold")
+    return fit
+
+
+def print_finding(out: Console, finding: Finding, strict: bool) -> None:
+    level = "FAIL" if strict and finding.level == "warning" else finding.level
+    out.print(
+        Text.assemble((f"{level:<8}", _STYLES[level]), printable(finding.text)), soft_wrap=True
+    )
+
+
+def _print_evidence(out: Console, trial: Trial) -> None:
+    tried = trial.auditions.get(trial.name)
+    notes = [
+        note
+        for note in [*(tried.notes if tried else []), *trial.notes]
+        if note.player == trial.name
+    ]
+    faults = [note for note in notes if note.is_fault]
+    if not faults:
+        return
+    # What it printed just before, which is where the trace of a crash is.
+    for note in notes:
+        if note.game == faults[0].game and not note.is_fault:
+            line(out, "\nIts last output:\n" + "\n".join(note.text.splitlines()[-15:]))
+    if "\n" in faults[0].text:
+        line(out, f"\n{faults[0].text.rstrip()}\n")
+
+    if trial.records and (record := trial.records[-1]).at_fault is not None:
+        *_, last = playback.steps(trial.plan.game, record)
+        seat = trial.plan.game.seats[record.at_fault]
+        paragraph(out, f"\nThe position before move {last.ply + 1}, as {seat} saw it:")
+        picture = last.state.picture(record.at_fault)
+        board.print_picture(out, picture)
+        board.print_legend(out, [picture])
+        command = ["arena", "replay", _save(trial), str(record.game), "--debug", trial.name]
+        line(out, f"\nTo debug it, run: {shlex.join(command)}")
+
+
+def _save(trial: Trial) -> str:
+    settings = replace(trial.plan.settings, games_per_pair=len(trial.records))
+    plan = replace(trial.plan, settings=settings)
+    with new_folder(plan, plan.roster(trial.auditions), trial.auditions, None) as folder:
+        with recording(folder) as current:
+            current.add(trial.records, trial.notes)
+        return folders.shown(folder)

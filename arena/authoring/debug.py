@@ -1,0 +1,70 @@
+"""`arena replay --debug`: feed a recorded game to a player's present code."""
+
+import os
+import pickle
+import signal
+import subprocess
+import tempfile
+from pathlib import Path
+
+from arena import playback
+from arena.authoring.debugger import Script, Turn
+from arena.errors import ArenaError, InputError, placed
+from arena.plugins.entrants import Entry
+from arena.plugins.field import resolve
+from arena.referee import Record
+from arena.report.progress import Messages
+from arena.results import Results
+from arena.seats import interpreter
+from arena.seeds import game_seeds
+from arena.text import suggest
+from arena.tournament.job import brief
+
+
+def debug_game(results: Results, record: Record, name: str, ply: int | None) -> int:
+    """Run the player on the user's terminal, and return the exit status."""
+    if name not in record.players:
+        raise InputError(
+            f'"{name}" did not play in game {record.game}. {suggest(name, record.players)}'
+        )
+    manifest, game, seat = results._manifest, results._game, record.players.index(name)
+    turns, last_news = _turns(results, record, seat)
+    if ply and ply not in [turn.ply for turn in turns]:
+        plies = ", ".join(
+            str(turn.ply) for turn in sorted(turns, key=lambda t: abs(t.ply - ply))[:2]
+        )
+        raise InputError(f"Move {ply} was not {name}'s. The nearest that were: {plies or 'none'}.")
+
+    Messages().warn(f"{name}'s code now runs unconfined, with your rights and with no limits.")
+    entry = Entry(**next(player.entry for player in manifest.players if player.name == name))
+    home = (results.folder.resolve() / manifest.home).resolve()
+    with placed(f"{name}, in {home}"):
+        entrant = resolve(entry, home if home.is_dir() else Path.cwd())
+    if not entrant.source:
+        raise ArenaError(f"{name} cannot start: {entrant.reason}")
+    seeds = game_seeds(manifest.seed, record.players, record.round_number, manifest.revisions)
+    briefing = brief(entrant.source, entry.params, manifest.game, game, manifest.limits)
+    script = Script(briefing, seeds.players[seat], turns, last_news, ply, record.detail)
+
+    with tempfile.TemporaryDirectory(prefix="arena-debug-") as folder:
+        Path(folder, "script").write_bytes(pickle.dumps(script))
+        # Ctrl-C is for the debugger. A handler, unlike SIG_IGN, is not inherited.
+        signal.signal(signal.SIGINT, lambda *_: None)
+        status = subprocess.call(
+            [*interpreter.command("arena.authoring.debugger"), str(Path(folder, "script"))],
+            cwd=entrant.source.home,
+            env={**os.environ, **interpreter.REPEATABLE},
+        )
+    return status if status in (0, 130) else 1
+
+
+def _turns(results: Results, record: Record, seat: int) -> tuple[list[Turn], object]:
+    """Return what the seat was told and played on each turn, and the news at the end."""
+    turns = []
+    for ply, _, state in playback.steps(results._game, record):
+        if ply < len(record.moves):
+            if state.to_move == seat:
+                turns.append(Turn(ply + 1, state.news_for(seat), record.moves[ply]))
+        elif record.at_fault == seat == state.to_move:
+            turns.append(Turn(ply + 1, state.news_for(seat), None))
+    return turns, state.news_for(seat)

@@ -1,0 +1,67 @@
+"""`arena new`: a strategy package that works from the start."""
+
+import keyword
+import re
+import sys
+from importlib import metadata, resources
+from importlib.util import find_spec
+from pathlib import Path
+from string import Template
+
+from arena.errors import InputError
+from arena.plugins import installed
+
+_FILES = {
+    "pyproject.toml": "pyproject.toml",
+    "README.md": "README.md",
+    "gitignore": ".gitignore",
+    "strategy.py": "src/$module/__init__.py",
+    "test_strategy.py": "tests/test_$module.py",
+}
+# A class of one of these names would hide what the template imports.
+_RESERVED = {"Move", "Random", "View", "None", "True", "False"}
+
+
+def create(name: str, parent: Path) -> str:
+    """Write the package into `parent / name`, and return what to tell its author."""
+    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9]*(?:[-_][A-Za-z0-9]+)*", name) or len(name) > 60:
+        raise InputError(
+            f'"{name}" cannot name a package. Use up to 60 letters, digits and single hyphens, '
+            "starting with a letter, as in my-frog."
+        )
+    folder = parent / name
+    if folder.is_symlink() or (folder.exists() and (not folder.is_dir() or any(folder.iterdir()))):
+        raise InputError(f"{name} already exists, and nothing is overwritten. Choose another name.")
+    module = name.lower().replace("-", "_")
+    if _is_taken(name, module):
+        raise InputError(
+            f'"{name}" is the name of a keyword, module or strategy here. Try {name}-bot.'
+        )
+
+    class_name = "".join(word.capitalize() for word in module.split("_"))
+    words = {
+        "name": name,
+        "module": module,
+        "Class": class_name + "Bot" * (class_name in _RESERVED),
+    }
+    for template, target in _FILES.items():
+        text = (resources.files(__package__) / "templates" / f"{template}.txt").read_text("utf-8")
+        path = folder / Template(target).substitute(words)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(Template(text).substitute(words), "utf-8")
+    return (
+        f"Created {name}/. The strategy is in src/{module}/__init__.py. Next:\n\n"
+        f"  cd {name}\n  pip install -e . pytest\n  pytest\n  arena check {name}\n\n"
+        "Its README.md goes on from there."
+    )
+
+
+def _is_taken(name: str, module: str) -> bool:
+    if keyword.iskeyword(module) or module in {*sys.stdlib_module_names, "pytest"}:
+        return True
+    spec = find_spec(module)
+    return bool(
+        (spec and spec.origin)
+        or any(metadata.distributions(name=name))
+        or any(offer.name == name for offer in installed.offers())
+    )

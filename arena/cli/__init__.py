@@ -1,0 +1,20 @@
+"""The command line. A command imports what it needs when it runs, so that `--help` is quick."""
+
+import click
+
+import arena
+from arena.cli import check, duel, export, listing, new, play, replay, report, run
+from arena.cli.exits import Program
+
+
+@click.group(cls=Program, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(arena.__version__, prog_name="arena")
+def program() -> None:
+    """Bot tournaments that you can trust.
+
+    To hold one, start with `arena run`. To write a strategy, start with `arena new`.
+    """
+
+
+for _module in (run, listing, report, export, replay, new, check, duel, play):
+    program.add_command(_module.command)

@@ -1,0 +1,31 @@
+import click
+
+
+@click.command("export")
+@click.argument("run", required=False)
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["jsonl", "csv"]),
+    help="A game a line, or a move a row. The default is jsonl, or csv for a FILE that ends so.",
+)
+@click.option("--output", metavar="FILE", help="The default is standard output.")
+def command(run: str | None, form: str | None, output: str | None) -> None:
+    """Write a run's games with their moves.
+
+    RUN is a run's folder. The default is the newest under results/.
+    """
+    import sys
+    from pathlib import Path
+
+    from arena import folders
+    from arena.report import files
+    from arena.results import load
+
+    results = load(run or folders.newest())
+    form = form or ("csv" if output and output.endswith(".csv") else "jsonl")
+    if output and output != "-":
+        files.export_to(results, form, Path(output))
+    else:
+        sys.stdout.reconfigure(encoding="utf-8", newline="")  # type: ignore[union-attr]
+        files.export(results, form, sys.stdout)

@@ -1,0 +1,22 @@
+"""The options that several commands share. Their values are checked where the API's are."""
+
+import click
+
+seed = click.option(
+    "--seed", metavar="SEED", help="A number or text. The default is a random secret."
+)
+config = click.option(
+    "--config", metavar="FILE", help="Take the game, rules and limits of this tournament file."
+)
+workers = click.option(
+    "--workers", type=click.IntRange(1), metavar="N", help="The default is one for each core."
+)
+isolation = click.option(
+    "--isolation",
+    metavar="MODE",
+    help="sandbox, process or none. The default is the strongest here.",
+)
+out = click.option(
+    "--out", metavar="DIR", help="A new or empty folder for the run, in place of results/."
+)
+quiet = click.option("--quiet", is_flag=True, help="Show no progress.")

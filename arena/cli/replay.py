@@ -1,0 +1,32 @@
+import click
+
+
+@click.command("replay")
+@click.argument("run")
+@click.argument("game", type=click.IntRange(1, 10**9))
+@click.option("--as", "seat", metavar="SEAT", help="Show only what red, or blue, knew.")
+@click.option(
+    "--debug", metavar="NAME", help="Feed the game to this player's present code, unconfined."
+)
+@click.option(
+    "--ply",
+    type=click.IntRange(1),
+    metavar="N",
+    help="With --debug, stop in the debugger at move N.",
+)
+def command(run: str, game: int, seat: str | None, debug: str | None, ply: int | None) -> None:
+    """Show one game of a run, move by move."""
+    if ply and not debug:
+        raise click.UsageError("--ply goes with --debug NAME.")
+    if seat and debug:
+        raise click.UsageError("--debug shows that player's own view, so it takes no --as.")
+    from arena.authoring.debug import debug_game
+    from arena.report import board, terminal
+    from arena.results import load
+
+    results = load(run)
+    [record] = results._records([game])
+    if debug:
+        raise click.exceptions.Exit(debug_game(results, record, debug, ply))
+    viewer = board.seat_named(results._game, seat) if seat else None
+    board.replay(terminal.console(), results._game, record, viewer)

@@ -1,0 +1,18 @@
+import click
+
+
+@click.command("report")
+@click.argument("run", required=False)
+def command(run: str | None) -> None:
+    """Print a run's tables, and write its reports again.
+
+    RUN is a run's folder. The default is the newest under results/.
+    """
+    from arena import folders
+    from arena.report import files, tables, terminal
+    from arena.results import load
+
+    results = load(run or folders.newest())
+    results._snapshot.verify()
+    files.write_all(results)
+    tables.print_run(terminal.console(), results)
