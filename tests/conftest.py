@@ -1,4 +1,55 @@
+import importlib
+import sys
+from importlib import metadata
+
+import pytest
 from hypothesis import settings
+
+from arena.plugins import hooks
+from driving import ROOT, package_files
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _in_a_folder_of_its_own(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _own_cache_and_a_plain_terminal(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("COLUMNS", "80")
+        patch.delenv("FORCE_COLOR", raising=False)
+        yield
+
+
+@pytest.fixture
+def install(tmp_path_factory, monkeypatch):
+    """Return a function that installs a package, for this process and for those it starts."""
+    site = tmp_path_factory.mktemp("site")
+    monkeypatch.syspath_prepend(site)
+    monkeypatch.setenv("PYTHONPATH", str(site))
+
+    def install(*arguments, **options):
+        for path, text in package_files(*arguments, **options).items():
+            (site / path).parent.mkdir(parents=True, exist_ok=True)
+            (site / path).write_text(text)
+        importlib.invalidate_caches()
+        metadata.MetadataPathFinder().invalidate_caches()
+        hooks.manager.cache_clear()
+        return site
+
+    yield install
+    hooks.manager.cache_clear()
+    for name, module in list(sys.modules.items()):
+        if str(getattr(module, "__file__", None)).startswith(str(site)):
+            del sys.modules[name]
+
+
+@pytest.fixture
+def pig(install):
+    files = {"pig.py": (ROOT / "tests" / "pig.py").read_text()}
+    install("pig-game", files, {"pig": "pig"}, group="arena.plugins")

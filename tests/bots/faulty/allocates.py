@@ -1,0 +1,5 @@
+class Bot:
+    def choose_move(self, view):
+        hoard = []
+        while True:
+            hoard.append(b"x" * 2**22)

@@ -1,0 +1,6 @@
+import os
+
+
+class Bot:
+    def choose_move(self, view):
+        os._exit(3)

@@ -1,0 +1,4 @@
+class Bot:
+    def choose_move(self, view):
+        while True:
+            pass

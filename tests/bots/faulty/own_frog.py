@@ -1,0 +1,6 @@
+from arena.frogfinder import shoot
+
+
+class Bot:
+    def choose_move(self, view):
+        return shoot(min(view.my_frogs))

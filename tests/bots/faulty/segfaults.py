@@ -1,0 +1,6 @@
+import ctypes
+
+
+class Bot:
+    def choose_move(self, view):
+        ctypes.string_at(0)

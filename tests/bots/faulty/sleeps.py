@@ -1,0 +1,6 @@
+import time
+
+
+class Bot:
+    def choose_move(self, view):
+        time.sleep(3600)

@@ -1,0 +1,3 @@
+class Bot:
+    def choose_move(self, view):
+        raise SystemExit(0)

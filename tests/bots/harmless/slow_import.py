@@ -1,0 +1,9 @@
+import time
+
+while time.process_time() < 3:
+    pass
+
+
+class Bot:
+    def choose_move(self, view):
+        return view.legal_moves[0]

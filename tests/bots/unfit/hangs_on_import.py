@@ -1,0 +1,7 @@
+while True:
+    pass
+
+
+class Bot:
+    def choose_move(self, view):
+        return view.legal_moves[0]

@@ -1,0 +1,3 @@
+class Bot:
+    def chose_move(self, view):
+        return view.legal_moves[0]

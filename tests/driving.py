@@ -1,0 +1,123 @@
+"""Using Arena as its users do: tournament files, the command line, and packages."""
+
+import contextlib
+import json
+import os
+import re
+import subprocess
+import sys
+import time
+import zipfile
+from pathlib import Path
+
+import psutil
+import pytest
+
+from arena.seats import sandbox
+
+ROOT = Path(__file__).parents[1]
+BOTS = ROOT / "tests" / "bots"
+ARENA = [str(Path(sys.executable).with_name("arena"))]
+SMALL = {"size": 4, "frogs": 2}
+
+
+def require(obstacle):
+    """Skip a test that this machine cannot run, except in CI, which must run them all."""
+    if obstacle:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(obstacle)
+
+
+def require_sandbox():
+    why = sandbox.obstacle()
+    require(why and f"there is no sandbox: {why}")
+
+
+def bot(path, **more):
+    return {"strategy": str(BOTS / f"{path}.py"), "name": Path(path).name, **more}
+
+
+def tournament(*players, rules=None, limits=None, **settings):
+    document = {"tournament": {"seed": 1, "games_per_pair": 2, **settings}}
+    document |= {"rules": rules or {}, "limits": limits or {}}
+    return {"players": list(players), **document} if players else document
+
+
+def write(document, path="t.toml"):
+    def toml(value):
+        if isinstance(value, dict):
+            return "{" + ", ".join(f"{key} = {toml(item)}" for key, item in value.items()) + "}"
+        if isinstance(value, list):
+            return "[" + ", ".join(map(toml, value)) + "]"
+        return json.dumps(value, ensure_ascii=False)
+
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    Path(path).write_text("".join(f"{key} = {toml(value)}\n" for key, value in document.items()))
+    return str(path)
+
+
+def cli(*arguments, status=0, program=ARENA, **options):
+    done = subprocess.run(
+        [*program, *map(str, arguments)], capture_output=True, text=True, timeout=240, **options
+    )
+    assert done.returncode == status, done.stdout + done.stderr
+    assert "Traceback" not in done.stderr or "--debug" in arguments, done.stderr
+    return done
+
+
+def start(*arguments, **options):
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    return subprocess.Popen([*ARENA, *map(str, arguments)], **pipes, **options)
+
+
+def eventually(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+    return result
+
+
+def family(process):
+    return psutil.Process(process.pid).children(recursive=True)
+
+
+def all_gone(processes):
+    def is_gone(process):
+        with contextlib.suppress(psutil.NoSuchProcess):
+            return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
+        return True
+
+    return eventually(lambda: all(map(is_gone, processes)), seconds=20)
+
+
+def flat(text):
+    return " ".join(text.split())
+
+
+def code_blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```$", (ROOT / page).read_text(), re.M | re.S)
+
+
+def package_files(name, files, points, version="1.0", requires=(), group="arena.strategies"):
+    info = f"{name.replace('-', '_')}-{version}.dist-info"
+    about = f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\nSummary: [b]{name}[/b]\n"
+    files = {
+        **files,
+        f"{info}/METADATA": about + "".join(f"Requires-Dist: {line}\n" for line in requires),
+        f"{info}/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
+        f"{info}/entry_points.txt": f"[{group}]\n"
+        + "".join(f"{k} = {v}\n" for k, v in points.items()),
+    }
+    return {
+        **files,
+        f"{info}/RECORD": "".join(f"{path},,\n" for path in [*files, f"{info}/RECORD"]),
+    }
+
+
+def wheel(folder, name, files, points=None, version="1.0", requires=()):
+    path = Path(folder, f"{name.replace('-', '_')}-{version}-py3-none-any.whl")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with zipfile.ZipFile(path, "w") as archive:
+        for member, text in package_files(name, files, points or {}, version, requires).items():
+            archive.writestr(member, text)
+    return str(path)

@@ -1,0 +1,214 @@
+"""A strategy that misbehaves forfeits its own games, and nothing else happens."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import arena
+from driving import BOTS, SMALL, bot, cli, flat, require_sandbox, tournament, write
+
+FAULTS = {
+    "loops": ("timeout", "used more than its 0.2 s of processor time"),
+    "loops_in_c": ("timeout", "processor time"),
+    "catches_everything": ("timeout", "processor time"),
+    "just_late": ("timeout", "processor time"),
+    "leaves_a_thread": ("timeout", "processor time"),
+    "sleeps": ("timeout", "wall clock"),
+    "blocks_on_a_lock": ("timeout", "wall clock"),
+    "asks_for_input": ("error", "raised EOFError"),
+    "raises": ("error", "Bot object at 0x...>"),
+    "system_exit": ("error", "raised SystemExit"),
+    "keyboard_interrupt": ("error", "raised KeyboardInterrupt"),
+    "recurses": ("error", "raised RecursionError"),
+    "nasty_message": ("error", "ValueError: =1+1 [/bold]</script><script>"),
+    "names_a_temporary_file": ("error", "directory: '<temporary>'"),
+    "exits": ("crash", "crashed (exit status 3)"),
+    "segfaults": ("crash", "crashed (Segmentation fault"),
+    "fills_its_folder": ("memory", "temporary files"),
+    "returns_none": ("illegal_move", "None is not a move"),
+    "returns_text": ("illegal_move", "'shoot A1' is not a move"),
+    "off_the_board": ("illegal_move", "shoot (-1, 40): the square is off the board"),
+    "own_frog": ("illegal_move", "the player's own frog"),
+    "numbered_square": ("illegal_move", "already shows a number"),
+    "writes_rubbish": ("illegal_move", "no reply"),
+    "endless_line": ("illegal_move", "no reply"),
+}
+UNFIT = {
+    "import_error": "No module named 'no_such_module'",
+    "hangs_on_import": "used more than its 2 s",
+    "no_method": 'Bot has no choose_move method. Is "chose_move" meant',
+    "misspelled": 'takes "rgn", which is not on offer. Did you mean "rng"?',
+    "other_game": "does not play this game",
+}
+GOOD = ["deducer", "scatter"]
+LIMITS = {"move_seconds": 0.2, "startup_seconds": 2}
+
+
+def against_scatter(player, isolation="process", games=2, limits=None, rules=None):
+    document = tournament(player, "scatter", games_per_pair=games, limits=limits, rules=rules)
+    return arena.run(document, isolation=isolation, workers=1)
+
+
+def log(results, name):
+    return (results.folder / "logs" / f"{name}.log").read_text()
+
+
+class TestOneTournamentWithThemAll:
+    @pytest.fixture(scope="class")
+    @classmethod
+    def zoo(cls, tmp_path_factory):
+        require_sandbox()
+        folder = tmp_path_factory.mktemp("zoo")
+        # In round 1 the name that sorts first moves first, so the slowest faults come last.
+        faulty = [
+            bot(f"faulty/{name}", name=f"z_{name}" if kind == "timeout" else name)
+            for name, (kind, _) in FAULTS.items()
+        ]
+        unfit = [bot(f"unfit/{name}") for name in UNFIT]
+        rejects = bot("harmless/plain", name="rejects", params={"depth": 3})
+        document = tournament(*GOOD, *faulty, *unfit, rejects, games_per_pair=1, limits=LIMITS)
+        output = cli(
+            "run", write(document, folder / "t.toml"), "--out", folder / "run", "--workers", 3
+        )
+        return arena.load(folder / "run"), output.stdout
+
+    @pytest.mark.parametrize("name", FAULTS)
+    def test_each_fault_has_its_termination(self, zoo, name):
+        games = zoo[0].games
+        game = games[games.player_1.eq("deducer") | games.player_2.eq("deducer")]
+        [game] = game[game.detail.str.match(f"(z_)?{name} ").fillna(False)].itertuples()
+        assert (game.termination, game.winner) == (FAULTS[name][0], "deducer")
+        assert FAULTS[name][1] in game.detail
+
+    def test_the_good_players_are_never_blamed_and_play_as_if_alone(self, zoo):
+        results, _ = zoo
+        assert results.standings.set_index("player").forfeits[GOOD].tolist() == [0, 0]
+        [number] = results.games.query("player_1 in @GOOD and player_2 in @GOOD").game
+        alone = arena.run(tournament(*GOOD, games_per_pair=1))
+        assert list(results.moves([number]).move) == list(alone.moves().move)
+
+    @pytest.mark.parametrize(("name", "why"), [*UNFIT.items(), ("rejects", "takes no arguments")])
+    def test_a_strategy_that_cannot_load_is_set_aside(self, zoo, name, why):
+        results, output = zoo
+        player = results.players.set_index("player").loc[name]
+        assert player.status == "did_not_start"
+        assert why in player.reason
+        assert why in flat(output)
+        assert name not in set(results.standings.player)
+
+    def test_the_forfeits_table_points_to_a_log_with_the_traceback(self, zoo):
+        results, output = zoo
+        assert "logs/raises.log" in output
+        lines = log(results, "raises").splitlines()
+        assert all(line.startswith("[game ") for line in lines)
+        assert any('raises.py", line 3, in choose_move' in line for line in lines)
+        assert "segfaults.py" in log(results, "segfaults")
+
+    def test_a_message_stays_one_line_of_plain_text(self, zoo):
+        results, output = zoo
+        assert "\x1b" not in output + log(results, "nasty_message")
+        assert "[/bold]" in output
+        assert "<script>alert" not in (results.folder / "report.html").read_text()
+        table = (results.folder / "games.csv").read_text()
+        assert len(table.splitlines()) == len(results.games) + 1
+        assert (
+            not pd.read_csv(results.folder / "games.csv").detail.dropna().str.match("[-=+@]").any()
+        )
+
+
+@pytest.mark.parametrize("isolation", ["none", "process"])
+@pytest.mark.parametrize(
+    "name", ["raises", "keyboard_interrupt", "asks_for_input", "own_frog", "just_late"]
+)
+def test_faults_forfeit_in_both_seats_at_the_weaker_levels_too(name, isolation):
+    games = against_scatter(bot(f"faulty/{name}"), isolation, limits=LIMITS).games
+    assert list(games.termination) == [FAULTS[name][0]] * 2
+    assert list(games.winner) == ["scatter"] * 2
+    assert list(games.moves) == [0, 1]  # A late move is in neither this game nor the next.
+    assert FAULTS[name][1] in games.detail[0]
+
+
+def test_endless_allocation_is_a_memory_fault():
+    document = tournament(
+        bot("faulty/allocates"), "scatter", limits={"memory_mb": 100, "move_seconds": 20}
+    )
+    assert set(arena.run(document).games.detail) == {
+        "allocates used more than its 100 MB of memory"
+    }
+
+
+def test_dying_on_the_opponents_turn_is_a_crash_at_ones_own():
+    players = bot("faulty/dies_between_turns"), bot("harmless/ponders", params={"idle": 1})
+    games = arena.run(tournament(*players)).games
+    assert list(games.detail) == ["dies_between_turns crashed (exit status 4)"] * 2
+    assert list(games.moves) == [2, 3]
+
+
+def test_thinking_on_the_opponents_turn_is_charged():
+    Path("sly.py").write_text(
+        (BOTS / "faulty/leaves_a_thread.py").read_text().replace("sleep(2)", "sleep(0)")
+    )
+    document = tournament(
+        "sly.py", bot("harmless/ponders", params={"idle": 1}), limits={"move_seconds": 0.05}
+    )
+    assert set(arena.run(document).games.detail) == {
+        "Bot used more than its 0.05 s of processor time"
+    }
+
+
+def test_a_busy_machine_forfeits_nobody():
+    from arena.tournament.crew import usable_cores
+
+    spin = [sys.executable, "-c", "import time\nwhile time.process_time() < 30: pass"]
+    load = [subprocess.Popen(spin, start_new_session=True) for _ in range(4 * usable_cores())]
+    try:
+        player = bot("harmless/ponders", params={"busy": 0.02})
+        results = against_scatter(player, limits={"move_seconds": 0.1}, rules=SMALL)
+    finally:
+        for process in load:
+            process.kill()
+            process.wait()
+    assert set(results.games.termination) == {"finished"}
+
+
+def test_importing_has_a_limit_of_its_own():
+    results = against_scatter(bot("harmless/slow_import"), limits={"move_seconds": 0.1})
+    assert set(results.games.termination) == {"finished"}
+
+
+def test_a_flood_of_output_is_capped_and_plays_on():
+    results = against_scatter(bot("harmless/floods"), games=18, rules=SMALL)
+    assert set(results.games.termination) == {"finished"}
+    text = log(results, "floods")
+    assert len(text.encode()) < 1_001_000
+    assert "[game 1] \\xff\\x1b[2J+shoot A1\\x00" in text
+    assert "[game 1] (output is capped" in text
+    assert "This log is capped at 1 MB" in text
+
+
+def test_tampering_changes_nothing_for_the_referee():
+    honest = against_scatter(bot("harmless/plain", name="bot"))
+    tampered = against_scatter(bot("harmless/tampers", name="bot", params={"squares": [1]}))
+    pd.testing.assert_frame_equal(tampered.games, honest.games)
+
+
+def test_sets_and_global_generators_repeat_from_the_seed():
+    first, second = (against_scatter(bot("harmless/uses_globals")).moves() for _ in range(2))
+    assert len(first) > 20
+    pd.testing.assert_frame_equal(first, second)
+
+
+def test_a_fault_in_game_over_is_logged_and_changes_no_result():
+    results = against_scatter(bot("harmless/fails_afterward"))
+    assert set(results.games.termination) == {"finished"}
+    assert f"[game 2] final score {results.games.score_2[1]}\n" in log(results, "fails_afterward")
+    assert "[game 2] crash: crashed" in log(results, "fails_afterward")
+
+
+def test_with_fewer_than_two_starters_nothing_is_played():
+    done = cli("run", write(tournament(bot("unfit/import_error"), "scatter")), status=1)
+    assert "import_error did not start: it raised ModuleNotFoundError" in done.stderr
+    assert not Path("results").exists()

@@ -1,0 +1,255 @@
+"""A run that is disturbed loses no finished game, and ends as an undisturbed one."""
+
+import json
+import os
+import resource
+import shlex
+import shutil
+import signal
+import time
+from pathlib import Path
+from random import Random
+
+import pytest
+
+import arena
+from driving import BOTS, SMALL, all_gone, bot, cli, eventually, family, start, tournament, write
+
+PACED = bot("harmless/ponders", params={"idle": 0.004})
+DOCUMENT = tournament(PACED, "scatter", "random", games_per_pair=40, rules=SMALL, workers=2)
+QUICK = {**DOCUMENT, "players": [bot("harmless/ponders"), "scatter", "random"]}
+
+
+@pytest.fixture(scope="module")
+def undisturbed(tmp_path_factory):
+    results = arena.run(QUICK, out=tmp_path_factory.mktemp("undisturbed"))
+    return (results.folder / "games.csv").read_bytes()
+
+
+def stored():
+    return len(arena.load("run").games) if Path("run/games.sqlite").exists() else 0
+
+
+def playing(*arguments, **options):
+    before = stored()
+    process = start("run", write(DOCUMENT), *(arguments or ("--out", "run")), **options)
+    eventually(lambda: stored() > before or process.poll() is not None)
+    return process
+
+
+def finish():
+    cli("run", "t.toml", "--resume", "run")
+    assert json.loads(Path("run/run.json").read_text())["status"] == "complete"
+    return Path("run/games.csv").read_bytes()
+
+
+def test_killed_ten_times_it_gives_the_same_games_and_leaves_no_process():
+    longer = {**QUICK, "tournament": {**QUICK["tournament"], "games_per_pair": 200}}
+    undisturbed = (arena.run(longer).folder / "games.csv").read_bytes()
+    rng, counts = Random(3), []
+    for attempt in range(10):
+        # Every third kill comes during start-up.
+        if attempt % 3 == 2:
+            process = start("run", "t.toml", "--resume", "run")
+        else:
+            process = playing(
+                *(["--resume", "run"] if attempt else ["--out", "run", "--games-per-pair", 200])
+            )
+        time.sleep(rng.uniform(0, 1 if attempt % 3 == 2 else 0.05))
+        children = family(process)
+        process.kill()
+        process.communicate()
+        assert all_gone(children)
+        counts.append(stored())
+    assert counts == sorted(counts)
+    assert 0 < counts[0] < counts[5] < 600
+    assert finish() == undisturbed
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_even_twice_leaves_reports_and_a_command_to_go_on(number, undisturbed):
+    process = playing(start_new_session=True)
+    children = family(process)
+    for _ in range(2):
+        os.killpg(process.pid, number)
+        time.sleep(0.05)
+    _, errors = process.communicate()
+    assert (process.returncode, errors) == (
+        130,
+        "Stopped. To go on, run: arena run t.toml --resume run\n",
+    )
+    assert all_gone(children)
+    assert json.loads(Path("run/run.json").read_text())["status"] == "incomplete"
+    assert "incomplete" in Path("run/report.html").read_text()
+    assert len(Path("run/games.csv").read_text().splitlines()) == stored() + 1
+    cli(*shlex.split(errors.partition("run: arena ")[2]))
+    assert Path("run/games.csv").read_bytes() == undisturbed
+
+
+@pytest.mark.parametrize("children", [0, 1, 3])
+def test_ctrl_c_during_start_up_is_quiet_and_writes_nothing(children):
+    process = start("run", write(tournament(bot("unfit/hangs_on_import"), "scatter", workers=2)))
+    # Python itself must be up, or it is not ours to handle.
+    eventually(lambda: process_has_handlers(process) and len(family(process)) >= children)
+    started = family(process)
+    process.send_signal(signal.SIGINT)
+    _, errors = process.communicate()
+    assert (process.returncode, errors.strip()) in [(130, "Stopped."), (130, "")]
+    assert all_gone(started)
+    assert not Path("results").exists()
+
+
+def process_has_handlers(process):
+    status = Path(f"/proc/{process.pid}/status")
+    if not status.exists():
+        return time.sleep(0.5) or True
+    return int(status.read_text().split("SigCgt:")[1].split()[0], 16) >> (signal.SIGTERM - 1) & 1
+
+
+@pytest.mark.parametrize("isolation", ["none", "process"])
+def test_kill_9_ends_a_looping_strategy_too(isolation):
+    document = tournament(
+        bot("faulty/loops_in_c"), "scatter", isolation=isolation, limits={"move_seconds": 999}
+    )
+    process = start("run", write(document), "--out", "run")
+    eventually(
+        lambda: (
+            Path("run/run.json").exists() and any(c.cpu_times().user > 1 for c in family(process))
+        )
+    )
+    children = family(process)
+    process.kill()
+    process.communicate()
+    assert all_gone(children)
+
+
+def test_a_killed_worker_stops_the_run_and_nobody_forfeits(undisturbed):
+    process = playing()
+    children = family(process)
+    next(child for child in children if child.ppid() == process.pid).kill()
+    _, errors = process.communicate()
+    assert process.returncode == 1
+    assert "A worker process died" in errors
+    assert all_gone(children)
+    assert finish() == undisturbed
+
+
+def test_a_suspension_forfeits_nobody():
+    sleeper = bot("harmless/ponders", params={"idle": 0.3})
+    document = tournament(sleeper, "scatter", rules=SMALL, limits={"move_seconds": 0.05})
+    process = start("run", write(document), "--out", "run")
+    eventually(Path("run/run.json").exists)
+    time.sleep(0.5)
+    everyone = [*family(process), process]
+    for member in everyone:
+        member.send_signal(signal.SIGSTOP)
+    time.sleep(4)  # The wall clock allows 2.2 seconds.
+    for member in everyone:
+        member.send_signal(signal.SIGCONT)
+        time.sleep(0.1)
+    process.communicate()
+    assert list(arena.load("run").games.termination) == ["finished"] * 2
+
+
+def test_when_no_more_can_be_written_the_stored_games_survive(undisturbed):
+    def fill_up():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (70_000, 70_000))
+
+    done = cli("run", write(DOCUMENT), "--out", "run", preexec_fn=fill_up, status=1)
+    assert "--resume run" in done.stderr
+    assert 0 < stored() < 120
+    assert finish() == undisturbed
+
+
+def test_a_folder_that_cannot_be_made_is_one_message():
+    Path("results").touch()
+    assert "results cannot be written" in cli("run", write(DOCUMENT), status=1).stderr
+
+
+def test_a_running_run_can_be_read_but_not_resumed():
+    slow = bot("harmless/ponders", params={"idle": 0.02})
+    process = start(
+        "run", write(tournament(slow, "scatter", games_per_pair=9999, rules=SMALL)), "--out", "run"
+    )
+    try:
+        eventually(stored)
+        early = arena.load("run")
+        count = early.seats.games.sum()
+        assert "still going" in cli("run", "t.toml", "--resume", "run", status=1).stderr
+        eventually(lambda: stored() > count)
+        assert (len(early.games), early.is_complete) == (count, False)
+    finally:
+        process.terminate()
+        process.communicate()
+
+
+def test_resuming_a_finished_run_plays_nothing_and_remembers_its_options():
+    document = {"players": ["random", "scatter"]}
+    arena.run(document, out="run", games_per_pair=3)
+    reports = ["games.csv", "timing.csv", "run.json", "report.html"]
+    before = [Path("run", name).read_bytes() for name in reports]
+    arena.run(document, resume="run")
+    assert [Path("run", name).read_bytes() for name in reports] == before
+
+
+class TestReuse:
+    @pytest.fixture(autouse=True)
+    def first(self):
+        for name in "abcd":
+            shutil.copy(BOTS / "harmless/ponders.py", f"{name}.py")
+        return arena.run(self.field("abc"), out="first")
+
+    @staticmethod
+    def field(names, **settings):
+        players = [{"strategy": f"{name}.py", "name": name} for name in names]
+        return {"players": players, "tournament": {"games_per_pair": 4, **settings}}
+
+    @staticmethod
+    def deals(results, one, two):
+        games = results.games.query("player_1 in [@one, @two] and player_2 in [@one, @two]").game
+        return list(results.setups(games).square)
+
+    @staticmethod
+    def resubmit(name):
+        Path(f"{name}.py").write_text(Path(f"{name}.py").read_text() + "# better\n")
+
+    def test_resume_names_each_difference_and_points_to_reuse(self):
+        self.resubmit("b")
+        document = self.field("abd", games_per_pair=6, seed=5) | {"rules": {"size": 9}}
+        document["players"][0]["params"] = {"busy": 0}
+        errors = cli("run", write(document), "--resume", "first", status=2).stderr
+        for change in [
+            *("the seed has changed", "size was 12 and is now 9", "games_per_pair was 4"),
+            *('params of "a"', 'code or files of "b"', '"c" has withdrawn', '"d" is new'),
+            "--reuse first",
+        ]:
+            assert change in errors
+
+    def test_more_games_and_a_new_field_equal_a_fresh_run(self, first, capsys):
+        document = self.field("bcd", games_per_pair=6)
+        second = arena.run(document, reuse="first")
+        assert "Copied 4 games from first; 14 to play." in capsys.readouterr().err
+        fresh = arena.run(document, seed=json.loads(Path("first/run.json").read_text())["seed"])
+        assert (second.folder / "games.csv").read_bytes() == (
+            fresh.folder / "games.csv"
+        ).read_bytes()
+
+    def test_only_a_resubmission_plays_again_and_on_new_deals(self, first, capsys):
+        self.resubmit("c")
+        second = arena.run(self.field("abc"), reuse="first")
+        assert "Copied 4 games from first; 8 to play." in capsys.readouterr().err
+        assert self.deals(second, "a", "b") == self.deals(first, "a", "b")
+        assert self.deals(second, "a", "c") != self.deals(first, "a", "c")
+
+        # Not even by withdrawing for a run does a changed player get deals that it has seen.
+        third = arena.run(self.field("ab"), reuse=second.folder)
+        self.resubmit("c")
+        fourth = arena.run(self.field("abc"), reuse=third.folder)
+        assert self.deals(fourth, "a", "c") not in [
+            self.deals(run, "a", "c") for run in (first, second)
+        ]
+
+    def test_no_game_holds_under_other_rules(self, capsys):
+        second = arena.run(self.field("abc") | {"rules": SMALL}, reuse="first")
+        assert "No game of first still holds" in capsys.readouterr().err
+        assert second.setups().col.max() < 4
