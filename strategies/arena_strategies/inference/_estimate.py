@@ -6,6 +6,7 @@ import numpy as np
 
 from arena_strategies.inference._grid import Array, adjacency, as_rows, indices
 from arena_strategies.inference._puzzle import Puzzle
+from arena_strategies.inference._repair import draw_and_repair
 
 _ROUNDS = 30
 _TINY = 1e-9
@@ -30,7 +31,7 @@ class Estimate:
         return numbers
 
     def sample(self, rng: Random) -> int:
-        raise NotImplementedError
+        return draw_and_repair(self.puzzle, self._chances, rng)
 
 
 def _propagate(puzzle: Puzzle) -> Array:
@@ -44,7 +45,8 @@ def _propagate(puzzle: Puzzle) -> Array:
     clue = np.arange(len(frogs))
     others = np.array([[other for other in range(8) if other != slot] for slot in range(8)])
 
-    messages, evidence, prior = np.zeros(slots.shape), np.zeros(area + 1), 0.0
+    messages = np.zeros(slots.shape)
+    evidence: Array = np.zeros(area + 1)
     for _ in range(_ROUNDS):
         prior = _fit_prior(evidence[:area][unknown > 0], puzzle.hidden)
         heard = _sigmoid(prior + evidence[slots] - messages) * used

@@ -54,7 +54,7 @@ class Exact:
     def chances(self) -> Array:
         """Return each square's probability of a hidden frog."""
         each = self.free_frogs / max(self.free.bit_count(), 1)
-        chances = self.frontier_chances() + each * as_rows([self.free], self.puzzle.size)[0]
+        chances: Array = self.frontier_chances() + each * as_rows([self.free], self.puzzle.size)[0]
         # Rounding error must not spoil a certainty, or break a tie.
         return np.round(chances, 14)
 
@@ -123,13 +123,17 @@ def _subsets(squares: int, length: int) -> tuple[int, ...]:
 def _frontier_numbers(layouts: list[int], size: int) -> Array:
     """Return, at [n, square], the share of layouts that leave it empty with n frogs around."""
     rows = as_rows(layouts, size)
-    used = rows.any(axis=0).nonzero()[0]
+    used = np.flatnonzero(rows.any(axis=0))
     # A frog on the square itself adds 9, which lifts it out of the range of real numbers.
     effect = adjacency(size)[used]
     effect[np.arange(len(used)), used] = 9
-    shown = (rows[:, used] @ effect).astype(np.uint8)
-    numbers = range(min(layouts[0].bit_count(), 8) + 1)
-    return np.array([(shown == number).sum(axis=0) for number in numbers]) / len(layouts)
+    affected = np.flatnonzero(effect.any(axis=0))
+    shown = (rows[:, used] @ effect[:, affected]).astype(np.uint8)
+    shares = np.zeros((min(layouts[0].bit_count(), 8) + 1, size * size))
+    shares[0] = 1
+    for number, row in enumerate(shares):
+        row[affected] = (shown == number).sum(axis=0) / len(layouts)
+    return shares
 
 
 @lru_cache(maxsize=1024)

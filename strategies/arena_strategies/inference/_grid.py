@@ -44,7 +44,7 @@ def as_rows(masks: Sequence[int], size: int) -> Array:
 def adjacency(size: int) -> Array:
     """Return the matrix for which `board @ matrix` sums each square's neighbors."""
     near = np.eye(size, k=-1) + np.eye(size) + np.eye(size, k=1)
-    return (np.kron(near, near) - np.eye(size * size)).astype(np.float32)
+    return np.kron(near, near) - np.eye(size * size)
 
 
 @cache
