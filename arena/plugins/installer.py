@@ -43,7 +43,16 @@ def install(wheel: Wheel) -> Path:
         _uv(
             "cannot be installed",
             work,
-            *("pip", "install", "--target", target, "--no-build", "--excludes", "excludes.txt"),
+            *(
+                "pip",
+                "install",
+                "--quiet",
+                "--target",
+                target,
+                "--no-build",
+                "--excludes",
+                "excludes.txt",
+            ),
             # Copies, because links into uv's cache would be shared between submissions.
             *("--link-mode", "copy", "--compile-bytecode", f"./{wheel.proper_file_name}"),
         )
@@ -118,7 +127,7 @@ def _clone(url: str, copy: Path) -> Path:
 
 
 def _uv(failure: str, folder: Path, *arguments: str | Path) -> None:
-    _run(failure, folder, find_uv_bin(), *arguments, "--quiet", "--python", sys.executable)
+    _run(failure, folder, find_uv_bin(), *arguments, "--python", sys.executable)
 
 
 def _run(failure: str, folder: Path, *command: str | Path) -> None:

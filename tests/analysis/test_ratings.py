@@ -1,0 +1,137 @@
+from itertools import combinations
+from math import log
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import arena
+from arena.analysis.bradley_terry import fit
+from arena.analysis.standings import wilson
+
+ELO = 400 / log(10)
+# The 1987 American League East, from the `baseball` data and the example output of the R
+# package BradleyTerry2 (Turner and Firth): wins over each team, ability and standard error.
+BASEBALL = {
+    "Milwaukee": ([0, 7, 9, 7, 7, 9, 11], 1.5814, 0.3433),
+    "Detroit": ([6, 0, 7, 5, 11, 9, 9], 1.4364, 0.3396),
+    "Toronto": ([4, 6, 0, 7, 7, 8, 12], 1.2945, 0.3367),
+    "New York": ([6, 8, 6, 0, 6, 7, 10], 1.2476, 0.3359),
+    "Boston": ([6, 2, 6, 7, 0, 7, 12], 1.1077, 0.3339),
+    "Cleveland": ([4, 4, 5, 6, 6, 0, 6], 0.6839, 0.3319),
+    "Baltimore": ([2, 4, 1, 3, 1, 7, 0], 0, 0),
+}
+
+
+def games(*matches):
+    rows = [
+        (one, two, result)
+        for one, two, *counts in matches
+        for result, count in zip((1, 0.5, 0), counts, strict=True)
+        for _ in range(count)
+    ]
+    return pd.DataFrame(rows, columns=["player_1", "player_2", "result"])
+
+
+def elo(frame, **options):
+    return arena.ratings(frame, **options).set_index("player").elo
+
+
+def test_the_baseball_table_comes_out_to_four_decimals_in_any_order():
+    season = games(
+        *(
+            (team, other, wins, 0, 0)
+            for team, (row, _, _) in BASEBALL.items()
+            for other, wins in zip(BASEBALL, row, strict=True)
+        )
+    )
+    for frame in (season, season.sample(frac=1, random_state=0)):
+        table = arena.ratings(frame, anchor="Baltimore", prior=0)
+        assert list(table.columns) == ["player", "elo", "elo_se", "elo_low", "elo_high"]
+        found = (table.set_index("player")[["elo", "elo_se"]] / ELO).round(4)
+        assert list(found.itertuples()) == [(team, *row[1:]) for team, row in BASEBALL.items()]
+
+
+def test_a_match_gives_the_published_elo_difference():
+    match = games(("new", "old", 136, 111, 96))
+    assert elo(match, anchor="old", prior=0)["new"] == pytest.approx(40.70, abs=0.005)
+    assert elo(match, anchor="old")["new"] == pytest.approx(40.70, abs=0.1)
+    assert elo(match).sum() == pytest.approx(0, abs=1e-9)
+
+
+def test_an_uneven_schedule_is_rated_by_who_was_met():
+    ratings = elo(games(("a", "b", 300, 0, 100), ("b", "c", 3, 0, 1)), anchor="c", prior=0)
+    assert ratings.to_dict() == pytest.approx({"a": 2 * ELO * log(3), "b": ELO * log(3), "c": 0})
+
+
+def test_a_perfect_score_is_finite_only_with_the_prior():
+    sweep = games(("a", "b", 0, 0, 10), ("b", "c", 5, 0, 5))
+    assert np.isfinite(arena.ratings(sweep).iloc[:, 1:]).all(axis=None)
+    with pytest.raises(ValueError, match="b, c lost no point"):
+        arena.ratings(sweep, prior=0)
+    with pytest.raises(ValueError, match="a lost no point"):
+        arena.ratings(games(("a", "b", 3, 0, 0)), prior=0)
+
+
+def test_a_long_ladder_of_sweeps_converges():
+    size = 30
+    points = np.triu(np.full((size, size), 1e6), 1)
+    ability = fit(list(range(size)), points).ability
+    assert (np.diff(ability) < -10).all()
+
+
+@pytest.mark.parametrize(
+    ("frame", "options", "why"),
+    [
+        (
+            games(("a", "b", 1, 0, 1), ("c", "d", 1, 0, 1)),
+            {},
+            "No chain of games connects a, b with c, d",
+        ),
+        (games(), {}, "no games"),
+        (games(("a", "a", 1, 0, 0)), {}, "both sides"),
+        (games(("a", None, 1, 0, 0)), {}, "missing"),
+        (games(("a", "b", 1, 0, 0)).assign(result=2), {}, "from 0 to 1"),
+        (games(("a", "b", 1, 0, 0)).drop(columns="result"), {}, "no column result"),
+        (games(("abel", "b", 1, 0, 1)), {"anchor": "able"}, 'Did you mean "abel"'),
+        (games(("a", "b", 1, 0, 1)), {"prior": -1}, "prior"),
+    ],
+)
+def test_what_cannot_be_rated_is_an_error_and_not_a_number(frame, options, why):
+    with pytest.raises(ValueError, match=why):
+        arena.ratings(frame, **options)
+
+
+@pytest.mark.parametrize(("draws", "least", "most"), [(0, 0.93, 0.97), (0.5, 0.95, 1)])
+def test_the_intervals_hold_the_truth(draws, least, most):
+    rng, truth = np.random.default_rng(1), np.array([-250, -60, 0, 90, 220])
+    held = []
+    for _ in range(600):
+        points = np.zeros((5, 5))
+        for i, j in combinations(range(5), 2):
+            mean = 1 / (1 + np.exp((truth[j] - truth[i]) / ELO))
+            drawn = draws * 2 * min(mean, 1 - mean)
+            wins, ties, losses = rng.multinomial(
+                40, [mean - drawn / 2, drawn, 1 - mean - drawn / 2]
+            )
+            points[i, j], points[j, i] = wins + ties / 2, losses + ties / 2
+        table = fit(list("abcde"), points).table()
+        held += list((table.elo_low <= truth) & (truth <= table.elo_high))
+    assert least <= np.mean(held) <= most
+
+
+@pytest.mark.parametrize(
+    ("wins", "losses", "separated"), [(10, 0, True), (2, 0, False), (55, 45, False), (62, 38, True)]
+)
+def test_neighbors_are_separated_only_by_enough_evidence(wins, losses, separated):
+    model = fit(["a", "b"], np.array([[0.0, wins], [losses, 0]]))
+    assert (model.lead("a", "b") > 1.96) == separated
+
+
+def test_the_wilson_interval_equals_scipys():
+    from scipy.stats import binomtest
+
+    wins = pd.Series([0, 1, 81, 263])
+    low, high = wilson(wins, pd.Series([263] * 4))
+    expected = [binomtest(n, 263).proportion_ci(method="wilson") for n in wins]
+    assert np.allclose(np.column_stack([low, high]), expected)

@@ -1,0 +1,99 @@
+import os
+import pty
+import select
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+import arena
+from driving import ARENA, BOTS, SMALL, cli, eventually, tournament, write
+
+
+@pytest.fixture
+def run():
+    shutil.copy(BOTS / "harmless/uses_globals.py", "bot.py")
+    return arena.run(write(tournament("bot.py", "deducer")), out="run")
+
+
+def edit(old, new):
+    Path("bot.py").write_text(Path("bot.py").read_text().replace(old, new))
+
+
+def test_a_piped_replay_is_the_whole_game_without_color(run):
+    whole, as_red = (cli("replay", "run", 1, *options).stdout for options in ([], ["--as", "red"]))
+    assert whole.count("   A  B  C") == run.games.moves[0] + 1
+    assert "\x1b" not in whole
+    assert "(R) found red frog" in whole
+    assert " b " in whole
+    assert " b " not in as_red
+    assert " r " in as_red
+    assert "no game 3" in cli("replay", "run", 3, status=2).stderr
+    assert 'Did you mean "blue"' in cli("replay", "run", 1, "--as", "bleu", status=2).stderr
+
+
+def test_on_a_terminal_it_steps_by_key(run):
+    keyboard, terminal = pty.openpty()
+    environment = {**os.environ, "TERM": "xterm-256color", "NO_COLOR": ""}
+    process = subprocess.Popen(
+        [*ARENA, "replay", "run", "1"], stdin=terminal, stdout=terminal, env=environment
+    )
+    screen = bytearray()
+
+    def shows(text):
+        while select.select([keyboard], [], [], 0.2)[0]:
+            screen.extend(os.read(keyboard, 65536))
+        return text in screen
+
+    for expected, keys in [
+        (b"Before the first", b"\x1b[C\x1b[C "),
+        (b"Move 3 of", b"G"),
+        (b"deducer wins", b"q"),
+    ]:
+        eventually(lambda expected=expected: shows(expected))
+        os.write(keyboard, keys)
+    eventually(lambda: shows(b"deducer wins") and process.poll() == 0)
+    assert b"48;5;220" in screen  # A found frog is on gold.
+
+
+def test_debug_repeats_the_game_with_the_same_seeds(run):
+    done = cli("replay", "run", 2, "--debug", "Bot", env={**os.environ, "PYTHONHASHSEED": "5"})
+    assert "unconfined" in done.stderr.splitlines()[0]
+    assert "No move differs" in done.stdout
+
+
+def test_debug_finds_the_first_move_that_differs_and_stops_there(run):
+    edit(
+        "        names =",
+        "        if len(view.history) == 4:\n            return view.legal_moves[-1]\n       "
+        " names =",
+    )
+    assert "Move 5 is the first that differs" in cli("replay", "run", 1, "--debug", "Bot").stdout
+    session = cli(
+        "replay", "run", 1, "--debug", "Bot", "--ply", 5, input="p 1000 + len(view.history)\nc\n"
+    ).stdout
+    assert "choose_move()" in session
+    assert "1004" in session
+    assert "was not Bot's" in cli("replay", "run", 1, "--debug", "Bot", "--ply", 4, status=2).stderr
+
+
+def test_breakpoints_and_tracebacks_work_in_debug(run):
+    edit("        names =", "        breakpoint()\n        1 / 0\n        names =")
+    done = cli("replay", "run", 1, "--debug", "Bot", input="p view.color.value\nc\n", status=1)
+    assert "'red'" in done.stdout
+    assert "ZeroDivisionError" in done.stderr
+
+
+@pytest.mark.parametrize("isolation", ["none", "process"])
+def test_a_person_plays_and_a_typing_mistake_asks_again(isolation):
+    guesses = [f"g {col}{row}" for col in "abcd" for row in "1234"]
+    typed = "\n".join(["shot c3", "", "shoot z9", *guesses])
+    options = ["--config", write(tournament(rules=SMALL)), "--seed", 1, "--isolation", isolation]
+    output = cli("play", "random", "--as", "blue", *options, input=typed).stdout
+    assert "'shot c3' is not a move" in output
+    assert "shoot Z9: the square is off the board" in output
+    assert "you: guess" in output
+    assert output.splitlines()[-1] in ("You win.", "random wins.")
+    assert " r " not in output.rpartition("Your move:")[0]
+    assert "You left the game" in cli("play", "random", *options, input="").stdout

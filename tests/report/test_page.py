@@ -1,0 +1,150 @@
+"""The page, in real Chromium."""
+
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+import arena
+from arena import store
+from arena.report import page as report_page
+from driving import SMALL, bot, require, tournament
+
+NASTY = '</script><img src=x onerror="alert(1)">'
+
+
+@pytest.fixture(scope="module")
+def browser():
+    programs = filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"]))
+    program = next(programs, None)
+    require(not program and "the page's tests need chromium on the PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
+
+
+@pytest.fixture(scope="module")
+def results(tmp_path_factory):
+    players = "deducer", {"strategy": "scatter", "name": NASTY}, bot("faulty/nasty_message")
+    document = tournament(*players, games_per_pair=4, name=NASTY, seed="a-very-secret-seed")
+    return arena.run(document, out=tmp_path_factory.mktemp("run"))
+
+
+@pytest.fixture
+def visit(browser):
+    troubles = []
+
+    def visit(results, **options):
+        page = browser.new_page(**options)
+        address = (results.folder / "report.html").resolve().as_uri()
+        page.on("console", lambda message: troubles.append(message.text))
+        page.on("pageerror", lambda error: troubles.append(error))
+        page.on("dialog", lambda dialog: troubles.append(dialog.message) or dialog.dismiss())
+        page.on("request", lambda request: request.url == address or troubles.append(request.url))
+        page.goto(address)
+        return page
+
+    yield visit
+    assert troubles == []
+
+
+def open_first_game(page):
+    page.locator("[data-pair^='0,1,']").click()
+    page.locator("#pair li button").first.click()
+
+
+def frogs(page, meaning):
+    """Return the names of the squares that show this."""
+    cells = page.locator("#board .cell").evaluate_all("cells => cells.map(cell => cell.title)")
+    return {
+        f"{chr(65 + i % 12)}{12 - i // 12}" for i, title in enumerate(cells) if title == meaning
+    }
+
+
+def test_a_game_opens_steps_and_switches_views(results, visit):
+    page = visit(results)
+    open_first_game(page)
+    expect(page.locator("#pair li")).to_have_count(4)
+    deal = {seat: set(own.square) for seat, own in results.setups([1]).groupby("seat")}
+    moves = results.moves([1])
+    assert (frogs(page, "hidden red frog"), frogs(page, "hidden blue frog")) == (
+        deal["red"],
+        deal["blue"],
+    )
+
+    page.keyboard.press("ArrowRight")
+    page.get_by_label("Next move").click()
+    expect(page.locator("#caption")).to_contain_text(
+        f"Move 2 of {len(moves)}, blue: {moves.move[1]}"
+    )
+    page.get_by_role("button", name="red", exact=True).click()
+    for ply in range(0, len(moves) + 1, 7):
+        page.locator("#ply").fill(str(ply))
+        assert frogs(page, "hidden blue frog") == set()
+        assert frogs(page, "hidden red frog") == deal["red"] - set(moves.square[:ply])
+    page.keyboard.press("Home")
+    page.keyboard.press("v")
+    assert (frogs(page, "hidden red frog"), frogs(page, "hidden blue frog")) == (
+        set(),
+        deal["blue"],
+    )
+
+    page.keyboard.press("End")
+    assert frogs(page, "found red frog") == set(moves.query("outcome == 'found'").square)
+    assert page.locator("#score b").all_inner_texts() == [
+        str(moves.score_1.iloc[-1]),
+        str(moves.score_2.iloc[-1]),
+    ]
+    expect(page.locator("#caption")).to_contain_text("deducer wins")
+    page.keyboard.press("Escape")
+    expect(page.locator("#replay")).to_be_hidden()
+
+
+def test_users_text_stays_text_and_the_seed_stays_out(results, visit):
+    page = visit(results)
+    expect(page.locator("h1")).to_have_text(NASTY)
+    expect(page.locator("#ranking tbody th").nth(1)).to_have_text(NASTY)
+    page.locator("#forfeits button").click()
+    page.keyboard.press("End")
+    expect(page.locator("#caption")).to_contain_text("<script>alert(1)</script>")
+    assert page.locator("img").count() == 0
+    assert "secret" not in (results.folder / "report.html").read_text()
+
+
+def test_it_fits_a_phone_and_follows_dark_mode(results, visit):
+    page = visit(results, viewport={"width": 360, "height": 700}, color_scheme="dark")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    assert page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(20, 23, 27)"
+    open_first_game(page)
+    assert page.evaluate("replay.scrollWidth <= replay.clientWidth")
+
+
+def test_a_game_with_no_grid_is_replayed_as_text(visit):
+    players = "random", {"strategy": "random", "name": "other"}
+    page = visit(arena.run(tournament(*players, game="openspiel:tic_tac_toe")))
+    open_first_game(page)
+    page.keyboard.press("ArrowRight")
+    assert sorted(page.locator("#position").inner_text().replace("\n", "")) == [*"........x"]
+
+
+def test_a_large_run_embeds_a_stated_sample_with_the_forfeits(visit, monkeypatch):
+    small = arena.run(tournament("random", "scatter", rules=SMALL), out="run")
+    [record, _] = small._snapshot.records()
+    with store.writing(Path("run")) as writer:
+        writer.describe(replace(small._manifest, games_per_pair=20_000))
+        writer.add(replace(record, game=number) for number in range(3, 20_000))
+        writer.add(
+            [
+                replace(
+                    record, game=20_000, at_fault=0, termination=type(record.termination)("crash")
+                )
+            ]
+        )
+    monkeypatch.setattr(report_page, "_MOST_MOVES", 10**9)  # Leaves only the limit on bytes.
+    Path("run/report.html").write_text(report_page.render(arena.load("run")))
+    assert 4_000_000 < Path("run/report.html").stat().st_size < 5_000_000
+    page = visit(small)
+    expect(page.locator("#sample")).to_contain_text("of the 20,000 games")
+    page.locator("#forfeits button").click()
+    expect(page.locator("#title")).to_contain_text("Game 20000")

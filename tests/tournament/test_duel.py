@@ -1,0 +1,43 @@
+import json
+
+import arena
+from driving import SMALL, cli, flat, tournament, write
+
+
+def test_a_duel_ends_with_a_verdict_and_saves_just_the_games_that_it_counted():
+    test = arena.duel("scatter", "deducer", seed=1, isolation="none")
+    assert test.verdict == "H0"
+    assert test.llr == arena.sprt(test.wins, test.draws, test.losses).llr
+    assert arena.sprt(test.wins, 0, test.losses - 1).verdict is None
+    assert list(test.results.games.game) == list(range(1, test.wins + test.losses + 1))
+    assert json.loads((test.results.folder / "run.json").read_text())["status"] == "complete"
+
+
+def test_a_seed_gives_one_verdict_although_games_come_in_out_of_order(tmp_path):
+    (tmp_path / "uneven.py").write_text(
+        """
+import time
+class Uneven:
+    def __init__(self, pause=0):
+        time.sleep(pause)
+    def choose_move(self, view, rng):
+        return rng.choice(view.legal_moves)
+"""
+    )
+    options = {"seed": 1, "elo1": 120, "config": {"rules": SMALL}}
+    one, three = (
+        arena.duel("uneven.py(pause=0.01)", "uneven.py", workers=n, **options) for n in (1, 3)
+    )
+    assert one.players == ("uneven(pause=0.01)", "Uneven")
+    assert (one.verdict, one.llr) == (three.verdict, three.llr)
+    assert one.results.games.equals(three.results.games)
+    assert len(one.results.games) > 20
+
+
+def test_the_command_speaks_plainly():
+    config = write(tournament(rules=SMALL))
+    stronger = flat(cli("duel", "deducer", "random", "--config", config, "--seed", 1).stdout)
+    assert "deducer is stronger than random" in stronger
+    assert "The files are in results/duel-" in stronger
+    assert "undecided after 6 games" in cli("duel", "random", "random", "--max-games", 6).stdout
+    assert "elo0 must be less" in cli("duel", "random", "random", "--elo1", -5, status=2).stderr
