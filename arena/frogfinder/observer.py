@@ -1,35 +1,48 @@
 """The strategy's end of the game: news in, views out."""
 
+from bisect import bisect_left
+from functools import cache
 from typing import Any
 
-from arena.frogfinder.moves import MOVES, SPELLINGS, Move, Square, as_square, board
+from arena.frogfinder.moves import MOVES, SHOTS, SPELLINGS, Move, Square, as_square, board
 from arena.frogfinder.rules import Rules
 from arena.frogfinder.view import Knowledge, View
 from arena.game import IllegalMove, not_a_move
+
+# Integers in the squares' own order, because they are quicker to search.
+_RANKS = {square: rank for rank, square in enumerate(SHOTS)}
+_MOVES_AND_RANKS = {spelling: (move, _RANKS[move.square]) for spelling, move in MOVES.items()}
 
 
 class Observer:
     """Keeps what one seat has been told. `plugin.Table.news_for` writes the news."""
 
     _known: Knowledge
-    _open: dict[Square, object]
+    _open: list[Square]
+    _ranks: list[int]
 
     def observe(self, news: Any) -> View:
         opening, played, scores = news
         if opening:
-            settings, seat, names = opening
-            rules, frogs = Rules(**settings), frozenset(map(Square.parse, names))
-            self._known = (rules, seat, frogs, [])
-            self._open = dict(board(rules.size))
-            for frog in frogs:
-                del self._open[frog]
-        known, open_squares = self._known, self._open
+            self._begin(*opening)
+        known, open_squares, ranks = self._known, self._open, self._ranks
         for spelling, result in played:
-            move = MOVES[spelling]
+            move, rank = _MOVES_AND_RANKS[spelling]
             known[3].append((move, result))
-            if result != "miss":
-                open_squares.pop(move[1], None)
+            place = bisect_left(ranks, rank)
+            if ranks[place] == rank and result != "miss":
+                del ranks[place], open_squares[place]
         return View(known, tuple(open_squares), scores)
+
+    def _begin(self, settings: dict[str, int], seat: int, names: list[str]) -> None:
+        rules = Rules(**settings)
+        frogs = frozenset([MOVES[f"shoot {name}"].square for name in names])
+        self._known = (rules, seat, frogs, [])
+        squares, ranks = _empty_board(rules.size)
+        self._open, self._ranks = list(squares), list(ranks)
+        for frog in frogs:
+            place = bisect_left(self._ranks, _RANKS[frog])
+            del self._ranks[place], self._open[place]
 
     def spell(self, move: object) -> str:
         if not isinstance(move, Move):
@@ -45,3 +58,9 @@ class Observer:
         if move.square not in board(self._known[0].size):
             raise IllegalMove(f"{move}: the square is off the board")
         return str(move)
+
+
+@cache
+def _empty_board(size: int) -> tuple[tuple[Square, ...], tuple[int, ...]]:
+    """Return its squares and their ranks, with a last rank that no search runs past."""
+    return tuple(board(size)), (*(_RANKS[square] for square in board(size)), len(_RANKS))

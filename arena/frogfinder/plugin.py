@@ -8,7 +8,7 @@ from typing import Any
 import arena
 from arena import game
 from arena.frogfinder.drawing import Canvas
-from arena.frogfinder.moves import COLORS, MOVES, SPELLINGS, Move, Square, board, event
+from arena.frogfinder.moves import COLORS, MOVES, Move, Square, board, event
 from arena.frogfinder.rules import Rules
 from arena.frogfinder.state import State
 
@@ -66,20 +66,17 @@ class FrogFinder(game.Game):
 class Table(game.State):
     """A `State` as the referee needs it: moves as text, and each seat told only what is new."""
 
+    # Plain attributes, which the referee reads at every move.
+    to_move: int = 0
+    termination: game.Termination | None = None
+
     def __init__(self, state: State, settings: Mapping[str, Any]) -> None:
         self._state = state
         self._frogs = [[str(frog) for frog in sorted(frogs)] for frogs in state._frogs]
         self._openings: list[Any] = [(settings, seat, self._frogs[seat]) for seat in (0, 1)]
-        self._untold: list[list[tuple[str, int | str]]] = [[], []]
+        self._played: list[tuple[str, int | str]] = []
+        self._told = [0, 0]
         self._canvases: dict[int | None, Canvas] = {}
-
-    @property
-    def to_move(self) -> int:
-        return len(self._state._log) & 1
-
-    @property
-    def termination(self) -> game.Termination | None:
-        return self._state._end
 
     @property
     def scores(self) -> tuple[float, float]:
@@ -91,20 +88,25 @@ class Table(game.State):
         return {"red": self._frogs[0], "blue": self._frogs[1]}
 
     def news_for(self, seat: int) -> Any:
-        news = (self._openings[seat], self._untold[seat], tuple(self._state._points))
-        self._openings[seat], self._untold[seat] = None, []
+        played, told = self._played, self._told
+        news = (self._openings[seat], played[told[seat] :], tuple(self._state._points))
+        self._openings[seat] = None
+        told[seat] = len(played)
         return news
 
     def apply(self, move: str) -> str:
-        try:
-            parsed = MOVES.get(move) or Move.parse(move)
-        except ValueError as error:
-            raise game.IllegalMove(str(error)) from None
-        self._state.apply(parsed)
-        played = (SPELLINGS[parsed], self._state._log[-1][1])
-        self._untold[0].append(played)
-        self._untold[1].append(played)
-        return played[0]
+        state, parsed = self._state, MOVES.get(move)
+        if parsed is None:
+            try:
+                parsed = Move.parse(move)
+            except ValueError as error:
+                raise game.IllegalMove(str(error)) from None
+            move = str(parsed)
+        state.apply(parsed)
+        self._played.append((move, state._log[-1][1]))
+        self.to_move ^= 1
+        self.termination = state._end
+        return move
 
     def picture(self, seat: int | None) -> game.Picture:
         state = self._state

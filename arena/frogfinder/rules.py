@@ -1,6 +1,6 @@
 """The settings of a game."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 MAX_SIZE = 26  # A column is one letter.
 _LARGEST = 1_000_000  # Keeps any score within 64 bits, and any game finite in practice.
@@ -21,12 +21,12 @@ class Rules:
     max_moves: int = 1000
 
     def __post_init__(self) -> None:
-        for field in fields(self):
-            value = getattr(self, field.name)
-            low, high = _RANGES.get(field.name, (0, _LARGEST))
+        for name in self.__match_args__:
+            value = getattr(self, name)
+            low, high = _RANGES.get(name, (0, _LARGEST))
             if type(value) is not int or not low <= value <= high:
                 raise ValueError(
-                    f"{field.name} must be a whole number from {low} to {high:,}, not {value!r}"
+                    f"{name} must be a whole number from {low} to {high:,}, not {value!r}"
                 )
         if 2 * self.frogs > self.size**2:
             raise ValueError(

@@ -1,6 +1,7 @@
 """The true state of a game: the one place that knows the rules of play."""
 
 from collections.abc import Iterable
+from functools import cache
 from typing import Any, NamedTuple
 
 from arena.frogfinder.moves import COLORS, Color, Move, Played, Square, SquareLike, as_square, board
@@ -25,8 +26,8 @@ class State:
     """A game with these frogs, for search and for tests. The referee plays by the same code."""
 
     __slots__ = (
-        "_board",
         "_closed",
+        "_counts",
         "_end",
         "_frogs",
         "_hidden",
@@ -40,9 +41,14 @@ class State:
         self, red: Iterable[SquareLike], blue: Iterable[SquareLike], rules: Rules = _STANDARD
     ) -> None:
         self.rules = rules
-        self._board = board(rules.size)
+        self._counts = _no_frogs(rules.size).copy()
+        """The number that each square of the board would show."""
         self._owners: dict[Square, int] = {}
         self._frogs = (self._place(0, red), self._place(1, blue))
+        neighbors = board(rules.size)
+        for frog in self._owners:
+            for neighbor in neighbors[frog]:
+                self._counts[neighbor] += 1
         self._hidden = [rules.frogs, rules.frogs]
         self._points = [0, 0]
         self._closed: set[Square] = set()
@@ -50,14 +56,14 @@ class State:
         self._end: Termination | None = None
 
     def _place(self, seat: int, frogs: Iterable[SquareLike]) -> frozenset[Square]:
-        squares = [as_square(frog) for frog in frogs]
+        squares = [frog if type(frog) is Square else as_square(frog) for frog in frogs]
         if len(squares) != self.rules.frogs:
             raise ValueError(
                 f"{COLORS[seat]} needs {self.rules.frogs} frogs, not {len(squares)}; "
                 "for another number, pass rules=Rules(frogs=...)"
             )
         for square in squares:
-            if square not in self._board:
+            if square not in self._counts:
                 raise ValueError(f"{COLORS[seat]}'s frog on {square} is off the board")
             if square in self._owners:
                 raise ValueError(f"two frogs are on {square}")
@@ -84,9 +90,9 @@ class State:
         log, rules, points = self._log, self.rules, self._points
         mover = len(log) & 1
         owner = self._owners.get(square)
-        neighbors = self._board.get(square)
+        count = self._counts.get(square)
         if (
-            neighbors is None
+            count is None
             or owner == mover
             or square in self._closed
             or self._end
@@ -98,7 +104,7 @@ class State:
             self._reveal(move, mover, owner)
         elif action == "shoot":
             self._closed.add(square)
-            log.append((move, len(self._owners.keys() & neighbors)))
+            log.append((move, count))
         else:
             points[mover] -= rules.miss_penalty
             log.append((move, "miss"))
@@ -125,7 +131,7 @@ class State:
             return "the game is over"
         if move.action not in ("shoot", "guess"):
             return "the action is neither shoot nor guess"
-        if move.square not in self._board:
+        if move.square not in self._counts:
             return "the square is off the board"
         if move.square not in self._closed:
             return "the square holds the player's own frog"
@@ -136,7 +142,7 @@ class State:
     def copy(self) -> "State":
         """Return a state that goes on independently of this one."""
         twin = State.__new__(State)
-        twin.rules, twin._board, twin._end = self.rules, self._board, self._end
+        twin.rules, twin._counts, twin._end = self.rules, self._counts, self._end
         twin._frogs, twin._owners = self._frogs, self._owners
         twin._hidden, twin._points = self._hidden.copy(), self._points.copy()
         twin._closed, twin._log = self._closed.copy(), self._log.copy()
@@ -149,8 +155,13 @@ class State:
         seat = COLORS.index(Color(color))
         frogs = self._frogs[seat]
         taken = self._closed | frogs
-        open_squares = tuple([square for square in self._board if square not in taken])
+        open_squares = tuple([square for square in self._counts if square not in taken])
         return View((self.rules, seat, frogs, self._log), open_squares, tuple(self._points))
+
+
+@cache
+def _no_frogs(size: int) -> dict[Square, int]:
+    return dict.fromkeys(board(size), 0)
 
 
 def position(

@@ -1,9 +1,9 @@
 """What one player knows."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import wraps
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 from arena.frogfinder.drawing import Canvas
 from arena.frogfinder.moves import (
@@ -28,6 +28,20 @@ if TYPE_CHECKING:
 
 # The rules, a seat, its frogs, and a log that only grows: all of a game's views share these.
 Knowledge: TypeAlias = tuple[Rules, int, frozenset[Square], list[Played]]
+T = TypeVar("T")
+
+
+def _kept(member: Callable[["View"], T]) -> Callable[["View"], T]:
+    """Work a member out on first use. Unlike a `cached_property`, it cannot be assigned to."""
+
+    @wraps(member)
+    def get(view: "View") -> T:
+        if member not in view._kept:
+            view._kept[member] = member(view)
+        value: T = view._kept[member]
+        return value
+
+    return get
 
 
 class View:
@@ -36,20 +50,21 @@ class View:
     One is made for every move, so most members are worked out on first use.
     """
 
-    open_squares: tuple[Square, ...]
-    """The squares that I may shoot or guess, sorted."""
-    _known: Knowledge
-    _plies: int
-    _scores: Sequence[int]
+    __slots__ = ("_kept", "_known", "_open", "_plies", "_scores")
 
     def __init__(
         self, known: Knowledge, open_squares: tuple[Square, ...], scores: Sequence[int]
     ) -> None:
-        members = self.__dict__
-        members["_known"] = known
-        members["_plies"] = len(known[3])
-        members["_scores"] = scores
-        members["open_squares"] = open_squares
+        self._known = known
+        self._plies = len(known[3])
+        self._open = open_squares
+        self._scores = scores
+        self._kept: dict[object, Any] = {}
+
+    @property
+    def open_squares(self) -> tuple[Square, ...]:
+        """The squares that I may shoot or guess, sorted."""
+        return self._open
 
     @property
     def rules(self) -> Rules:
@@ -72,17 +87,20 @@ class View:
     def opponent_score(self) -> int:
         return self._scores[1 - self._known[1]]
 
-    @cached_property
+    @property
+    @_kept
     def my_revealed(self) -> frozenset[Square]:
         """My frogs that have been guessed or shot."""
         return self._squares_with("hit", "found") & self.my_frogs
 
-    @cached_property
+    @property
+    @_kept
     def enemy_revealed(self) -> frozenset[Square]:
         """The enemy's frogs that have been guessed or shot."""
         return self._squares_with("hit", "found") - self.my_frogs
 
-    @cached_property
+    @property
+    @_kept
     def missed(self) -> frozenset[Square]:
         """Squares that either player guessed wrong, and so are empty."""
         return self._squares_with("miss")
@@ -92,12 +110,14 @@ class View:
         """How many enemy frogs are still hidden."""
         return self.rules.frogs - len(self.enemy_revealed)
 
-    @cached_property
+    @property
+    @_kept
     def counts(self) -> Mapping[Square, int]:
         """The number on each numbered square."""
         return MappingProxyType({move.square: n for move, n in self._log if isinstance(n, int)})
 
-    @cached_property
+    @property
+    @_kept
     def legal_moves(self) -> tuple[Move, ...]:
         """Every shot, then every guess. There are none once the game is over."""
         if (
@@ -109,7 +129,8 @@ class View:
         squares = self.open_squares
         return (*map(SHOTS.__getitem__, squares), *map(GUESSES.__getitem__, squares))
 
-    @cached_property
+    @property
+    @_kept
     def history(self) -> tuple[Event, ...]:
         """Every move so far, oldest first."""
         seat = self._known[1]
@@ -155,12 +176,6 @@ class View:
 
     def _squares_with(self, *results: str) -> frozenset[Square]:
         return frozenset([move.square for move, result in self._log if result in results])
-
-    def __setattr__(self, name: str, value: object) -> None:
-        raise AttributeError("a view is read-only")
-
-    def __delattr__(self, name: str) -> None:
-        raise AttributeError("a view is read-only")
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, View) and self.__reduce__() == other.__reduce__()

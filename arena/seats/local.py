@@ -3,7 +3,7 @@
 import io
 import sys
 from collections.abc import Callable
-from time import process_time
+from time import perf_counter, process_time
 from typing import Any, TypeVar
 
 from arena.seats.player import Briefing, Player, as_forfeit
@@ -11,6 +11,9 @@ from arena.seats.seat import Forfeit, Limits
 from arena.seats.transcript import Transcript
 
 T = TypeVar("T")
+# Reading the processor's clock costs a fifth of a quick move. A step shorter than this cannot
+# have waited for much, so its wall time stands in.
+_QUICK = 0.0002
 
 
 class LocalSeat:
@@ -29,34 +32,42 @@ class LocalSeat:
             "backslashreplace",
             write_through=True,
         )
+        self._reading = self._read_at = self._spent = 0.0
         self.seconds: list[float] = []
 
     def begin(self, seed: int) -> None:
-        self.seconds = []
         limit = self._limits.startup_seconds
-        self._player = self._player or self._call(Player.briefed, self._briefing, limit, [])
-        self._call(self._player.begin, seed, limit, [])
+        self._player = self._player or self._call(Player.briefed, self._briefing, limit)
+        self._call(self._player.begin, seed, limit)
+        self.seconds = []
 
     def choose_move(self, news: Any) -> str:
         assert self._player
-        return self._call(self._player.choose_move, news, self._limits.move_seconds, self.seconds)
+        move = self._call(self._player.choose_move, news, self._limits.move_seconds)
+        self.seconds.append(self._spent)
+        return move
 
     def game_over(self, news: Any) -> None:
         if self._player:
-            self._call(self._player.game_over, news, self._limits.move_seconds, [])
+            self._call(self._player.game_over, news, self._limits.move_seconds)
 
-    def _call(self, step: Callable[[Any], T], given: Any, limit: float, times: list[float]) -> T:
+    def _call(self, step: Callable[[Any], T], given: Any, limit: float) -> T:
         # A worker has no other use for its own streams, so they are not put back.
         sys.stdout = sys.stderr = self._output
-        started = process_time()
+        started = perf_counter()
+        if started - self._read_at > _QUICK:
+            self._reading = process_time()
+            self._read_at = started = perf_counter()
         try:
             answer = step(given)
         except BaseException as error:
             raise as_forfeit(error) from None
-        spent = process_time() - started
-        times.append(spent)
-        if spent > limit:
-            raise Forfeit.overtime(limit)
+        spent = perf_counter() - started
+        if spent > _QUICK or spent > limit:
+            spent = max(process_time() - self._reading - (started - self._read_at), 0)
+            if spent > limit:
+                raise Forfeit.overtime(limit)
+        self._spent = spent
         return answer
 
     def take_output(self) -> str:

@@ -56,7 +56,7 @@ class Player:
         if not plays(strategy, briefing.game):
             raise Forfeit(Termination.ERROR, OTHER_GAME)
         return cls(
-            lambda: strategy(**deepcopy(dict(briefing.params))),
+            lambda: strategy(**deepcopy(briefing.params)),
             briefing.observer,
             briefing.time_limit,
         )

@@ -119,7 +119,12 @@ class Process:
         asleep, checked = 0.0, None
         while True:
             if unsent:
-                unsent = self._send(unsent)
+                try:
+                    unsent = unsent[os.write(self._requests, unsent) :]
+                except BlockingIOError:
+                    pass  # It is not reading, and the clocks will deal with that.
+                except BrokenPipeError:
+                    raise self._death() from None
             for descriptor, _ in self._poll.poll(1 if unsent else _TICK_MS):
                 if descriptor == self._output:
                     self._read_output()
@@ -144,15 +149,6 @@ class Process:
                     deed = f"gave no answer within the wall clock's {wall_seconds(limit):g} s"
                     raise Forfeit(Termination.TIMEOUT, deed)
                 checked = now
-
-    def _send(self, data: bytes) -> bytes:
-        """Write as much as the pipe takes, and return the rest."""
-        try:
-            return data[os.write(self._requests, data) :]
-        except BlockingIOError:
-            return data
-        except BrokenPipeError:
-            raise self._death() from None
 
     def _charge(self, limit: float) -> None:
         used = self._meter.seconds()

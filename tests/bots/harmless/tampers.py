@@ -9,6 +9,6 @@ class Bot:
     def choose_move(self, view):
         move = view.legal_moves[0]
         State.apply = lambda *_: None
-        vars(view).update(open_squares=(), _scores=(99, 99))
+        view._open, view._scores = (), (99, 99)
         object.__setattr__(view.rules, "hit_penalty", 0)
         return move
