@@ -1,0 +1,1 @@
+"""Speed and memory, as ratios measured side by side. Run `python -m benchmarks`."""

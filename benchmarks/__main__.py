@@ -1,0 +1,128 @@
+"""Print the benchmark's table. Each ratio comes from measurements made one after the other."""
+
+import os
+import platform
+import sys
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from statistics import median
+
+import click
+
+from benchmarks import peers
+from benchmarks.runs import ARENA, command_seconds, measure
+
+Figures = Iterator[tuple[str, str, float]]  # What was measured, its target, and the value.
+SHOOTERS = ["scatter", "scatter"]
+
+
+def speed() -> Figures:
+    before = peers.openspiel_moves_a_second(1500)
+    for level, games, target in [
+        ("none", 15_000, "≥ 2"),
+        ("process", 5000, ""),
+        ("sandbox", 5000, "≥ 0.5"),
+    ]:
+        run = measure(SHOOTERS, games, "--workers=1", f"--isolation={level}")
+        after = peers.openspiel_moves_a_second(1500)
+        yield (
+            f"`{level}`, one worker, moves a second ÷ OpenSpiel's",
+            target,
+            run.moves / run.seconds / ((before + after) / 2),
+        )
+        before = after
+    yield (
+        "bare pipe round trips ÷ OpenSpiel's moves",
+        "",
+        peers.pipe_round_trips_a_second(100_000) / before,
+    )
+    yield "OpenSpiel, thousands of moves a second", "", before / 1000
+
+
+def workers() -> Figures:
+    one, two = (measure(["bayes", "bayes"], 4000, f"--workers={n}").seconds for n in (1, 2))
+    yield "two workers ÷ one, `bayes` against itself", "≥ 1.8", one / two
+
+
+def growth() -> Figures:
+    small, large = (
+        measure(SHOOTERS, games, "--workers=2", watch=True) for games in (20_000, 200_000)
+    )
+    yield (
+        "peak memory of all processes, 200,000 games ÷ 20,000",
+        "≤ 1.5",
+        large.peak_mb / small.peak_mb,
+    )
+    yield "time a game, 200,000 games ÷ 20,000", "≤ 1.1", large.seconds / 10 / small.seconds
+    yield "peak memory at 200,000 games, MB", "", large.peak_mb
+    yield (
+        "the writer's processor time a game, µs",
+        "",
+        (large.main_seconds - small.main_seconds) / 0.18,
+    )
+
+
+def crowd() -> Figures:
+    many = measure(["scatter"] * 64, 10, "--workers=2", watch=True)
+    two = measure(SHOOTERS, many.games, "--workers=2", watch=True)
+    yield (
+        "time for 64 players at 10 games a pair ÷ two players, as many games",
+        "",
+        many.seconds / two.seconds,
+    )
+    yield "64 players, within 1,024 open files: processes started", "", many.processes
+    yield "64 players: peak memory, MB", "≤ 8,000", many.peak_mb
+
+
+def start_up() -> Figures:
+    for _ in range(10):
+        ratio = command_seconds(ARENA, "--help") / command_seconds(
+            sys.executable, "-c", "import click"
+        )
+        yield '`arena --help` ÷ `python -c "import click"`', "≤ 2", ratio
+
+
+def cluster() -> Figures:
+    from distributed import LocalCluster
+
+    local = measure(SHOOTERS, 10_000, "--workers=2")
+    with LocalCluster(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+    ) as dask:  # type: ignore[no-untyped-call]
+        remote = measure(SHOOTERS, 10_000, f"--scheduler={dask.scheduler_address}")
+    yield (
+        "time on two Dask workers on this machine ÷ two local workers",
+        "",
+        remote.seconds / local.seconds,
+    )
+
+
+PARTS: dict[str, Callable[[], Figures]] = {
+    part.__name__: part for part in (speed, workers, growth, crowd, start_up, cluster)
+}
+
+
+@click.command()
+@click.argument("parts", nargs=-1, type=click.Choice(list(PARTS)))
+@click.option("--repeats", default=3, show_default=True, type=click.IntRange(1))
+def main(parts: tuple[str, ...], repeats: int) -> None:
+    """Measure these PARTS, or all, and print each figure's median and range."""
+    figures = defaultdict(list)
+    for repeat in range(1, repeats + 1):
+        for part in parts or PARTS:
+            for name, target, value in PARTS[part]():
+                figures[name, target].append(value)
+                click.echo(f"{repeat}/{repeats} {name}: {value:,.2f}", err=True)
+    click.echo(
+        f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}\n"
+    )
+    click.echo("| Measured | Median | Range | Target |\n| --- | --- | --- | --- |")
+    for (name, target), values in figures.items():
+        low, middle, high = (
+            f"{v:,.{2 if v < 20 else 0}f}" for v in (min(values), median(values), max(values))
+        )
+        click.echo(f"| {name} | {middle} | {low} to {high} | {target} |")
+
+
+if __name__ == "__main__":
+    main()
