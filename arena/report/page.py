@@ -72,7 +72,7 @@ def _axis(low: float, high: float) -> dict[str, Any] | None:
     """Return round ends and ticks around a range."""
     if not (isfinite(low) and isfinite(high) and high > low):
         return None
-    step = _round_step((high - low) / 4)
+    step = _round_step((high - low) / 6)
     ticks = [step * n for n in range(floor(low / step), ceil(high / step) + 1)]
     return {"low": ticks[0], "span": ticks[-1] - ticks[0], "ticks": ticks}
 

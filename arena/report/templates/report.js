@@ -143,9 +143,9 @@ byId("back").addEventListener("click", () => step(-1));
 byId("forward").addEventListener("click", () => step(1));
 byId("close").addEventListener("click", () => byId("replay").close());
 byId("viewers").append(...["referee", ...data.seats].map((name, i) => button(() => setViewer(i), name)));
-byId("legend").append(...data.cells.flatMap(([, meaning], number) => (
-  meaning ? [element("span", "", drawCell(number), meaning)] : []
-)));
+const legend = data.cells.map(([, meaning], number) => ({ meaning, number })).filter((c) => c.meaning);
+legend.sort((a, b) => a.meaning.localeCompare(b.meaning));
+byId("legend").append(...legend.map((c) => element("span", "", drawCell(c.number), c.meaning)));
 for (const cell of document.querySelectorAll("[data-pair]")) {
   cell.addEventListener("click", () => listGames(cell));
 }
