@@ -68,7 +68,11 @@ def forfeits(results: Results) -> list[tuple[str, str, int, int, str]]:
 
 
 def scoreline(test: Sprt) -> str:
-    elo = f"{test.elo:+.0f} ± {test.elo_error:.0f}" if isfinite(test.elo_error) else "not yet known"
+    elo = (
+        f"{test.elo:+.0f} ± {test.elo_error:.0f}"
+        if isfinite(test.elo_error)
+        else "too one-sided to tell"
+    )
     return (
         f"W {test.wins:,}  D {test.draws:,}  L {test.losses:,}   Elo {elo}   "
         f"ratio {test.llr:+.2f} in ({test.lower:+.2f}, {test.upper:+.2f})"

@@ -65,7 +65,7 @@ def duel(
         require_two(players)
         with (
             new_folder(plan, players, auditions, folder) as folder,
-            recording(folder) as current,
+            recording(folder, f"The games so far are in {folders.shown(folder)}") as current,
             messages.ticker() as show,
         ):
             winners: Counter[str | None] = Counter()

@@ -127,10 +127,15 @@ def require_two(players: Sequence[Participant]) -> None:
     absent = [
         f"{player.name} did not start: {player.reason}" for player in players if player.reason
     ]
-    if (present := len(players) - len(absent)) < 2:
-        summary = f"A match needs two players, and {counted(present, 'player')} can start."
-        advice = ["For a traceback, run: arena check PLAYER"] if absent else []
-        raise ArenaError("\n".join([summary, *absent, *advice]))
+    if (present := len(players) - len(absent)) >= 2:
+        return
+    if not absent:
+        raise InputError(
+            f"A tournament needs at least two players, and this game has {present} installed. "
+            "Enter one strategy twice, under two names, or install another."
+        )
+    summary = f"A match needs two players, and only {counted(present, 'player')} can start."
+    raise ArenaError("\n".join([summary, *absent, "For a traceback, run: arena check PLAYER"]))
 
 
 def _check_size(players: int, games: int) -> None:

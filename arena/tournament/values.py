@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from math import isfinite
@@ -73,7 +74,8 @@ def texts(value: Any) -> tuple[str, ...]:
 
 
 def title(value: Any) -> str:
-    if len(result := text(value)) > LONGEST_NAME:
+    # An accent can be saved as a letter or as two, and a name decides its player's deals.
+    if len(result := unicodedata.normalize("NFC", text(value))) > LONGEST_NAME:
         raise ValueError(f"must be within the limit of {LONGEST_NAME} characters")
     return result
 

@@ -95,6 +95,7 @@ def test_a_mistake_gets_its_place_cause_and_cure(text, message):
         CLEAN.replace("\n", "\r\n").encode("utf-16"),
         CLEAN.encode("utf-16-be"),
         CLEAN.rstrip(),
+        CLEAN.replace("å", "a\u030a"),
         CLEAN.replace("= 4", "= 4.0"),
         CLEAN.replace("= 4", '= "4"'),
         CLEAN.replace('"random"', '" random "'),
