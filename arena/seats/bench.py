@@ -20,6 +20,9 @@ class HostedSeat(Seat, Protocol):
     def take_output(self) -> str:
         """Return what the strategy has printed since the last call."""
 
+    def face(self, opponent: object) -> None:
+        """Learn which seat to keep an eye on while waiting for this one."""
+
     def rest(self) -> None: ...
 
     def close(self) -> None: ...
@@ -46,6 +49,8 @@ class Bench:
         while len(self._seats) > len(names) and self._is_crowded():
             self._seats.pop(next(iter(self._seats))).close()
         seats = {name: self._seats[name] for name in names}
+        for seat in seats.values():
+            seat.face(next((other for other in seats.values() if other is not seat), None))
         yield seats
         for seat in seats.values():
             seat.rest()

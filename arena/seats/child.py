@@ -19,6 +19,8 @@ class ChildSeat:
         self._sandboxed = sandboxed
         self._process: Process | None = None
         self._transcript = Transcript()
+        self._fault: Forfeit | None = None
+        self._opponent: ChildSeat | None = None
         self.seconds: list[float] = []
 
     @property
@@ -26,13 +28,14 @@ class ChildSeat:
         return self._process.resident_bytes if self._process else 0
 
     def begin(self, seed: int) -> None:
-        self.seconds = []
+        self.seconds, self._fault = [], None
         limit = self._limits.startup_seconds
         if self._process and self._process.is_alive():
             self._process.signal(signal.SIGCONT)
         else:
             self.close()
             self._process = Process(self._briefing, self._limits, self._sandboxed, self._transcript)
+            self._process.meanwhile = self._watch_opponent
             try:
                 self._process.ask("load", None, limit)
             except Forfeit:
@@ -42,6 +45,8 @@ class ChildSeat:
 
     def choose_move(self, news: Any) -> str:
         assert self._process
+        if self._fault:
+            raise self._fault
         move = self._process.ask("choose_move", news, self._limits.move_seconds)
         self.seconds.append(self._process.spent)
         return move
@@ -51,8 +56,20 @@ class ChildSeat:
         if self._process and not self._process.closed:
             self._process.ask("game_over", news, self._limits.move_seconds)
 
+    def _watch_opponent(self) -> None:
+        """Its threads can take memory while it waits. A fault is kept for its own next turn."""
+        if (other := self._opponent) and other._process and not other._process.closed:
+            try:
+                other._process.inspect()
+            except Forfeit as fault:
+                other._fault = fault
+                other.close()
+
+    def face(self, opponent: object) -> None:
+        self._opponent = opponent if isinstance(opponent, ChildSeat) else None
+
     def take_output(self) -> str:
-        if self._process:
+        if self._process and not self._process.closed:
             self._process.drain()
         return self._transcript.take()
 

@@ -15,11 +15,13 @@ from arena.seats.player import Briefing, Player, as_forfeit
 
 
 def main() -> None:
-    parent, requests_fd, replies_fd = map(int, sys.argv[1:4])
+    parent, *inherited = map(int, sys.argv[1:4])
     del sys.argv[1:]
     follow_parent(parent, signal.SIGKILL)
-    os.set_inheritable(requests_fd, False)
-    os.set_inheritable(replies_fd, False)
+    # The lowest free numbers, so that no game depends on what else the worker had open.
+    requests_fd, replies_fd = map(os.dup, inherited)
+    for descriptor in inherited:
+        os.close(descriptor)
     requests = os.fdopen(requests_fd, "rb")
 
     # Pickle is safe in this direction: the referee wrote it.

@@ -73,6 +73,9 @@ class LocalSeat:
     def take_output(self) -> str:
         return self._transcript.take()
 
+    def face(self, opponent: object) -> None:
+        """There is no process to watch."""
+
     def rest(self) -> None:
         """There is no process to pause."""
 

@@ -9,11 +9,12 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
+TICK_MS = 10
+_LONGEST_TICK = 0.25  # A longer one means that the referee itself was paused.
+
 
 class Vitals(NamedTuple):
     alive: bool
-    runnable: bool
-    """It has a processor, or is queueing for one."""
     resident_bytes: int
 
 
@@ -22,6 +23,9 @@ class Meter(Protocol):
     """The processor time of all its threads."""
 
     def vitals(self) -> Vitals: ...
+
+    def queued_seconds(self) -> dict[str, float]:
+        """Return how long each thread has waited for a processor, where that is known."""
 
 
 def meter_for(pid: int) -> Meter:
@@ -37,7 +41,14 @@ class LinuxMeter:
     def vitals(self) -> Vitals:
         state, *fields = self._stat.read_bytes().rpartition(b")")[2].split()
         resident_bytes = int(fields[20]) * os.sysconf("SC_PAGE_SIZE")
-        return Vitals(state not in b"ZX", state == b"R", resident_bytes)
+        return Vitals(state not in b"ZX", resident_bytes)
+
+    def queued_seconds(self) -> dict[str, float]:
+        queued = {}
+        for thread in (self._stat.parent / "task").iterdir():
+            with suppress(OSError):  # It has just ended.
+                queued[thread.name] = int((thread / "schedstat").read_bytes().split()[1]) / 1e9
+        return queued
 
 
 class PortableMeter:
@@ -60,26 +71,33 @@ class PortableMeter:
         try:
             status, resident_bytes = self._process.status(), self._process.memory_info().rss
         except self._gone:
-            return Vitals(False, False, 0)
-        # macOS calls a sleeping process "running", so waiting for a processor cannot be told.
-        return Vitals(status != "zombie", False, resident_bytes)
+            return Vitals(False, 0)
+        return Vitals(status != "zombie", resident_bytes)
+
+    def queued_seconds(self) -> dict[str, float]:
+        return {}
 
 
-def folder_bytes(folder: str, enough: int) -> int:
-    """Return the room that a folder's contents take, or stop counting beyond `enough`."""
-    total, folders = 0, [folder]
-    while folders:
-        try:
-            with os.scandir(folders.pop()) as entries:
-                for entry in entries:
-                    # Even an empty file costs the disk something, and us time.
-                    total += max(entry.stat(follow_symlinks=False).st_size, 64_000)
-                    if total > enough:
-                        return total
-                    if entry.is_dir(follow_symlinks=False):
-                        folders.append(entry.path)
-        except FileNotFoundError:
-            continue
-        except OSError:  # A folder that was made so that it cannot be measured.
-            return enough + 1
-    return total
+class WallClock:
+    """Times one wait for a process, less the referee's own pauses and the queue for a processor."""
+
+    def __init__(self, meter: Meter) -> None:
+        self._meter = meter
+        self._queued_before = meter.queued_seconds()
+        self._read_at = time.monotonic()
+        self._watched = 0.0
+
+    def is_due(self) -> bool:
+        """Say whether it has been a while, however often the process's output has woken us."""
+        return time.monotonic() - self._read_at >= TICK_MS / 2000
+
+    def has_passed(self, seconds: float) -> bool:
+        now = time.monotonic()
+        self._watched += min(now - self._read_at, _LONGEST_TICK)
+        self._read_at = now
+        if self._watched <= seconds:
+            return False
+        # The thread that queued longest: a sum would grow with every thread that it started.
+        queued = self._meter.queued_seconds()
+        waits = (total - self._queued_before.get(thread, 0) for thread, total in queued.items())
+        return self._watched - max(waits, default=0) > seconds

@@ -4,18 +4,18 @@ import os
 import pickle
 import resource
 import select
-import shutil
 import signal
 import subprocess
 import tempfile
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
 from arena.errors import ArenaError
 from arena.game import Termination
-from arena.seats import interpreter, wire
-from arena.seats.meter import folder_bytes, meter_for
+from arena.seats import interpreter, scratch, wire
+from arena.seats.meter import TICK_MS, WallClock, meter_for
 from arena.seats.player import Briefing
 from arena.seats.seat import Forfeit, Limits
 from arena.seats.transcript import Transcript
@@ -23,13 +23,11 @@ from arena.text import one_line
 
 MB = 2**20
 SCRATCH_MB = 256
-_TICK_MS = 10
-_LONGEST_TICK = 0.25  # A longer one means that the referee itself was paused.
 _BOOT_SECONDS = 30.0
 
 
 def wall_seconds(limit: float) -> float:
-    """Return how long a strategy may sleep or block in a step with this processor time."""
+    """Return the wall time allowed for a step with this much processor time."""
     return 4 * limit + 2
 
 
@@ -45,6 +43,8 @@ class Process:
         self.resident_bytes = 0
         """The most that it has been seen to hold."""
         self.closed = False
+        self.meanwhile: Callable[[], None] = lambda: None
+        """Called now and then while an answer is awaited."""
         self._start(briefing.source.home)
 
         readable = None
@@ -116,7 +116,7 @@ class Process:
 
     def _exchange(self, unsent: bytes, limit: float) -> str:
         received = b""
-        asleep, checked = 0.0, None
+        wall = None  # Most answers come at once, and need no watching.
         while True:
             if unsent:
                 try:
@@ -125,7 +125,7 @@ class Process:
                     pass  # It is not reading, and the clocks will deal with that.
                 except BrokenPipeError:
                     raise self._death() from None
-            for descriptor, _ in self._poll.poll(1 if unsent else _TICK_MS):
+            for descriptor, _ in self._poll.poll(1 if unsent else TICK_MS):
                 if descriptor == self._output:
                     self._read_output()
                     continue
@@ -139,16 +139,15 @@ class Process:
                         raise wire.Garbled
                     return answer
 
-            now = time.monotonic()
-            if checked is None or now - checked >= _TICK_MS / 2000:
+            wall = wall or WallClock(self._meter)
+            if wall.is_due():
                 if self._meter.seconds() - self._charged > limit:
                     raise Forfeit.overtime(limit)
-                if not self._inspect():
-                    asleep += min(now - (checked or now), _LONGEST_TICK)
-                if asleep > wall_seconds(limit):
+                self.inspect()
+                if wall.has_passed(wall_seconds(limit)):
                     deed = f"gave no answer within the wall clock's {wall_seconds(limit):g} s"
                     raise Forfeit(Termination.TIMEOUT, deed)
-                checked = now
+                self.meanwhile()
 
     def _charge(self, limit: float) -> None:
         used = self._meter.seconds()
@@ -158,19 +157,18 @@ class Process:
         # Filling memory takes processor time, so quick moves need not each be inspected.
         if used - self._inspected > 0.002:
             self._inspected = used
-            self._inspect()
+            self.inspect()
 
-    def _inspect(self) -> bool:
-        """Check that the process lives within its room, and say whether it is runnable."""
-        alive, runnable, resident_bytes = self._meter.vitals()
+    def inspect(self) -> None:
+        """Raise `Forfeit` unless the process is alive and within its room."""
+        alive, resident_bytes = self._meter.vitals()
         if not alive:
             raise self._death()
         self.resident_bytes = max(self.resident_bytes, resident_bytes)
         if resident_bytes > self._memory_mb * MB:
             raise Forfeit(Termination.MEMORY, f"used more than its {self._memory_mb} MB of memory")
-        if folder_bytes(self._scratch, SCRATCH_MB * MB) > SCRATCH_MB * MB:
+        if scratch.folder_bytes(self._scratch, SCRATCH_MB * MB) > SCRATCH_MB * MB:
             raise Forfeit(Termination.MEMORY, f"kept more than {SCRATCH_MB} MB of temporary files")
-        return runnable
 
     def _death(self) -> Forfeit:
         # The pipes close a moment before the exit status is there.
@@ -198,7 +196,7 @@ class Process:
     def drain(self) -> None:
         """Collect what has been printed, without waiting on a thread that never stops."""
         for _ in range(16):
-            if self.closed or not self._read_output():
+            if not self._read_output():
                 break
 
     def signal(self, number: int) -> None:
@@ -211,10 +209,9 @@ class Process:
         if self.closed:
             return
         self.signal(signal.SIGKILL)
+        self.closed = True
         self._child.wait()
         self.drain()
-        self.closed = True
         for descriptor in (self._requests, self._replies, self._output):
             os.close(descriptor)
-        with suppress(RecursionError):
-            shutil.rmtree(self._scratch, ignore_errors=True)
+        scratch.remove(self._scratch)

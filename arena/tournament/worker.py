@@ -6,7 +6,6 @@ Dask's daemonic ones, needs no `__main__` guard, and leaves no helper process be
 
 import os
 import pickle
-import shutil
 import signal
 import subprocess
 import sys
@@ -16,6 +15,7 @@ from contextlib import suppress
 from typing import Any
 
 from arena.errors import ArenaError
+from arena.seats import scratch
 from arena.seats.interpreter import REPEATABLE
 from arena.seats.orphans import follow_parent
 from arena.text import describe_error
@@ -75,7 +75,7 @@ class Worker:
             with suppress(OSError):
                 assert pipe
                 pipe.close()
-        shutil.rmtree(self._scratch, ignore_errors=True)
+        scratch.remove(self._scratch)
 
 
 def serve() -> None:
@@ -83,14 +83,16 @@ def serve() -> None:
     parent, stop = map(int, sys.argv[1:3])
     del sys.argv[1:]
     hall: Hall | None = None
-    scratch = os.environ["TMPDIR"]
+    own_folder = os.environ["TMPDIR"]
 
     def leave(*_: object) -> None:
         signal.signal(signal.SIGTERM, signal.SIG_IGN)
+        if hasattr(signal, "alarm"):
+            signal.alarm(3)  # Should the tidying hang, this ends the process all the same.
         with suppress(Exception):
             if hall:
                 hall.close()
-        shutil.rmtree(scratch, ignore_errors=True)
+        scratch.remove(own_folder)
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)

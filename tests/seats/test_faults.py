@@ -1,14 +1,19 @@
 """A strategy that misbehaves forfeits its own games, and nothing else happens."""
 
+import os
 import subprocess
 import sys
+import tempfile
+import time
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
 import arena
-from driving import BOTS, SMALL, bot, cli, flat, require_sandbox, tournament, write
+from arena.seats.meter import LinuxMeter, WallClock
+from arena.tournament.crew import usable_cores
+from driving import BOTS, SMALL, bot, cli, flat, require, require_sandbox, tournament, write
 
 FAULTS = {
     "loops": ("timeout", "used more than its 0.2 s of processor time"),
@@ -160,8 +165,6 @@ def test_thinking_on_the_opponents_turn_is_charged():
 
 
 def test_a_busy_machine_forfeits_nobody():
-    from arena.tournament.crew import usable_cores
-
     spin = [sys.executable, "-c", "import time\nwhile time.process_time() < 30: pass"]
     load = [subprocess.Popen(spin, start_new_session=True) for _ in range(4 * usable_cores())]
     try:
@@ -172,6 +175,47 @@ def test_a_busy_machine_forfeits_nobody():
             process.kill()
             process.wait()
     assert set(results.games.termination) == {"finished"}
+
+
+def test_printing_does_not_hold_back_the_wall_clock():
+    detail = against_scatter(
+        bot("faulty/chatters"), games=1, limits={"move_seconds": 0.5}
+    ).games.detail[0]
+    assert detail == "chatters gave no answer within the wall clock's 4 s"
+
+
+def test_queueing_for_a_processor_is_not_on_the_wall_clock():
+    require(sys.platform != "linux" and "only Linux tells how long a process has queued")
+    core = {min(os.sched_getaffinity(0))}
+    crowd = [subprocess.Popen(["sh", "-c", "while :; do :; done"]) for _ in range(10)]
+    try:
+        for process in crowd:
+            os.sched_setaffinity(process.pid, core)
+        clock, end = WallClock(LinuxMeter(crowd[0].pid)), time.monotonic() + 2
+        while time.monotonic() < end:
+            time.sleep(0.01)
+            assert not clock.has_passed(1)
+    finally:
+        for process in crowd:
+            process.kill()
+            process.wait()
+
+
+def test_memory_is_watched_on_the_opponents_turn():
+    players = bot("faulty/swells_between_turns"), bot("harmless/ponders", params={"idle": 1.5})
+    document = tournament(
+        *players, games_per_pair=1, limits={"memory_mb": 60}, rules={"max_moves": 4}
+    )
+    assert (
+        arena.run(document).games.detail[0]
+        == "swells_between_turns used more than its 60 MB of memory"
+    )
+
+
+def test_a_deeply_nested_temporary_folder_is_cleared_away(tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", tempfile.mkdtemp(dir=tmp_path))
+    assert against_scatter(bot("faulty/burrows"), games=1).games.winner[0] == "scatter"
+    assert list(Path(tempfile.tempdir).iterdir()) == []
 
 
 def test_importing_has_a_limit_of_its_own():

@@ -1,5 +1,6 @@
 import os
 import sys
+import unicodedata
 from pathlib import Path
 from random import Random
 
@@ -50,7 +51,7 @@ def test_any_bytes_are_at_worst_a_forfeit_by_the_sender(data):
     record = referee.play(game, names, seats, game_seeds("1", names, 1, {}))
     assert (record.at_fault, record.winner) == (1, "good")
     assert record.detail.startswith("bad ")
-    assert record.detail.isprintable() or not record.detail.isascii()
+    assert not {unicodedata.category(letter) for letter in record.detail} & {"Cc", "Cs", "Zl", "Zp"}
 
 
 def test_random_bytes_on_a_real_pipe_forfeit_only_the_sender():
