@@ -36,7 +36,7 @@ def describe_game(name: str, game: Game) -> str:
 
 def providers() -> list[tuple[str, metadata.Distribution]]:
     """Return each game's name with the package that offers it."""
-    packages = {hooks.plugin_name(p): p.dist for p in metadata.entry_points(group=hooks.GROUP)}
+    packages = {name: package for name, (package, _) in hooks.installed().items()}
     offered: dict[str, metadata.Distribution] = {}
     for plugin in hooks.manager().hook.arena_game_names.get_hookimpls():
         if package := packages.get(plugin.plugin_name):

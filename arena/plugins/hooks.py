@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
-from importlib.metadata import EntryPoint, entry_points
+from importlib.metadata import Distribution, EntryPoint
 from typing import TYPE_CHECKING, Any
 
 import pluggy
 
 from arena.errors import ArenaError
+from arena.plugins.entry_points import entry_points
 from arena.text import describe_error
 
 if TYPE_CHECKING:
@@ -47,8 +48,7 @@ def manager() -> pluggy.PluginManager:
     """
     plugins = pluggy.PluginManager("arena")
     plugins.add_hookspecs(_Specs)
-    for point in entry_points(group=GROUP):
-        name = plugin_name(point)
+    for name, (_, point) in installed().items():
         try:
             plugin = point.load()
             plugins.register(plugin() if isinstance(plugin, type) else plugin, name)
@@ -60,8 +60,11 @@ def manager() -> pluggy.PluginManager:
     return plugins
 
 
-def plugin_name(point: EntryPoint) -> str:
-    return f"{point.dist.name if point.dist else ''}/{point.name}"
+def installed() -> dict[str, tuple[Distribution, EntryPoint]]:
+    """Map the name of each plugin to its package and entry point."""
+    return {
+        f"{package.name}/{point.name}": (package, point) for package, point in entry_points(GROUP)
+    }
 
 
 def call(hook: str, **arguments: Any) -> Any:

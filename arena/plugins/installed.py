@@ -12,6 +12,7 @@ from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
 from arena.errors import InputError
+from arena.plugins.entry_points import entry_points
 from arena.plugins.files import siblings
 from arena.seats.interpreter import ARENA, site_packages
 from arena.text import suggest
@@ -38,16 +39,11 @@ class Offer:
 
 def offers(distributions: Iterable[metadata.Distribution] | None = None) -> list[Offer]:
     """Return the strategies of these packages, or of all that are installed."""
-    found: dict[str, Offer] = {}
-    for distribution in metadata.distributions() if distributions is None else distributions:
-        try:
-            for point in distribution.entry_points.select(group=GROUP):
-                target = point.value.partition("[")[0].replace(" ", "")
-                offer = Offer(point.name, target, distribution)
-                found.setdefault(offer.long_name, offer)  # The first on sys.path is the one in use.
-        except (ValueError, TypeError, KeyError):
-            continue  # One package's damaged metadata must not hide the others.
-    return sorted(found.values(), key=lambda offer: (offer.name, offer.package))
+    found = [
+        Offer(point.name, point.value.partition("[")[0].replace(" ", ""), package)
+        for package, point in entry_points(GROUP, distributions)
+    ]
+    return sorted(found, key=lambda offer: (offer.name, offer.package))
 
 
 def shortest_name(offer: Offer, among: list[Offer]) -> str:

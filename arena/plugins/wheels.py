@@ -2,7 +2,6 @@
 
 import re
 import zipfile
-import zlib
 from contextlib import suppress
 from dataclasses import dataclass
 from email.parser import Parser
@@ -42,15 +41,7 @@ def read_wheel(path: Path) -> Wheel:
         return _read(path)
     except Unfit as reason:
         flaw = str(reason)
-    except (
-        OSError,
-        ValueError,
-        KeyError,
-        EOFError,
-        RuntimeError,
-        zipfile.BadZipFile,
-        zlib.error,
-    ) as error:
+    except Exception as error:  # Each compression method has errors of its own.
         flaw = f"{path.name} is a damaged wheel: {describe_error(error)}"
     name, _, rest = path.stem.partition("-")
     version = Version("0")
@@ -87,4 +78,7 @@ def _read(path: Path) -> Wheel:
     parts = zip(*(tag.split("-") for tag in tags), strict=True)
     tag = "-".join(".".join(sorted(set(part))) for part in parts)
     name = canonicalize_name(about.get("Name", ""), validate=True)
-    return Wheel(path, name, Version(about.get("Version", "")), tag)
+    wheel = Wheel(path, name, Version(about.get("Version", "")), tag)
+    if len(wheel.proper_file_name) > 200:
+        raise ValueError("its name, version and tags are longer than 200 characters")
+    return wheel

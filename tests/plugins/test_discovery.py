@@ -47,6 +47,24 @@ def test_a_broken_strategy_that_is_not_entered_is_listed_and_never_imported(inst
     assert not Path("ran").exists()
 
 
+def test_damaged_metadata_of_another_package_has_no_effect(install):
+    site = install("torn", {}, {"torn": "torn:Bot"})
+    install("nameless", {}, {"nameless": "nameless:Bot"})
+    (site / "torn-1.0.dist-info/entry_points.txt").write_text("[arena.plugins]\nno equals sign")
+    (site / "nameless-1.0.dist-info/METADATA").unlink()
+    assert "deducer" in cli("list").stdout
+    assert names(tournament("random", "scatter")) == ["random", "scatter"]
+
+
+def test_games_of_another_version_of_the_plugin_are_not_mixed_in(pig, install):
+    document = tournament("random", {"strategy": "random", "name": "other"}, game="pig")
+    arena.run(document, out="run")
+    about = install("other", {}, {}) / "pig_game-1.0.dist-info/METADATA"
+    about.write_text(about.read_text().replace("Version: 1.0", "Version: 1.1"))
+    with pytest.raises(ValueError, match=r"pig-game was 1\.0 and is now 1\.1"):
+        arena.run(document, resume="run")
+
+
 def test_the_referee_does_not_import_an_entered_strategy(install):
     import sys
 

@@ -3,12 +3,13 @@
 import shutil
 import subprocess
 import tarfile
+import zipfile
 from pathlib import Path
 
 import pytest
 
 import arena
-from driving import BOTS, SMALL, cli, require_sandbox, tournament, wheel, write
+from driving import BOTS, SMALL, cli, package_files, require_sandbox, tournament, wheel, write
 
 PLAIN = (BOTS / "harmless/plain.py").read_text()
 # A build backend with no dependencies, so that building needs no index.
@@ -102,8 +103,27 @@ def test_no_bad_or_repeated_submission_stops_the_class(capsys):
     wheel("class", "twins", {"bot.py": PLAIN}, {"a": "bot:Bot", "b": "bot:Bot"})
     Path("class/=torn-1.0-py3-none-any.whl").write_bytes(b"PK\3\4 torn")
 
+    info = package_files("n" * 300, {}, {})
+    with zipfile.ZipFile("class/long.whl", "w") as archive:
+        for member, text in info.items():
+            archive.writestr(member, text)
+    with zipfile.ZipFile("class/lzma.whl", "w", zipfile.ZIP_LZMA) as archive:
+        archive.writestr("a-1.dist-info/METADATA", "Name: a\n" * 99)
+    packed = Path("class/lzma.whl").read_bytes()
+    Path("class/lzma.whl").write_bytes(packed[:56] + b"\xff" * 12 + packed[68:])
+    stray = {"bot.py": PLAIN, "stray.egg-info/entry_points.txt": "[arena.strategies]\nx = bot:Bot"}
+    wheel("class", "stray", stray, {"stray": "bot:Bot"})
+
     results, players = run("class/*.whl")
-    assert sorted(results.standings.player) == ["random", "random (2)", "renamed", "tadpole"]
+    assert sorted(results.standings.player) == [
+        "random",
+        "random (2)",
+        "renamed",
+        "stray",
+        "tadpole",
+    ]
+    assert "longer than 200" in players.reason["long"]
+    assert "LZMAError" in players.reason["lzma"]
     assert players.version["tadpole"] == "1.10"
     assert "no-such-package" in players.reason["needy"]
     assert "offers no strategy" in players.reason["empty"]
