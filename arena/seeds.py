@@ -21,7 +21,7 @@ def game_seeds(
     """Return the seeds for one game between players in this seat order.
 
     The hash is cryptographic, so a player's seed says nothing about the deal. A player's
-    revision goes up when it is resubmitted, which gives it deals that its author has not seen.
+    revision changes when it is resubmitted, which gives it deals that its author has not seen.
     """
     players = [(name, revisions.get(name, 0)) for name in names]
 

@@ -6,6 +6,7 @@ from itertools import islice
 
 from arena.logs import Logs, Note
 from arena.manifest import PLAYED, Manifest
+from arena.plugins.games import providers
 from arena.store import Snapshot, Writer
 from arena.tournament import interrupts
 from arena.tournament.job import Block
@@ -20,6 +21,12 @@ def changed_conditions(old: Manifest, plan: Plan) -> Iterator[str]:
     job = plan.job
     if old.seed != job.seed:
         yield "the seed has changed"  # It may be a secret.
+    # Arena's own games keep their rules from release to release, and a plugin's may not.
+    package = dict(providers()).get(job.game)
+    if package and package.name != "frog-arena":
+        was = old.versions.get(package.name, package.version)
+        if was != package.version:
+            yield f"the game's package {package.name} was {was} and is now {package.version}"
     before = {"game": old.game, "isolation": old.isolation, **asdict(old.limits), **old.rules}
     now = {"game": job.game, "isolation": job.isolation, **asdict(job.limits), **job.rules}
     for key in before:

@@ -1,11 +1,11 @@
 """From settings to a job for the workers, and to the manifest of those who turn up."""
 
+import hashlib
 import os
 import platform
 import secrets
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
-from importlib import metadata
 from math import comb
 from pathlib import Path
 from typing import Any
@@ -153,16 +153,20 @@ def _check_size(players: int, games: int) -> None:
 def _lineage(
     entrants: Sequence[Entrant], earlier: Mapping[str, tuple[str, int]]
 ) -> dict[str, tuple[str, int]]:
-    """Raise the revision of each changed entrant. Those who left are kept, for they may return."""
+    """Give each changed entrant a new revision. Those who left are kept, for they may return."""
     lineage = dict(earlier)
     for entrant in entrants:
         identity = participant(entrant).identity
         before, revision = earlier.get(entrant.name, (identity, 0))
-        lineage[entrant.name] = (identity, revision + (before != identity))
+        if before != identity:
+            # Not a count, or two resubmissions that reuse the same run would share their deals.
+            revision = int.from_bytes(
+                hashlib.sha256(f"{revision} {identity}".encode()).digest()[:6]
+            )
+        lineage[entrant.name] = (identity, revision)
     return lineage
 
 
 def _versions() -> dict[str, str]:
-    plugins = [point.dist for point in metadata.entry_points(group=hooks.GROUP) if point.dist]
-    versions = {distribution.name: distribution.version for distribution in plugins}
+    versions = {package.name: package.version for package, _ in hooks.installed().values()}
     return {**versions, "frog-arena": arena.__version__, "python": platform.python_version()}

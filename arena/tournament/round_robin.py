@@ -135,9 +135,11 @@ def _check_unchanged(old: Snapshot, plan: Plan) -> None:
         *earlier.changed_field(old.manifest, plan),
     ]
     if changes:
+        flags = [f"--{key.replace('_', '-')}={value}" for key, value in plan.options.items()]
         raise InputError(
-            f"{old.folder} cannot be resumed: {'; '.join(changes)}.\nTo start a new run with the"
-            f" games that still hold, use --reuse {shlex.quote(str(old.folder))}"
+            f"{old.folder} cannot be resumed: {'; '.join(changes)}.\n"
+            "To start a new run with the games that still hold, use "
+            + shlex.join(["--reuse", str(old.folder), *flags])
         )
 
 

@@ -241,6 +241,10 @@ class TestReuse:
         assert self.deals(second, "a", "b") == self.deals(first, "a", "b")
         assert self.deals(second, "a", "c") != self.deals(first, "a", "c")
 
+        self.resubmit("c")
+        again = arena.run(self.field("abc"), reuse="first")
+        assert self.deals(again, "a", "c") != self.deals(second, "a", "c")
+
         # Not even by withdrawing for a run does a changed player get deals that it has seen.
         third = arena.run(self.field("ab"), reuse=second.folder)
         self.resubmit("c")
@@ -248,6 +252,13 @@ class TestReuse:
         assert self.deals(fourth, "a", "c") not in [
             self.deals(run, "a", "c") for run in (first, second)
         ]
+
+    def test_the_advice_to_reuse_keeps_the_runs_options(self):
+        file = write(self.field("abc"))
+        arena.run(file, out="second", isolation="none", games_per_pair=2)
+        self.resubmit("c")
+        advice = cli("run", file, "--resume", "second", status=2).stderr.rpartition(", use ")[2]
+        assert "Copied 2 games" in cli("run", file, *shlex.split(advice)).stderr
 
     def test_no_game_holds_under_other_rules(self, capsys):
         second = arena.run(self.field("abc") | {"rules": SMALL}, reuse="first")
