@@ -18,10 +18,7 @@ _EXAMPLE = "example"
 
 def check_unused(out: Path) -> None:
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
-        hint = (
-            f" To finish the run in it, use --resume {out}." if (out / FILE_NAME).exists() else ""
-        )
-        raise InputError(f"{out} must be a new or empty folder: a run is never overwritten.{hint}")
+        raise InputError(f"--out {out} must be a new or empty folder: a run is never overwritten.")
 
 
 def create(home: Path, name: str, out: Path | None) -> Path:

@@ -3,8 +3,9 @@
 import random
 import secrets
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import asdict, is_dataclass
 from pathlib import Path
 from typing import Any
 
@@ -26,12 +27,14 @@ def play_game(
     *,
     seed: int | str | None = None,
     game: str = DEFAULT_GAME,
-    rules: Mapping[str, Any] | None = None,
+    rules: Any = None,
 ) -> Record:
     """Play one game between classes, instances or names. `first` has the first seat.
 
+    `rules` is a dict of settings, or a `Rules`.
     No limit is enforced and a strategy's exceptions propagate. An illegal move forfeits.
     """
+    rules = asdict(rules) if is_dataclass(rules) and not isinstance(rules, type) else rules
     chosen = find_game(game, checked_rules(find_game(game), rules or {}))
     (one, make_one), (two, make_two) = _contestant(first), _contestant(second)
     names = one, two if two != one else f"{two} (2)"

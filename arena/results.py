@@ -1,9 +1,9 @@
 """`arena.load`: a run as pandas frames."""
 
-import operator
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
@@ -178,7 +178,10 @@ class Results:
     def _records(self, games: Iterable[int] | None) -> Iterable[Record]:
         if games is None:
             return self._snapshot.records()
-        wanted = set(map(operator.index, games if isinstance(games, Iterable) else [games]))
+        given = list(games) if isinstance(games, Iterable) else [games]
+        if not all(isinstance(game, Integral) and not isinstance(game, bool) for game in given):
+            raise InputError("games takes game numbers, such as [3, 4] or a frame's game column.")
+        wanted = set(map(int, given))
         records = list(self._snapshot.records(wanted))
         if missing := wanted - {record.game for record in records}:
             raise InputError(

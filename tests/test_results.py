@@ -138,6 +138,8 @@ def test_moves_and_setups_are_tidy(results):
     assert results.moves(games=[]).empty
     with pytest.raises(ValueError, match="no game 999"):
         results.moves(games=[999])
+    with pytest.raises(ValueError, match="takes game numbers"):
+        results.moves(games=results.games.result == 1)
 
 
 def test_export_writes_the_moves(results):

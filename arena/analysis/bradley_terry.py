@@ -28,6 +28,8 @@ def ratings(
     The ratings are centered on zero, or `anchor` is put at zero. `prior` is the number of
     imaginary drawn games that each player is given, which keeps a perfect score finite.
     """
+    if not isinstance(games, pd.DataFrame):
+        raise InputError("ratings takes a frame of games, such as results.games.")
     if missing := {"player_1", "player_2", "result"} - set(games.columns):
         raise InputError(f"The games have no column {', '.join(sorted(missing))}.")
     if not (isfinite(prior) and prior >= 0):

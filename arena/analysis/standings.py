@@ -70,7 +70,7 @@ def timing(totals: pd.DataFrame, names: list[str]) -> pd.DataFrame:
     table = _summed(totals, pd.DataFrame({"player": names}))
     table["mean_seconds"] = table["seconds"] / table["moves"]
     slowest = totals.groupby("player", observed=False)["max_seconds"].max().loc[names]
-    table["max_seconds"] = slowest.to_numpy()
+    table["max_seconds"] = np.where(table["moves"] > 0, slowest, np.nan)
     return table[["player", "moves", "mean_seconds", "max_seconds"]]
 
 

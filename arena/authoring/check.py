@@ -9,6 +9,7 @@ from rich.text import Text
 
 from arena import folders, playback
 from arena.authoring.trial import SPARRING, Finding, Trial, against_random, examine
+from arena.plugins.installed import undeclared_modules
 from arena.report import board
 from arena.report.progress import Messages
 from arena.report.terminal import line, paragraph
@@ -33,8 +34,13 @@ def check_player(
     match = plan_match(
         "check", [player, SPARRING], config, Messages(), seed=seed, isolation=isolation
     )
-    trial = Trial(against_random(match, match.entrants[0]))
-    line(out, f"Checking {trial.name} {match.entrants[0].version}".strip(), "bold")
+    entrant = match.entrants[0]
+    if entrant.source and entrant.source.library:
+        # The organizer will not have whatever else happens to be in the author's environment.
+        hidden = undeclared_modules(entrant.source.library)
+        entrant = replace(entrant, source=replace(entrant.source, hidden=hidden))
+    trial = Trial(against_random(match, entrant))
+    line(out, f"Checking {trial.name} {entrant.version}".strip(), "bold")
     for finding in examine(trial, _GAMES):
         print_finding(out, finding, strict)
 
@@ -70,8 +76,15 @@ def _print_evidence(out: Console, trial: Trial) -> None:
     for note in notes:
         if note.game == faults[0].game and not note.is_fault:
             line(out, "\nIts last output:\n" + "\n".join(note.text.splitlines()[-15:]))
-    if "\n" in faults[0].text:
-        line(out, f"\n{faults[0].text.rstrip()}\n")
+    traceback, _, summary = faults[0].text.rpartition("\n")
+    if traceback:
+        line(out, f"\n{traceback}\n")
+    if "PermissionError" in summary and trial.plan.job.isolation == "sandbox":
+        paragraph(
+            out,
+            "The sandbox lets a strategy read only its own code and its files. Put data in your "
+            "package, or list it under files = [...] in a tournament file and add --config FILE.",
+        )
 
     if trial.records and (record := trial.records[-1]).at_fault is not None:
         *_, last = playback.steps(trial.plan.game, record)

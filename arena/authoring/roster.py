@@ -72,7 +72,9 @@ def check_field(out: Console, file: str, strict: bool, seed: str | None, level: 
         f"{counted(games, 'game')} will take about {_duration(seconds)} with {workers}.",
         "bold",
     )
-    return all(trial.passes(strict) for trial in trials)
+    unfit = sum(not trial.passes(strict) for trial in trials)
+    paragraph(out, f"Not fit: {unfit} of {len(trials)}." if unfit else "All are fit.", "bold")
+    return not unfit
 
 
 def _seconds_a_game(plan: Plan, names: Sequence[str]) -> float:

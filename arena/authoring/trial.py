@@ -95,7 +95,9 @@ def _conduct(trial: Trial, memory: int) -> Iterator[Finding]:
     limits, seats = trial.plan.job.limits, " and as ".join(trial.plan.game.seats)
     yield Finding("ok", f"plays legal moves as {seats}, in {counted(len(trial.records), 'game')}")
     if late := [note for note in trial.notes if note.is_fault and note.player == trial.name]:
-        yield Finding("warning", f"fails in game_over: {late[0].text.splitlines()[-1]}")
+        yield Finding(
+            "warning", f"fails in game_over: it {late[0].text.splitlines()[-1].partition(': ')[2]}"
+        )
     slowest = max(r.timing[r.players.index(trial.name)].max_seconds for r in trial.records)
     allowed = f"{1000 * limits.move_seconds:,.10g} ms"
     yield Finding("ok", f"keeps to time: its slowest move took {1000 * slowest:,.1f} of {allowed}")

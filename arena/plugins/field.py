@@ -1,6 +1,8 @@
 """The whole field of a tournament: every entry resolved, and every player with its own name."""
 
+import filecmp
 import glob
+import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -52,7 +54,19 @@ def resolve(entry: Entry, home: Path, offers: list[installed.Offer] | None = Non
     elif file := files.split(entry.strategy):
         entrant = from_file(entry, home, *file)
     else:
-        offer = installed.pick(entry.strategy, installed.offers() if offers is None else offers)
+        try:
+            offer = installed.pick(entry.strategy, installed.offers() if offers is None else offers)
+        except InputError:
+            if (home / f"{entry.strategy}.py").is_file():
+                raise InputError(
+                    f'there is no strategy "{entry.strategy}". Did you mean "{entry.strategy}.py"?'
+                ) from None
+            if (home / entry.strategy).is_dir():
+                raise InputError(
+                    f'"{entry.strategy}" is a folder. Name an installed strategy, a .py file or a'
+                    " wheel."
+                ) from None
+            raise
         entrant = from_offer(entry, home, offer)
     return replace(entrant, name=entry.name or _harmless(entrant.name))
 
@@ -80,15 +94,32 @@ def _resolve_pattern(entry: Entry, home: Path, say: Say) -> Iterator[Entrant]:
             wheel = _unusable(match, str(error))
         versions.setdefault(wheel.name, []).append((wheel, match))
     for name, candidates in versions.items():
-        # Of equal versions, a sound one wins, and then the last by file name.
-        *older, (wheel, match) = sorted(candidates, key=lambda c: (c[0].version, not c[0].flaw))
-        for _, passed_over in older:
-            say(one_line(f"{passed_over} is passed over for {match}."))
+        # Of equal versions, a sound one wins, and then the one that was saved last.
+        *older, (wheel, match) = sorted(
+            candidates, key=lambda c: (c[0].version, not c[0].flaw, (home / c[1]).lstat().st_mtime)
+        )
         single = replace(entry, package=match, name=_harmless(name))
         try:
             yield _submission(single, home, wheel)
         except InputError as error:
             yield _submission(single, home, replace(wheel, flaw=str(error)))
+
+        for rival, passed_over in older:
+            # That may well be another author's work, so it must show in the results.
+            if (
+                rival.version == wheel.version
+                and not rival.flaw
+                and not filecmp.cmp(rival.path, wheel.path, shallow=False)
+            ):
+                flaw = (
+                    f"{passed_over} has the same name and version as the newer file {match}. Rename"
+                    " the package, or enter it by itself."
+                )
+                yield _submission(
+                    replace(single, package=passed_over), home, replace(rival, flaw=flaw)
+                )
+            else:
+                say(one_line(f"{passed_over} is passed over for {match}."))
 
 
 def _wheel(entry: Entry, home: Path) -> Wheel:
@@ -96,6 +127,11 @@ def _wheel(entry: Entry, home: Path) -> Wheel:
     source = entry.package if is_url else files.must_exist(home, entry.package)
     if isinstance(source, Path) and entry.package.endswith(".whl"):
         return read_wheel(source)
+    if isinstance(source, Path) and not entry.build and any(source.glob("*.whl")):
+        raise InputError(
+            "to enter the wheels in a folder, write package ="
+            f' "{entry.package.rstrip(os.sep)}/*.whl".'
+        )
     if not entry.build:
         raise InputError(
             f'"{entry.package}" is not a wheel. Building it runs its author\'s code outside the '

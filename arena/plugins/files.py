@@ -6,6 +6,7 @@ import re
 import sys
 import warnings
 from collections.abc import Iterable, Iterator
+from difflib import get_close_matches
 from pathlib import Path
 
 from arena.errors import InputError
@@ -25,9 +26,13 @@ def must_exist(home: Path, relative: str) -> Path:
         return path.resolve()
     if "\\" in relative:
         raise InputError(f'"{relative}" does not exist. Write paths with / in place of \\.')
-    beside = sorted(path.parent.iterdir()) if path.parent.is_dir() else []
-    hint = suggest(path.name, [other.name for other in beside])
-    raise InputError(f'"{relative}" does not exist.{f" {hint}" if hint.endswith("?") else ""}')
+    beside = [other.name for other in path.parent.glob("*")]
+    near = [
+        str(Path(relative).with_name(name)) for name in get_close_matches(path.name, beside, n=1)
+    ]
+    raise InputError(
+        f'"{relative}" does not exist. {suggest(relative, near) if near else ""}'.strip()
+    )
 
 
 def strategy_class(path: Path, wanted: str) -> str:

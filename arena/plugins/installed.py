@@ -1,8 +1,9 @@
 """Installed strategies, found from package metadata without importing any of them."""
 
 import json
+import pkgutil
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from importlib import metadata
 from importlib.util import find_spec
@@ -86,6 +87,27 @@ def borrowed_modules(distribution: metadata.Distribution) -> dict[str, str]:
     Those are editable installs and entries of PYTHONPATH. Any package may use the built-ins.
     """
     names = ["arena_strategies"]
+    for needed in _dependencies(distribution):
+        if _is_editable(needed) or str(needed.locate_file("")) not in site_packages():
+            names += _top_level(needed) or [canonicalize_name(needed.name).replace("-", "_")]
+    return locate(names)
+
+
+def undeclared_modules(library: str) -> frozenset[str]:
+    """Return the modules here that neither a submission nor Arena would bring along."""
+    brought = _dependencies(metadata.distribution("frog-arena"))
+    names = {"arena", "arena_strategies"}
+    names |= {module for needed in brought for module in _top_level(needed)}
+    names |= {module.name for module in pkgutil.iter_modules([library])}
+    names |= {path.name for path in Path(library).iterdir()}
+    return frozenset(module.name for module in pkgutil.iter_modules(site_packages())) - {
+        *names,
+        *sys.stdlib_module_names,
+    }
+
+
+def _dependencies(distribution: metadata.Distribution) -> Iterator[metadata.Distribution]:
+    """Yield the installed packages that it needs, directly or not, other than Arena."""
     seen, queue = {"frog-arena"}, [distribution]
     while queue:
         for line in queue.pop().requires or ():
@@ -95,12 +117,10 @@ def borrowed_modules(distribution: metadata.Distribution) -> dict[str, str]:
                 if name in seen or (requirement.marker and not requirement.marker.evaluate()):
                     continue
                 seen.add(name)
-                queue.append(needed := metadata.distribution(name))
+                queue.append(metadata.distribution(name))
             except (InvalidRequirement, metadata.PackageNotFoundError):
                 continue  # The import will fail, and say so.
-            if _is_editable(needed) or str(needed.locate_file("")) not in site_packages():
-                names += _top_level(needed) or [name.replace("-", "_")]
-    return locate(names)
+            yield queue[-1]
 
 
 def locate(modules: Iterable[str]) -> dict[str, str]:

@@ -1,6 +1,6 @@
 """Results in plain words, for the terminal and the page alike."""
 
-from math import ceil, isfinite, log10
+from math import ceil, isfinite, log10, sqrt
 
 from arena.analysis.sequential import Sprt
 from arena.analysis.standings import CloseCall, close_calls
@@ -24,8 +24,12 @@ def headline(results: Results) -> str:
     if not results.is_complete:
         return f"{best['player']} leads so far, with {total}."
     gap = best["points"] - second["points"]
-    margin = f"{points(gap)} ahead of" if gap else "ahead on score difference of"
-    return f"{best['player']} wins with {total}, {margin} {second['player']}."
+    margin = (
+        f"{points(gap)} ahead of {second['player']}"
+        if gap
+        else f"ahead of {second['player']} on score difference"
+    )
+    return f"{best['player']} wins with {total}, {margin}."
 
 
 def points(value: float) -> str:
@@ -89,7 +93,9 @@ def conclusion(test: Sprt, first: str, second: str) -> str:
             " (H1)."
         )
     if test.verdict == "H0":
-        claim = f"is not {high} stronger than" if test.elo1 > 0 else "is weaker than"
+        # The test was not asked whether it is weaker, so that takes four standard deviations.
+        is_weaker = test.elo1 <= 0 or test.losses - test.wins > 4 * sqrt(test.losses + test.wins)
+        claim = "is weaker than" if is_weaker else f"is not {high} stronger than"
         return (
             f"{first} {claim} {second}: {games} favor a lead of {low} or less over one of {high}"
             " (H0)."

@@ -24,6 +24,8 @@ class Source:
     library: str = ""
     """The folder that a submitted package and its dependencies are installed in."""
     files: tuple[str, ...] = ()
+    hidden: frozenset[str] = frozenset()
+    """Modules that it must do without, although they are installed here."""
 
     @property
     def paths(self) -> list[str]:
@@ -57,6 +59,16 @@ class _Finder:
         return namespace
 
 
+class _Hider:
+    def __init__(self, modules: frozenset[str]) -> None:
+        self._modules = modules
+
+    def find_spec(self, name: str, path: object, target: object = None) -> None:
+        if name in self._modules:
+            why = "it is installed here, but is not among the package's dependencies"
+            raise ModuleNotFoundError(f"No module named {name!r}: {why}", name=name)
+
+
 def provide(modules: Mapping[str, str]) -> None:
     """Make these top-level modules importable."""
     if modules:
@@ -66,6 +78,8 @@ def provide(modules: Mapping[str, str]) -> None:
 def load(source: Source) -> Any:
     """Import the strategy's class. This runs its author's code."""
     provide(source.modules)
+    if source.hidden:
+        sys.meta_path.insert(0, _Hider(source.hidden))
     if source.library:
         # After the standard library, and never through `site`, which would run .pth files.
         others = [i for i, entry in enumerate(sys.path) if entry.endswith("-packages")]

@@ -105,7 +105,7 @@ class Hall:
                 seats[name].begin(0)
             except Forfeit as fault:
                 objection = one_line(self._portable(name, fault.deed))
-                notes.append(Note(name, None, fault.traceback or objection, True))
+                notes.append(Note(name, None, f"{fault.traceback}did not start: {objection}", True))
                 seats[name].close()
             return Audition(name, objection, _printed(seats, None) + notes)
 

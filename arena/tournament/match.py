@@ -1,15 +1,23 @@
 """The plan for a match between players named on the command line."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from arena.plugins.entrants import Entrant
+from arena.plugins import files
+from arena.plugins.entrants import Entrant, Entry
 from arena.plugins.field import resolve
 from arena.report.progress import Messages
 from arena.tournament import isolation
 from arena.tournament.plan import Plan, make_plan
-from arena.tournament.settings import Tournament, checked_options, parse_player, read_settings
+from arena.tournament.settings import (
+    Settings,
+    Tournament,
+    checked_options,
+    parse_player,
+    read_settings,
+)
 
 
 def plan_match(
@@ -23,17 +31,32 @@ def plan_match(
 ) -> Plan:
     """Plan a match, with the entrants in the order given.
 
-    Of `config`, it takes the game, the rules, the limits and the isolation. It must not take
-    the seed, or a practice match would show the tournament's deals.
+    Of `config`, it takes the game, the rules, the limits, the isolation and the players'
+    `files`. It must not take the seed, or a practice match would show the tournament's deals.
     """
-    settings = replace(read_settings(config or {}), name=kind, home=Path.cwd(), seed=None)
+    tournament = read_settings(config or {})
+    settings = replace(tournament, name=kind, home=Path.cwd(), seed=None)
     settings = replace(settings, **checked_options(**options))
     entrants: list[Entrant] = []
     for player in players:
-        entrant = resolve(parse_player(player), settings.home)
+        entrant = resolve(_with_files(parse_player(player), tournament), settings.home)
         if entrants and entrant.name == entrants[0].name:
             entrant = replace(entrant, name=f"{entrant.name} (2)")
         entrants.append(entrant)
     settings = replace(settings, entries=tuple(entrant.entry for entrant in entrants))
     level = isolation.choose(settings.isolation, messages.warn)
     return make_plan(settings, entrants, messages, level=level, runs=[out])
+
+
+def _with_files(entry: Entry, tournament: Settings) -> Entry:
+    """Let a player read what the tournament file lets the same code read."""
+
+    def code(entry: Entry, home: Path) -> object:
+        path, _ = files.split(entry.strategy) or (entry.package, "")
+        return (home / path).resolve() if path else entry.strategy
+
+    same = [
+        e for e in tournament.entries or () if code(e, tournament.home) == code(entry, Path.cwd())
+    ]
+    paths = (os.path.relpath(tournament.home / path) for other in same for path in other.files)
+    return replace(entry, files=tuple(dict.fromkeys(paths)))

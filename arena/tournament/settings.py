@@ -34,7 +34,7 @@ _KEYS: dict[str, dict[str, values.Reader]] = {
     "[limits]": {
         "move_seconds": values.seconds,
         "startup_seconds": values.seconds,
-        "memory_mb": values.count(2**30),
+        "memory_mb": values.count(2**30, least=32),
     },
     "[[players]]": {
         "strategy": values.text,
@@ -167,6 +167,11 @@ def _entries(players: object, known: Mapping[str, Mapping[str, object]]) -> tupl
                 )
             if entry.strategy.endswith(".whl"):
                 raise InputError(f'a wheel is entered with package = "{entry.strategy}".')
+            if entry.package.endswith(".py") or "*" in entry.strategy:
+                raise InputError(
+                    'enter each .py file as a player of its own, with strategy = "file.py".'
+                    " Patterns are for package."
+                )
             if entry.build and not entry.package:
                 raise InputError("build = true goes with package.")
             entries.append(entry)
@@ -199,6 +204,8 @@ def _read_table(
 
 def _cure(key: object, choices: Any, elsewhere: Mapping[str, Mapping[str, object]]) -> str:
     spelling = re.sub(r"[-\s]", "_", str(key).strip().lower())
+    if spelling in ("games", "rounds") and "games_per_pair" in choices:
+        spelling = "games_per_pair"
     if spelling not in choices:
         if spelling == "players":
             return "It belongs at the top of the file, above the first [table]."

@@ -35,12 +35,12 @@ def whole(value: Any) -> int:
     raise ValueError("must be a whole number")
 
 
-def count(most: int) -> Reader:
+def count(most: int, least: int = 1) -> Reader:
     def read(value: Any) -> int:
         with suppress(ValueError):
-            if 1 <= (result := whole(value)) <= most:
+            if least <= (result := whole(value)) <= most:
                 return result
-        raise ValueError(f"must be a whole number from 1 to the limit of {most:,}")
+        raise ValueError(f"must be a whole number from {least} to the limit of {most:,}")
 
     return read
 

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 import arena
-from driving import BOTS, SMALL, bot, cli, flat, tournament, write
+from driving import BOTS, SMALL, bot, cli, flat, require_sandbox, tournament, write
 
 
 def check(player, *options, status=0, **limits):
@@ -61,3 +61,14 @@ def test_a_tournament_file_gets_a_roster_and_an_estimate():
     assert "no_method does not load" in output
     assert "10,000,000 games will take about" in output
     assert not Path("results").exists()
+
+
+def test_a_data_file_is_readable_once_the_config_lists_it():
+    require_sandbox()
+    Path("w.txt").touch()
+    Path("bot.py").write_text("open('w.txt')\n" + (BOTS / "harmless/plain.py").read_text())
+    assert "list it under files" in flat(check("bot.py", status=1))
+    config = write(
+        tournament({"strategy": "../bot.py", "files": ["../w.txt"]}, rules=SMALL), "cup/t.toml"
+    )
+    assert "is fit" in cli("check", "bot.py", "--config", config).stdout

@@ -1,5 +1,6 @@
 """Real wheels, installed by uv. The index is a folder that the test fills."""
 
+import os
 import shutil
 import subprocess
 import tarfile
@@ -14,6 +15,7 @@ from driving import BOTS, SMALL, cli, package_files, require_sandbox, tournament
 PLAIN = (BOTS / "harmless/plain.py").read_text()
 # A build backend with no dependencies, so that building needs no index.
 BACKEND = """
+import os
 import shutil
 def build_wheel(folder, config_settings=None, metadata_directory=None):
     open({mark!r}, "a").write("built\\n")
@@ -169,3 +171,20 @@ def test_a_wheel_is_a_player_on_the_command_line():
         "is fit to submit"
         in cli("check", submit("tadpole"), "--config", write(tournament(rules=SMALL))).stdout
     )
+
+
+def test_check_catches_a_dependency_that_only_the_author_has():
+    code = f"import numpy, pandas, arena_strategies.bayes\nimport psutil\n{PLAIN}"
+    assert (
+        "'psutil': it is installed here, but is not among"
+        in cli("check", submit("lucky", code), status=1).stdout
+    )
+
+
+def test_two_different_files_of_one_name_and_version_both_show():
+    stale = Path(submit("my-frog", "1 / 0")).rename("class/z.whl")
+    os.utime(stale, (0, 0))
+    submit("my-frog")
+    _, players = run("class/*.whl")
+    assert players.status["my-frog"] == "played"
+    assert "class/z.whl has the same name and version" in players.reason["my-frog (2)"]

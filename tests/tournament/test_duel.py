@@ -39,5 +39,9 @@ def test_the_command_speaks_plainly():
     stronger = flat(cli("duel", "deducer", "random", "--config", config, "--seed", 1).stdout)
     assert "deducer is stronger than random" in stronger
     assert "The files are in results/duel-" in stronger
+    assert (
+        "random is weaker than"
+        in cli("duel", "random", "deducer", "--config", config, "--seed", 1).stdout
+    )
     assert "undecided after 6 games" in cli("duel", "random", "random", "--max-games", 6).stdout
     assert "elo0 must be less" in cli("duel", "random", "random", "--elo1", -5, status=2).stderr
