@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from arena import folders
 from arena.errors import ArenaError, InputError, placed
@@ -21,6 +22,7 @@ from arena.tournament.recording import Recording, new_folder, recording
 from arena.tournament.settings import Settings, Tournament, checked_options, read_settings
 
 Folder = str | os.PathLike[str] | None
+Options = Mapping[str, Any]
 
 
 def run(
@@ -44,49 +46,67 @@ def run(
         raise InputError(
             "--resume finishes a run in its own folder, so it takes neither --reuse nor --out."
         )
-    settings = read_settings(tournament)
+    settings = replace(read_settings(tournament), **checked_options(workers=workers))
     options = checked_options(seed=seed, games_per_pair=games_per_pair, isolation=isolation)
     messages = Messages(quiet)
-    old = Snapshot(Path(source)) if (source := resume or reuse) else None
-    if old and resume:
-        options = {**old.manifest.options, **options}
-    settings = replace(settings, **options, **checked_options(workers=workers))
-    folder = Path(out) if out else None
-    if folder:
-        folders.check_unused(folder)
+    if resume:
+        return _resume(settings, options, Snapshot(Path(resume)), scheduler, messages)
+    old = Snapshot(Path(reuse)) if reuse else None
+    return _start(settings, options, old, Path(out) if out else None, scheduler, messages)
 
-    with ExitStack() as stack:
-        if old and resume:
-            stack.enter_context(folders.locked(old.folder))
-        if old:
-            old.verify()
-        plan = _plan(settings, options, old, folder, messages, on_cluster=bool(scheduler))
-        if old and resume:
-            _check_unchanged(old, plan)
-        with ExitStack() as hired:
-            team = hired.enter_context(_hire(plan, scheduler))
-            stack.enter_context(interrupts.deferred())
-            if old and resume:
-                folder = old.folder
-                _check_still_start(old, team)
-            else:
-                auditions = crew.audition(team, plan.job.sources)
-                folder = stack.enter_context(_begin(plan, auditions, folder, messages))
-            with recording(folder, _advice(settings, folder, scheduler)) as current, hired:
-                if old and reuse:
+
+def _start(
+    settings: Settings,
+    options: Options,
+    old: Snapshot | None,
+    out: Path | None,
+    scheduler: str | None,
+    messages: Messages,
+) -> Results:
+    if out:
+        folders.check_unused(out)
+    plan = _plan(settings, options, old, out, messages, on_cluster=bool(scheduler))
+    with ExitStack() as hired:
+        team = hired.enter_context(_hire(plan, scheduler))
+        with interrupts.deferred():
+            auditions = crew.audition(team, plan.job.sources)
+            with (
+                _begin(plan, auditions, out, messages) as folder,
+                recording(folder, _advice(settings, folder, scheduler)) as current,
+                hired,  # Lets the workers go before the reports are written.
+            ):
+                if old:
                     _reuse(old, plan, current, messages)
+                _play(team, current, messages)
+    return current.results
+
+
+def _resume(
+    settings: Settings, options: Options, old: Snapshot, scheduler: str | None, messages: Messages
+) -> Results:
+    with folders.locked(old.folder), ExitStack() as hired:
+        options = {**old.manifest.options, **options}
+        plan = _plan(settings, options, old, None, messages, on_cluster=bool(scheduler))
+        _check_unchanged(old, plan)
+        team = hired.enter_context(_hire(plan, scheduler))
+        with interrupts.deferred():
+            _check_still_start(old, team)
+            with recording(old.folder, _advice(settings, old.folder, scheduler)) as current, hired:
                 _play(team, current, messages)
     return current.results
 
 
 def _plan(
     settings: Settings,
-    options: Mapping[str, object],
+    options: Options,
     old: Snapshot | None,
     out: Path | None,
     messages: Messages,
     on_cluster: bool,
 ) -> Plan:
+    if old:
+        old.verify()
+    settings = replace(settings, **options)
     with placed(settings.place), messages.status("Preparing the players"):
         entrants = gather(settings.entries, settings.home, messages.say)
     # On a cluster it is the workers' machines that count, and each checks its own.
