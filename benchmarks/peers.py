@@ -11,6 +11,7 @@ from typing import Any
 import pyspiel
 
 from arena.frogfinder import Rules
+from arena.seats.core import bring_along, one_core
 
 RULES = Rules()
 SQUARES = RULES.size**2
@@ -160,8 +161,10 @@ def pipe_round_trips_a_second(trips: int) -> float:
     ) as child:
         assert child.stdin and child.stdout
         there, back = child.stdin.fileno(), child.stdout.fileno()
-        started = time.perf_counter()
-        for _ in range(trips):
-            os.write(there, b"shoot A1")
-            os.read(back, 99)
-        return trips / (time.perf_counter() - started)
+        with one_core():  # As Arena's workers do.
+            bring_along(child.pid)
+            started = time.perf_counter()
+            for _ in range(trips):
+                os.write(there, b"shoot A1")
+                os.read(back, 99)
+            return trips / (time.perf_counter() - started)

@@ -77,9 +77,10 @@ def scoreline(test: Sprt) -> str:
         if isfinite(test.elo_error)
         else "too one-sided to tell"
     )
+    share = (test.wins + test.draws / 2) / max(test.wins + test.draws + test.losses, 1)
     return (
-        f"W {test.wins:,}  D {test.draws:,}  L {test.losses:,}   Elo {elo}   "
-        f"ratio {test.llr:+.2f} in ({test.lower:+.2f}, {test.upper:+.2f})"
+        f"W {test.wins:,}  D {test.draws:,}  L {test.losses:,}  ({share:.1%})  Elo {elo}\n"
+        f"Log-likelihood ratio {test.llr:+.2f}; it ends at {test.lower:+.2f} or {test.upper:+.2f}"
     )
 
 

@@ -2,9 +2,10 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Protocol
 
+from arena.seats.core import one_core
 from arena.seats.local import LocalSeat
 from arena.seats.player import Briefing
 from arena.seats.seat import Limits, Seat
@@ -51,7 +52,8 @@ class Bench:
         seats = {name: self._seats[name] for name in names}
         for seat in seats.values():
             seat.face(next((other for other in seats.values() if other is not seat), None))
-        yield seats
+        with nullcontext() if self._isolation == "none" else one_core():
+            yield seats
         for seat in seats.values():
             seat.rest()
 

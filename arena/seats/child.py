@@ -31,7 +31,7 @@ class ChildSeat:
         self.seconds, self._fault = [], None
         limit = self._limits.startup_seconds
         if self._process and self._process.is_alive():
-            self._process.signal(signal.SIGCONT)
+            self._process.wake()
         else:
             self.close()
             self._process = Process(self._briefing, self._limits, self._sandboxed, self._transcript)

@@ -15,6 +15,7 @@ from typing import Any
 from arena.errors import ArenaError
 from arena.game import Termination
 from arena.seats import interpreter, scratch, wire
+from arena.seats.core import bring_along
 from arena.seats.meter import TICK_MS, WallClock, meter_for
 from arena.seats.player import Briefing
 from arena.seats.seat import Forfeit, Limits
@@ -198,6 +199,11 @@ class Process:
         for _ in range(16):
             if not self._read_output():
                 break
+
+    def wake(self) -> None:
+        """Let it go on after a pause, on the worker's present core."""
+        bring_along(self._child.pid)
+        self.signal(signal.SIGCONT)
 
     def signal(self, number: int) -> None:
         """Signal the process and any that it started."""
