@@ -19,7 +19,7 @@ SHOOTERS = ["scatter", "scatter"]
 def speed() -> Figures:
     before = peers.openspiel_moves_a_second(1500)
     for level, games, target in [
-        ("none", 15_000, "≥ 2"),
+        ("none", 30_000, "≥ 2"),
         ("process", 5000, ""),
         ("sandbox", 5000, "≥ 0.5"),
     ]:
@@ -29,6 +29,11 @@ def speed() -> Figures:
             f"`{level}`, one worker, moves a second ÷ OpenSpiel's",
             target,
             run.moves / run.seconds / ((before + after) / 2),
+        )
+        yield (
+            f"`{level}`, one worker, thousands of moves a second",
+            "",
+            run.moves / run.seconds / 1000,
         )
         before = after
     yield (
@@ -40,7 +45,7 @@ def speed() -> Figures:
 
 
 def workers() -> Figures:
-    one, two = (measure(["bayes", "bayes"], 4000, f"--workers={n}").seconds for n in (1, 2))
+    one, two = (measure(["bayes", "bayes"], 3000, f"--workers={n}").seconds for n in (1, 2))
     yield "two workers ÷ one, `bayes` against itself", "≥ 1.8", one / two
 
 

@@ -4,6 +4,8 @@ import bdb
 import pdb
 import pickle
 import sys
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -29,19 +31,23 @@ class Script(NamedTuple):
 
 class _Watched(Player):
     view: Any
+    in_debugger = False
 
-    def answer(self, news: Any, in_debugger: bool) -> str:
-        self.view = self._observer.observe(news)
-        if in_debugger:
-            move = pdb.Pdb(skip=["arena.*"]).runcall(self._choose, self.view)
-        else:
-            move = self._choose(self.view)
-        if in_debugger and move is None:  # That is how runcall returns after "quit".
+    def begin(self, seed: int) -> None:
+        super().begin(seed)
+        self._choose = partial(self._watch, self._choose)
+
+    def _watch(self, choose: Callable[[Any], Any], view: Any) -> Any:
+        self.view = view
+        if not self.in_debugger:
+            return choose(view)
+        move = pdb.Pdb(skip=["arena.*"]).runcall(choose, view)
+        if move is None:  # That is how runcall returns after "quit".
             raise bdb.BdbQuit
-        return self._spelled(move)
+        return move
 
     def is_legal(self, move: str) -> bool:
-        return move in map(self._spelled, self.view.legal_moves)
+        return move in map(self._observer.spell, self.view.legal_moves)
 
 
 def main() -> None:
@@ -67,7 +73,8 @@ def _follow(script: Script) -> int:
     for ply, news, recorded in script.turns:
         if recorded is None:
             print(printable(f"At move {ply}, the record says: {script.detail}"), flush=True)
-        move = player.answer(news, in_debugger=ply == script.stop_at)
+        player.in_debugger = ply == script.stop_at
+        move = player.choose_move(news)
         if same and move != recorded:
             same, legal = False, player.is_legal(move)
             was = f"it played {recorded}" if recorded else "it forfeited"

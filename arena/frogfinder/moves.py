@@ -134,5 +134,8 @@ def board(size: int) -> Mapping[Square, tuple[Square, ...]]:
 _SQUARES = [[Square(col, row) for row in range(MAX_SIZE)] for col in range(MAX_SIZE)]
 SHOTS = {square: Move(Action.SHOOT, square) for column in _SQUARES for square in column}
 GUESSES = {square: Move(Action.GUESS, square) for square in SHOTS}
-SPELLINGS = {move: str(move) for move in (*SHOTS.values(), *GUESSES.values())}
+NAMES = {square: str(square) for square in SHOTS}
+SPELLINGS = {
+    move: f"{move.action} {NAMES[move.square]}" for move in (*SHOTS.values(), *GUESSES.values())
+}
 MOVES = {spelling: move for move, spelling in SPELLINGS.items()}

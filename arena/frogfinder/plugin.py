@@ -8,7 +8,7 @@ from typing import Any
 import arena
 from arena import game
 from arena.frogfinder.drawing import Canvas
-from arena.frogfinder.moves import COLORS, MOVES, Move, Square, board, event
+from arena.frogfinder.moves import COLORS, MOVES, NAMES, Move, Square, board, event
 from arena.frogfinder.rules import Rules
 from arena.frogfinder.state import State
 
@@ -72,7 +72,7 @@ class Table(game.State):
 
     def __init__(self, state: State, settings: Mapping[str, Any]) -> None:
         self._state = state
-        self._frogs = [[str(frog) for frog in sorted(frogs)] for frogs in state._frogs]
+        self._frogs = [[NAMES[frog] for frog in sorted(frogs)] for frogs in state._frogs]
         self._openings: list[Any] = [(settings, seat, self._frogs[seat]) for seat in (0, 1)]
         self._played: list[tuple[str, int | str]] = []
         self._told = [0, 0]

@@ -19,6 +19,7 @@ class ChildSeat:
         self._sandboxed = sandboxed
         self._process: Process | None = None
         self._transcript = Transcript()
+        self._is_resting = False
         self._fault: Forfeit | None = None
         self._opponent: ChildSeat | None = None
         self.seconds: list[float] = []
@@ -31,7 +32,8 @@ class ChildSeat:
         self.seconds, self._fault = [], None
         limit = self._limits.startup_seconds
         if self._process and self._process.is_alive():
-            self._process.wake()
+            if self._is_resting:
+                self._process.wake()
         else:
             self.close()
             self._process = Process(self._briefing, self._limits, self._sandboxed, self._transcript)
@@ -41,6 +43,7 @@ class ChildSeat:
             except Forfeit:
                 self.close()
                 raise
+        self._is_resting = False
         self._process.ask("begin", seed, limit)
 
     def choose_move(self, news: Any) -> str:
@@ -78,6 +81,7 @@ class ChildSeat:
         # Elsewhere, a paused process could not notice its parent's death.
         if self._process and sys.platform == "linux":
             self._process.signal(signal.SIGSTOP)
+            self._is_resting = True
 
     def close(self) -> None:
         if self._process:

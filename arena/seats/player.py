@@ -75,9 +75,7 @@ class Player:
         self._game_over = self._methods.bind(strategy, "game_over")
 
     def choose_move(self, news: Any) -> str:
-        return self._spelled(self._choose(self._observer.observe(news)))
-
-    def _spelled(self, answer: object) -> str:
+        answer = self._choose(self._observer.observe(news))
         try:
             return self._observer.spell(answer)
         except IllegalMove as error:

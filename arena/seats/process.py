@@ -156,7 +156,7 @@ class Process:
         if self.spent > limit:
             raise Forfeit.overtime(limit)
         # Filling memory takes processor time, so quick moves need not each be inspected.
-        if used - self._inspected > 0.002:
+        if used - self._inspected > TICK_MS / 2000:
             self._inspected = used
             self.inspect()
 
