@@ -30,7 +30,6 @@ class _ClusterCrew:
         self._threads = 0
         self._asked = 0.0
         self._staffed = time.monotonic()
-        self._in_flight: set[Any] = set()  # Dask cancels a future that nobody holds.
 
     def headcount(self) -> int:
         if time.monotonic() - self._asked > 1:
@@ -51,20 +50,20 @@ class _ClusterCrew:
     def submit(self, method: str, argument: object) -> Future[Any]:
         answer: Future[Any] = Future()
 
-        def deliver(task: Any) -> None:
+        # On the client's own loop, which ends with it. Dask's callbacks all share one thread,
+        # and a wait there for a lost scheduler would block every later run in this process.
+        async def deliver(task: Any) -> None:
             try:
                 with _explained(f"The cluster at {self._address} could not finish a task"):
-                    answer.set_result(task.result())
+                    answer.set_result(await self._client.gather(task, asynchronous=True))
             except ArenaError as error:
                 answer.set_exception(error)
-            self._in_flight.discard(task)
 
         with _explained(f"The scheduler at {self._address} takes no work"):
             task = self._client.submit(
                 venue.call, self._plugin, method, argument, pure=False, retries=2
             )
-        self._in_flight.add(task)
-        task.add_done_callback(deliver)
+            self._client.loop.add_callback(deliver, task)
         return answer
 
 
