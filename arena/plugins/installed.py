@@ -13,6 +13,7 @@ from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
 from arena.errors import InputError
+from arena.game import Game
 from arena.plugins.entry_points import entry_points
 from arena.plugins.files import siblings
 from arena.seats.interpreter import ARENA, site_packages
@@ -121,6 +122,11 @@ def _dependencies(distribution: metadata.Distribution) -> Iterator[metadata.Dist
             except (InvalidRequirement, metadata.PackageNotFoundError):
                 continue  # The import will fail, and say so.
             yield queue[-1]
+
+
+def observer_modules(game: Game) -> dict[str, str]:
+    """Map the package of a game's observer, which every strategy may read, to its place."""
+    return locate([game.observer.partition(":")[0]])
 
 
 def locate(modules: Iterable[str]) -> dict[str, str]:

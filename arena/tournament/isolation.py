@@ -8,8 +8,9 @@ from arena.errors import ArenaError, InputError
 from arena.game import Game
 from arena.plugins.entrants import Entrant
 from arena.plugins.files import digest
-from arena.plugins.installed import locate
+from arena.plugins.installed import observer_modules
 from arena.seats import interpreter, sandbox
+from arena.store import FILE_NAME
 
 
 def obstacle(isolation: str) -> str | None:
@@ -36,7 +37,7 @@ def choose(wanted: str | None, warn: Callable[[str], None]) -> str:
 
 def check_secrets(entrants: Sequence[Entrant], game: Game, secrets: Iterable[Path]) -> None:
     """Refuse if a strategy could read a secret. Landlock cannot leave out part of a folder."""
-    shared = [*interpreter.shared_paths(), *locate([game.observer.partition(":")[0]]).values()]
+    shared = [*interpreter.shared_paths(), *observer_modules(game).values()]
     readers = {Path(path).resolve(): "every strategy" for path in shared}
     for entrant in entrants:
         for own in entrant.source.paths if entrant.source else ():
@@ -53,7 +54,7 @@ def check_secrets(entrants: Sequence[Entrant], game: Game, secrets: Iterable[Pat
 
 def _holds_a_seed(path: Path) -> bool:
     """Say whether a path among the results is, or holds, a file with a seed in it."""
-    return path.name.startswith(("run.json", "games.sqlite")) or (path / "games.sqlite").exists()
+    return path.name.startswith(("run.json", FILE_NAME)) or (path / FILE_NAME).exists()
 
 
 def check_one_process(entrants: Sequence[Entrant]) -> None:

@@ -13,7 +13,7 @@ from arena.errors import ArenaError
 from arena.game import Game
 from arena.logs import Note
 from arena.plugins.games import describe_game, find_game
-from arena.plugins.installed import locate
+from arena.plugins.installed import observer_modules
 from arena.referee import Record
 from arena.seats.bench import Bench, HostedSeat
 from arena.seats.player import Briefing
@@ -28,8 +28,8 @@ BLOCK_SECONDS = 1.0
 def brief(
     source: Source, params: Mapping[str, Any], game_name: str, game: Game, limits: Limits
 ) -> Briefing:
-    observer_modules = locate([game.observer.partition(":")[0]])
-    return Briefing(source, params, game_name, game.observer, observer_modules, limits.move_seconds)
+    modules = observer_modules(game)
+    return Briefing(source, params, game_name, game.observer, modules, limits.move_seconds)
 
 
 @dataclass(frozen=True)
