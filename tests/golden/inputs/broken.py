@@ -1,0 +1,3 @@
+class Broken:
+    def move(self, view):
+        return view.legal_moves[0]

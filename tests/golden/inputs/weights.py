@@ -1,0 +1,5 @@
+from pathlib import Path
+
+
+def read():
+    return int(Path("weights.txt").read_text())
