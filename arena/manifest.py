@@ -2,13 +2,14 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from math import comb
 from typing import Any
 
 from arena.seats.seat import Limits
 
 PLAYED, DID_NOT_START = "played", "did_not_start"
+_ENTRY_KEYS = ("strategy", "name", "params", "files", "package", "build")
 
 
 @dataclass(frozen=True)
@@ -62,17 +63,72 @@ class Manifest:
         return {name: revision for name, (_, revision) in self.lineage.items()}
 
     def to_json(self) -> dict[str, Any]:
-        data = asdict(self)
-        return {"settings": {key: data.pop(key) for key in _SETTINGS}, **data}
+        """Every key is spelled out, so that renaming a field cannot change the file format."""
+        return {
+            "settings": {
+                "name": self.name,
+                "game": self.game,
+                "games_per_pair": self.games_per_pair,
+                "workers": self.workers,
+                "limits": {
+                    "move_seconds": self.limits.move_seconds,
+                    "startup_seconds": self.limits.startup_seconds,
+                    "memory_mb": self.limits.memory_mb,
+                },
+                "rules": dict(self.rules),
+            },
+            "seats": list(self.seats),
+            "seed": self.seed,
+            "isolation": self.isolation,
+            "players": [_encode_player(player) for player in self.players],
+            "versions": dict(self.versions),
+            "home": self.home,
+            "options": dict(self.options),
+            "lineage": dict(self.lineage),
+        }
 
     @classmethod
-    def from_json(cls, stored: Mapping[str, Any]) -> "Manifest":
-        data = {**stored, **stored["settings"]}
-        del data["settings"]
-        data["seats"] = tuple(data["seats"])
-        data["limits"] = Limits(**data["limits"])
-        data["players"] = tuple(Participant(**player) for player in data["players"])
-        return cls(**data)
+    def from_json(cls, data: Mapping[str, Any]) -> "Manifest":
+        """Keys that it does not know are ignored."""
+        settings, limits = data["settings"], data["settings"]["limits"]
+        first, second = data["seats"]
+        return cls(
+            name=settings["name"],
+            game=settings["game"],
+            seats=(first, second),
+            rules=settings["rules"],
+            limits=Limits(limits["move_seconds"], limits["startup_seconds"], limits["memory_mb"]),
+            games_per_pair=settings["games_per_pair"],
+            workers=settings["workers"],
+            seed=data["seed"],
+            isolation=data["isolation"],
+            players=tuple(map(_decode_player, data["players"])),
+            versions=data["versions"],
+            home=data["home"],
+            options=data["options"],
+            lineage=data["lineage"],
+        )
 
 
-_SETTINGS = ("name", "game", "games_per_pair", "workers", "limits", "rules")
+def _encode_player(player: Participant) -> dict[str, Any]:
+    return {
+        "name": player.name,
+        "status": player.status,
+        "reason": player.reason,
+        "code_hash": player.code_hash,
+        "package": player.package,
+        "version": player.version,
+        "entry": {key: player.entry[key] for key in _ENTRY_KEYS},
+    }
+
+
+def _decode_player(data: Mapping[str, Any]) -> Participant:
+    return Participant(
+        name=data["name"],
+        status=data["status"],
+        reason=data["reason"],
+        code_hash=data["code_hash"],
+        package=data["package"],
+        version=data["version"],
+        entry={key: data["entry"][key] for key in _ENTRY_KEYS},
+    )
