@@ -8,25 +8,25 @@ TYPE_CHECKING = False  # Even `typing` is worth leaving out.
 if TYPE_CHECKING:
     from arena.analysis.bradley_terry import ratings as ratings
     from arena.analysis.sequential import sprt as sprt
+    from arena.api.duel import duel as duel
+    from arena.api.play_game import play_game as play_game
     from arena.errors import ArenaError as ArenaError
-    from arena.friendly import play_game as play_game
     from arena.plugins.hooks import hookimpl as hookimpl
-    from arena.results import Results as Results
-    from arena.results import load as load
-    from arena.tournament.duel import duel as duel
-    from arena.tournament.round_robin import run as run
+    from arena.results.frames import Results as Results
+    from arena.results.frames import load as load
+    from arena.runner.run import run as run
 
 __version__ = "0.1.0"
 
 _HOMES = {
     "ArenaError": "arena.errors",
-    "Results": "arena.results",
-    "duel": "arena.tournament.duel",
+    "Results": "arena.results.frames",
+    "duel": "arena.api.duel",
     "hookimpl": "arena.plugins.hooks",
-    "load": "arena.results",
-    "play_game": "arena.friendly",
+    "load": "arena.results.frames",
+    "play_game": "arena.api.play_game",
     "ratings": "arena.analysis.bradley_terry",
-    "run": "arena.tournament.round_robin",
+    "run": "arena.runner.run",
     "sprt": "arena.analysis.sequential",
 }
 __all__ = list(_HOMES)

@@ -11,7 +11,7 @@ from typing import Any
 import pyspiel
 
 from arena.frogfinder import Rules
-from arena.seats.core import bring_along, one_core
+from arena.sandbox.affinity import bring_along, one_core
 
 RULES = Rules()
 SQUARES = RULES.size**2

@@ -13,7 +13,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from arena.seats import sandbox
+from arena.sandbox import confinement
 
 ROOT = Path(__file__).parents[1]
 BOTS = ROOT / "tests" / "bots"
@@ -28,7 +28,7 @@ def require(obstacle):
 
 
 def require_sandbox():
-    why = sandbox.obstacle()
+    why = confinement.obstacle()
     require(why and f"there is no sandbox: {why}")
 
 

@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 import arena
-from arena.tournament.settings import read_settings
+from arena.config.settings import read_settings
 from driving import BOTS, ROOT, code_blocks, tournament, wheel, write
 
 PAGES = [

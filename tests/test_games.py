@@ -8,8 +8,8 @@ import pytest
 
 import arena
 from arena.game import IllegalMove
+from arena.host.source import resolve
 from arena.plugins.games import find_game
-from arena.seats.source import resolve
 from driving import cli, code_blocks, tournament
 
 OPENSPIEL = [

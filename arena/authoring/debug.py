@@ -7,18 +7,18 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from arena import playback
-from arena.authoring.debugger import Script, Turn
 from arena.errors import ArenaError, InputError, placed
-from arena.plugins.entrants import Entry
-from arena.plugins.field import resolve
-from arena.referee import Record
+from arena.host.debugger import Script, Turn
+from arena.players.player import Entry
+from arena.players.resolve import resolve
+from arena.referee import replay
+from arena.referee.loop import Record
+from arena.referee.seeds import game_seeds
 from arena.report.progress import Messages
-from arena.results import Results
-from arena.seats import interpreter
-from arena.seeds import game_seeds
+from arena.results.frames import Results
+from arena.sandbox import interpreter
 from arena.text import suggest
-from arena.tournament.job import brief
+from arena.workers.tasks import brief
 
 
 def debug_game(results: Results, record: Record, name: str, ply: int | None) -> int:
@@ -51,7 +51,7 @@ def debug_game(results: Results, record: Record, name: str, ply: int | None) -> 
         # Ctrl-C is for the debugger. A handler, unlike SIG_IGN, is not inherited.
         signal.signal(signal.SIGINT, lambda *_: None)
         status = subprocess.call(
-            [*interpreter.command("arena.authoring.debugger"), str(Path(folder, "script"))],
+            [*interpreter.command("arena.host.debugger"), str(Path(folder, "script"))],
             cwd=entrant.source.home,
             env={**os.environ, **interpreter.REPEATABLE},
         )
@@ -61,7 +61,7 @@ def debug_game(results: Results, record: Record, name: str, ply: int | None) -> 
 def _turns(results: Results, record: Record, seat: int) -> tuple[list[Turn], object]:
     """Return what the seat was told and played on each turn, and the news at the end."""
     turns = []
-    for ply, _, state in playback.steps(results._game, record):
+    for ply, _, state in replay.steps(results._game, record):
         if ply < len(record.moves):
             if state.to_move == seat:
                 turns.append(Turn(ply + 1, state.news_for(seat), record.moves[ply]))

@@ -9,7 +9,7 @@ from pathlib import Path
 from string import Template
 
 from arena.errors import InputError
-from arena.plugins import installed
+from arena.players import installed
 
 _FILES = {
     "pyproject.toml": "pyproject.toml",

@@ -17,12 +17,12 @@ def command(
     PLAYER is an installed strategy, file.py[:Class] or a wheel. Given a tournament file, this
     checks the whole field and estimates the run's length.
     """
-    from arena.authoring import check, roster
+    from arena.checks import check, check_tournament
     from arena.report import terminal
 
     out = terminal.console()
     if player.lower().endswith(".toml"):
-        fit = roster.check_field(out, player, strict, seed, isolation)
+        fit = check_tournament.check_field(out, player, strict, seed, isolation)
     else:
         fit = check.check_player(out, player, strict, seed, config, isolation)
     raise click.exceptions.Exit(0 if fit else 1)

@@ -29,8 +29,8 @@ def command(first: str, second: str, **given: Any) -> None:
     A PLAYER is an installed strategy, file.py[:Class] or a wheel, with optional params:
     'bayes(threshold=0.6)'.
     """
+    from arena.api.duel import duel
     from arena.report import tables, terminal, verdict
-    from arena.tournament.duel import duel
 
     test = duel(first, second, **given)
     out = terminal.console()

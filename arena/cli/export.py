@@ -18,9 +18,9 @@ def command(run: str | None, form: str | None, output: str | None) -> None:
     import sys
     from pathlib import Path
 
-    from arena import folders
     from arena.report import files
-    from arena.results import load
+    from arena.results.frames import load
+    from arena.storage import folders
 
     results = load(run or folders.newest())
     form = form or ("csv" if output and output.endswith(".csv") else "jsonl")

@@ -9,7 +9,8 @@ T = TypeVar("T")
 @click.command("list")
 def command() -> None:
     """List the installed strategies and games."""
-    from arena.plugins import games, installed
+    from arena.players import installed
+    from arena.plugins import games
     from arena.report.terminal import Column, console, print_table
     from arena.text import one_line
 

@@ -13,7 +13,7 @@ def command(
     player: str, seat: str | None, seed: str | None, config: str | None, isolation: str | None
 ) -> None:
     """Play a game against a strategy."""
-    from arena.authoring.human import play_against
+    from arena.authoring.play import play_against
     from arena.report import terminal
 
     play_against(terminal.console(), player, seat, config, seed=seed, isolation=isolation)

@@ -22,11 +22,11 @@ def command(run: str, game: int, seat: str | None, debug: str | None, ply: int |
         raise click.UsageError("--debug shows that player's own view, so it takes no --as.")
     from arena.authoring.debug import debug_game
     from arena.report import board, terminal
-    from arena.results import load
+    from arena.results.frames import load
 
     results = load(run)
     [record] = results._records([game])
     if debug:
         raise click.exceptions.Exit(debug_game(results, record, debug, ply))
     viewer = board.seat_named(results._game, seat) if seat else None
-    board.replay(terminal.console(), results._game, record, viewer)
+    board.print_replay(terminal.console(), results._game, record, viewer)

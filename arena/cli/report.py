@@ -8,9 +8,9 @@ def command(run: str | None) -> None:
 
     RUN is a run's folder. The default is the newest under results/.
     """
-    from arena import folders
     from arena.report import files, tables, terminal
-    from arena.results import load
+    from arena.results.frames import load
+    from arena.storage import folders
 
     results = load(run or folders.newest())
     results._snapshot.verify()

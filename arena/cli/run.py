@@ -23,6 +23,6 @@ from arena.cli import options
 def command(file: str, **given: Any) -> None:
     """Play the round robin of a tournament file."""
     from arena.report import tables, terminal
-    from arena.tournament.round_robin import run
+    from arena.runner.run import run
 
     tables.print_run(terminal.console(), run(file, **given))

@@ -1,1 +1,1 @@
-"""Finding games, hooks and strategies, and installing submitted packages."""
+"""The organizer's plugins: hooks, and finding games."""

@@ -14,8 +14,8 @@ from arena.text import describe_error
 
 if TYPE_CHECKING:
     from arena.game import Game
-    from arena.referee import Record
-    from arena.results import Results
+    from arena.referee.loop import Record
+    from arena.results.frames import Results
 
 GROUP = "arena.plugins"
 hookimpl = pluggy.HookimplMarker("arena")

@@ -9,11 +9,11 @@ import click
 from rich.console import Console
 from rich.text import Text
 
-from arena import playback
 from arena.errors import InputError
 from arena.game import Cell, Game, Picture
 from arena.pictures import spans
-from arena.referee import Record
+from arena.referee import replay
+from arena.referee.loop import Record
 from arena.report.terminal import line, paragraph
 from arena.text import printable, suggest
 
@@ -68,10 +68,10 @@ def _style(cell: Cell) -> str:
     return _NEUTRAL[cell.fill] if cell.seat is None else _SEAT_COLORS[cell.fill][cell.seat]
 
 
-def replay(out: Console, game: Game, record: Record, viewer: int | None) -> None:
+def print_replay(out: Console, game: Game, record: Record, viewer: int | None) -> None:
     """Step through a game by key on a terminal, or else print all of it."""
     frames = []
-    for ply, mover, state in playback.steps(game, record):
+    for ply, mover, state in replay.steps(game, record):
         picture = state.picture(viewer)
         event = "Before the first move"
         if mover is not None:
@@ -81,13 +81,13 @@ def replay(out: Console, game: Game, record: Record, viewer: int | None) -> None
     title = f"Game {record.game}, as {seen_by} saw it"
 
     if sys.stdin.isatty() and sys.stdout.isatty():
-        frames = [frames[_browse(out, title, frames, playback.ending(record))]]
+        frames = [frames[_browse(out, title, frames, replay.ending(record))]]
     line(out, title, "bold")
     for frame in frames:
         line(out, f"\n{frame.heading}")
         print_picture(out, frame.picture)
     print_legend(out, (frame.picture for frame in frames))
-    paragraph(out, playback.ending(record), "bold")
+    paragraph(out, replay.ending(record), "bold")
 
 
 def _browse(out: Console, title: str, frames: list[Frame], ending: str) -> int:

@@ -10,8 +10,8 @@ from typing import Any, TextIO
 
 from arena.errors import InputError
 from arena.report import page
-from arena.results import GAME_COLUMNS, Results
-from arena.store import FILE_NAME, FORMAT
+from arena.results.frames import GAME_COLUMNS, Results
+from arena.storage.store import FILE_NAME, FORMAT
 from arena.text import FORMULA_STARTS
 
 

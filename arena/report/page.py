@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from arena.report import verdict
 from arena.report.replays import Replays
-from arena.results import Results
+from arena.results.frames import Results
 
 _MOST_BYTES = 4_800_000
 _MOST_MOVES, _MOST_MOVES_IN_A_HURRY = 30_000, 3_000

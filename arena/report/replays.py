@@ -4,10 +4,10 @@ import json
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from arena import playback
 from arena.game import Cell, Picture
-from arena.referee import Record
-from arena.results import Results
+from arena.referee import replay
+from arena.referee.loop import Record
+from arena.results.frames import Results
 
 _VIEWERS = (None, 0, 1)
 
@@ -59,7 +59,7 @@ class Replays:
     def _encode(self, record: Record) -> dict[str, Any]:
         before = [Picture()] * len(_VIEWERS)
         frames = []
-        for _, mover, state in playback.steps(self._results._game, record):
+        for _, mover, state in replay.steps(self._results._game, record):
             pictures = [state.picture(viewer) for viewer in _VIEWERS]
             changes = [self._change(old, new) for old, new in zip(before, pictures, strict=True)]
             # A seat that sees just what the referee sees, as is usual, is stored as 0.
@@ -69,7 +69,7 @@ class Replays:
         return {
             "number": record.game,
             "players": [self._ranking.index(name) for name in record.players],
-            "ending": playback.ending(record),
+            "ending": replay.ending(record),
             "frames": frames,
         }
 

@@ -3,11 +3,11 @@
 from rich.console import Console
 from rich.text import Text
 
-from arena.folders import shown
-from arena.logs import log_paths
 from arena.report import verdict
 from arena.report.terminal import Column, line, numbers, paragraph, print_table
-from arena.results import Results
+from arena.results.frames import Results
+from arena.storage.folders import shown
+from arena.storage.logs import log_paths
 from arena.text import counted, one_line
 
 _LARGEST_CROSSTABLE = 40

@@ -4,7 +4,7 @@ from math import ceil, isfinite, log10, sqrt
 
 from arena.analysis.sequential import Sprt
 from arena.analysis.standings import CloseCall, close_calls
-from arena.results import Results
+from arena.results.frames import Results
 from arena.text import counted
 
 _MOST_NAMED = 3

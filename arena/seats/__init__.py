@@ -1,1 +1,1 @@
-"""Hosting a strategy: in this process or in a child, with its limits and its sandbox."""
+"""The referee's end of a player: in this process, in a child process, or a person."""

@@ -4,10 +4,10 @@ import signal
 import sys
 from typing import Any
 
-from arena.seats.player import Briefing
-from arena.seats.process import Process
-from arena.seats.seat import Forfeit, Limits
-from arena.seats.transcript import Transcript
+from arena.host.strategy import Briefing
+from arena.referee.seat import Forfeit, Limits
+from arena.sandbox.output import Transcript
+from arena.sandbox.process import Process
 
 
 class ChildSeat:

@@ -8,8 +8,8 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 import arena
-from arena import store
 from arena.report import page as report_page
+from arena.storage import store
 from driving import SMALL, bot, require, tournament
 
 NASTY = '</script><img src=x onerror="alert(1)">'

@@ -11,8 +11,8 @@ import pandas as pd
 import pytest
 
 import arena
-from arena.seats.meter import LinuxMeter, WallClock
-from arena.tournament.crew import usable_cores
+from arena.sandbox.meter import LinuxMeter, WallClock
+from arena.workers.pool import usable_cores
 from driving import BOTS, SMALL, bot, cli, flat, require, require_sandbox, tournament, write
 
 FAULTS = {

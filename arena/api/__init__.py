@@ -1,0 +1,1 @@
+"""The public functions, which connect the runner to the reports."""

@@ -1,0 +1,70 @@
+"""`arena.play_game`: one game in this process, for tests and notebooks."""
+
+import random
+import secrets
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, is_dataclass
+from pathlib import Path
+from typing import Any
+
+from arena.config.settings import checked_rules, parse_player
+from arena.errors import InputError
+from arena.host.source import load
+from arena.host.strategy import Player
+from arena.players.resolve import resolve
+from arena.plugins.games import DEFAULT_GAME, find_game
+from arena.referee import loop
+from arena.referee.loop import Record
+from arena.referee.seat import Limits
+from arena.referee.seeds import game_seeds
+
+
+def play_game(
+    first: object,
+    second: object,
+    *,
+    seed: int | str | None = None,
+    game: str = DEFAULT_GAME,
+    rules: Any = None,
+) -> Record:
+    """Play one game between classes, instances or names. `first` has the first seat.
+
+    `rules` is a dict of settings, or a `Rules`.
+    No limit is enforced and a strategy's exceptions propagate. An illegal move forfeits.
+    """
+    rules = asdict(rules) if is_dataclass(rules) and not isinstance(rules, type) else rules
+    chosen = find_game(game, checked_rules(find_game(game), rules or {}))
+    (one, make_one), (two, make_two) = _contestant(first), _contestant(second)
+    names = one, two if two != one else f"{two} (2)"
+    seats = [Player(make, chosen.observer, Limits().move_seconds) for make in (make_one, make_two)]
+    # The seats' names stand in for the players', so that a seed is one deal whoever plays it.
+    seeds = game_seeds(secrets.token_hex(16) if seed is None else str(seed), chosen.seats, 1, {})
+    with _global_generators_restored():
+        return loop.play(chosen, names, seats, seeds)
+
+
+def _contestant(player: object) -> tuple[str, Callable[[], object]]:
+    if isinstance(player, type):
+        return player.__name__, player
+    if not isinstance(player, str):
+        return type(player).__name__, lambda: player
+    entrant = resolve(parse_player(player), Path.cwd())
+    if not entrant.source:
+        raise InputError(f"{entrant.name}: {entrant.reason}")
+    strategy = load(entrant.source)
+    return entrant.name, lambda: strategy(**entrant.entry.params)
+
+
+@contextmanager
+def _global_generators_restored() -> Iterator[None]:
+    """A game seeds them, which must not make the caller's own random numbers repeat."""
+    numpy = sys.modules.get("numpy")
+    states = random.getstate(), numpy and numpy.random.get_state()
+    try:
+        yield
+    finally:
+        random.setstate(states[0])
+        if numpy:
+            numpy.random.set_state(states[1])

@@ -1,0 +1,223 @@
+"""A tournament's settings, from a file, a dict or the command line."""
+
+import ast
+import json
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from arena.config import values
+from arena.config.document import check_depth, read_toml
+from arena.errors import InputError, placed
+from arena.game import Game
+from arena.players.player import Entry
+from arena.players.resolve import MOST_PLAYERS
+from arena.plugins.games import DEFAULT_GAME, find_game
+from arena.referee.seat import Limits
+from arena.text import file_name, one_line, suggest
+
+MOST_GAMES = 10**9
+Tournament = str | os.PathLike[str] | Mapping[str, Any]
+
+_KEYS: dict[str, dict[str, values.Reader]] = {
+    "[tournament]": {
+        "name": values.title,
+        "game": values.text,
+        "games_per_pair": values.count(MOST_GAMES),
+        "seed": values.seed,
+        "workers": values.count(1024),
+        "isolation": values.isolation,
+    },
+    "[limits]": {
+        "move_seconds": values.seconds,
+        "startup_seconds": values.seconds,
+        "memory_mb": values.count(2**30, least=32),
+    },
+    "[[players]]": {
+        "strategy": values.text,
+        "name": values.name,
+        "params": values.params,
+        "files": values.texts,
+        "package": values.text,
+        "build": values.flag,
+    },
+}
+_TABLES = ("tournament", "limits", "rules", "players")
+
+
+@dataclass(frozen=True)
+class Settings:
+    name: str
+    home: Path
+    """The folder that paths are relative to."""
+    file: Path | None = None
+    game: str = DEFAULT_GAME
+    games_per_pair: int = 100
+    seed: str | None = None
+    workers: int | None = None
+    isolation: str | None = None
+    limits: Limits = field(default_factory=Limits)
+    rules: Mapping[str, Any] = field(default_factory=dict)
+    entries: tuple[Entry, ...] | None = None
+
+    @property
+    def place(self) -> str:
+        """What to put before a message about these settings."""
+        return str(self.file or "")
+
+
+def read_settings(tournament: Tournament) -> Settings:
+    if isinstance(tournament, Mapping):
+        check_depth(tournament)
+        return _settings(tournament, Settings("tournament", Path.cwd()))
+    file = Path(tournament)
+    with placed(str(file)):
+        return _settings(
+            read_toml(file), Settings(one_line(file.stem), file.parent.resolve(), file)
+        )
+
+
+def checked_options(**options: object) -> dict[str, Any]:
+    """Check the options that override `[tournament]`, and drop those that were not given."""
+    given = {key: value for key, value in options.items() if value is not None}
+    return _read_table("the option", given, _KEYS["[tournament]"], {})
+
+
+def checked_rules(game: Game, rules: object) -> Mapping[str, Any]:
+    """Return all the game's settings, with these changes."""
+    readers = {key: values.like(default) for key, default in game.rules.items()}
+    changed = {**game.rules, **_read_table("[rules]", rules, readers, _KEYS)}
+    try:
+        return dict(game.with_rules(changed).rules)
+    except ValueError as error:
+        raise InputError(f"[rules] {error}.") from None
+
+
+def parse_player(player: str) -> Entry:
+    """Read a PLAYER of the command line, such as `bayes(threshold=0.6)` or `bot.py:Bot`."""
+    strategy, params, name = player.strip(), {}, ""
+    # The last opening bracket that starts `name=`; a path may have brackets too.
+    if found := re.fullmatch(r"(.+?)(\((?:\s*\w+\s*=.*|[^()]*)\))", strategy, re.DOTALL):
+        strategy, params = found[1].strip(), _literal_params(player, found[2])
+    if params:
+        shown = ", ".join(f"{key}={value!r}" for key, value in params.items())
+        stem = strategy.rpartition(":")[2] if ".py:" in strategy else strategy
+        stem = Path(stem).name.partition("-")[0] if stem.endswith(".whl") else stem
+        stem = file_name(Path(stem).stem) if stem.endswith(".py") else stem.lstrip("=+-@")
+        name = one_line(f"{stem}({shown})", values.LONGEST_NAME)
+    key = "package" if strategy.endswith(".whl") else "strategy"
+    table = {key: strategy, "params": params} | ({"name": name} if name else {})
+    with placed(one_line(player)):
+        return Entry(**_read_table("its", table, _KEYS["[[players]]"], {}))
+
+
+def _literal_params(player: str, brackets: str) -> dict[str, Any]:
+    try:
+        call = ast.parse(f"f{brackets}", mode="eval").body
+        if isinstance(call, ast.Call) and not call.args and all(k.arg for k in call.keywords):
+            return {str(given.arg): ast.literal_eval(given.value) for given in call.keywords}
+    except (SyntaxError, ValueError, TypeError, RecursionError):
+        pass
+    raise InputError(
+        f"{one_line(player)}: params must be named Python literals, with text in quotes, "
+        "as in 'bayes(threshold=0.6)'."
+    )
+
+
+def _settings(document: Mapping[str, Any], base: Settings) -> Settings:
+    known: dict[str, Mapping[str, object]] = {**_KEYS, "[rules]": find_game(DEFAULT_GAME).rules}
+    for key in document:
+        if key not in _TABLES:
+            raise InputError(
+                f'the top level has no table or key "{one_line(str(key))}".'
+                f" {_cure(key, _TABLES, known)}"
+            )
+    tournament, limits = (
+        _read_table(f"[{name}]", document.get(name, {}), _KEYS[f"[{name}]"], known)
+        for name in ("tournament", "limits")
+    )
+    settings = replace(base, **tournament, limits=Limits(**limits))
+    with placed("[tournament]"):
+        game = find_game(settings.game)
+    entries = _entries(document["players"], known) if "players" in document else None
+    return replace(settings, rules=checked_rules(game, document.get("rules", {})), entries=entries)
+
+
+def _entries(players: object, known: Mapping[str, Mapping[str, object]]) -> tuple[Entry, ...]:
+    if not isinstance(players, list | tuple):
+        raise InputError(
+            'write [[players]], in double brackets, above each player, or players = ["a", "b"] '
+            "at the top of the file."
+        )
+    if len(players) > MOST_PLAYERS:
+        raise InputError(f"{len(players):,} players are more than the limit of {MOST_PLAYERS:,}.")
+    entries = []
+    for number, player in enumerate(players, 1):
+        with placed(f"player {number}"):
+            if isinstance(player, str):
+                entries.append(parse_player(player))
+                continue
+            entry = Entry(**_read_table("[[players]]", player, _KEYS["[[players]]"], known))
+            if not (entry.strategy or entry.package):
+                raise InputError(
+                    '[[players]] needs a strategy or a package, as in strategy = "deducer".'
+                )
+            if entry.strategy.endswith(".whl"):
+                raise InputError(f'a wheel is entered with package = "{entry.strategy}".')
+            if entry.package.endswith(".py") or "*" in entry.strategy:
+                raise InputError(
+                    'enter each .py file as a player of its own, with strategy = "file.py".'
+                    " Patterns are for package."
+                )
+            if entry.build and not entry.package:
+                raise InputError("build = true goes with package.")
+            entries.append(entry)
+    return tuple(entries)
+
+
+def _read_table(
+    label: str,
+    table: object,
+    readers: Mapping[str, values.Reader],
+    elsewhere: Mapping[str, Mapping[str, object]],
+) -> dict[str, Any]:
+    if not isinstance(table, Mapping):
+        raise InputError(f"{label} must be a table, not {_shown(table)}.")
+    result = {}
+    for key, value in table.items():
+        if key not in readers:
+            raise InputError(
+                f'{label} has no key "{one_line(str(key))}". {_cure(key, readers, elsewhere)}'
+            )
+        try:
+            result[key] = readers[key](value)
+        except ValueError as error:
+            wanted, *hint = error.args
+            raise InputError(
+                " ".join([f"{label} {key} {wanted}, not {_shown(value)}.", *hint])
+            ) from None
+    return result
+
+
+def _cure(key: object, choices: Any, elsewhere: Mapping[str, Mapping[str, object]]) -> str:
+    spelling = re.sub(r"[-\s]", "_", str(key).strip().lower())
+    if spelling in ("games", "rounds") and "games_per_pair" in choices:
+        spelling = "games_per_pair"
+    if spelling not in choices:
+        if spelling == "players":
+            return "It belongs at the top of the file, above the first [table]."
+        if tables := [table for table, keys in elsewhere.items() if spelling in keys]:
+            return f"It belongs in {' or '.join(tables)}."
+    return suggest(spelling, choices)
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, str | bool):
+        return one_line(json.dumps(value, ensure_ascii=False), 60)
+    try:
+        return one_line(str(value), 60)
+    except ValueError:
+        return "a number that long"

@@ -1,0 +1,128 @@
+"""The kinds of value in a tournament file. Each reader raises `ValueError` with what it wants."""
+
+import os
+import re
+import unicodedata
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from math import isfinite
+from numbers import Integral, Real
+from typing import Any
+
+from arena.referee.seat import ISOLATIONS
+from arena.text import CONTROL, FORMULA_STARTS, suggest
+
+Reader = Callable[[Any], Any]
+LONGEST_NAME = 200
+
+
+def number(value: Any) -> float:
+    if isinstance(value, Real | str) and not isinstance(value, bool):
+        with suppress(ValueError, OverflowError):
+            if isfinite(result := float(value)):
+                return result
+    raise ValueError("must be a number")
+
+
+def whole(value: Any) -> int:
+    if isinstance(value, Integral) and not isinstance(value, bool):
+        return int(value)
+    # "1.000" is a thousand in much of the world.
+    if not (isinstance(value, str) and re.search(r"\.\d{3}\s*$", value)):
+        with suppress(ValueError):
+            if (result := number(value)).is_integer():
+                return int(result)
+    raise ValueError("must be a whole number")
+
+
+def count(most: int, least: int = 1) -> Reader:
+    def read(value: Any) -> int:
+        with suppress(ValueError):
+            if least <= (result := whole(value)) <= most:
+                return result
+        raise ValueError(f"must be a whole number from {least} to the limit of {most:,}")
+
+    return read
+
+
+def seconds(value: Any) -> float:
+    with suppress(ValueError):
+        if 0 < (result := number(value)) <= 1_000_000:
+            return result
+    raise ValueError("must be a number of seconds above 0, up to the limit of 1,000,000")
+
+
+def flag(value: Any) -> bool:
+    if not isinstance(value, bool):
+        raise ValueError("must be true or false")
+    return value
+
+
+def text(value: Any) -> str:
+    value = os.fspath(value) if isinstance(value, os.PathLike) else value
+    if not isinstance(value, str):
+        raise ValueError("must be text in quotes")
+    if not value.strip():
+        raise ValueError("must have some text in it")
+    if CONTROL.search(value):
+        raise ValueError("must have no control characters")
+    return value.strip()
+
+
+def texts(value: Any) -> tuple[str, ...]:
+    return tuple(map(text, value if isinstance(value, list | tuple) else [value]))
+
+
+def title(value: Any) -> str:
+    # An accent can be saved as a letter or as two, and a name decides its player's deals.
+    if len(result := unicodedata.normalize("NFC", text(value))) > LONGEST_NAME:
+        raise ValueError(f"must be within the limit of {LONGEST_NAME} characters")
+    return result
+
+
+def name(value: Any) -> str:
+    if (result := title(value)).startswith(FORMULA_STARTS):
+        raise ValueError("must start with none of = + - @, which spreadsheets take for a formula")
+    return result
+
+
+def seed(value: Any) -> str:
+    with suppress(ValueError):
+        return text(value) if isinstance(value, str) else str(whole(value))
+    raise ValueError("must be a whole number or text")
+
+
+def isolation(value: Any) -> str:
+    if (result := text(value).lower()) not in ISOLATIONS:
+        raise ValueError("must be sandbox, process or none", suggest(result, ISOLATIONS))
+    return result
+
+
+def params(value: Any) -> dict[str, Any]:
+    if not isinstance(value, Mapping):
+        raise ValueError("must be a table, as in { threshold = 0.4 }")
+    result: dict[str, Any] = _plain(value)
+    return result
+
+
+def like(default: object) -> Reader:
+    """Return the reader for a game's setting with this default."""
+    readers: dict[type, Reader] = {bool: flag, int: whole, float: number, str: text}
+    return readers.get(type(default), _plain)
+
+
+def _plain(value: Any) -> Any:
+    """Return it as it will be stored, so that a resumed run gives a strategy the same."""
+    if isinstance(value, Mapping) and all(isinstance(key, str) for key in value):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    if value is None or isinstance(value, bool):
+        return value
+    if isinstance(value, str | os.PathLike):
+        return str(value)
+    if isinstance(value, Real):
+        return int(value) if isinstance(value, Integral) else float(value)
+    raise ValueError(
+        "must hold only text, numbers, true, false, lists and tables; put a date in quotes"
+    )

@@ -1,0 +1,1 @@
+"""Tournament formats: who plays whom, and when a run is complete."""

@@ -1,0 +1,68 @@
+"""The program that runs in a strategy's process. It imports neither pandas, rich nor click."""
+
+import faulthandler
+import os
+import pickle
+import resource
+import signal
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from arena.host import protocol
+from arena.host.strategy import Briefing, Player, as_forfeit
+from arena.sandbox import confinement
+from arena.sandbox.orphans import follow_parent
+
+
+def main() -> None:
+    parent, *inherited = map(int, sys.argv[1:4])
+    del sys.argv[1:]
+    follow_parent(parent, signal.SIGKILL)
+    # The lowest free numbers, so that no game depends on what else the worker had open.
+    requests_fd, replies_fd = map(os.dup, inherited)
+    for descriptor in inherited:
+        os.close(descriptor)
+    requests = os.fdopen(requests_fd, "rb")
+
+    # Pickle is safe in this direction: the referee wrote it.
+    briefing, rlimits, readable = pickle.loads(protocol.read_request(requests)[1])
+    _prepare(briefing, rlimits, readable)
+    os.write(replies_fd, protocol.reply(""))
+
+    player = None
+    while True:
+        try:
+            verb, argument = protocol.read_request(requests)
+        except EOFError:
+            os._exit(0)
+        try:
+            if player is None:
+                player, answer = Player.briefed(briefing), ""
+            else:
+                answer = getattr(player, verb)(argument) or ""
+            message = protocol.reply(answer)
+        except BaseException as error:
+            message = protocol.fault_reply(as_forfeit(error))
+        if verb != "choose_move":
+            with suppress(Exception):
+                sys.stdout.flush()  # An unfinished line belongs to this game, not to the next.
+        os.write(replies_fd, message)
+
+
+def _prepare(briefing: Briefing, rlimits: dict[int, int], readable: list[str] | None) -> None:
+    """Do all that must be done before the strategy's first line runs."""
+    sys.dont_write_bytecode = True
+    sys.stdout.reconfigure(line_buffering=True, errors="backslashreplace")  # type: ignore[union-attr]
+    faulthandler.enable()
+    for kind, wanted in rlimits.items():
+        hard = resource.getrlimit(kind)[1]
+        value = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
+        resource.setrlimit(kind, (value, value))
+    if readable is not None:
+        confinement.confine(readable, writable=os.environ["TMPDIR"])
+
+    # A submission that brings its own pluggy should get that one.
+    if briefing.source.library and Path(briefing.source.library, "pluggy").exists():
+        for name in [name for name in sys.modules if name.partition(".")[0] == "pluggy"]:
+            del sys.modules[name]

@@ -1,0 +1,103 @@
+"""A strategy at play, in the process that holds it."""
+
+import importlib
+import random
+import sys
+import traceback
+from collections.abc import Callable, Mapping
+from copy import deepcopy
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from arena.game import IllegalMove, Observer, Termination
+from arena.host.methods import Methods, plays
+from arena.host.source import Source, load, provide, resolve
+from arena.referee.seat import Forfeit
+from arena.text import describe_error
+
+OTHER_GAME = "does not play this game"
+# Frames that would only distract an author from their own.
+_MACHINERY = (
+    *(str(Path(__file__).parents[1] / folder) for folder in ("seats", "host")),
+    *(str(Path(importlib.__file__).parent), "<frozen importlib"),
+)
+
+
+@dataclass(frozen=True)
+class Briefing:
+    """All that a strategy's process is told before its games. There is no secret in it."""
+
+    source: Source
+    params: Mapping[str, Any]
+    game: str
+    observer: str
+    observer_modules: Mapping[str, str]
+    time_limit: float
+
+
+class Player:
+    """A seat with no protection: the strategy's exceptions propagate."""
+
+    def __init__(self, make: Callable[[], object], observer: str, time_limit: float) -> None:
+        self._make = make
+        self._new_observer: Callable[[], Observer] = resolve(observer)
+        self._time_limit = time_limit
+        self._methods: Methods | None = None
+        self._game_over: Callable[[Any], Any] | None = None
+        self.seconds: list[float] = []
+
+    @classmethod
+    def briefed(cls, briefing: Briefing) -> Self:
+        """Import a strategy."""
+        provide(briefing.observer_modules)
+        _seed_globals(0)
+        strategy = load(briefing.source)
+        if not plays(strategy, briefing.game):
+            raise Forfeit(Termination.ERROR, OTHER_GAME)
+        return cls(
+            lambda: strategy(**deepcopy(briefing.params)),
+            briefing.observer,
+            briefing.time_limit,
+        )
+
+    def begin(self, seed: int) -> None:
+        self._game_over = None
+        self._observer = self._new_observer()
+        _seed_globals(seed + 1)  # Not `seed`, or `random` and `rng` would run in step.
+        strategy = self._make()
+        self._methods = self._methods or Methods(strategy)
+        choose = self._methods.bind(
+            strategy, "choose_move", rng=random.Random(seed), time_limit=self._time_limit
+        )
+        assert choose
+        self._choose = choose
+        self._game_over = self._methods.bind(strategy, "game_over")
+
+    def choose_move(self, news: Any) -> str:
+        answer = self._choose(self._observer.observe(news))
+        try:
+            return self._observer.spell(answer)
+        except IllegalMove as error:
+            raise Forfeit.illegal(error) from None
+
+    def game_over(self, news: Any) -> None:
+        if self._game_over:
+            self._game_over(self._observer.observe(news))
+
+
+def as_forfeit(error: BaseException) -> Forfeit:
+    """Return the forfeit for whatever a `Player` raised."""
+    if isinstance(error, Forfeit):
+        return error
+    traceback.clear_frames(error.__traceback__)  # Frees the memory that may have run out.
+    report = traceback.TracebackException.from_exception(error)
+    report.stack[:] = [frame for frame in report.stack if not frame.filename.startswith(_MACHINERY)]
+    kind = Termination.MEMORY if isinstance(error, MemoryError) else Termination.ERROR
+    return Forfeit(kind, f"raised {describe_error(error)}", "".join(report.format()))
+
+
+def _seed_globals(seed: int) -> None:
+    random.seed(seed)
+    if numpy := sys.modules.get("numpy"):
+        numpy.random.seed(seed % 2**32)

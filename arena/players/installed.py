@@ -1,0 +1,157 @@
+"""Installed strategies, found from package metadata without importing any of them."""
+
+import json
+import pkgutil
+import sys
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from importlib import metadata
+from importlib.util import find_spec
+from pathlib import Path
+
+from packaging.requirements import InvalidRequirement, Requirement
+from packaging.utils import canonicalize_name
+
+from arena.errors import InputError
+from arena.game import Game
+from arena.players.files import siblings
+from arena.plugins.entry_points import entry_points
+from arena.sandbox.interpreter import ARENA, site_packages
+from arena.text import suggest
+
+GROUP = "arena.strategies"
+
+
+@dataclass(frozen=True)
+class Offer:
+    """A strategy that a package offers."""
+
+    name: str
+    target: str
+    distribution: metadata.Distribution
+
+    @property
+    def package(self) -> str:
+        return canonicalize_name(self.distribution.name)
+
+    @property
+    def long_name(self) -> str:
+        return f"{self.package}/{self.name}"
+
+
+def offers(distributions: Iterable[metadata.Distribution] | None = None) -> list[Offer]:
+    """Return the strategies of these packages, or of all that are installed."""
+    found = [
+        Offer(point.name, point.value.partition("[")[0].replace(" ", ""), package)
+        for package, point in entry_points(GROUP, distributions)
+    ]
+    return sorted(found, key=lambda offer: (offer.name, offer.package))
+
+
+def shortest_name(offer: Offer, among: list[Offer]) -> str:
+    return offer.name if sum(other.name == offer.name for other in among) == 1 else offer.long_name
+
+
+def pick(name: str, among: list[Offer]) -> Offer:
+    """Return the strategy called `name` or `package-name/name`."""
+    package, _, short = name.rpartition("/")
+    matches = [
+        offer
+        for offer in among
+        if offer.name == short and canonicalize_name(package) in ("", offer.package)
+    ]
+    if not matches:
+        names = [offer.long_name if package else offer.name for offer in among]
+        raise InputError(f'there is no strategy "{name}". {suggest(name, names)}')
+    if len(matches) > 1:
+        choices = " or ".join(f'"{offer.long_name}"' for offer in matches)
+        raise InputError(f'several packages offer a strategy "{name}". Write {choices}.')
+    return matches[0]
+
+
+def own_modules(offer: Offer) -> dict[str, str]:
+    """Map the top-level modules of a strategy's package to their places."""
+    modules = locate([offer.target.partition(":")[0]])
+    for place in map(Path, list(modules.values())):
+        if str(place.parent) not in site_packages():  # A checkout's metadata may list nothing.
+            modules |= {name: str(path) for name, path in siblings(place).items()}
+    for name, path in locate(_top_level(offer.distribution)).items():
+        # In a checkout, any folder passes for a namespace package, results/ too.
+        if Path(path).is_file() or Path(path, "__init__.py").exists():
+            modules[name] = path
+    return modules
+
+
+def borrowed_modules(distribution: metadata.Distribution) -> dict[str, str]:
+    """Map the modules that a package needs and that a child would not find in site-packages.
+
+    Those are editable installs and entries of PYTHONPATH. Any package may use the built-ins.
+    """
+    names = ["arena_strategies"]
+    for needed in _dependencies(distribution):
+        if _is_editable(needed) or str(needed.locate_file("")) not in site_packages():
+            names += _top_level(needed) or [canonicalize_name(needed.name).replace("-", "_")]
+    return locate(names)
+
+
+def undeclared_modules(library: str) -> frozenset[str]:
+    """Return the modules here that neither a submission nor Arena would bring along."""
+    brought = _dependencies(metadata.distribution("frog-arena"))
+    names = {"arena", "arena_strategies"}
+    names |= {module for needed in brought for module in _top_level(needed)}
+    names |= {module.name for module in pkgutil.iter_modules([library])}
+    names |= {path.name for path in Path(library).iterdir()}
+    return frozenset(module.name for module in pkgutil.iter_modules(site_packages())) - {
+        *names,
+        *sys.stdlib_module_names,
+    }
+
+
+def _dependencies(distribution: metadata.Distribution) -> Iterator[metadata.Distribution]:
+    """Yield the installed packages that it needs, directly or not, other than Arena."""
+    seen, queue = {"frog-arena"}, [distribution]
+    while queue:
+        for line in queue.pop().requires or ():
+            try:
+                requirement = Requirement(line)
+                name = canonicalize_name(requirement.name)
+                if name in seen or (requirement.marker and not requirement.marker.evaluate()):
+                    continue
+                seen.add(name)
+                queue.append(metadata.distribution(name))
+            except (InvalidRequirement, metadata.PackageNotFoundError):
+                continue  # The import will fail, and say so.
+            yield queue[-1]
+
+
+def observer_modules(game: Game) -> dict[str, str]:
+    """Map the package of a game's observer, which every strategy may read, to its place."""
+    return locate([game.observer.partition(":")[0]])
+
+
+def locate(modules: Iterable[str]) -> dict[str, str]:
+    """Map the top-level packages of these modules to their places, leaving out our own."""
+    places = {}
+    for module in modules:
+        # Only the top level: `find_spec` on a dotted name would import its parents.
+        top = module.partition(".")[0]
+        if top in sys.stdlib_module_names or top == "__main__" or not top.isidentifier():
+            continue
+        spec = find_spec(top)
+        found = [*(spec.submodule_search_locations or [spec.origin or ""])] if spec else []
+        for place in [Path(entry).resolve() for entry in found if entry][:1]:
+            if place.exists() and place != ARENA:
+                places[top] = str(place)
+    return places
+
+
+def _top_level(distribution: metadata.Distribution) -> list[str]:
+    if listed := distribution.read_text("top_level.txt"):
+        return listed.split()
+    files = [file for file in distribution.files or () if file.suffix == ".py"]
+    return sorted({file.parts[0].removesuffix(".py") for file in files})
+
+
+def _is_editable(distribution: metadata.Distribution) -> bool:
+    origin = json.loads(distribution.read_text("direct_url.json") or "{}")
+    return bool(origin.get("dir_info", {}).get("editable"))

@@ -1,0 +1,1 @@
+"""Starting, confining and measuring a child process. It knows no game."""

@@ -1,0 +1,224 @@
+"""One strategy's process: asking it things, and holding it to its limits."""
+
+import os
+import pickle
+import resource
+import select
+import signal
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from arena.errors import ArenaError
+from arena.game import Termination
+from arena.host import protocol
+from arena.host.strategy import Briefing
+from arena.referee.seat import Forfeit, Limits
+from arena.sandbox import interpreter, scratch
+from arena.sandbox.affinity import bring_along
+from arena.sandbox.meter import TICK_MS, WallClock, meter_for
+from arena.sandbox.output import Transcript
+from arena.text import one_line
+
+MB = 2**20
+SCRATCH_MB = 256
+_BOOT_SECONDS = 30.0
+
+
+def wall_seconds(limit: float) -> float:
+    """Return the wall time allowed for a step with this much processor time."""
+    return 4 * limit + 2
+
+
+class Process:
+    """A child that hosts one strategy. After a fault that may outlast the reply, it is closed."""
+
+    def __init__(self, briefing: Briefing, limits: Limits, sandboxed: bool, output: Transcript):
+        self._memory_mb = limits.memory_mb
+        self._transcript = output
+        self._charged = self._inspected = 0.0
+        self.spent = 0.0
+        """The processor time charged for the last answer."""
+        self.resident_bytes = 0
+        """The most that it has been seen to hold."""
+        self.closed = False
+        self.meanwhile: Callable[[], None] = lambda: None
+        """Called now and then while an answer is awaited."""
+        self._start(briefing.source.home)
+
+        readable = None
+        if sandboxed:
+            own = [*briefing.source.paths, *briefing.observer_modules.values()]
+            readable = [*interpreter.shared_paths(), *own]
+        try:
+            self.ask("brief", pickle.dumps((briefing, self._rlimits(), readable)), _BOOT_SECONDS)
+        except Forfeit as fault:
+            # None of the strategy's code has run, so this is not its fault.
+            cause = one_line(output.take().strip().rpartition("\n")[2])
+            raise ArenaError(
+                f"A process for a strategy {fault} before it was ready. {cause}"
+            ) from None
+
+    def _start(self, home: str) -> None:
+        self._scratch = tempfile.mkdtemp(prefix="strategy-")
+        child_reads, self._requests = os.pipe()
+        self._replies, child_replies = os.pipe()
+        self._output, child_prints = os.pipe()
+        try:
+            self._child = subprocess.Popen(
+                interpreter.command("arena.host.main")
+                + [str(number) for number in (os.getpid(), child_reads, child_replies)],
+                stdin=subprocess.DEVNULL,
+                stdout=child_prints,
+                stderr=child_prints,
+                pass_fds=(child_reads, child_replies),
+                env=interpreter.environment(self._scratch),
+                cwd=home,
+                start_new_session=True,  # No terminal to type into, and a group to kill.
+            )
+        finally:
+            for descriptor in (child_reads, child_replies, child_prints):
+                os.close(descriptor)
+        os.set_blocking(self._requests, False)
+        os.set_blocking(self._output, False)
+        self._poll = select.poll()
+        self._poll.register(self._replies, select.POLLIN)
+        self._poll.register(self._output, select.POLLIN)
+        self._meter = meter_for(self._child.pid)
+
+    def _rlimits(self) -> dict[int, int]:
+        return {
+            resource.RLIMIT_CORE: 0,
+            resource.RLIMIT_FSIZE: SCRATCH_MB * MB,
+            resource.RLIMIT_NOFILE: 256,
+            # Only a backstop: it counts memory that is never touched, such as threads' stacks.
+            resource.RLIMIT_DATA: (2 * self._memory_mb + 1024) * MB,
+        }
+
+    def is_alive(self) -> bool:
+        return not self.closed and self._meter.vitals().alive
+
+    def ask(self, verb: str, argument: Any, limit: float) -> str:
+        """Return the answer to a request, charging all the time used since the last answer."""
+        message = protocol.request(verb, argument)
+        try:
+            try:
+                return self._exchange(message, limit)
+            finally:
+                if not self.closed:
+                    self._charge(limit)
+        except Forfeit as fault:
+            harmless = fault.termination in (Termination.ERROR, Termination.ILLEGAL_MOVE)
+            if isinstance(fault, protocol.Garbled) or not harmless:
+                self.close()
+            raise
+
+    def _exchange(self, unsent: bytes, limit: float) -> str:
+        received = b""
+        wall = None  # Most answers come at once, and need no watching.
+        while True:
+            if unsent:
+                try:
+                    unsent = unsent[os.write(self._requests, unsent) :]
+                except BlockingIOError:
+                    pass  # It is not reading, and the clocks will deal with that.
+                except BrokenPipeError:
+                    raise self._death() from None
+            for descriptor, _ in self._poll.poll(1 if unsent else TICK_MS):
+                if descriptor == self._output:
+                    self._read_output()
+                    continue
+                data = os.read(descriptor, protocol.MAX_REPLY)
+                if not data:
+                    raise self._death()
+                received += data
+                answer = protocol.read_reply(received)
+                if answer is not None:
+                    if unsent:
+                        raise protocol.Garbled
+                    return answer
+
+            wall = wall or WallClock(self._meter)
+            if wall.is_due():
+                if self._meter.seconds() - self._charged > limit:
+                    raise Forfeit.overtime(limit)
+                self.inspect()
+                if wall.has_passed(wall_seconds(limit)):
+                    deed = f"gave no answer within the wall clock's {wall_seconds(limit):g} s"
+                    raise Forfeit(Termination.TIMEOUT, deed)
+                self.meanwhile()
+
+    def _charge(self, limit: float) -> None:
+        used = self._meter.seconds()
+        self.spent, self._charged = used - self._charged, used
+        if self.spent > limit:
+            raise Forfeit.overtime(limit)
+        # Filling memory takes processor time, so quick moves need not each be inspected.
+        if used - self._inspected > TICK_MS / 2000:
+            self._inspected = used
+            self.inspect()
+
+    def inspect(self) -> None:
+        """Raise `Forfeit` unless the process is alive and within its room."""
+        alive, resident_bytes = self._meter.vitals()
+        if not alive:
+            raise self._death()
+        self.resident_bytes = max(self.resident_bytes, resident_bytes)
+        if resident_bytes > self._memory_mb * MB:
+            raise Forfeit(Termination.MEMORY, f"used more than its {self._memory_mb} MB of memory")
+        if scratch.folder_bytes(self._scratch, SCRATCH_MB * MB) > SCRATCH_MB * MB:
+            raise Forfeit(Termination.MEMORY, f"kept more than {SCRATCH_MB} MB of temporary files")
+
+    def _death(self) -> Forfeit:
+        # The pipes close a moment before the exit status is there.
+        deadline = time.monotonic() + 1
+        while self.is_alive() and time.monotonic() < deadline:
+            time.sleep(0.001)
+        lingering = self.is_alive()
+        self.close()
+        status = self._child.returncode
+        if lingering:
+            return Forfeit(Termination.CRASH, "closed its line to the referee")
+        how = f"exit status {status}" if status >= 0 else signal.strsignal(-status)
+        return Forfeit(Termination.CRASH, f"crashed ({how})")
+
+    def _read_output(self) -> bool:
+        try:
+            data = os.read(self._output, 65536)
+        except BlockingIOError:
+            return False
+        if not data:
+            with suppress(KeyError):
+                self._poll.unregister(self._output)
+        return bool(self._transcript.write(data))
+
+    def drain(self) -> None:
+        """Collect what has been printed, without waiting on a thread that never stops."""
+        for _ in range(16):
+            if not self._read_output():
+                break
+
+    def wake(self) -> None:
+        """Let it go on after a pause, on the worker's present core."""
+        bring_along(self._child.pid)
+        self.signal(signal.SIGCONT)
+
+    def signal(self, number: int) -> None:
+        """Signal the process and any that it started."""
+        if not self.closed:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(self._child.pid, number)
+
+    def close(self) -> None:
+        if self.closed:
+            return
+        self.signal(signal.SIGKILL)
+        self.closed = True
+        self._child.wait()
+        self.drain()
+        for descriptor in (self._requests, self._replies, self._output):
+            os.close(descriptor)
+        scratch.remove(self._scratch)

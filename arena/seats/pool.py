@@ -1,0 +1,77 @@
+"""The seats that one worker keeps ready."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
+from typing import Protocol
+
+from arena.host.strategy import Briefing
+from arena.referee.seat import Limits, Seat
+from arena.sandbox.affinity import one_core
+from arena.seats.in_process import LocalSeat
+
+_MOST_CHILDREN = 64  # At three descriptors each, that fits even macOS's limit of 256.
+_MOST_BYTES = 2 * 2**30
+
+
+class HostedSeat(Seat, Protocol):
+    @property
+    def resident_bytes(self) -> int: ...
+
+    def take_output(self) -> str:
+        """Return what the strategy has printed since the last call."""
+
+    def face(self, opponent: object) -> None:
+        """Learn which seat to keep an eye on while waiting for this one."""
+
+    def rest(self) -> None: ...
+
+    def close(self) -> None: ...
+
+
+class Bench:
+    """Starts seats on demand, and closes the least recently used when they take too much."""
+
+    def __init__(
+        self, briefings: Mapping[str, Briefing], limits: Limits, isolation: str, workers: int
+    ) -> None:
+        self._briefings = briefings
+        self._limits = limits
+        self._isolation = isolation
+        self._workers = workers
+        self._seats: dict[str, HostedSeat] = {}
+
+    @contextmanager
+    def seated(self, names: Sequence[str]) -> Iterator[dict[str, HostedSeat]]:
+        """Lend the seats of these players."""
+        for name in names:
+            seat = self._seats.pop(name) if name in self._seats else self._new_seat(name)
+            self._seats[name] = seat  # Last in the order of use.
+        while len(self._seats) > len(names) and self._is_crowded():
+            self._seats.pop(next(iter(self._seats))).close()
+        seats = {name: self._seats[name] for name in names}
+        for seat in seats.values():
+            seat.face(next((other for other in seats.values() if other is not seat), None))
+        with nullcontext() if self._isolation == "none" else one_core():
+            yield seats
+        for seat in seats.values():
+            seat.rest()
+
+    def _new_seat(self, name: str) -> HostedSeat:
+        if self._isolation == "none":
+            return LocalSeat(self._briefings[name], self._limits)
+        from arena.seats.child import ChildSeat  # It needs a Unix.
+
+        return ChildSeat(self._briefings[name], self._limits, self._isolation == "sandbox")
+
+    def _is_crowded(self) -> bool:
+        if self._isolation == "none":
+            return False
+        machine = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+        room = min(_MOST_BYTES, machine // 4 // self._workers)
+        taken = sum(seat.resident_bytes for seat in self._seats.values())
+        return len(self._seats) > _MOST_CHILDREN or taken > room
+
+    def close(self) -> None:
+        while self._seats:
+            self._seats.popitem()[1].close()

@@ -1,0 +1,1 @@
+"""A run's folder: the SQLite store, the manifest and the logs. All SQL is here."""

@@ -1,0 +1,75 @@
+"""A run's folder: choosing one, and keeping it to one writer."""
+
+import itertools
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import datetime
+from pathlib import Path
+
+from arena.errors import ArenaError, InputError
+from arena.storage.store import FILE_NAME
+from arena.text import file_name
+
+RESULTS = "results"
+_EXAMPLE = "example"
+
+
+def check_unused(out: Path) -> None:
+    if out.exists() and (not out.is_dir() or any(out.iterdir())):
+        raise InputError(f"--out {out} must be a new or empty folder: a run is never overwritten.")
+
+
+def create(home: Path, name: str, out: Path | None) -> Path:
+    """Make `out`, or a folder under results/ that no other run has."""
+    if out:
+        out.mkdir(parents=True, exist_ok=True)
+        return out
+    (home / RESULTS).mkdir(exist_ok=True)
+    stem = f"{file_name(name)}-{datetime.now():%Y%m%d-%H%M%S}"
+    for attempt in itertools.count(1):
+        folder = home / RESULTS / (stem if attempt == 1 else f"{stem}-{attempt}")
+        with suppress(FileExistsError):
+            folder.mkdir()
+            break
+    return folder
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Hold the folder. The kernel lets go when this process ends, however it ends."""
+    if sys.platform == "win32":
+        yield
+        return
+    import fcntl
+
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise ArenaError(f"The run in {folder} is still going, in another process.") from None
+        except OSError:
+            pass  # Some network file systems cannot lock a folder.
+        yield
+    finally:
+        os.close(descriptor)
+
+
+def newest() -> Path:
+    """Return the run under results/ that was played last. The shipped example never counts."""
+    runs = {store.parent for store in Path(RESULTS).glob(f"*/{FILE_NAME}")} - {
+        Path(RESULTS, _EXAMPLE)
+    }
+    if not runs:
+        raise InputError(
+            f"There is no run under {RESULTS}/. Name a run's folder, or make one with arena run."
+        )
+    return max(runs, key=lambda run: ((run / FILE_NAME).stat().st_mtime, run.name))
+
+
+def shown(path: Path) -> str:
+    """Return a path as a user would type it here."""
+    here, path = Path.cwd(), path.absolute()
+    return str(path.relative_to(here) if path.is_relative_to(here) else path)

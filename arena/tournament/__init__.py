@@ -1,1 +1,0 @@
-"""Running tournaments: settings, the schedule, and the workers that play it."""

@@ -1,0 +1,1 @@
+"""The processes that play games, on this machine or on Dask, and their tasks."""

@@ -1,0 +1,132 @@
+"""The organizer's end of a Dask cluster."""
+
+import logging
+import time
+import uuid
+import warnings
+from collections.abc import Iterator
+from concurrent.futures import Future
+from contextlib import ExitStack, contextmanager, suppress
+from typing import Any
+
+import distributed
+from distributed.comm.addressing import parse_address, parse_host_port
+
+from arena.errors import ArenaError, InputError
+from arena.runner.prepare import Plan
+from arena.text import describe_error
+from arena.workers import dask_plugin
+from arena.workers.pool import Crew
+
+CONNECT_SECONDS = 10
+NO_WORKERS_SECONDS = 20
+
+
+class _ClusterCrew:
+    def __init__(self, client: Any, address: str, plugin: str) -> None:
+        self._client = client
+        self._address = address
+        self._plugin = plugin
+        self._threads = 0
+        self._asked = 0.0
+        self._staffed = time.monotonic()
+
+    def headcount(self) -> int:
+        if time.monotonic() - self._asked > 1:
+            with _explained(f"The scheduler at {self._address} no longer answers"):
+                threads = self._client.sync(
+                    self._client.scheduler.ncores, callback_timeout=CONNECT_SECONDS
+                )
+            self._threads, self._asked = sum(threads.values()), time.monotonic()
+        if self._threads:
+            self._staffed = time.monotonic()
+        elif time.monotonic() - self._staffed > NO_WORKERS_SECONDS:
+            raise ArenaError(
+                f"The scheduler at {self._address} has had no workers for {NO_WORKERS_SECONDS} "
+                f"seconds. Start some with: dask worker {self._address} --nthreads 1"
+            )
+        return self._threads
+
+    def submit(self, method: str, argument: object) -> Future[Any]:
+        answer: Future[Any] = Future()
+
+        # On the client's own loop, which ends with it. Dask's callbacks all share one thread,
+        # and a wait there for a lost scheduler would block every later run in this process.
+        async def deliver(task: Any) -> None:
+            try:
+                with _explained(f"The cluster at {self._address} could not finish a task"):
+                    answer.set_result(await self._client.gather(task, asynchronous=True))
+            except ArenaError as error:
+                answer.set_exception(error)
+
+        with _explained(f"The scheduler at {self._address} takes no work"):
+            task = self._client.submit(
+                dask_plugin.call, self._plugin, method, argument, pure=False, retries=2
+            )
+            self._client.loop.add_callback(deliver, task)
+        return answer
+
+
+@contextmanager
+def cluster_crew(plan: Plan, address: str) -> Iterator[Crew]:
+    """Connect, send the players' code, and make sure that every worker matches."""
+    try:
+        parse_host_port(parse_address(address)[1])
+    except ValueError:
+        raise InputError(
+            f'"{address}" is not a scheduler\'s address; write tcp://HOST:8786.'
+        ) from None
+    name = f"arena-{uuid.uuid4().hex}"
+    with ExitStack() as stack:
+        stack.enter_context(_dask_silenced())
+        with _explained(f"No scheduler answered at {address} within {CONNECT_SECONDS} seconds"):
+            client: Any = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
+        stack.callback(_hang_up, client)
+        crew = _ClusterCrew(client, address, name)
+        while not crew.headcount():
+            time.sleep(0.2)
+
+        _refuse(client.run(dask_plugin.version_check(), on_error="return"))
+        with _explained(
+            f"The cluster at {address} cannot take the tournament; it needs frog-arena throughout"
+        ):
+            client.register_plugin(dask_plugin.Janitor(client.id, name), name=name)
+            client.register_plugin(dask_plugin.Venue(plan), name=name)
+        _refuse(client.run(dask_plugin.objection, name, on_error="return"))
+        yield crew
+
+
+def _refuse(objections: dict[str, object]) -> None:
+    if lines := [
+        f"The worker {worker} does not match: {why}" for worker, why in objections.items() if why
+    ]:
+        raise ArenaError("\n".join(lines))
+
+
+def _hang_up(client: Any) -> None:
+    with suppress(Exception):  # The scheduler may be gone. If not, its janitor clears up.
+        client.close(timeout=1)
+
+
+@contextmanager
+def _explained(what: str) -> Iterator[None]:
+    try:
+        yield
+    except ArenaError:
+        raise
+    except Exception as error:
+        raise ArenaError(f"{what} ({describe_error(error)}).") from error
+
+
+@contextmanager
+def _dask_silenced() -> Iterator[None]:
+    """Dask logs tracebacks for troubles that we explain in a line."""
+    logger = logging.getLogger("distributed")
+    level = logger.level
+    logger.setLevel(logging.CRITICAL + 1)
+    try:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", module="distributed")
+            yield
+    finally:
+        logger.setLevel(level)

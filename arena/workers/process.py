@@ -1,0 +1,125 @@
+"""A worker process, and the handle by which it is given work.
+
+It is a plain subprocess and not a pool's, so that the very same worker serves this machine and
+Dask's daemonic ones, needs no `__main__` guard, and leaves no helper process behind.
+"""
+
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import tempfile
+import traceback
+from contextlib import suppress
+from typing import Any
+
+from arena.errors import ArenaError
+from arena.sandbox import scratch
+from arena.sandbox.interpreter import REPEATABLE
+from arena.sandbox.orphans import follow_parent
+from arena.text import describe_error
+from arena.workers.tasks import Hall, Job
+
+_BOOT = f"import sys; sys.path[:] = sys.argv[3:]; from {__name__} import serve; serve()"
+
+
+class Worker:
+    """Start it from a thread that outlives it: Linux ends it with that thread."""
+
+    def __init__(self, job: Job) -> None:
+        self._unsent: Job | None = job
+        self._scratch = os.path.realpath(tempfile.mkdtemp(prefix="arena-"))
+        # Strategies in the worker's own process could ignore anything gentler.
+        self._stop = getattr(signal, "SIGKILL", 15) if job.isolation == "none" else signal.SIGTERM
+        arguments = [str(os.getpid()), str(int(self._stop)), *map(os.path.abspath, sys.path)]
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-c", _BOOT, *arguments],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env={**os.environ, **REPEATABLE, "TMPDIR": self._scratch},
+            process_group=0 if os.name == "posix" else None,  # Ctrl-C is for the main process.
+        )
+
+    @property
+    def is_alive(self) -> bool:
+        return self._process.poll() is None
+
+    def call(self, method: str, argument: object) -> Any:
+        """Call a method of the worker's `Hall`."""
+        requests, replies = self._process.stdin, self._process.stdout
+        assert requests and replies
+        try:
+            pickle.dump((self._unsent, method, argument), requests)
+            requests.flush()
+            self._unsent = None
+            answer = pickle.load(replies)
+        except (OSError, EOFError, pickle.UnpicklingError):
+            status = self._process.wait()
+            how = f"exit status {status}" if status >= 0 else signal.strsignal(-status)
+            raise ArenaError(f"A worker process died ({how}). Nobody forfeits for it.") from None
+        if isinstance(answer, ArenaError):
+            raise answer
+        return answer
+
+    def stop(self) -> None:
+        self._process.send_signal(self._stop)
+
+    def close(self) -> None:
+        self.stop()
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(1)
+        self._process.kill()
+        self._process.wait()
+        for pipe in (self._process.stdin, self._process.stdout):
+            with suppress(OSError):
+                assert pipe
+                pipe.close()
+        scratch.remove(self._scratch)
+
+
+def serve() -> None:
+    """Answer calls until the main process stops this one, or dies."""
+    parent, stop = map(int, sys.argv[1:3])
+    del sys.argv[1:]
+    hall: Hall | None = None
+    own_folder = os.environ["TMPDIR"]
+
+    def leave(*_: object) -> None:
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)
+        if hasattr(signal, "alarm"):
+            signal.alarm(3)  # Should the tidying hang, this ends the process all the same.
+        with suppress(Exception):
+            if hall:
+                hall.close()
+        scratch.remove(own_folder)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, leave)
+    follow_parent(parent, stop)
+    # The standard streams are moved out of the way of plugins, and of strategies under `none`.
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+
+    with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
+        while True:
+            job, method, argument = pickle.load(requests)
+            try:
+                hall = hall or Hall(job)
+                answer = pickle.dumps(getattr(hall, method)(argument))
+            except Exception as error:
+                answer = pickle.dumps(_for_the_user(error))
+            replies.write(answer)
+            replies.flush()
+    leave()
+
+
+def _for_the_user(error: Exception) -> ArenaError:
+    if not isinstance(error, ArenaError):
+        return ArenaError(f"A worker cannot go on: {describe_error(error)}")
+    if error.__cause__:  # The plugin's author will want to know where.
+        where = traceback.extract_tb(error.__cause__.__traceback__)[-1]
+        return ArenaError(f"{error} ({where.filename}, line {where.lineno})")
+    return error

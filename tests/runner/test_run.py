@@ -1,0 +1,140 @@
+import json
+import sys
+import threading
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import arena
+from arena.formats import round_robin
+from driving import SMALL, bot, cli, require_sandbox, start, tournament, write
+
+FIELD = ["random", "scatter", "deducer"]
+
+
+def games_csv(results):
+    return (results.folder / "games.csv").read_bytes()
+
+
+def test_games_csv_is_the_same_for_any_workers_and_isolation():
+    require_sandbox()
+    document = tournament(*FIELD, bot("faulty/raises"), games_per_pair=25)
+    ways = [("none", 1), ("none", 2), ("process", 1), ("process", 2), ("sandbox", 2)]
+    files = {games_csv(arena.run(document, isolation=level, workers=n)) for level, n in ways}
+    assert len(files) == 1
+    assert games_csv(arena.run(document, seed=2)) not in files
+
+
+def test_a_new_player_changes_no_other_pairs_games():
+    before = arena.run(tournament("random", "scatter", games_per_pair=6)).games
+    after = arena.run(tournament(*FIELD, games_per_pair=6)).games
+    kept = after.query("player_1 != 'deducer' and player_2 != 'deducer'")
+    assert kept.drop(columns="game").to_csv(index=False) == before.drop(columns="game").to_csv(
+        index=False
+    )
+
+
+def test_games_are_numbered_round_by_round_with_alternating_colors_and_new_deals():
+    results = arena.run(tournament(*FIELD))
+    assert results.games[["game", "round_number", "player_1", "player_2"]].values.tolist() == [
+        [1, 1, "deducer", "random"],
+        [2, 1, "deducer", "scatter"],
+        [3, 1, "random", "scatter"],
+        [4, 2, "random", "deducer"],
+        [5, 2, "scatter", "deducer"],
+        [6, 2, "scatter", "random"],
+    ]
+    assert len({frozenset(deal.square) for _, deal in results.setups().groupby("game")}) == 6
+
+
+def test_deducer_wins_99_percent_against_the_rungs_below():
+    pairs = arena.run(tournament(*FIELD, games_per_pair=300, isolation="none")).pairs
+    assert (pairs.query("player == 'deducer'").win_rate >= 0.99).all()
+
+
+def test_the_default_seed_is_a_recorded_secret_that_repeats_the_run():
+    document = {"players": ["random", "scatter"], "tournament": {"games_per_pair": 2}}
+    first, second = arena.run(document), arena.run(document)
+    about = json.loads((first.folder / "run.json").read_text())
+    assert (about["format"], about["status"], len(about["seed"])) == (1, "complete", 32)
+    assert [(p["name"], p["status"], len(p["code_hash"])) for p in about["players"]] == [
+        ("random", "played", 64),
+        ("scatter", "played", 64),
+    ]
+    assert (
+        games_csv(arena.run(document, seed=about["seed"])) == games_csv(first) != games_csv(second)
+    )
+    for name in ("report.html", "games.csv", "standings.csv"):
+        assert about["seed"] not in (first.folder / name).read_text()
+
+
+def test_a_slow_pair_is_split_up_and_each_game_is_played_once():
+    slow = bot("harmless/ponders", params={"idle": 0.05})
+    results = arena.run(tournament(slow, "scatter", games_per_pair=12, rules=SMALL))
+    quick = arena.run(
+        tournament(bot("harmless/ponders"), "scatter", games_per_pair=12, rules=SMALL)
+    )
+    assert games_csv(results) == games_csv(quick)
+
+
+def test_the_schedule_is_lazy_and_stays_balanced():
+    blocks = round_robin.blocks(["a", "b", "c"], 10**8)
+    first = [next(blocks) for _ in range(6)]
+    assert [(b.names, b.rounds[0], b.rounds[-1]) for b in first[::3]] == [
+        (("a", "b"), 1, 10),
+        (("a", "b"), 11, 20),
+    ]
+    games = [
+        b.game(r) for b in round_robin.blocks([f"p{n}" for n in range(40)], 23) for r in b.rounds
+    ]
+    assert sorted(games) == list(range(1, 780 * 23 + 1))
+
+
+def test_it_runs_in_a_script_with_no_main_guard_and_off_the_main_thread():
+    Path("script.py").write_text(
+        f"import arena\nprint(len(arena.run({tournament(*FIELD)!r}).games))"
+    )
+    assert cli("script.py", program=[sys.executable]).stdout == "6\n"
+    found = []
+    thread = threading.Thread(target=lambda: found.append(arena.run(tournament(*FIELD))))
+    thread.start()
+    thread.join()
+    assert found[0].is_complete
+
+
+def test_two_runs_at_once_get_two_folders():
+    file = write(tournament("random", "scatter"))
+    runs = [start("run", file) for _ in range(2)]
+    assert [run.communicate() and run.returncode for run in runs] == [0, 0]
+    assert len(list(Path("results").glob("t-*/games.csv"))) == 2
+
+
+def test_a_run_is_never_overwritten():
+    arena.run(tournament("random", "scatter"), out="run")
+    before = Path("run/games.sqlite").read_bytes()
+    with pytest.raises(ValueError, match="never overwritten"):
+        arena.run(tournament(*FIELD), out="run")
+    assert Path("run/games.sqlite").read_bytes() == before
+
+
+def test_odd_names_and_paths_work_from_another_folder():
+    names = ["NA", "007", "a,b", "a/b", "..", "[red]", "Åsa 蛙", "na", 'say "hi"']
+    home = Path("vår cup").resolve()
+    home.mkdir()
+    (home / "grön bot.py").write_text(
+        "class Bot:\n    def choose_move(self, view):\n        print('hej')\n        return"
+        " view.legal_moves[0]"
+    )
+    players = [{"strategy": "grön bot.py", "name": name} for name in names]
+    output = cli(
+        "run", write(tournament(*players, name="../up", rules=SMALL), home / "t.toml")
+    ).stdout
+    [folder] = (home / "results").iterdir()
+    assert all(name in output for name in names)
+    assert set(arena.load(folder).standings.player) == set(names)
+    assert set(pd.read_csv(folder / "games.csv", dtype=str, keep_default_na=False).player_1) == set(
+        names
+    )
+    assert len(list((folder / "logs").iterdir())) == len(names)
+    assert sorted(path.name for path in home.iterdir()) == ["grön bot.py", "results", "t.toml"]

@@ -1,0 +1,171 @@
+"""A real scheduler and real workers, on loopback."""
+
+import contextlib
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+
+import psutil
+import pytest
+
+import arena
+from arena.workers import dask_pool
+from driving import (
+    BOTS,
+    ROOT,
+    SMALL,
+    all_gone,
+    cli,
+    eventually,
+    family,
+    package_files,
+    require_sandbox,
+    start,
+    tournament,
+    wheel,
+    write,
+)
+
+PLAIN = (BOTS / "harmless/plain.py").read_text()
+
+
+class Cluster:
+    def __init__(self, stack, folders):
+        self.stack, self.folders = stack, folders
+        card = folders.mktemp("card") / "scheduler.json"
+        self.scheduler = self.launch(
+            "scheduler",
+            "--port",
+            "0",
+            "--dashboard-address",
+            "127.0.0.1:0",
+            "--scheduler-file",
+            card,
+        )
+        eventually(lambda: card.exists() and card.read_text().endswith("}"))
+        self.address = json.loads(card.read_text())["address"]
+
+    def launch(self, *arguments, **environment):
+        folder = self.folders.mktemp("machine")
+        process = subprocess.Popen(
+            [sys.executable, "-m", "dask", *arguments, "--host", "127.0.0.1", "--no-dashboard"],
+            cwd=folder,
+            env={**os.environ, "TMPDIR": str(folder), **environment},
+            stderr=self.stack.enter_context((folder / "log").open("w")),
+        )
+        process.folder = folder
+        self.stack.callback(self.stop, process)
+        return process
+
+    def worker(self, *options, **environment):
+        process = self.launch("worker", self.address, "--nthreads", "1", *options, **environment)
+        eventually(lambda: "Registered to" in (process.folder / "log").read_text())
+        return process
+
+    @staticmethod
+    def stop(process):
+        if process.poll() is None:
+            for member in [process, *family(process)]:
+                with contextlib.suppress(psutil.NoSuchProcess):
+                    member.kill()
+        process.wait()
+
+
+@pytest.fixture
+def dask(tmp_path_factory):
+    require_sandbox()
+    with ExitStack() as stack:
+        yield Cluster(stack, tmp_path_factory)
+
+
+def test_killing_a_worker_loses_and_doubles_no_game(dask):
+    survivor, victim = dask.worker(), dask.worker("--no-nanny")
+    Path("bots").mkdir()
+    shutil.copy(BOTS / "harmless/ponders.py", "bots")
+    Path("bots/pause.txt").write_text("0.005")
+    Path("bots/paced.py").write_text(
+        "import ponders\nclass Paced(ponders.Bot):\n    def __init__(self):\n       "
+        " print(__file__)\n        super().__init__(idle=float(open('bots/pause.txt').read()))"
+    )
+    players = [
+        {"strategy": "bots/paced.py", "files": ["bots/pause.txt"]},
+        {"package": wheel("class", "tadpole", {"bot.py": PLAIN}, {"tadpole": "bot:Bot"})},
+        str(shutil.copy(BOTS / "faulty/names_a_temporary_file.py", "bots")),
+        "scatter",
+    ]
+    file = write(tournament(*players, games_per_pair=60, rules=SMALL))
+    process = start("run", file, "--scheduler", dask.address, "--out", "run")
+    log = Path("run/logs/Paced.log")
+    eventually(
+        lambda: (
+            process.poll() is not None or (log.exists() and str(victim.folder) in log.read_text())
+        )
+    )
+    children = family(victim)
+    victim.kill()
+    assert not arena.load("run").is_complete
+    _, errors = process.communicate(timeout=120)
+    assert process.returncode == 0, errors
+
+    assert Path("run/games.csv").read_bytes() == (arena.run(file).folder / "games.csv").read_bytes()
+    assert str(survivor.folder) in log.read_text()
+    assert all_gone(children)
+    assert eventually(lambda: not list(survivor.folder.rglob("paced.py")))
+
+
+def test_a_worker_that_does_not_match_is_named_before_play(dask, install, tmp_path):
+    install("mine", {"mine.py": PLAIN}, {"mine": "mine:Bot"})
+    for path, text in package_files(
+        "mine", {"mine.py": PLAIN + "# older"}, {"mine": "mine:Bot"}
+    ).items():
+        Path("older", path).parent.mkdir(parents=True, exist_ok=True)
+        Path("older", path).write_text(text)
+    dask.worker("--no-nanny", PYTHONPATH=str(tmp_path / "older"))
+    command = ["run", write(tournament("mine", "scatter")), "--scheduler", dask.address]
+    errors = cli(*command, status=1).stderr
+    assert 'does not match: its code of "mine" (mine 1.0) differs' in errors
+    assert "The worker tcp://127.0.0.1:" in errors
+
+    shutil.copytree(ROOT / "arena", "ancient/arena")
+    Path("ancient/arena/__init__.py").write_text('__version__ = "0.0.1"')
+    dask.worker("--no-nanny", PYTHONPATH=str(tmp_path / "ancient"))
+    assert "it has 0.0.1 arena" in cli(*command, status=1).stderr
+    assert not Path("results").exists()
+
+
+def test_a_cluster_with_no_workers_is_an_error(dask, monkeypatch):
+    monkeypatch.setattr(dask_pool, "NO_WORKERS_SECONDS", 1)
+    with pytest.raises(arena.ArenaError, match="no workers for 1 seconds"):
+        arena.run(tournament("random", "scatter"), scheduler=dask.address)
+
+
+@pytest.mark.parametrize("lost", ["worker", "scheduler"])
+def test_losing_the_cluster_stops_the_run_and_keeps_its_games(dask, monkeypatch, install, lost):
+    monkeypatch.setattr(dask_pool, "NO_WORKERS_SECONDS", 1)
+    monkeypatch.setattr(dask_pool, "CONNECT_SECONDS", 5)
+    worker = dask.worker("--no-nanny")
+    pid = (worker if lost == "worker" else dask.scheduler).pid
+    hook = (
+        "import arena, os\n@arena.hookimpl\ndef arena_game_finished(record):\n   "
+        f" os.kill({pid}, 9)"
+    )
+    install("axe", {"axe.py": hook}, {"axe": "axe"}, group="arena.plugins")
+    with pytest.raises(arena.ArenaError, match="The stored games are kept"):
+        arena.run(
+            tournament("random", "scatter", games_per_pair=9999), scheduler=dask.address, out="run"
+        )
+    assert len(arena.load("run").games) >= 10
+
+
+def test_an_unreachable_scheduler_is_an_error(monkeypatch):
+    monkeypatch.setattr(dask_pool, "CONNECT_SECONDS", 1)
+    with socket.socket() as reserved:
+        reserved.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{reserved.getsockname()[1]}"
+        with pytest.raises(arena.ArenaError, match="No scheduler answered"):
+            arena.run(tournament("random", "scatter"), scheduler=address)
