@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 __version__ = "0.1.0"
 
-_HOMES = {
+_MODULES = {
     "ArenaError": "arena.errors",
     "Results": "arena.results.frames",
     "duel": "arena.api.duel",
@@ -29,16 +29,16 @@ _HOMES = {
     "run": "arena.runner.run",
     "sprt": "arena.analysis.sequential",
 }
-__all__ = list(_HOMES)
+__all__ = list(_MODULES)
 
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
-        if name not in _HOMES:
+        if name not in _MODULES:
             raise AttributeError(f"module 'arena' has no attribute {name!r}")
         from importlib import import_module
 
-        return getattr(import_module(_HOMES[name]), name)
+        return getattr(import_module(_MODULES[name]), name)
 
 
 def __dir__() -> list[str]:

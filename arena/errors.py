@@ -17,7 +17,7 @@ class InputError(ArenaError, ValueError):
 
 
 @contextmanager
-def placed(place: str) -> Iterator[None]:
+def error_prefix(place: str) -> Iterator[None]:
     """Put `place` before the message of any `InputError`."""
     try:
         yield

@@ -11,7 +11,7 @@ from typing import Any
 import pyspiel
 
 from arena.frogfinder import Rules
-from arena.sandbox.affinity import bring_along, one_core
+from arena.sandbox.affinity import move_to_core, pinned_to_core
 
 RULES = Rules()
 SQUARES = RULES.size**2
@@ -161,8 +161,8 @@ def pipe_round_trips_a_second(trips: int) -> float:
     ) as child:
         assert child.stdin and child.stdout
         there, back = child.stdin.fileno(), child.stdout.fileno()
-        with one_core():  # As Arena's workers do.
-            bring_along(child.pid)
+        with pinned_to_core():  # As Arena's workers do.
+            move_to_core(child.pid)
             started = time.perf_counter()
             for _ in range(trips):
                 os.write(there, b"shoot A1")

@@ -21,14 +21,14 @@ ARENA = [str(Path(sys.executable).with_name("arena"))]
 SMALL = {"size": 4, "frogs": 2}
 
 
-def require(obstacle):
+def require(why_unavailable):
     """Skip a test that this machine cannot run, except in CI, which must run them all."""
-    if obstacle:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(obstacle)
+    if why_unavailable:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(why_unavailable)
 
 
 def require_sandbox():
-    why = confinement.obstacle()
+    why = confinement.why_unavailable()
     require(why and f"there is no sandbox: {why}")
 
 

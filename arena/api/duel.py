@@ -18,7 +18,7 @@ from arena.runner.prepare import require_two
 from arena.runner.recording import new_folder, recording
 from arena.runner.run import Folder
 from arena.storage import folders
-from arena.storage.logs import Note
+from arena.storage.logs import LogEntry
 from arena.workers import pool
 from arena.workers.tasks import Played
 
@@ -61,18 +61,18 @@ def duel(
     plan = plan_match("duel", [first, second], config, messages, folder, **options)
     names = plan.entrants[0].name, plan.entrants[1].name
 
-    with interrupts.deferred(), pool.local_crew(plan.job) as team:
-        auditions = pool.audition(team, plan.job.sources)
+    with interrupts.deferred(), pool.local_pool(plan.job) as worker_pool:
+        auditions = pool.audition(worker_pool, plan.job.sources)
         players = plan.roster(auditions)
         require_two(players)
         with (
             new_folder(plan, players, auditions, folder) as folder,
-            recording(folder, f"The games so far are in {folders.shown(folder)}") as current,
+            recording(folder, f"The games so far are in {folders.display_path(folder)}") as current,
             messages.ticker() as show,
         ):
             winners: Counter[str | None] = Counter()
             blocks = round_robin.blocks(names, plan.settings.games_per_pair)
-            for records, notes in _in_round_order(pool.play(team, blocks)):
+            for records, notes in _in_round_order(pool.play(worker_pool, blocks)):
                 for count, record in enumerate(records, 1):  # noqa: B007
                     winners[record.winner] += 1
                     tally = winners[names[0]], winners[None], winners[names[1]]
@@ -87,7 +87,7 @@ def duel(
     return Duel(**vars(test), players=names, results=current.results)
 
 
-def _in_round_order(arrivals: Iterable[Played]) -> Iterator[tuple[list[Record], list[Note]]]:
+def _in_round_order(arrivals: Iterable[Played]) -> Iterator[tuple[list[Record], list[LogEntry]]]:
     """Hold games back until all earlier ones are in, or quick games would bias the test."""
     waiting: dict[int, Played] = {}
     due = 1

@@ -12,7 +12,7 @@ from typing import Any
 from arena.config.settings import checked_rules, parse_player
 from arena.errors import InputError
 from arena.host.source import load
-from arena.host.strategy import Player
+from arena.host.strategy import LoadedStrategy
 from arena.players.resolve import resolve
 from arena.plugins.games import DEFAULT_GAME, find_game
 from arena.referee import loop
@@ -36,16 +36,19 @@ def play_game(
     """
     rules = asdict(rules) if is_dataclass(rules) and not isinstance(rules, type) else rules
     chosen = find_game(game, checked_rules(find_game(game), rules or {}))
-    (one, make_one), (two, make_two) = _contestant(first), _contestant(second)
+    (one, make_one), (two, make_two) = _name_and_factory(first), _name_and_factory(second)
     names = one, two if two != one else f"{two} (2)"
-    seats = [Player(make, chosen.observer, Limits().move_seconds) for make in (make_one, make_two)]
+    seats = [
+        LoadedStrategy(make, chosen.observer, Limits().move_seconds)
+        for make in (make_one, make_two)
+    ]
     # The seats' names stand in for the players', so that a seed is one deal whoever plays it.
     seeds = game_seeds(secrets.token_hex(16) if seed is None else str(seed), chosen.seats, 1, {})
     with _global_generators_restored():
         return loop.play(chosen, names, seats, seeds)
 
 
-def _contestant(player: object) -> tuple[str, Callable[[], object]]:
+def _name_and_factory(player: object) -> tuple[str, Callable[[], object]]:
     if isinstance(player, type):
         return player.__name__, player
     if not isinstance(player, str):

@@ -7,9 +7,9 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from arena.errors import ArenaError, InputError, placed
+from arena.errors import ArenaError, InputError, error_prefix
 from arena.host.debugger import Script, Turn
-from arena.players.player import Entry
+from arena.players.player import PlayerSpec
 from arena.players.resolve import resolve
 from arena.referee import replay
 from arena.referee.loop import Record
@@ -36,15 +36,15 @@ def debug_game(results: Results, record: Record, name: str, ply: int | None) -> 
         raise InputError(f"Move {ply} was not {name}'s. The nearest that were: {plies or 'none'}.")
 
     Messages().warn(f"{name}'s code now runs unconfined, with your rights and with no limits.")
-    entry = Entry(**next(player.entry for player in manifest.players if player.name == name))
+    entry = PlayerSpec(**next(player.entry for player in manifest.players if player.name == name))
     home = (results.folder.resolve() / manifest.home).resolve()
-    with placed(f"{name}, in {home}"):
+    with error_prefix(f"{name}, in {home}"):
         entrant = resolve(entry, home if home.is_dir() else Path.cwd())
     if not entrant.source:
         raise ArenaError(f"{name} cannot start: {entrant.reason}")
     seeds = game_seeds(manifest.seed, record.players, record.round_number, manifest.revisions)
-    briefing = brief(entrant.source, entry.params, manifest.game, game, manifest.limits)
-    script = Script(briefing, seeds.players[seat], turns, last_news, ply, record.detail)
+    config = brief(entrant.source, entry.params, manifest.game, game, manifest.limits)
+    script = Script(config, seeds.players[seat], turns, last_news, ply, record.detail)
 
     with tempfile.TemporaryDirectory(prefix="arena-debug-") as folder:
         Path(folder, "script").write_bytes(pickle.dumps(script))
@@ -53,7 +53,7 @@ def debug_game(results: Results, record: Record, name: str, ply: int | None) -> 
         status = subprocess.call(
             [*interpreter.command("arena.host.debugger"), str(Path(folder, "script"))],
             cwd=entrant.source.home,
-            env={**os.environ, **interpreter.REPEATABLE},
+            env={**os.environ, **interpreter.DETERMINISTIC_ENV},
         )
     return status if status in (0, 130) else 1
 

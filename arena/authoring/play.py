@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager, redirect_stderr, redirect_stdout
 
 from rich.console import Console
 
-from arena.checks.trial import SPARRING
+from arena.checks.trial import CHECK_OPPONENT
 from arena.errors import ArenaError
 from arena.game import Game, IllegalMove, State
 from arena.host.source import resolve
@@ -21,7 +21,7 @@ from arena.runner.match import plan_match
 def play_against(
     out: Console, player: str, seat: str | None, config: str | None, **options: object
 ) -> None:
-    plan = plan_match("play", [player, SPARRING], config, Messages(), None, **options)
+    plan = plan_match("play", [player, CHECK_OPPONENT], config, Messages(), None, **options)
     game, opponent = plan.game, plan.entrants[0]
     mine = board.seat_named(game, seat) if seat else 0
     if opponent.reason:
@@ -30,7 +30,7 @@ def play_against(
     seeds = game_seeds(plan.job.seed, game.seats, 1, {})
     state = game.start(seeds.chance())
 
-    with closing(plan.job.bench(game)) as bench, bench.seated([opponent.name]) as seats:
+    with closing(plan.job.seat_pool(game)) as seat_pool, seat_pool.seated([opponent.name]) as seats:
         strategy = seats[opponent.name]
         try:
             with _own_streams():

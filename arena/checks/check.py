@@ -7,7 +7,7 @@ from dataclasses import replace
 from rich.console import Console
 from rich.text import Text
 
-from arena.checks.trial import SPARRING, Finding, Trial, against_random, examine
+from arena.checks.trial import CHECK_OPPONENT, Finding, Trial, against_random, examine
 from arena.players.installed import undeclared_modules
 from arena.referee import replay
 from arena.report import board
@@ -33,7 +33,7 @@ def check_player(
     """Print the report, and say whether the strategy is fit."""
     seed = seed or secrets.token_hex(10)
     match = plan_match(
-        "check", [player, SPARRING], config, Messages(), seed=seed, isolation=isolation
+        "check", [player, CHECK_OPPONENT], config, Messages(), seed=seed, isolation=isolation
     )
     entrant = match.entrants[0]
     if entrant.source and entrant.source.library:
@@ -104,4 +104,4 @@ def _save(trial: Trial) -> str:
     with new_folder(plan, plan.roster(trial.auditions), trial.auditions, None) as folder:
         with recording(folder) as current:
             current.add(trial.records, trial.notes)
-        return folders.shown(folder)
+        return folders.display_path(folder)

@@ -11,7 +11,7 @@ from rich.console import Console
 
 from arena.checks.trial import Trial, against_random, examine
 from arena.config.settings import checked_options, read_settings
-from arena.errors import placed
+from arena.errors import error_prefix
 from arena.host.strategy import OTHER_GAME
 from arena.players.resolve import gather
 from arena.report.progress import Messages
@@ -32,7 +32,7 @@ def check_field(out: Console, file: str, strict: bool, seed: str | None, level: 
     # Not the file's seed: nobody should see the tournament's deals before it is held.
     options = checked_options(seed=seed or secrets.token_hex(16), isolation=level)
     settings = replace(read_settings(file), **options)
-    with placed(settings.place), messages.status("Preparing the players"):
+    with error_prefix(settings.place), messages.status("Preparing the players"):
         entrants = gather(settings.entries, settings.home, messages.say)
     plan = make_plan(
         settings, entrants, messages, level=isolation.choose(settings.isolation, messages.warn)
@@ -83,10 +83,10 @@ def _seconds_a_game(plan: Plan, names: Sequence[str]) -> float:
     rounds = range(1, max(_SAMPLE_GAMES // len(names), 2) + 1)
     ring = [Block(pair, rounds) for pair in pairwise([*names, names[0]])]
     paces = []
-    with interrupts.deferred(), pool.local_crew(plan.job) as team:
+    with interrupts.deferred(), pool.local_pool(plan.job) as workers:
         for block in ring:
             # One block of each pair is enough, and its first game pays for starting processes.
-            ends = next(pool.play(team, [block])).seconds
+            ends = next(pool.play(workers, [block])).seconds
             paces.append((ends[-1] - ends[0]) / (len(ends) - 1) if len(ends) > 1 else ends[0])
     return fmean(paces)
 

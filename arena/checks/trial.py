@@ -5,17 +5,17 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
-from arena.players.player import Entrant, Entry
+from arena.players.player import Entrant, PlayerSpec
 from arena.players.resolve import resolve
 from arena.referee.loop import Record
 from arena.runner import interrupts
 from arena.runner.prepare import Plan
-from arena.storage.logs import Note
+from arena.storage.logs import LogEntry
 from arena.text import counted
 from arena.workers import pool
-from arena.workers.tasks import Audition, Block, Played
+from arena.workers.tasks import Block, LoadResult, Played
 
-SPARRING = "frog-arena/random"
+CHECK_OPPONENT = "frog-arena/random"
 _ENOUGH_SECONDS = 10
 
 
@@ -29,9 +29,9 @@ class Trial:
     plan: Plan
     """A match of the strategy, which is the first entrant, against its sparring partner."""
     findings: list[Finding] = field(default_factory=list)
-    auditions: dict[str, Audition] = field(default_factory=dict)
+    auditions: dict[str, LoadResult] = field(default_factory=dict)
     records: list[Record] = field(default_factory=list)
-    notes: list[Note] = field(default_factory=list)
+    notes: list[LogEntry] = field(default_factory=list)
 
     @property
     def name(self) -> str:
@@ -45,7 +45,7 @@ class Trial:
 def against_random(plan: Plan, entrant: Entrant) -> Plan:
     """Return the plan's conditions for a match of one entrant against the sparring partner."""
     name = "random" if entrant.name != "random" else "random (2)"
-    pair = [entrant, resolve(Entry(SPARRING, name), plan.settings.home)]
+    pair = [entrant, resolve(PlayerSpec(CHECK_OPPONENT, name), plan.settings.home)]
     job = replace(
         plan.job,
         sources={player.name: player.source for player in pair if player.source},
@@ -68,15 +68,15 @@ def _examine(trial: Trial, games: int) -> Iterator[Finding]:
     if reason := trial.plan.entrants[0].reason:
         yield Finding("FAIL", f"does not install: {reason}")
         return
-    with pool.local_crew(job) as team:
-        trial.auditions = pool.audition(team, job.sources)
-        if objection := trial.auditions[trial.name].objection:
-            yield Finding("FAIL", f"does not load: it {objection}")
+    with pool.local_pool(job) as workers:
+        trial.auditions = pool.audition(workers, job.sources)
+        if reason := trial.auditions[trial.name].reason:
+            yield Finding("FAIL", f"does not load: it {reason}")
             return
         yield Finding("ok", f"loads, with isolation {job.isolation}")
 
         deadline = time.monotonic() + _ENOUGH_SECONDS
-        for played in _rounds(trial, team, range(1, games + 1)):
+        for played in _rounds(trial, workers, range(1, games + 1)):
             trial.records += played.records
             trial.notes += played.notes
             record = trial.records[-1]
@@ -87,7 +87,7 @@ def _examine(trial: Trial, games: int) -> Iterator[Finding]:
                 return
             if time.monotonic() > deadline and record.game % 2 == 0:
                 break
-        memory = team.submit("memory", trial.name).result()
+        memory = workers.submit("memory", trial.name).result()
     yield from _conduct(trial, memory)
     yield from _repeatability(trial)
 
@@ -113,11 +113,11 @@ def _repeatability(trial: Trial) -> Iterator[Finding]:
     rounds = range(1, len(trial.records) + 1)
 
     def first_difference(order: Iterable[int]) -> int | None:
-        again = (played.records[0] for played in _rounds(trial, team, order))
+        again = (played.records[0] for played in _rounds(trial, workers, order))
         return next((r.game for r in again if r != trial.records[r.game - 1]), None)
 
-    with pool.local_crew(trial.plan.job) as team:
-        pool.audition(team, trial.plan.job.sources)
+    with pool.local_pool(trial.plan.job) as workers:
+        pool.audition(workers, trial.plan.job.sources)
         if game := first_difference(rounds):
             yield Finding(
                 "warning",
@@ -136,7 +136,7 @@ def _repeatability(trial: Trial) -> Iterator[Finding]:
             yield Finding("ok", "keeps no state between games that changes its moves")
 
 
-def _rounds(trial: Trial, team: pool.Crew, order: Iterable[int]) -> Iterator[Played]:
+def _rounds(trial: Trial, workers: pool.WorkerPool, order: Iterable[int]) -> Iterator[Played]:
     first, second = sorted(trial.plan.job.sources)
     for number in order:
-        yield from pool.play(team, [Block((first, second), [number])])
+        yield from pool.play(workers, [Block((first, second), [number])])

@@ -28,21 +28,21 @@ class Program(click.Group):
             raise
         except BrokenPipeError:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # As for `| head`.
-            _leave(0)
+            _exit(0)
         except (KeyboardInterrupt, click.Abort) as stop:
-            _leave(130, f"Stopped. {stop}".strip())
+            _exit(130, f"Stopped. {stop}".strip())
         except Exception as error:
             if signals:  # An interrupted import can surface as any error.
-                _leave(130, "Stopped.")
+                _exit(130, "Stopped.")
             if isinstance(error, ArenaError):
-                _leave(error.exit_status, str(error))
+                _exit(error.exit_status, str(error))
             if isinstance(error, OSError):
-                _leave(1, f"{error.filename}: {error.strerror}." if error.filename else f"{error}.")
+                _exit(1, f"{error.filename}: {error.strerror}." if error.filename else f"{error}.")
             raise
         return result
 
 
-def _leave(status: int, message: str = "") -> NoReturn:
+def _exit(status: int, message: str = "") -> NoReturn:
     from arena.text import printable
 
     for number in (signal.SIGINT, signal.SIGTERM):

@@ -9,12 +9,12 @@ from typing import Any
 from arena.errors import InputError
 from arena.text import suggest
 
-_MOST_BYTES = 2**20
-_DEEPEST = 32
-_TOO_DEEP = f"it is nested more than the limit of {_DEEPEST} levels deep."
+_MAX_BYTES = 2**20
+_MAX_DEPTH = 32
+_TOO_DEEP = f"it is nested more than the limit of {_MAX_DEPTH} levels deep."
 # The parser takes quadratic time over such a key, so it must be caught first.
 _LONG_DOTTED_KEY = re.compile(
-    rf"""(?:\.[ \t]*+(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+){{{_DEEPEST}}}"""
+    rf"""(?:\.[ \t]*+(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+){{{_MAX_DEPTH}}}"""
 )
 _BACKSLASH = "A backslash in double quotes starts an escape; write paths with /."
 _HINTS = {
@@ -44,7 +44,7 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 
 def check_depth(value: object, depth: int = 0) -> None:
-    if depth > _DEEPEST:
+    if depth > _MAX_DEPTH:
         raise InputError(_TOO_DEEP)
     if isinstance(value, dict | list | tuple):
         for item in value.values() if isinstance(value, dict) else value:
@@ -54,7 +54,7 @@ def check_depth(value: object, depth: int = 0) -> None:
 def _read(path: Path) -> bytes:
     try:
         with path.open("rb") as stream:
-            data = stream.read(_MOST_BYTES + 1)
+            data = stream.read(_MAX_BYTES + 1)
     except FileNotFoundError:
         others = [other.name for other in path.parent.glob("*.toml")]
         raise InputError(
@@ -62,7 +62,7 @@ def _read(path: Path) -> bytes:
         ) from None
     except OSError as error:
         raise InputError(f"it cannot be read: {error.strerror}.") from None
-    if len(data) > _MOST_BYTES:
+    if len(data) > _MAX_BYTES:
         raise InputError("it is larger than the limit of 1 MB.")
     return data
 

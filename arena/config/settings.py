@@ -11,22 +11,22 @@ from typing import Any
 
 from arena.config import values
 from arena.config.document import check_depth, read_toml
-from arena.errors import InputError, placed
+from arena.errors import InputError, error_prefix
 from arena.game import Game
-from arena.players.player import Entry
-from arena.players.resolve import MOST_PLAYERS
+from arena.players.player import PlayerSpec
+from arena.players.resolve import MAX_PLAYERS
 from arena.plugins.games import DEFAULT_GAME, find_game
 from arena.referee.seat import Limits
 from arena.text import file_name, one_line, suggest
 
-MOST_GAMES = 10**9
+MAX_GAMES = 10**9
 Tournament = str | os.PathLike[str] | Mapping[str, Any]
 
 _KEYS: dict[str, dict[str, values.Reader]] = {
     "[tournament]": {
         "name": values.title,
         "game": values.text,
-        "games_per_pair": values.count(MOST_GAMES),
+        "games_per_pair": values.count(MAX_GAMES),
         "seed": values.seed,
         "workers": values.count(1024),
         "isolation": values.isolation,
@@ -61,7 +61,7 @@ class Settings:
     isolation: str | None = None
     limits: Limits = field(default_factory=Limits)
     rules: Mapping[str, Any] = field(default_factory=dict)
-    entries: tuple[Entry, ...] | None = None
+    entries: tuple[PlayerSpec, ...] | None = None
 
     @property
     def place(self) -> str:
@@ -74,7 +74,7 @@ def read_settings(tournament: Tournament) -> Settings:
         check_depth(tournament)
         return _settings(tournament, Settings("tournament", Path.cwd()))
     file = Path(tournament)
-    with placed(str(file)):
+    with error_prefix(str(file)):
         return _settings(
             read_toml(file), Settings(one_line(file.stem), file.parent.resolve(), file)
         )
@@ -96,7 +96,7 @@ def checked_rules(game: Game, rules: object) -> Mapping[str, Any]:
         raise InputError(f"[rules] {error}.") from None
 
 
-def parse_player(player: str) -> Entry:
+def parse_player(player: str) -> PlayerSpec:
     """Read a PLAYER of the command line, such as `bayes(threshold=0.6)` or `bot.py:Bot`."""
     strategy, params, name = player.strip(), {}, ""
     # The last opening bracket that starts `name=`; a path may have brackets too.
@@ -110,8 +110,8 @@ def parse_player(player: str) -> Entry:
         name = one_line(f"{stem}({shown})", values.LONGEST_NAME)
     key = "package" if strategy.endswith(".whl") else "strategy"
     table = {key: strategy, "params": params} | ({"name": name} if name else {})
-    with placed(one_line(player)):
-        return Entry(**_read_table("its", table, _KEYS["[[players]]"], {}))
+    with error_prefix(one_line(player)):
+        return PlayerSpec(**_read_table("its", table, _KEYS["[[players]]"], {}))
 
 
 def _literal_params(player: str, brackets: str) -> dict[str, Any]:
@@ -133,34 +133,34 @@ def _settings(document: Mapping[str, Any], base: Settings) -> Settings:
         if key not in _TABLES:
             raise InputError(
                 f'the top level has no table or key "{one_line(str(key))}".'
-                f" {_cure(key, _TABLES, known)}"
+                f" {_hint(key, _TABLES, known)}"
             )
     tournament, limits = (
         _read_table(f"[{name}]", document.get(name, {}), _KEYS[f"[{name}]"], known)
         for name in ("tournament", "limits")
     )
     settings = replace(base, **tournament, limits=Limits(**limits))
-    with placed("[tournament]"):
+    with error_prefix("[tournament]"):
         game = find_game(settings.game)
     entries = _entries(document["players"], known) if "players" in document else None
     return replace(settings, rules=checked_rules(game, document.get("rules", {})), entries=entries)
 
 
-def _entries(players: object, known: Mapping[str, Mapping[str, object]]) -> tuple[Entry, ...]:
+def _entries(players: object, known: Mapping[str, Mapping[str, object]]) -> tuple[PlayerSpec, ...]:
     if not isinstance(players, list | tuple):
         raise InputError(
             'write [[players]], in double brackets, above each player, or players = ["a", "b"] '
             "at the top of the file."
         )
-    if len(players) > MOST_PLAYERS:
-        raise InputError(f"{len(players):,} players are more than the limit of {MOST_PLAYERS:,}.")
+    if len(players) > MAX_PLAYERS:
+        raise InputError(f"{len(players):,} players are more than the limit of {MAX_PLAYERS:,}.")
     entries = []
     for number, player in enumerate(players, 1):
-        with placed(f"player {number}"):
+        with error_prefix(f"player {number}"):
             if isinstance(player, str):
                 entries.append(parse_player(player))
                 continue
-            entry = Entry(**_read_table("[[players]]", player, _KEYS["[[players]]"], known))
+            entry = PlayerSpec(**_read_table("[[players]]", player, _KEYS["[[players]]"], known))
             if not (entry.strategy or entry.package):
                 raise InputError(
                     '[[players]] needs a strategy or a package, as in strategy = "deducer".'
@@ -190,7 +190,7 @@ def _read_table(
     for key, value in table.items():
         if key not in readers:
             raise InputError(
-                f'{label} has no key "{one_line(str(key))}". {_cure(key, readers, elsewhere)}'
+                f'{label} has no key "{one_line(str(key))}". {_hint(key, readers, elsewhere)}'
             )
         try:
             result[key] = readers[key](value)
@@ -202,7 +202,7 @@ def _read_table(
     return result
 
 
-def _cure(key: object, choices: Any, elsewhere: Mapping[str, Mapping[str, object]]) -> str:
+def _hint(key: object, choices: Any, elsewhere: Mapping[str, Mapping[str, object]]) -> str:
     spelling = re.sub(r"[-\s]", "_", str(key).strip().lower())
     if spelling in ("games", "rounds") and "games_per_pair" in choices:
         spelling = "games_per_pair"

@@ -15,7 +15,7 @@ _MOVES_AND_RANKS = {spelling: (move, _RANKS[move.square]) for spelling, move in 
 
 
 class Observer:
-    """Keeps what one seat has been told. `plugin.Table.news_for` writes the news."""
+    """Keeps what one seat has been told. `plugin.RefereeState.news_for` writes the news."""
 
     _known: Knowledge
     _open: list[Square]

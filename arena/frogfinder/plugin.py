@@ -50,10 +50,10 @@ class FrogFinder(game.Game):
     def start(self, rng: Random) -> game.State:
         each = self._rules.frogs
         frogs = rng.sample(list(board(self._rules.size)), 2 * each)
-        return Table(State(frogs[:each], frogs[each:], self._rules), self._settings)
+        return RefereeState(State(frogs[:each], frogs[each:], self._rules), self._settings)
 
     def restore(self, setup: Any) -> game.State:
-        return Table(State(setup["red"], setup["blue"], self._rules), self._settings)
+        return RefereeState(State(setup["red"], setup["blue"], self._rules), self._settings)
 
     def setup_rows(self, setup: Any) -> Sequence[Sequence[Any]]:
         return [
@@ -63,7 +63,7 @@ class FrogFinder(game.Game):
         ]
 
 
-class Table(game.State):
+class RefereeState(game.State):
     """A `State` as the referee needs it: moves as text, and each seat told only what is new."""
 
     # Plain attributes, which the referee reads at every move.

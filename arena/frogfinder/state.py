@@ -98,7 +98,7 @@ class State:
             or self._end
             or action not in ("shoot", "guess")
         ):
-            raise IllegalMove(f"{move}: {self._objection(move)}")
+            raise IllegalMove(f"{move}: {self._why_illegal(move)}")
 
         if owner is not None:
             self._reveal(move, mover, owner)
@@ -126,7 +126,7 @@ class State:
             points[mover] += rules.finish_bonus + rules.survivor_bonus * self._hidden[mover]
             self._end = Termination.FINISHED
 
-    def _objection(self, move: Move) -> str:
+    def _why_illegal(self, move: Move) -> str:
         if self._end:
             return "the game is over"
         if move.action not in ("shoot", "guess"):

@@ -31,14 +31,14 @@ Knowledge: TypeAlias = tuple[Rules, int, frozenset[Square], list[Played]]
 T = TypeVar("T")
 
 
-def _kept(member: Callable[["View"], T]) -> Callable[["View"], T]:
+def _cached(member: Callable[["View"], T]) -> Callable[["View"], T]:
     """Work a member out on first use. Unlike a `cached_property`, it cannot be assigned to."""
 
     @wraps(member)
     def get(view: "View") -> T:
-        if member not in view._kept:
-            view._kept[member] = member(view)
-        value: T = view._kept[member]
+        if member not in view._cached:
+            view._cached[member] = member(view)
+        value: T = view._cached[member]
         return value
 
     return get
@@ -50,7 +50,7 @@ class View:
     One is made for every move, so most members are worked out on first use.
     """
 
-    __slots__ = ("_kept", "_known", "_open", "_plies", "_scores")
+    __slots__ = ("_cached", "_known", "_open", "_plies", "_scores")
 
     def __init__(
         self, known: Knowledge, open_squares: tuple[Square, ...], scores: Sequence[int]
@@ -59,7 +59,7 @@ class View:
         self._plies = len(known[3])
         self._open = open_squares
         self._scores = scores
-        self._kept: dict[object, Any] = {}
+        self._cached: dict[object, Any] = {}
 
     @property
     def open_squares(self) -> tuple[Square, ...]:
@@ -88,19 +88,19 @@ class View:
         return self._scores[1 - self._known[1]]
 
     @property
-    @_kept
+    @_cached
     def my_revealed(self) -> frozenset[Square]:
         """My frogs that have been guessed or shot."""
         return self._squares_with("hit", "found") & self.my_frogs
 
     @property
-    @_kept
+    @_cached
     def enemy_revealed(self) -> frozenset[Square]:
         """The enemy's frogs that have been guessed or shot."""
         return self._squares_with("hit", "found") - self.my_frogs
 
     @property
-    @_kept
+    @_cached
     def missed(self) -> frozenset[Square]:
         """Squares that either player guessed wrong, and so are empty."""
         return self._squares_with("miss")
@@ -111,13 +111,13 @@ class View:
         return self.rules.frogs - len(self.enemy_revealed)
 
     @property
-    @_kept
+    @_cached
     def counts(self) -> Mapping[Square, int]:
         """The number on each numbered square."""
         return MappingProxyType({move.square: n for move, n in self._log if isinstance(n, int)})
 
     @property
-    @_kept
+    @_cached
     def legal_moves(self) -> tuple[Move, ...]:
         """Every shot, then every guess. There are none once the game is over."""
         if (
@@ -130,7 +130,7 @@ class View:
         return (*map(SHOTS.__getitem__, squares), *map(GUESSES.__getitem__, squares))
 
     @property
-    @_kept
+    @_cached
     def history(self) -> tuple[Event, ...]:
         """Every move so far, oldest first."""
         seat = self._known[1]

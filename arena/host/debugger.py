@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from arena.host.strategy import Briefing, Player, as_forfeit
+from arena.host.strategy import HostConfig, LoadedStrategy, as_forfeit
 from arena.text import counted, printable
 
 
@@ -21,7 +21,7 @@ class Turn(NamedTuple):
 
 
 class Script(NamedTuple):
-    briefing: Briefing
+    config: HostConfig
     seed: int
     turns: list[Turn]
     last_news: Any
@@ -29,7 +29,7 @@ class Script(NamedTuple):
     detail: str
 
 
-class _Watched(Player):
+class _Watched(LoadedStrategy):
     view: Any
     in_debugger = False
 
@@ -61,13 +61,13 @@ def main() -> None:
         status = 130
     except BaseException as error:
         fault = as_forfeit(error)
-        print(fault.traceback or f"It {fault.deed}", file=sys.stderr)
+        print(fault.traceback or f"It {fault.reason}", file=sys.stderr)
         status = 1
     sys.exit(status)
 
 
 def _follow(script: Script) -> int:
-    player = _Watched.briefed(script.briefing)
+    player = _Watched.load(script.config)
     player.begin(script.seed)
     same = True
     for ply, news, recorded in script.turns:

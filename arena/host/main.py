@@ -10,15 +10,15 @@ from contextlib import suppress
 from pathlib import Path
 
 from arena.host import protocol
-from arena.host.strategy import Briefing, Player, as_forfeit
+from arena.host.strategy import HostConfig, LoadedStrategy, as_forfeit
 from arena.sandbox import confinement
-from arena.sandbox.orphans import follow_parent
+from arena.sandbox.orphans import exit_with_parent
 
 
 def main() -> None:
     parent, *inherited = map(int, sys.argv[1:4])
     del sys.argv[1:]
-    follow_parent(parent, signal.SIGKILL)
+    exit_with_parent(parent, signal.SIGKILL)
     # The lowest free numbers, so that no game depends on what else the worker had open.
     requests_fd, replies_fd = map(os.dup, inherited)
     for descriptor in inherited:
@@ -26,8 +26,8 @@ def main() -> None:
     requests = os.fdopen(requests_fd, "rb")
 
     # Pickle is safe in this direction: the referee wrote it.
-    briefing, rlimits, readable = pickle.loads(protocol.read_request(requests)[1])
-    _prepare(briefing, rlimits, readable)
+    config, rlimits, readable = pickle.loads(protocol.read_request(requests)[1])
+    _prepare(config, rlimits, readable)
     os.write(replies_fd, protocol.reply(""))
 
     player = None
@@ -38,7 +38,7 @@ def main() -> None:
             os._exit(0)
         try:
             if player is None:
-                player, answer = Player.briefed(briefing), ""
+                player, answer = LoadedStrategy.load(config), ""
             else:
                 answer = getattr(player, verb)(argument) or ""
             message = protocol.reply(answer)
@@ -50,7 +50,7 @@ def main() -> None:
         os.write(replies_fd, message)
 
 
-def _prepare(briefing: Briefing, rlimits: dict[int, int], readable: list[str] | None) -> None:
+def _prepare(config: HostConfig, rlimits: dict[int, int], readable: list[str] | None) -> None:
     """Do all that must be done before the strategy's first line runs."""
     sys.dont_write_bytecode = True
     sys.stdout.reconfigure(line_buffering=True, errors="backslashreplace")  # type: ignore[union-attr]
@@ -63,6 +63,6 @@ def _prepare(briefing: Briefing, rlimits: dict[int, int], readable: list[str] | 
         confinement.confine(readable, writable=os.environ["TMPDIR"])
 
     # A submission that brings its own pluggy should get that one.
-    if briefing.source.library and Path(briefing.source.library, "pluggy").exists():
+    if config.source.library and Path(config.source.library, "pluggy").exists():
         for name in [name for name in sys.modules if name.partition(".")[0] == "pluggy"]:
             del sys.modules[name]

@@ -32,7 +32,7 @@ class Methods:
             for found in hook.get_hookimpls()
         }
         if "choose_move" not in self._parameters:
-            raise TypeError(f"{owner} has no choose_move method{_near_miss(strategy)}")
+            raise TypeError(f"{owner} has no choose_move method{_misspelling_hint(strategy)}")
 
     def bind(self, strategy: object, name: str, **values: Any) -> Callable[[Any], Any] | None:
         """Return the method as a function of the view, or `None` if there is no such method.
@@ -82,7 +82,7 @@ def _checked(
     return by_place, by_name
 
 
-def _near_miss(strategy: object) -> str:
+def _misspelling_hint(strategy: object) -> str:
     from difflib import get_close_matches
 
     names = [name for name in dir(strategy) if not name.startswith("_")]

@@ -15,7 +15,7 @@ _DONE = b"+"
 _FAULTS = {b"E": Termination.ERROR, b"I": Termination.ILLEGAL_MOVE, b"M": Termination.MEMORY}
 
 
-class Garbled(Forfeit):
+class MalformedReply(Forfeit):
     """The sender broke the protocol, so its process is of no further use."""
 
     def __init__(self) -> None:
@@ -40,7 +40,7 @@ def reply(text: str, kind: bytes = _DONE) -> bytes:
 def fault_reply(fault: Forfeit) -> bytes:
     kind = next(kind for kind, termination in _FAULTS.items() if termination == fault.termination)
     # The end of a long traceback is the part that matters.
-    return reply(f"{' '.join(fault.deed.splitlines())}\n{fault.traceback[-7000:]}", kind)
+    return reply(f"{' '.join(fault.reason.splitlines())}\n{fault.traceback[-7000:]}", kind)
 
 
 def read_reply(data: bytes) -> str | None:
@@ -48,11 +48,11 @@ def read_reply(data: bytes) -> str | None:
     kind = data[:1]
     body, end, extra = data[1:].partition(b"\0")
     if extra or len(data) > MAX_REPLY or (kind != _DONE and kind not in _FAULTS):
-        raise Garbled
+        raise MalformedReply
     if not end:
         return None
     text = body.decode(errors="replace")
     if kind == _DONE:
         return text
-    deed, _, traceback = text.partition("\n")
-    raise Forfeit(_FAULTS[kind], deed, traceback)
+    reason, _, traceback = text.partition("\n")
+    raise Forfeit(_FAULTS[kind], reason, traceback)

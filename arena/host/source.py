@@ -59,7 +59,7 @@ class _Finder:
         return namespace
 
 
-class _Hider:
+class _BlockingFinder:
     def __init__(self, modules: frozenset[str]) -> None:
         self._modules = modules
 
@@ -79,7 +79,7 @@ def load(source: Source) -> Any:
     """Import the strategy's class. This runs its author's code."""
     provide(source.modules)
     if source.hidden:
-        sys.meta_path.insert(0, _Hider(source.hidden))
+        sys.meta_path.insert(0, _BlockingFinder(source.hidden))
     if source.library:
         # After the standard library, and never through `site`, which would run .pth files.
         others = [i for i, entry in enumerate(sys.path) if entry.endswith("-packages")]

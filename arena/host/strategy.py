@@ -18,14 +18,14 @@ from arena.text import describe_error
 
 OTHER_GAME = "does not play this game"
 # Frames that would only distract an author from their own.
-_MACHINERY = (
+_ARENA_FRAMES = (
     *(str(Path(__file__).parents[1] / folder) for folder in ("seats", "host")),
     *(str(Path(importlib.__file__).parent), "<frozen importlib"),
 )
 
 
 @dataclass(frozen=True)
-class Briefing:
+class HostConfig:
     """All that a strategy's process is told before its games. There is no secret in it."""
 
     source: Source
@@ -36,7 +36,7 @@ class Briefing:
     time_limit: float
 
 
-class Player:
+class LoadedStrategy:
     """A seat with no protection: the strategy's exceptions propagate."""
 
     def __init__(self, make: Callable[[], object], observer: str, time_limit: float) -> None:
@@ -48,17 +48,17 @@ class Player:
         self.seconds: list[float] = []
 
     @classmethod
-    def briefed(cls, briefing: Briefing) -> Self:
+    def load(cls, config: HostConfig) -> Self:
         """Import a strategy."""
-        provide(briefing.observer_modules)
+        provide(config.observer_modules)
         _seed_globals(0)
-        strategy = load(briefing.source)
-        if not plays(strategy, briefing.game):
+        strategy = load(config.source)
+        if not plays(strategy, config.game):
             raise Forfeit(Termination.ERROR, OTHER_GAME)
         return cls(
-            lambda: strategy(**deepcopy(briefing.params)),
-            briefing.observer,
-            briefing.time_limit,
+            lambda: strategy(**deepcopy(config.params)),
+            config.observer,
+            config.time_limit,
         )
 
     def begin(self, seed: int) -> None:
@@ -87,12 +87,14 @@ class Player:
 
 
 def as_forfeit(error: BaseException) -> Forfeit:
-    """Return the forfeit for whatever a `Player` raised."""
+    """Return the forfeit for whatever a `LoadedStrategy` raised."""
     if isinstance(error, Forfeit):
         return error
     traceback.clear_frames(error.__traceback__)  # Frees the memory that may have run out.
     report = traceback.TracebackException.from_exception(error)
-    report.stack[:] = [frame for frame in report.stack if not frame.filename.startswith(_MACHINERY)]
+    report.stack[:] = [
+        frame for frame in report.stack if not frame.filename.startswith(_ARENA_FRAMES)
+    ]
     kind = Termination.MEMORY if isinstance(error, MemoryError) else Termination.ERROR
     return Forfeit(kind, f"raised {describe_error(error)}", "".join(report.format()))
 

@@ -20,7 +20,9 @@ def arena_game_names() -> list[str]:
     import pyspiel
 
     return [
-        _PREFIX + kind.short_name for kind in pyspiel.registered_games() if not _objection(kind)
+        _PREFIX + kind.short_name
+        for kind in pyspiel.registered_games()
+        if not _reason_to_refuse(kind)
     ]
 
 
@@ -37,12 +39,12 @@ def arena_game(name: str) -> game.Game | None:
     short_name = spelling.partition("(")[0]
     if short_name not in kinds:
         raise ValueError(f"OpenSpiel has no such game. {suggest(name, arena_game_names())}")
-    if objection := _objection(kinds[short_name]):
-        raise ValueError(f"{objection}.")
+    if reason := _reason_to_refuse(kinds[short_name]):
+        raise ValueError(f"{reason}.")
     return OpenSpielGame(spelling)
 
 
-def _objection(kind: Any) -> str:
+def _reason_to_refuse(kind: Any) -> str:
     if not kind.min_num_players <= 2 <= kind.max_num_players:
         return "it is not for two players"
     if kind.dynamics.name != "SEQUENTIAL":
@@ -66,8 +68,8 @@ class OpenSpielGame(game.Game):
             raise ValueError(f"OpenSpiel says: {one_line(str(error))}") from None
         if (players := self._game.num_players()) != 2:
             raise ValueError(f"it has {players} players with these parameters; ask for (players=2)")
-        if objection := _objection(self._game.get_type()):
-            raise ValueError(objection)
+        if reason := _reason_to_refuse(self._game.get_type()):
+            raise ValueError(reason)
         self.move_columns = {"action": "category"}
 
     @property

@@ -23,7 +23,7 @@ GROUP = "arena.strategies"
 
 
 @dataclass(frozen=True)
-class Offer:
+class InstalledStrategy:
     """A strategy that a package offers."""
 
     name: str
@@ -39,20 +39,20 @@ class Offer:
         return f"{self.package}/{self.name}"
 
 
-def offers(distributions: Iterable[metadata.Distribution] | None = None) -> list[Offer]:
+def offers(distributions: Iterable[metadata.Distribution] | None = None) -> list[InstalledStrategy]:
     """Return the strategies of these packages, or of all that are installed."""
     found = [
-        Offer(point.name, point.value.partition("[")[0].replace(" ", ""), package)
+        InstalledStrategy(point.name, point.value.partition("[")[0].replace(" ", ""), package)
         for package, point in entry_points(GROUP, distributions)
     ]
     return sorted(found, key=lambda offer: (offer.name, offer.package))
 
 
-def shortest_name(offer: Offer, among: list[Offer]) -> str:
+def shortest_name(offer: InstalledStrategy, among: list[InstalledStrategy]) -> str:
     return offer.name if sum(other.name == offer.name for other in among) == 1 else offer.long_name
 
 
-def pick(name: str, among: list[Offer]) -> Offer:
+def pick(name: str, among: list[InstalledStrategy]) -> InstalledStrategy:
     """Return the strategy called `name` or `package-name/name`."""
     package, _, short = name.rpartition("/")
     matches = [
@@ -69,7 +69,7 @@ def pick(name: str, among: list[Offer]) -> Offer:
     return matches[0]
 
 
-def own_modules(offer: Offer) -> dict[str, str]:
+def own_modules(offer: InstalledStrategy) -> dict[str, str]:
     """Map the top-level modules of a strategy's package to their places."""
     modules = locate([offer.target.partition(":")[0]])
     for place in map(Path, list(modules.values())):
@@ -82,7 +82,7 @@ def own_modules(offer: Offer) -> dict[str, str]:
     return modules
 
 
-def borrowed_modules(distribution: metadata.Distribution) -> dict[str, str]:
+def dependency_modules(distribution: metadata.Distribution) -> dict[str, str]:
     """Map the modules that a package needs and that a child would not find in site-packages.
 
     Those are editable installs and entries of PYTHONPATH. Any package may use the built-ins.

@@ -19,7 +19,7 @@ from urllib.parse import parse_qs, urlsplit
 from uv import find_uv_bin
 
 from arena.players.files import digest
-from arena.players.wheels import Unfit, Wheel, read_wheel
+from arena.players.wheels import InvalidSubmission, Wheel, read_wheel
 from arena.text import describe_error, one_line
 
 _TIMEOUT_SECONDS = 600
@@ -33,8 +33,8 @@ def cache_folder() -> Path:
 
 def install(wheel: Wheel) -> Path:
     """Return a folder that holds the wheel and its dependencies. None of their code has run."""
-    if wheel.flaw:
-        raise Unfit(wheel.flaw)
+    if wheel.reason:
+        raise InvalidSubmission(wheel.reason)
 
     def fill(target: Path, work: Path) -> None:
         shutil.copyfile(wheel.path, work / wheel.proper_file_name)
@@ -92,22 +92,24 @@ def _unpack(source: Path, copy: Path) -> Path:
     """Copy a project, so that building leaves nothing in the submission. Return its root."""
     try:
         if source.is_dir():
-            shutil.copytree(source, copy, symlinks=True, ignore=_leftovers(source))
+            shutil.copytree(source, copy, symlinks=True, ignore=_build_artifacts(source))
         elif zipfile.is_zipfile(source):
             shutil.unpack_archive(source, copy, "zip")
         else:
             with tarfile.open(source) as archive:
                 archive.extractall(copy, filter="data")
     except (OSError, EOFError, tarfile.TarError, zipfile.BadZipFile) as error:
-        raise Unfit(f"{source.name} cannot be unpacked: {describe_error(error)}") from None
+        raise InvalidSubmission(
+            f"{source.name} cannot be unpacked: {describe_error(error)}"
+        ) from None
     roots = [copy, *sorted(copy.glob("*/"))]
     marked = [r for r in roots if (r / "pyproject.toml").exists() or (r / "setup.py").exists()]
     if not marked:
-        raise Unfit(f"{source.name} has no pyproject.toml")
+        raise InvalidSubmission(f"{source.name} has no pyproject.toml")
     return marked[0]
 
 
-def _leftovers(root: Path) -> Callable[[str, list[str]], list[str]]:
+def _build_artifacts(root: Path) -> Callable[[str, list[str]], list[str]]:
     """Pick what an author's own work leaves in a project, which is not part of its content."""
     anywhere = shutil.ignore_patterns("__pycache__", "*.egg-info", ".*_cache", ".git", ".venv")
     on_top = ["build", "dist", "results", "venv"]
@@ -142,11 +144,11 @@ def _run(failure: str, folder: Path, *command: str | Path) -> None:
             timeout=_TIMEOUT_SECONDS,
         )
     except subprocess.TimeoutExpired:
-        raise Unfit(f"it {failure} within {_TIMEOUT_SECONDS} seconds") from None
+        raise InvalidSubmission(f"it {failure} within {_TIMEOUT_SECONDS} seconds") from None
     except FileNotFoundError:
-        raise Unfit(f"it {failure}: {command[0]} is not installed") from None
+        raise InvalidSubmission(f"it {failure}: {command[0]} is not installed") from None
     if done.returncode:
         reason = one_line(done.stderr.decode(errors="replace"), limit=10_000)
         if len(reason) > 700:  # A build's last words explain the most.
             reason = f"{reason[:200]} ... {reason[-500:]}"
-        raise Unfit(f"it {failure}: {reason}")
+        raise InvalidSubmission(f"it {failure}: {reason}")

@@ -11,11 +11,11 @@ from typing import Any
 from arena.errors import InputError
 from arena.host.source import Source
 from arena.players import files, installed, installer
-from arena.players.wheels import Unfit, Wheel
+from arena.players.wheels import InvalidSubmission, Wheel
 
 
 @dataclass(frozen=True)
-class Entry:
+class PlayerSpec:
     """One `[[players]]` table."""
 
     strategy: str = ""
@@ -31,7 +31,7 @@ class Entrant:
     """A player. One with no source has been set aside, for the reason given."""
 
     name: str
-    entry: Entry
+    entry: PlayerSpec
     """What would enter this one player again."""
     source: Source | None = None
     package: str = ""
@@ -45,9 +45,9 @@ class Entrant:
         return bool(self.package) and not self.entry.package
 
 
-def from_offer(entry: Entry, home: Path, offer: installed.Offer) -> Entrant:
+def from_offer(entry: PlayerSpec, home: Path, offer: installed.InstalledStrategy) -> Entrant:
     own = installed.own_modules(offer)
-    modules = installed.borrowed_modules(offer.distribution) | own
+    modules = installed.dependency_modules(offer.distribution) | own
     return _entrant(
         entry,
         entry.strategy,
@@ -57,7 +57,7 @@ def from_offer(entry: Entry, home: Path, offer: installed.Offer) -> Entrant:
     )
 
 
-def from_file(entry: Entry, home: Path, relative: str, class_name: str) -> Entrant:
+def from_file(entry: PlayerSpec, home: Path, relative: str, class_name: str) -> Entrant:
     path = files.must_exist(home, relative)
     if not path.is_file():
         raise InputError(f'"{relative}" is not a file.')
@@ -75,15 +75,19 @@ def from_file(entry: Entry, home: Path, relative: str, class_name: str) -> Entra
     return _entrant(entry, class_name or path.stem, source, [class_name, code], None)
 
 
-def from_wheel(entry: Entry, home: Path, wheel: Wheel) -> Entrant:
-    """Install a submission, or raise `Unfit`."""
+def from_wheel(entry: PlayerSpec, home: Path, wheel: Wheel) -> Entrant:
+    """Install a submission, or raise `InvalidSubmission`."""
     library = installer.install(wheel)
     offers = installed.offers(metadata.distributions(name=wheel.name, path=[str(library)]))
     if not offers:
-        raise Unfit(f'it offers no strategy: it has no entry point in "{installed.GROUP}"')
+        raise InvalidSubmission(
+            f'it offers no strategy: it has no entry point in "{installed.GROUP}"'
+        )
     if len(offers) > 1 and not entry.strategy:
         names = ", ".join(offer.name for offer in offers)
-        raise Unfit(f'it offers several strategies ({names}); pick one with strategy = "..."')
+        raise InvalidSubmission(
+            f'it offers several strategies ({names}); pick one with strategy = "..."'
+        )
     offer = installed.pick(entry.strategy, offers) if entry.strategy else offers[0]
     versions = sorted(folder.name for folder in library.glob("*.dist-info"))
     return _entrant(
@@ -100,7 +104,7 @@ def _built_ins() -> dict[str, str]:
 
 
 def _entrant(
-    entry: Entry,
+    entry: PlayerSpec,
     default_name: str,
     source: Source,
     code: list[str],

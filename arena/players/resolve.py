@@ -9,21 +9,21 @@ from pathlib import Path
 
 from packaging.version import Version
 
-from arena.errors import InputError, placed
+from arena.errors import InputError, error_prefix
 from arena.players import files, installed, installer
-from arena.players.player import Entrant, Entry, from_file, from_offer, from_wheel
-from arena.players.wheels import Unfit, Wheel, read_wheel
+from arena.players.player import Entrant, PlayerSpec, from_file, from_offer, from_wheel
+from arena.players.wheels import InvalidSubmission, Wheel, read_wheel
 from arena.text import FORMULA_STARTS, one_line
 
-MOST_PLAYERS = 1000
+MAX_PLAYERS = 1000
 Say = Callable[[str], None]
 
 
-def gather(entries: Sequence[Entry] | None, home: Path, say: Say) -> list[Entrant]:
+def gather(entries: Sequence[PlayerSpec] | None, home: Path, say: Say) -> list[Entrant]:
     """Return the entrants in name order. With no entries, they are all that are installed."""
     offers = installed.offers()
     if entries is None:
-        entries = [Entry(installed.shortest_name(offer, offers)) for offer in offers]
+        entries = [PlayerSpec(installed.shortest_name(offer, offers)) for offer in offers]
 
     field: dict[str, Entrant] = {}
     # Packages take time to install, so other mistakes come first; patterns take the names left.
@@ -31,7 +31,7 @@ def gather(entries: Sequence[Entry] | None, home: Path, say: Say) -> list[Entran
         enumerate(entries, 1), key=lambda e: (bool(e[1].package), _is_pattern(e[1], home))
     )
     for number, entry in in_order:
-        with placed(f"player {number}"):
+        with error_prefix(f"player {number}"):
             if _is_pattern(entry, home):
                 for entrant in _resolve_pattern(entry, home, say):
                     name = _free_name(entrant.name, field)
@@ -47,7 +47,9 @@ def gather(entries: Sequence[Entry] | None, home: Path, say: Say) -> list[Entran
     return [field[name] for name in sorted(field)]
 
 
-def resolve(entry: Entry, home: Path, offers: list[installed.Offer] | None = None) -> Entrant:
+def resolve(
+    entry: PlayerSpec, home: Path, offers: list[installed.InstalledStrategy] | None = None
+) -> Entrant:
     """Return the one player that an entry names."""
     if entry.package:
         entrant = _submission(entry, home, _wheel(entry, home))
@@ -68,15 +70,15 @@ def resolve(entry: Entry, home: Path, offers: list[installed.Offer] | None = Non
                 ) from None
             raise
         entrant = from_offer(entry, home, offer)
-    return replace(entrant, name=entry.name or _harmless(entrant.name))
+    return replace(entrant, name=entry.name or _safe_name(entrant.name))
 
 
-def _is_pattern(entry: Entry, home: Path) -> bool:
+def _is_pattern(entry: PlayerSpec, home: Path) -> bool:
     is_local = not entry.package.startswith("git+")
     return is_local and glob.has_magic(entry.package) and not (home / entry.package).exists()
 
 
-def _resolve_pattern(entry: Entry, home: Path, say: Say) -> Iterator[Entrant]:
+def _resolve_pattern(entry: PlayerSpec, home: Path, say: Say) -> Iterator[Entrant]:
     if entry.name:
         raise InputError(
             "a pattern enters many players, each named after its package. Leave out name."
@@ -84,8 +86,8 @@ def _resolve_pattern(entry: Entry, home: Path, say: Say) -> Iterator[Entrant]:
     matches = sorted(glob.glob(entry.package, root_dir=home))  # noqa: PTH207  # May be absolute.
     if not matches:
         raise InputError(f'no file matches "{entry.package}".')
-    if len(matches) > MOST_PLAYERS:
-        raise InputError(f"the pattern matches more than the limit of {MOST_PLAYERS:,} players.")
+    if len(matches) > MAX_PLAYERS:
+        raise InputError(f"the pattern matches more than the limit of {MAX_PLAYERS:,} players.")
     versions: dict[str, list[tuple[Wheel, str]]] = {}
     for match in matches:
         try:
@@ -96,33 +98,34 @@ def _resolve_pattern(entry: Entry, home: Path, say: Say) -> Iterator[Entrant]:
     for name, candidates in versions.items():
         # Of equal versions, a sound one wins, and then the one that was saved last.
         *older, (wheel, match) = sorted(
-            candidates, key=lambda c: (c[0].version, not c[0].flaw, (home / c[1]).lstat().st_mtime)
+            candidates,
+            key=lambda c: (c[0].version, not c[0].reason, (home / c[1]).lstat().st_mtime),
         )
-        single = replace(entry, package=match, name=_harmless(name))
+        single = replace(entry, package=match, name=_safe_name(name))
         try:
             yield _submission(single, home, wheel)
         except InputError as error:
-            yield _submission(single, home, replace(wheel, flaw=str(error)))
+            yield _submission(single, home, replace(wheel, reason=str(error)))
 
         for rival, passed_over in older:
             # That may well be another author's work, so it must show in the results.
             if (
                 rival.version == wheel.version
-                and not rival.flaw
+                and not rival.reason
                 and not filecmp.cmp(rival.path, wheel.path, shallow=False)
             ):
-                flaw = (
+                reason = (
                     f"{passed_over} has the same name and version as the newer file {match}. Rename"
                     " the package, or enter it by itself."
                 )
                 yield _submission(
-                    replace(single, package=passed_over), home, replace(rival, flaw=flaw)
+                    replace(single, package=passed_over), home, replace(rival, reason=reason)
                 )
             else:
                 say(one_line(f"{passed_over} is passed over for {match}."))
 
 
-def _wheel(entry: Entry, home: Path) -> Wheel:
+def _wheel(entry: PlayerSpec, home: Path) -> Wheel:
     is_url = entry.package.startswith("git+")
     source = entry.package if is_url else files.must_exist(home, entry.package)
     if isinstance(source, Path) and entry.package.endswith(".whl"):
@@ -139,24 +142,24 @@ def _wheel(entry: Entry, home: Path) -> Wheel:
         )
     try:
         return installer.build(source)
-    except Unfit as reason:
-        return _unusable(entry.package, str(reason))
+    except InvalidSubmission as error:
+        return _unusable(entry.package, str(error))
 
 
-def _unusable(package: str, flaw: str) -> Wheel:
-    return Wheel(Path(package), Path(package).name, Version("0"), flaw=flaw)
+def _unusable(package: str, reason: str) -> Wheel:
+    return Wheel(Path(package), Path(package).name, Version("0"), reason=reason)
 
 
-def _submission(entry: Entry, home: Path, wheel: Wheel) -> Entrant:
+def _submission(entry: PlayerSpec, home: Path, wheel: Wheel) -> Entrant:
     try:
         return from_wheel(entry, home, wheel)
-    except Unfit as reason:
+    except InvalidSubmission as error:
         name = entry.name or entry.strategy or wheel.name
-        version = "" if wheel.flaw else str(wheel.version)
-        return Entrant(name, entry, None, wheel.name, version, reason=one_line(str(reason), 800))
+        version = "" if wheel.reason else str(wheel.version)
+        return Entrant(name, entry, None, wheel.name, version, reason=one_line(str(error), 800))
 
 
-def _harmless(name: str) -> str:
+def _safe_name(name: str) -> str:
     """A stranger chose this name, so it is mended rather than allowed to stop the run."""
     return one_line(name, 100).lstrip("".join(FORMULA_STARTS) + " ") or "unnamed"
 

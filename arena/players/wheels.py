@@ -13,11 +13,11 @@ from packaging.version import InvalidVersion, Version
 
 from arena.text import describe_error
 
-_MOST_UNPACKED_MB = 2048
-_MOST_METADATA_BYTES = 2**20
+_MAX_UNPACKED_MB = 2048
+_MAX_METADATA_BYTES = 2**20
 
 
-class Unfit(Exception):
+class InvalidSubmission(Exception):
     """A submission that must be set aside. The message is the reason."""
 
 
@@ -27,7 +27,7 @@ class Wheel:
     name: str
     version: Version
     tag: str = ""
-    flaw: str = ""
+    reason: str = ""
     """Why it cannot be installed. The name and version are then guessed from the file's name."""
 
     @property
@@ -39,37 +39,35 @@ class Wheel:
 def read_wheel(path: Path) -> Wheel:
     try:
         return _read(path)
-    except Unfit as reason:
-        flaw = str(reason)
+    except InvalidSubmission as error:
+        reason = str(error)
     except Exception as error:  # Each compression method has errors of its own.
-        flaw = f"{path.name} is a damaged wheel: {describe_error(error)}"
+        reason = f"{path.name} is a damaged wheel: {describe_error(error)}"
     name, _, rest = path.stem.partition("-")
     version = Version("0")
     with suppress(InvalidVersion):
         version = Version(rest.partition("-")[0])
-    return Wheel(path, canonicalize_name(name), version, flaw=flaw)
+    return Wheel(path, canonicalize_name(name), version, reason=reason)
 
 
 def _read(path: Path) -> Wheel:
     with zipfile.ZipFile(path) as archive:
-        if sum(member.file_size for member in archive.infolist()) > _MOST_UNPACKED_MB * 2**20:
-            raise Unfit(f"{path.name} would unpack to more than {_MOST_UNPACKED_MB} MB")
+        if sum(member.file_size for member in archive.infolist()) > _MAX_UNPACKED_MB * 2**20:
+            raise InvalidSubmission(f"{path.name} would unpack to more than {_MAX_UNPACKED_MB} MB")
         folders = [n for n in archive.namelist() if re.fullmatch(r"[^/]+\.dist-info/METADATA", n)]
         if len(folders) != 1:
             raise ValueError("it needs exactly one .dist-info/METADATA")
         about, build = (
-            Parser().parsestr(
-                archive.open(name).read(_MOST_METADATA_BYTES).decode(errors="replace")
-            )
+            Parser().parsestr(archive.open(name).read(_MAX_METADATA_BYTES).decode(errors="replace"))
             for name in (folders[0], folders[0].replace("/METADATA", "/WHEEL"))
         )
-        if archive.getinfo(folders[0]).file_size > _MOST_METADATA_BYTES:
+        if archive.getinfo(folders[0]).file_size > _MAX_METADATA_BYTES:
             raise ValueError("its METADATA is larger than 1 MB")
 
     for requirement in map(Requirement, about.get_all("Requires-Dist", [])):
         # A URL could point at a rival's wheel, or at anything else that the organizer can reach.
         if requirement.url and canonicalize_name(requirement.name) != "frog-arena":
-            raise Unfit(
+            raise InvalidSubmission(
                 f"it needs {requirement.name} from a URL; dependencies must be on the index"
             )
     tags = [tag.strip() for tag in build.get_all("Tag", [])]

@@ -40,6 +40,6 @@ def providers() -> list[tuple[str, metadata.Distribution]]:
     offered: dict[str, metadata.Distribution] = {}
     for plugin in hooks.manager().hook.arena_game_names.get_hookimpls():
         if package := packages.get(plugin.plugin_name):
-            with hooks.blaming("arena_game_names"):
+            with hooks.naming_the_plugin("arena_game_names"):
                 offered |= dict.fromkeys(cast(list[str], plugin.function() or []), package)
     return sorted(offered.items())

@@ -69,23 +69,21 @@ def installed() -> dict[str, tuple[Distribution, EntryPoint]]:
 
 def call(hook: str, **arguments: Any) -> Any:
     caller = getattr(manager().hook, hook)
-    with blaming(hook):
+    with naming_the_plugin(hook):
         return caller(**arguments)
 
 
 @contextmanager
-def blaming(hook: str) -> Iterator[None]:
+def naming_the_plugin(hook: str) -> Iterator[None]:
     """Name the plugin whose implementation of `hook` raises."""
     try:
         yield
     except Exception as error:
-        culprit = _culprit(getattr(manager().hook, hook), error)
-        raise ArenaError(
-            f"The plugin {culprit} failed in {hook}: {describe_error(error)}"
-        ) from error
+        name = _failing_plugin(getattr(manager().hook, hook), error)
+        raise ArenaError(f"The plugin {name} failed in {hook}: {describe_error(error)}") from error
 
 
-def _culprit(caller: pluggy.HookCaller, error: Exception) -> str:
+def _failing_plugin(caller: pluggy.HookCaller, error: Exception) -> str:
     from traceback import walk_tb
 
     plugins = {

@@ -74,10 +74,10 @@ def play(
                 raise Forfeit.illegal(error) from None
     except Forfeit as fault:
         if fault.termination == Termination.ERROR and len(seated) == 2:
-            _clear_the_observer(game, game.restore(state.setup), moves, seat)
+            _check_observer(game, game.restore(state.setup), moves, seat)
         on_fault(seat, fault)
         at_fault, termination = seat, fault.termination
-        detail = f"{names[seat]} {one_line(_ADDRESS.sub('0x...', fault.deed))}"
+        detail = f"{names[seat]} {one_line(_ADDRESS.sub('0x...', fault.reason))}"
 
     for seat in seated:
         try:
@@ -104,7 +104,7 @@ def _timing(seconds: list[float]) -> Timing:
     return Timing(len(seconds), sum(seconds), max(seconds, default=0.0))
 
 
-def _clear_the_observer(game: Game, state: State, moves: Sequence[str], seat: int) -> None:
+def _check_observer(game: Game, state: State, moves: Sequence[str], seat: int) -> None:
     """Raise here if it was the game's own observer that raised in the strategy's process.
 
     The strategy must not be blamed for that, and its process cannot be believed about it.

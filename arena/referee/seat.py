@@ -18,16 +18,16 @@ class Limits:
 
 
 class Forfeit(Exception):
-    """A strategy's fault. `deed` completes a sentence that starts with the player's name."""
+    """A strategy's fault. `reason` completes a sentence that starts with the player's name."""
 
-    def __init__(self, termination: Termination, deed: str, traceback: str = "") -> None:
-        super().__init__(termination, deed, traceback)
+    def __init__(self, termination: Termination, reason: str, traceback: str = "") -> None:
+        super().__init__(termination, reason, traceback)
         self.termination = termination
-        self.deed = deed
+        self.reason = reason
         self.traceback = traceback
 
     def __str__(self) -> str:
-        return self.deed
+        return self.reason
 
     @classmethod
     def illegal(cls, why: object) -> "Forfeit":

@@ -15,7 +15,7 @@ from arena.storage.store import FILE_NAME, FORMAT
 from arena.text import FORMULA_STARTS
 
 
-def write_all(results: Results, hurry: bool = False) -> None:
+def write_all(results: Results, stopped: bool = False) -> None:
     """Write every report. In a hurry, the page gets fewer replays."""
     write_manifest(results)
     for name in ("standings", "pairs", "seats", "timing"):
@@ -25,7 +25,7 @@ def write_all(results: Results, hurry: bool = False) -> None:
     with replacing(results.folder / "games.csv") as stream:
         write_csv(stream, GAME_COLUMNS, results._game_rows())
     with replacing(results.folder / "report.html") as stream:
-        stream.write(page.render(results, hurry))
+        stream.write(page.render(results, stopped))
 
 
 def write_manifest(results: Results) -> None:

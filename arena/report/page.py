@@ -11,10 +11,10 @@ from arena.report import verdict
 from arena.report.replays import Replays
 from arena.results.frames import Results
 
-_MOST_BYTES = 4_800_000
-_MOST_MOVES, _MOST_MOVES_IN_A_HURRY = 30_000, 3_000
-_MOST_DETAILED = 64  # Players in the heat map and the score distributions.
-_MOST_FORFEIT_ROWS = 200
+_MAX_BYTES = 4_800_000
+_MAX_MOVES, _MAX_MOVES_WHEN_STOPPED = 30_000, 3_000
+_MAX_DETAILED = 64  # Players in the heat map and the score distributions.
+_MAX_FORFEIT_ROWS = 200
 _BINS = 24
 
 _TEMPLATES = jinja2.Environment(
@@ -28,12 +28,12 @@ _TEMPLATES.filters["fixed"] = lambda value, form: format(value, form) if value =
 _TEMPLATES.filters["points"] = verdict.points
 
 
-def render(results: Results, hurry: bool = False) -> str:
+def render(results: Results, stopped: bool = False) -> str:
     standings = results.standings.to_dict("records")
     ranking = [row["player"] for row in standings]
     calls = verdict.unseparated(results)
     pairs = results.pairs
-    detailed = ranking[:_MOST_DETAILED]
+    detailed = ranking[:_MAX_DETAILED]
     shown_pairs = pairs[pairs["player"].isin(detailed) & pairs["opponent"].isin(detailed)]
     manifest = results._manifest
     context = {
@@ -57,13 +57,15 @@ def render(results: Results, hurry: bool = False) -> str:
         "scores": _histograms(results, detailed),
         "seats": results.seats.to_dict("records"),
         "forfeits": verdict.forfeits(results),
-        "most_forfeit_rows": _MOST_FORFEIT_ROWS,
+        "most_forfeit_rows": _MAX_FORFEIT_ROWS,
         "timing": results.timing.set_index("player").loc[ranking].reset_index().to_dict("records"),
     }
     template = _TEMPLATES.get_template("report.html")
     bare = template.render(context, embedded=0, data="")
     replays = Replays(results, ranking)
-    replays.fill(_MOST_BYTES - len(bare.encode()), _MOST_MOVES_IN_A_HURRY if hurry else _MOST_MOVES)
+    replays.fill(
+        _MAX_BYTES - len(bare.encode()), _MAX_MOVES_WHEN_STOPPED if stopped else _MAX_MOVES
+    )
     # With no "<" in it, nothing in the data can end its script element.
     return template.render(context, embedded=len(replays), data=Markup(replays.to_json()))
 

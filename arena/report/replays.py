@@ -31,24 +31,24 @@ class Replays:
     def __len__(self) -> int:
         return len(self._games)
 
-    def fill(self, most_bytes: int, most_moves: int) -> None:
+    def fill(self, max_bytes: int, max_moves: int) -> None:
         """Take forfeits first, up to half the room and every kind first, then the first rounds."""
         snapshot = self._results._snapshot
         each_kind = """game IN (SELECT min(game) FROM stored WHERE at_fault NOTNULL
             GROUP BY iif(at_fault, player_2, player_1), termination)"""
         for condition, share in ((each_kind, 2), ("at_fault NOTNULL", 2), ("true", 1)):
-            self._take(snapshot.records_where(condition), most_bytes // share, most_moves // share)
+            self._take(snapshot.records_where(condition), max_bytes // share, max_moves // share)
 
-    def _take(self, records: Iterable[Record], most_bytes: int, most_moves: int) -> None:
+    def _take(self, records: Iterable[Record], max_bytes: int, max_moves: int) -> None:
         for record in records:
             if record.game in self._games:
                 continue
             cost = len(record.moves) + 1
-            if self._moves + cost > most_moves:
+            if self._moves + cost > max_moves:
                 return
             known = len(self._cells), self._cell_bytes
             encoded = _json(self._encode(record))
-            if self._bytes + self._cell_bytes + len(encoded) > most_bytes:
+            if self._bytes + self._cell_bytes + len(encoded) > max_bytes:
                 self._cells = dict(list(self._cells.items())[: known[0]])
                 self._cell_bytes = known[1]
                 return

@@ -6,7 +6,7 @@ from rich.text import Text
 from arena.report import verdict
 from arena.report.terminal import Column, line, numbers, paragraph, print_table
 from arena.results.frames import Results
-from arena.storage.folders import shown
+from arena.storage.folders import display_path
 from arena.storage.logs import log_paths
 from arena.text import counted, one_line
 
@@ -30,7 +30,7 @@ def print_run(out: Console, results: Results) -> None:
 
 
 def print_folder(out: Console, results: Results) -> None:
-    line(out, f"The files are in {shown(results.folder)}")
+    line(out, f"The files are in {display_path(results.folder)}")
 
 
 def _standings(out: Console, results: Results, unseparated: set[str]) -> None:

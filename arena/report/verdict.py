@@ -7,7 +7,7 @@ from arena.analysis.standings import CloseCall, close_calls
 from arena.results.frames import Results
 from arena.text import counted
 
-_MOST_NAMED = 3
+_MAX_NAMED = 3
 
 
 def headline(results: Results) -> str:
@@ -46,19 +46,19 @@ def caveats(results: Results, calls: list[CloseCall]) -> list[str]:
         return ["There are too few games to rate the players."]
     played = results.standings["games"].mean() / (len(results.standings) - 1)
     sentences = []
-    for ahead, behind, factor in calls[:_MOST_NAMED]:
+    for ahead, behind, factor in calls[:_MAX_NAMED]:
         if factor > 100:
-            cure = "they may well be equal"
+            advice = "they may well be equal"
         else:
             step = 10 ** max(ceil(log10(played * factor)) - 2, 0)
-            cure = (
+            advice = (
                 f"a gap of this size needs about {ceil(played * factor / step) * step:,} games a"
                 " pair"
             )
-        sentences.append(f"{ahead} and {behind} need more games to be told apart: {cure}.")
-    if len(calls) > _MOST_NAMED:
+        sentences.append(f"{ahead} and {behind} need more games to be told apart: {advice}.")
+    if len(calls) > _MAX_NAMED:
         sentences.append(
-            f"The same goes for {counted(len(calls) - _MOST_NAMED, 'more pair')} of neighbors."
+            f"The same goes for {counted(len(calls) - _MAX_NAMED, 'more pair')} of neighbors."
         )
     return sentences
 

@@ -15,7 +15,7 @@ from arena.game import Game, Termination
 from arena.plugins.games import find_game
 from arena.referee import replay
 from arena.referee.loop import Record
-from arena.storage.store import Snapshot
+from arena.storage.store import SavedRun
 
 GAME_COLUMNS = {
     "game": "int64",
@@ -42,13 +42,13 @@ _MOVE_COLUMNS = {
 
 def load(run: str | os.PathLike[str]) -> "Results":
     """Open a run's folder, finished or not. No strategy's code runs, and nothing is changed."""
-    return Results(Snapshot(Path(run)))
+    return Results(SavedRun(Path(run)))
 
 
 class Results:
     """The games that were stored when the run was loaded. Each frame is read on first use."""
 
-    def __init__(self, snapshot: Snapshot) -> None:
+    def __init__(self, snapshot: SavedRun) -> None:
         self._snapshot = snapshot
         self._manifest = snapshot.manifest
         self._dtypes = {

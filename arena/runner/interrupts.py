@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-_PATIENCE_SECONDS = 5
+_GRACE_SECONDS = 5
 
 
 class Interrupted(KeyboardInterrupt):
@@ -34,7 +34,7 @@ def deferred() -> Iterator[None]:
 
     def note(*_: object) -> None:
         _state.since = _state.since or time.monotonic()
-        if time.monotonic() - _state.since > _PATIENCE_SECONDS:
+        if time.monotonic() - _state.since > _GRACE_SECONDS:
             raise KeyboardInterrupt
 
     before = {number: signal.signal(number, note) for number in (signal.SIGINT, signal.SIGTERM)}

@@ -13,21 +13,21 @@ from arena.sandbox import confinement, interpreter
 from arena.storage.store import FILE_NAME
 
 
-def obstacle(isolation: str) -> str | None:
+def why_unavailable(isolation: str) -> str | None:
     """Say why this machine cannot offer that level, or return `None`."""
     if isolation == "sandbox":
-        return confinement.obstacle()
+        return confinement.why_unavailable()
     return "it needs Linux or macOS" if isolation == "process" and os.name != "posix" else None
 
 
 def choose(wanted: str | None, warn: Callable[[str], None]) -> str:
     if wanted:
-        if why := obstacle(wanted):
+        if why := why_unavailable(wanted):
             raise ArenaError(f'Isolation "{wanted}" is not available on this machine: {why}.')
         return wanted
-    if not (why := obstacle("sandbox")):
+    if not (why := why_unavailable("sandbox")):
         return "sandbox"
-    fallback = "none" if obstacle("process") else "process"
+    fallback = "none" if why_unavailable("process") else "process"
     warn(
         f'There is no sandbox on this machine: {why}. Using isolation "{fallback}", '
         "where a strategy can read and change your files."

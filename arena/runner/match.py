@@ -13,7 +13,7 @@ from arena.config.settings import (
     read_settings,
 )
 from arena.players import files
-from arena.players.player import Entrant, Entry
+from arena.players.player import Entrant, PlayerSpec
 from arena.players.resolve import resolve
 from arena.report.progress import Messages
 from arena.runner import isolation
@@ -48,10 +48,10 @@ def plan_match(
     return make_plan(settings, entrants, messages, level=level, runs=[out])
 
 
-def _with_files(entry: Entry, tournament: Settings) -> Entry:
+def _with_files(entry: PlayerSpec, tournament: Settings) -> PlayerSpec:
     """Let a player read what the tournament file lets the same code read."""
 
-    def code(entry: Entry, home: Path) -> object:
+    def code(entry: PlayerSpec, home: Path) -> object:
         path, _ = files.split(entry.strategy) or (entry.package, "")
         return (home / path).resolve() if path else entry.strategy
 

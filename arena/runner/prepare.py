@@ -11,12 +11,12 @@ from pathlib import Path
 from typing import Any
 
 import arena
-from arena.config.settings import MOST_GAMES, Settings
-from arena.errors import ArenaError, InputError, placed
+from arena.config.settings import MAX_GAMES, Settings
+from arena.errors import ArenaError, InputError, error_prefix
 from arena.game import Game
 from arena.host.strategy import OTHER_GAME
 from arena.players.player import Entrant
-from arena.players.resolve import MOST_PLAYERS
+from arena.players.resolve import MAX_PLAYERS
 from arena.plugins import hooks
 from arena.plugins.games import find_game
 from arena.report.progress import Messages
@@ -25,7 +25,7 @@ from arena.storage import folders
 from arena.storage.manifest import DID_NOT_START, PLAYED, Manifest, Participant
 from arena.text import counted
 from arena.workers.pool import usable_cores
-from arena.workers.tasks import Audition, Job
+from arena.workers.tasks import Job, LoadResult
 
 _SHORT_SEED = 20
 
@@ -39,13 +39,13 @@ class Plan:
     lineage: Mapping[str, tuple[str, int]]
     options: Mapping[str, Any] = field(default_factory=dict)
 
-    def roster(self, auditions: Mapping[str, Audition]) -> tuple[Participant, ...]:
+    def roster(self, auditions: Mapping[str, LoadResult]) -> tuple[Participant, ...]:
         """Say who plays. A strategy for another game is left out unless it was asked for."""
         players = []
         for entrant in self.entrants:
-            objection = auditions[entrant.name].objection if entrant.name in auditions else ""
-            if objection != OTHER_GAME or self.settings.entries is not None:
-                players.append(participant(entrant, objection and f"it {objection}"))
+            reason = auditions[entrant.name].reason if entrant.name in auditions else ""
+            if reason != OTHER_GAME or self.settings.entries is not None:
+                players.append(participant(entrant, reason and f"it {reason}"))
         return tuple(players)
 
     def manifest(self, players: tuple[Participant, ...], folder: Path) -> Manifest:
@@ -81,7 +81,7 @@ def make_plan(
     """Check that these entrants can meet. `runs` are more folders to keep secret from them."""
     game = find_game(settings.game, settings.rules)
     games = comb(len(entrants), 2) * settings.games_per_pair
-    with placed(settings.place):
+    with error_prefix(settings.place):
         _check_size(len(entrants), games)
         if level == "sandbox":
             hidden = [settings.file, settings.home / folders.RESULTS, *runs]
@@ -110,8 +110,8 @@ def make_plan(
     return Plan(settings, game, entrants, job, lineage, options or {})
 
 
-def participant(entrant: Entrant, objection: str = "") -> Participant:
-    reason = entrant.reason or objection
+def participant(entrant: Entrant, reason: str = "") -> Participant:
+    reason = entrant.reason or reason
     return Participant(
         entrant.name,
         DID_NOT_START if reason else PLAYED,
@@ -144,10 +144,10 @@ def _check_size(players: int, games: int) -> None:
             f"a tournament needs at least two players, and this has {players}. "
             'Add [[players]] with, say, strategy = "deducer".'
         )
-    if players > MOST_PLAYERS:
-        raise InputError(f"{players:,} players are more than the limit of {MOST_PLAYERS:,}.")
-    if games > MOST_GAMES:
-        raise InputError(f"{games:,} games are more than the limit of {MOST_GAMES:,}.")
+    if players > MAX_PLAYERS:
+        raise InputError(f"{players:,} players are more than the limit of {MAX_PLAYERS:,}.")
+    if games > MAX_GAMES:
+        raise InputError(f"{games:,} games are more than the limit of {MAX_GAMES:,}.")
 
 
 def _lineage(

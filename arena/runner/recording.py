@@ -12,9 +12,9 @@ from arena.results.frames import Results, load
 from arena.runner.interrupts import Interrupted
 from arena.runner.prepare import Plan
 from arena.storage import folders, store
-from arena.storage.logs import Logs, Note
+from arena.storage.logs import LogEntry, Logs
 from arena.storage.manifest import Manifest, Participant
-from arena.workers.tasks import Audition
+from arena.workers.tasks import LoadResult
 
 
 class Recording:
@@ -23,13 +23,13 @@ class Recording:
     results: Results
     """Set when the recording has ended."""
 
-    def __init__(self, folder: Path, manifest: Manifest, writer: store.Writer) -> None:
+    def __init__(self, folder: Path, manifest: Manifest, writer: store.StoreWriter) -> None:
         self.folder = folder
         self.manifest = manifest
         self.store = writer
         self.logs = Logs(folder, [player.name for player in manifest.players])
 
-    def add(self, records: Iterable[Record], notes: Iterable[Note]) -> int:
+    def add(self, records: Iterable[Record], notes: Iterable[LogEntry]) -> int:
         """Store some games, and return how many were new."""
         added = self.store.add(records)
         self.logs.add(notes)
@@ -42,7 +42,7 @@ class Recording:
 def new_folder(
     plan: Plan,
     players: tuple[Participant, ...],
-    auditions: Mapping[str, Audition],
+    auditions: Mapping[str, LoadResult],
     out: Path | None,
 ) -> Iterator[Path]:
     """Start a run with no games in it, and hold its folder."""
@@ -55,7 +55,9 @@ def new_folder(
             logs = Logs(folder, [player.name for player in players])
             for player in players:
                 tried = auditions.get(player.name)
-                logs.add(tried.notes if tried else [Note(player.name, None, player.reason, True)])
+                logs.add(
+                    tried.notes if tried else [LogEntry(player.name, None, player.reason, True)]
+                )
             files.write_manifest(load(folder))
         yield folder
 
@@ -66,13 +68,13 @@ def recording(folder: Path, advice: str = "") -> Iterator[Recording]:
     try:
         with _writing_to(folder):
             with store.writing(folder) as writer:
-                run = Recording(folder, store.Snapshot(folder).manifest, writer)
+                run = Recording(folder, store.SavedRun(folder).manifest, writer)
                 yield run
             run.results = load(folder)
             files.write_all(run.results)
     except (KeyboardInterrupt, ArenaError) as stop:
         with suppress(ArenaError, OSError):  # The first trouble is the one to tell of.
-            files.write_all(load(folder), hurry=True)
+            files.write_all(load(folder), stopped=True)
         if isinstance(stop, ArenaError):
             raise ArenaError(f"{stop}\nThe stored games are kept. {advice}".strip()) from stop
         raise Interrupted(folder, advice) from None
@@ -85,5 +87,5 @@ def _writing_to(folder: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise ArenaError(
-            f"{folders.shown(folder)} cannot be written: {error.strerror or error}."
+            f"{folders.display_path(folder)} cannot be written: {error.strerror or error}."
         ) from None

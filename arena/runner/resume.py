@@ -8,9 +8,9 @@ from arena.formats.round_robin import pair_numbers
 from arena.plugins.games import providers
 from arena.runner import interrupts
 from arena.runner.prepare import Plan, participant
-from arena.storage.logs import Logs, Note
+from arena.storage.logs import LogEntry, Logs
 from arena.storage.manifest import PLAYED, Manifest
-from arena.storage.store import Snapshot, Writer
+from arena.storage.store import SavedRun, StoreWriter
 from arena.workers.tasks import Block
 
 _BATCH = 500
@@ -53,7 +53,7 @@ def changed_field(old: Manifest, plan: Plan) -> Iterator[str]:
             yield f'the params of "{name}" have changed'
 
 
-def copy_games(old: Snapshot, new: Manifest, store: Writer, logs: Logs) -> int:
+def copy_games(old: SavedRun, new: Manifest, store: StoreWriter, logs: Logs) -> int:
     """Copy the games between unchanged players under their new numbers, and count them."""
     before = {player.name: player.identity for player in old.manifest.players}
     same = {p.name for p in new.players if p.status == PLAYED and before.get(p.name) == p.identity}
@@ -73,7 +73,9 @@ def copy_games(old: Snapshot, new: Manifest, store: Writer, logs: Logs) -> int:
         copied += len(store.add(batch))
         source = f"Copied from {old.folder.name}, whose log has more:"
         logs.add(
-            Note(record.players[record.at_fault], record.game, f"{source} {record.detail}", True)
+            LogEntry(
+                record.players[record.at_fault], record.game, f"{source} {record.detail}", True
+            )
             for record in batch
             if record.at_fault is not None
         )

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from arena.config.settings import Settings, Tournament, checked_options, read_settings
-from arena.errors import ArenaError, InputError, placed
+from arena.errors import ArenaError, InputError, error_prefix
 from arena.formats import round_robin
 from arena.players.resolve import gather
 from arena.report.progress import Messages
@@ -18,10 +18,10 @@ from arena.runner import interrupts, isolation, resume
 from arena.runner.prepare import Plan, make_plan, require_two
 from arena.runner.recording import Recording, new_folder, recording
 from arena.storage import folders
-from arena.storage.store import Snapshot
+from arena.storage.store import SavedRun
 from arena.text import counted
 from arena.workers import pool
-from arena.workers.tasks import Audition
+from arena.workers.tasks import LoadResult
 
 Folder = str | os.PathLike[str] | None
 Options = Mapping[str, Any]
@@ -52,15 +52,15 @@ def run(
     options = checked_options(seed=seed, games_per_pair=games_per_pair, isolation=isolation)
     messages = Messages(quiet)
     if resume:
-        return _resume(settings, options, Snapshot(Path(resume)), scheduler, messages)
-    old = Snapshot(Path(reuse)) if reuse else None
+        return _resume(settings, options, SavedRun(Path(resume)), scheduler, messages)
+    old = SavedRun(Path(reuse)) if reuse else None
     return _start(settings, options, old, Path(out) if out else None, scheduler, messages)
 
 
 def _start(
     settings: Settings,
     options: Options,
-    old: Snapshot | None,
+    old: SavedRun | None,
     out: Path | None,
     scheduler: str | None,
     messages: Messages,
@@ -68,40 +68,43 @@ def _start(
     if out:
         folders.check_unused(out)
     plan = _plan(settings, options, old, out, messages, on_cluster=bool(scheduler))
-    with ExitStack() as hired:
-        team = hired.enter_context(_hire(plan, scheduler))
+    with ExitStack() as running:
+        workers = running.enter_context(start_workers(plan, scheduler))
         with interrupts.deferred():
-            auditions = pool.audition(team, plan.job.sources)
+            auditions = pool.audition(workers, plan.job.sources)
             with (
                 _begin(plan, auditions, out, messages) as folder,
                 recording(folder, _advice(settings, folder, scheduler)) as current,
-                hired,  # Lets the workers go before the reports are written.
+                running,  # Lets the workers go before the reports are written.
             ):
                 if old:
                     _reuse(old, plan, current, messages)
-                _play(team, current, messages)
+                _play(workers, current, messages)
     return current.results
 
 
 def _resume(
-    settings: Settings, options: Options, old: Snapshot, scheduler: str | None, messages: Messages
+    settings: Settings, options: Options, old: SavedRun, scheduler: str | None, messages: Messages
 ) -> Results:
-    with folders.locked(old.folder), ExitStack() as hired:
+    with folders.locked(old.folder), ExitStack() as running:
         options = {**old.manifest.options, **options}
         plan = _plan(settings, options, old, None, messages, on_cluster=bool(scheduler))
         _check_unchanged(old, plan)
-        team = hired.enter_context(_hire(plan, scheduler))
+        workers = running.enter_context(start_workers(plan, scheduler))
         with interrupts.deferred():
-            _check_still_start(old, team)
-            with recording(old.folder, _advice(settings, old.folder, scheduler)) as current, hired:
-                _play(team, current, messages)
+            _check_still_start(old, workers)
+            with (
+                recording(old.folder, _advice(settings, old.folder, scheduler)) as current,
+                running,
+            ):
+                _play(workers, current, messages)
     return current.results
 
 
 def _plan(
     settings: Settings,
     options: Options,
-    old: Snapshot | None,
+    old: SavedRun | None,
     out: Path | None,
     messages: Messages,
     on_cluster: bool,
@@ -109,7 +112,7 @@ def _plan(
     if old:
         old.verify()
     settings = replace(settings, **options)
-    with placed(settings.place), messages.status("Preparing the players"):
+    with error_prefix(settings.place), messages.status("Preparing the players"):
         entrants = gather(settings.entries, settings.home, messages.say)
     # On a cluster it is the workers' machines that count, and each checks its own.
     level = (
@@ -128,20 +131,20 @@ def _plan(
     )
 
 
-def _hire(plan: Plan, scheduler: str | None) -> AbstractContextManager[pool.Crew]:
+def start_workers(plan: Plan, scheduler: str | None) -> AbstractContextManager[pool.WorkerPool]:
     if not scheduler:
-        return pool.local_crew(plan.job)
+        return pool.local_pool(plan.job)
     try:
-        from arena.workers.dask_pool import cluster_crew
+        from arena.workers.dask_pool import dask_pool
     except ModuleNotFoundError:
         raise ArenaError(
             '--scheduler needs Dask. Install the extra: pip install ".[cluster]"'
         ) from None
-    return cluster_crew(plan, scheduler)
+    return dask_pool(plan, scheduler)
 
 
 def _begin(
-    plan: Plan, auditions: Mapping[str, Audition], out: Path | None, messages: Messages
+    plan: Plan, auditions: Mapping[str, LoadResult], out: Path | None, messages: Messages
 ) -> AbstractContextManager[Path]:
     players = plan.roster(auditions)
     require_two(players)
@@ -151,7 +154,7 @@ def _begin(
     return new_folder(plan, players, auditions, out)
 
 
-def _check_unchanged(old: Snapshot, plan: Plan) -> None:
+def _check_unchanged(old: SavedRun, plan: Plan) -> None:
     changes = [
         *resume.changed_conditions(old.manifest, plan),
         *resume.changed_field(old.manifest, plan),
@@ -165,17 +168,17 @@ def _check_unchanged(old: Snapshot, plan: Plan) -> None:
         )
 
 
-def _check_still_start(old: Snapshot, team: pool.Crew) -> None:
+def _check_still_start(old: SavedRun, workers: pool.WorkerPool) -> None:
     """A player who no longer loads must not hand out free wins for the rest of the run."""
     if old.count < old.manifest.planned_games:
-        for name, objection, _ in pool.audition(team, old.manifest.names).values():
-            if objection:
+        for name, reason, _ in pool.audition(workers, old.manifest.names).values():
+            if reason:
                 raise ArenaError(
-                    f"{old.folder} cannot be resumed: {name} no longer starts. It {objection}"
+                    f"{old.folder} cannot be resumed: {name} no longer starts. It {reason}"
                 )
 
 
-def _reuse(old: Snapshot, plan: Plan, current: Recording, messages: Messages) -> None:
+def _reuse(old: SavedRun, plan: Plan, current: Recording, messages: Messages) -> None:
     if changes := list(resume.changed_conditions(old.manifest, plan)):
         messages.warn(f"No game of {old.folder} still holds: {'; '.join(changes)}.")
         return
@@ -184,18 +187,18 @@ def _reuse(old: Snapshot, plan: Plan, current: Recording, messages: Messages) ->
     messages.say(f"Copied {counted(copied, 'game')} from {old.folder}; {left:,} to play.")
 
 
-def _play(team: pool.Crew, current: Recording, messages: Messages) -> None:
+def _play(workers: pool.WorkerPool, current: Recording, messages: Messages) -> None:
     manifest = current.manifest
     blocks = round_robin.blocks(manifest.names, manifest.games_per_pair, current.store.among)
     with messages.progress(current.store.count(), manifest.planned_games) as advance:
-        for played in pool.play(team, blocks):
+        for played in pool.play(workers, blocks):
             advance(current.add(played.records, played.notes))
 
 
 def _advice(settings: Settings, folder: Path, scheduler: str | None) -> str:
     if not settings.file:
-        return f"To go on, call arena.run again with resume={folders.shown(folder)!r}."
-    command = ["arena", "run", str(settings.file), "--resume", folders.shown(folder)]
+        return f"To go on, call arena.run again with resume={folders.display_path(folder)!r}."
+    command = ["arena", "run", str(settings.file), "--resume", folders.display_path(folder)]
     return (
         f"To go on, run: {shlex.join(command + (['--scheduler', scheduler] if scheduler else []))}"
     )

@@ -13,7 +13,7 @@ from contextlib import contextmanager, suppress
 
 
 @contextmanager
-def one_core() -> Iterator[None]:
+def pinned_to_core() -> Iterator[None]:
     """Keep this process on a core that no other worker on the machine has, if there is one."""
     if sys.platform != "linux":
         yield
@@ -33,7 +33,7 @@ def one_core() -> Iterator[None]:
                 os.sched_setaffinity(0, allowed)
 
 
-def bring_along(pid: int) -> None:
+def move_to_core(pid: int) -> None:
     """Have a child run where this process runs."""
     if sys.platform == "linux":
         with suppress(OSError):

@@ -28,7 +28,7 @@ _WRITE = _WRITE_FILE | _REMOVE_DIR | _REMOVE_FILE | _MAKE_DIR | _MAKE_REG | _REF
 _FOR_FILES = _READ_FILE | _WRITE_FILE | _TRUNCATE
 
 
-def obstacle() -> str | None:
+def why_unavailable() -> str | None:
     """Say why this machine has no sandbox, or return `None` if it has one."""
     if sys.platform != "linux":
         return "it needs Linux"

@@ -9,7 +9,7 @@ import arena
 
 ARENA = Path(arena.__file__).resolve().parent
 
-REPEATABLE = {
+DETERMINISTIC_ENV = {
     "PYTHONHASHSEED": "0",
     # More threads would be charged to the strategy, and would crowd the other workers.
     **dict.fromkeys(
@@ -52,7 +52,13 @@ def command(module: str) -> list[str]:
 def environment(scratch: str) -> dict[str, str]:
     """Return a strategy's environment, which has none of the organizer's secrets."""
     inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}
-    return {**inherited, **REPEATABLE, "PATH": os.defpath, "HOME": scratch, "TMPDIR": scratch}
+    return {
+        **inherited,
+        **DETERMINISTIC_ENV,
+        "PATH": os.defpath,
+        "HOME": scratch,
+        "TMPDIR": scratch,
+    }
 
 
 def site_packages() -> list[str]:

@@ -13,7 +13,7 @@ TICK_MS = 10
 _LONGEST_TICK = 0.25  # A longer one means that the referee itself was paused.
 
 
-class Vitals(NamedTuple):
+class ProcessStatus(NamedTuple):
     alive: bool
     resident_bytes: int
 
@@ -22,7 +22,7 @@ class Meter(Protocol):
     seconds: Callable[[], float]
     """The processor time of all its threads."""
 
-    def vitals(self) -> Vitals: ...
+    def status(self) -> ProcessStatus: ...
 
     def queued_seconds(self) -> dict[str, float]:
         """Return how long each thread has waited for a processor, where that is known."""
@@ -38,10 +38,10 @@ class LinuxMeter:
         # The clock that clock_getcpuclockid(3) would name.
         self.seconds: Callable[[], float] = partial(time.clock_gettime, (~pid << 3) | 2)
 
-    def vitals(self) -> Vitals:
+    def status(self) -> ProcessStatus:
         state, *fields = self._stat.read_bytes().rpartition(b")")[2].split()
         resident_bytes = int(fields[20]) * os.sysconf("SC_PAGE_SIZE")
-        return Vitals(state not in b"ZX", resident_bytes)
+        return ProcessStatus(state not in b"ZX", resident_bytes)
 
     def queued_seconds(self) -> dict[str, float]:
         queued = {}
@@ -67,12 +67,12 @@ class PortableMeter:
             self._last = sum(self._process.cpu_times()[:2])
         return self._last
 
-    def vitals(self) -> Vitals:
+    def status(self) -> ProcessStatus:
         try:
             status, resident_bytes = self._process.status(), self._process.memory_info().rss
         except self._gone:
-            return Vitals(False, 0)
-        return Vitals(status != "zombie", resident_bytes)
+            return ProcessStatus(False, 0)
+        return ProcessStatus(status != "zombie", resident_bytes)
 
     def queued_seconds(self) -> dict[str, float]:
         return {}

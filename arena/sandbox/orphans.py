@@ -9,7 +9,7 @@ import time
 _PR_SET_PDEATHSIG = 1
 
 
-def follow_parent(parent: int, signal: int) -> None:
+def exit_with_parent(parent: int, signal: int) -> None:
     """Have this process sent `signal` when `parent` dies, even by `kill -9`.
 
     Linux also sends it when the *thread* that started this process ends.

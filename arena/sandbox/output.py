@@ -5,7 +5,7 @@ import io
 LIMIT = 64_000
 
 
-class Transcript(io.RawIOBase):
+class OutputBuffer(io.RawIOBase):
     """Keeps the first `LIMIT` bytes, and counts the rest."""
 
     def __init__(self) -> None:

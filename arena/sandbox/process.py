@@ -15,12 +15,12 @@ from typing import Any
 from arena.errors import ArenaError
 from arena.game import Termination
 from arena.host import protocol
-from arena.host.strategy import Briefing
+from arena.host.strategy import HostConfig
 from arena.referee.seat import Forfeit, Limits
 from arena.sandbox import interpreter, scratch
-from arena.sandbox.affinity import bring_along
+from arena.sandbox.affinity import move_to_core
 from arena.sandbox.meter import TICK_MS, WallClock, meter_for
-from arena.sandbox.output import Transcript
+from arena.sandbox.output import OutputBuffer
 from arena.text import one_line
 
 MB = 2**20
@@ -36,25 +36,25 @@ def wall_seconds(limit: float) -> float:
 class Process:
     """A child that hosts one strategy. After a fault that may outlast the reply, it is closed."""
 
-    def __init__(self, briefing: Briefing, limits: Limits, sandboxed: bool, output: Transcript):
+    def __init__(self, config: HostConfig, limits: Limits, sandboxed: bool, output: OutputBuffer):
         self._memory_mb = limits.memory_mb
-        self._transcript = output
+        self._printed = output
         self._charged = self._inspected = 0.0
         self.spent = 0.0
         """The processor time charged for the last answer."""
         self.resident_bytes = 0
         """The most that it has been seen to hold."""
         self.closed = False
-        self.meanwhile: Callable[[], None] = lambda: None
+        self.on_wait: Callable[[], None] = lambda: None
         """Called now and then while an answer is awaited."""
-        self._start(briefing.source.home)
+        self._start(config.source.home)
 
         readable = None
         if sandboxed:
-            own = [*briefing.source.paths, *briefing.observer_modules.values()]
+            own = [*config.source.paths, *config.observer_modules.values()]
             readable = [*interpreter.shared_paths(), *own]
         try:
-            self.ask("brief", pickle.dumps((briefing, self._rlimits(), readable)), _BOOT_SECONDS)
+            self.ask("brief", pickle.dumps((config, self._rlimits(), readable)), _BOOT_SECONDS)
         except Forfeit as fault:
             # None of the strategy's code has run, so this is not its fault.
             cause = one_line(output.take().strip().rpartition("\n")[2])
@@ -99,7 +99,7 @@ class Process:
         }
 
     def is_alive(self) -> bool:
-        return not self.closed and self._meter.vitals().alive
+        return not self.closed and self._meter.status().alive
 
     def ask(self, verb: str, argument: Any, limit: float) -> str:
         """Return the answer to a request, charging all the time used since the last answer."""
@@ -112,7 +112,7 @@ class Process:
                     self._charge(limit)
         except Forfeit as fault:
             harmless = fault.termination in (Termination.ERROR, Termination.ILLEGAL_MOVE)
-            if isinstance(fault, protocol.Garbled) or not harmless:
+            if isinstance(fault, protocol.MalformedReply) or not harmless:
                 self.close()
             raise
 
@@ -126,19 +126,19 @@ class Process:
                 except BlockingIOError:
                     pass  # It is not reading, and the clocks will deal with that.
                 except BrokenPipeError:
-                    raise self._death() from None
+                    raise self._crash() from None
             for descriptor, _ in self._poll.poll(1 if unsent else TICK_MS):
                 if descriptor == self._output:
                     self._read_output()
                     continue
                 data = os.read(descriptor, protocol.MAX_REPLY)
                 if not data:
-                    raise self._death()
+                    raise self._crash()
                 received += data
                 answer = protocol.read_reply(received)
                 if answer is not None:
                     if unsent:
-                        raise protocol.Garbled
+                        raise protocol.MalformedReply
                     return answer
 
             wall = wall or WallClock(self._meter)
@@ -147,9 +147,9 @@ class Process:
                     raise Forfeit.overtime(limit)
                 self.inspect()
                 if wall.has_passed(wall_seconds(limit)):
-                    deed = f"gave no answer within the wall clock's {wall_seconds(limit):g} s"
-                    raise Forfeit(Termination.TIMEOUT, deed)
-                self.meanwhile()
+                    reason = f"gave no answer within the wall clock's {wall_seconds(limit):g} s"
+                    raise Forfeit(Termination.TIMEOUT, reason)
+                self.on_wait()
 
     def _charge(self, limit: float) -> None:
         used = self._meter.seconds()
@@ -163,16 +163,16 @@ class Process:
 
     def inspect(self) -> None:
         """Raise `Forfeit` unless the process is alive and within its room."""
-        alive, resident_bytes = self._meter.vitals()
+        alive, resident_bytes = self._meter.status()
         if not alive:
-            raise self._death()
+            raise self._crash()
         self.resident_bytes = max(self.resident_bytes, resident_bytes)
         if resident_bytes > self._memory_mb * MB:
             raise Forfeit(Termination.MEMORY, f"used more than its {self._memory_mb} MB of memory")
         if scratch.folder_bytes(self._scratch, SCRATCH_MB * MB) > SCRATCH_MB * MB:
             raise Forfeit(Termination.MEMORY, f"kept more than {SCRATCH_MB} MB of temporary files")
 
-    def _death(self) -> Forfeit:
+    def _crash(self) -> Forfeit:
         # The pipes close a moment before the exit status is there.
         deadline = time.monotonic() + 1
         while self.is_alive() and time.monotonic() < deadline:
@@ -193,7 +193,7 @@ class Process:
         if not data:
             with suppress(KeyError):
                 self._poll.unregister(self._output)
-        return bool(self._transcript.write(data))
+        return bool(self._printed.write(data))
 
     def drain(self) -> None:
         """Collect what has been printed, without waiting on a thread that never stops."""
@@ -201,9 +201,9 @@ class Process:
             if not self._read_output():
                 break
 
-    def wake(self) -> None:
+    def resume(self) -> None:
         """Let it go on after a pause, on the worker's present core."""
-        bring_along(self._child.pid)
+        move_to_core(self._child.pid)
         self.signal(signal.SIGCONT)
 
     def signal(self, number: int) -> None:

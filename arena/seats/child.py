@@ -4,22 +4,22 @@ import signal
 import sys
 from typing import Any
 
-from arena.host.strategy import Briefing
+from arena.host.strategy import HostConfig
 from arena.referee.seat import Forfeit, Limits
-from arena.sandbox.output import Transcript
+from arena.sandbox.output import OutputBuffer
 from arena.sandbox.process import Process
 
 
 class ChildSeat:
     """Keeps one process from game to game, and replaces it when it has been closed."""
 
-    def __init__(self, briefing: Briefing, limits: Limits, sandboxed: bool) -> None:
-        self._briefing = briefing
+    def __init__(self, config: HostConfig, limits: Limits, sandboxed: bool) -> None:
+        self._config = config
         self._limits = limits
         self._sandboxed = sandboxed
         self._process: Process | None = None
-        self._transcript = Transcript()
-        self._is_resting = False
+        self._printed = OutputBuffer()
+        self._is_paused = False
         self._fault: Forfeit | None = None
         self._opponent: ChildSeat | None = None
         self.seconds: list[float] = []
@@ -32,18 +32,18 @@ class ChildSeat:
         self.seconds, self._fault = [], None
         limit = self._limits.startup_seconds
         if self._process and self._process.is_alive():
-            if self._is_resting:
-                self._process.wake()
+            if self._is_paused:
+                self._process.resume()
         else:
             self.close()
-            self._process = Process(self._briefing, self._limits, self._sandboxed, self._transcript)
-            self._process.meanwhile = self._watch_opponent
+            self._process = Process(self._config, self._limits, self._sandboxed, self._printed)
+            self._process.on_wait = self._watch_opponent
             try:
                 self._process.ask("load", None, limit)
             except Forfeit:
                 self.close()
                 raise
-        self._is_resting = False
+        self._is_paused = False
         self._process.ask("begin", seed, limit)
 
     def choose_move(self, news: Any) -> str:
@@ -68,20 +68,20 @@ class ChildSeat:
                 other._fault = fault
                 other.close()
 
-    def face(self, opponent: object) -> None:
+    def watch(self, opponent: object) -> None:
         self._opponent = opponent if isinstance(opponent, ChildSeat) else None
 
     def take_output(self) -> str:
         if self._process and not self._process.closed:
             self._process.drain()
-        return self._transcript.take()
+        return self._printed.take()
 
-    def rest(self) -> None:
+    def pause(self) -> None:
         """Pause the process until its next game, so that a stray thread cannot run unwatched."""
         # Elsewhere, a paused process could not notice its parent's death.
         if self._process and sys.platform == "linux":
             self._process.signal(signal.SIGSTOP)
-            self._is_resting = True
+            self._is_paused = True
 
     def close(self) -> None:
         if self._process:

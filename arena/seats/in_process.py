@@ -6,9 +6,9 @@ from collections.abc import Callable
 from time import perf_counter, process_time
 from typing import Any, TypeVar
 
-from arena.host.strategy import Briefing, Player, as_forfeit
+from arena.host.strategy import HostConfig, LoadedStrategy, as_forfeit
 from arena.referee.seat import Forfeit, Limits
-from arena.sandbox.output import Transcript
+from arena.sandbox.output import OutputBuffer
 
 T = TypeVar("T")
 # Reading the processor's clock costs a fifth of a quick move. A step shorter than this cannot
@@ -16,18 +16,18 @@ T = TypeVar("T")
 _QUICK = 0.0002
 
 
-class LocalSeat:
+class InProcessSeat:
     """Turns exceptions into forfeits. It cannot stop a slow move, but forfeits it afterwards."""
 
     resident_bytes = 0
 
-    def __init__(self, briefing: Briefing, limits: Limits) -> None:
-        self._briefing = briefing
+    def __init__(self, config: HostConfig, limits: Limits) -> None:
+        self._config = config
         self._limits = limits
-        self._player: Player | None = None
-        self._transcript = Transcript()
+        self._player: LoadedStrategy | None = None
+        self._printed = OutputBuffer()
         self._output = io.TextIOWrapper(
-            self._transcript,  # type: ignore[type-var]
+            self._printed,  # type: ignore[type-var]
             "utf-8",
             "backslashreplace",
             write_through=True,
@@ -37,7 +37,7 @@ class LocalSeat:
 
     def begin(self, seed: int) -> None:
         limit = self._limits.startup_seconds
-        self._player = self._player or self._call(Player.briefed, self._briefing, limit)
+        self._player = self._player or self._call(LoadedStrategy.load, self._config, limit)
         self._call(self._player.begin, seed, limit)
         self.seconds = []
 
@@ -71,12 +71,12 @@ class LocalSeat:
         return answer
 
     def take_output(self) -> str:
-        return self._transcript.take()
+        return self._printed.take()
 
-    def face(self, opponent: object) -> None:
+    def watch(self, opponent: object) -> None:
         """There is no process to watch."""
 
-    def rest(self) -> None:
+    def pause(self) -> None:
         """There is no process to pause."""
 
     def close(self) -> None:

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from typing import Protocol
 
-from arena.host.strategy import Briefing
+from arena.host.strategy import HostConfig
 from arena.referee.seat import Limits, Seat
-from arena.sandbox.affinity import one_core
-from arena.seats.in_process import LocalSeat
+from arena.sandbox.affinity import pinned_to_core
+from arena.seats.in_process import InProcessSeat
 
-_MOST_CHILDREN = 64  # At three descriptors each, that fits even macOS's limit of 256.
-_MOST_BYTES = 2 * 2**30
+_MAX_CHILDREN = 64  # At three descriptors each, that fits even macOS's limit of 256.
+_MAX_BYTES = 2 * 2**30
 
 
 class HostedSeat(Seat, Protocol):
@@ -21,21 +21,21 @@ class HostedSeat(Seat, Protocol):
     def take_output(self) -> str:
         """Return what the strategy has printed since the last call."""
 
-    def face(self, opponent: object) -> None:
+    def watch(self, opponent: object) -> None:
         """Learn which seat to keep an eye on while waiting for this one."""
 
-    def rest(self) -> None: ...
+    def pause(self) -> None: ...
 
     def close(self) -> None: ...
 
 
-class Bench:
+class SeatPool:
     """Starts seats on demand, and closes the least recently used when they take too much."""
 
     def __init__(
-        self, briefings: Mapping[str, Briefing], limits: Limits, isolation: str, workers: int
+        self, configs: Mapping[str, HostConfig], limits: Limits, isolation: str, workers: int
     ) -> None:
-        self._briefings = briefings
+        self._configs = configs
         self._limits = limits
         self._isolation = isolation
         self._workers = workers
@@ -47,30 +47,30 @@ class Bench:
         for name in names:
             seat = self._seats.pop(name) if name in self._seats else self._new_seat(name)
             self._seats[name] = seat  # Last in the order of use.
-        while len(self._seats) > len(names) and self._is_crowded():
+        while len(self._seats) > len(names) and self._is_full():
             self._seats.pop(next(iter(self._seats))).close()
         seats = {name: self._seats[name] for name in names}
         for seat in seats.values():
-            seat.face(next((other for other in seats.values() if other is not seat), None))
-        with nullcontext() if self._isolation == "none" else one_core():
+            seat.watch(next((other for other in seats.values() if other is not seat), None))
+        with nullcontext() if self._isolation == "none" else pinned_to_core():
             yield seats
         for seat in seats.values():
-            seat.rest()
+            seat.pause()
 
     def _new_seat(self, name: str) -> HostedSeat:
         if self._isolation == "none":
-            return LocalSeat(self._briefings[name], self._limits)
+            return InProcessSeat(self._configs[name], self._limits)
         from arena.seats.child import ChildSeat  # It needs a Unix.
 
-        return ChildSeat(self._briefings[name], self._limits, self._isolation == "sandbox")
+        return ChildSeat(self._configs[name], self._limits, self._isolation == "sandbox")
 
-    def _is_crowded(self) -> bool:
+    def _is_full(self) -> bool:
         if self._isolation == "none":
             return False
         machine = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-        room = min(_MOST_BYTES, machine // 4 // self._workers)
+        room = min(_MAX_BYTES, machine // 4 // self._workers)
         taken = sum(seat.resident_bytes for seat in self._seats.values())
-        return len(self._seats) > _MOST_CHILDREN or taken > room
+        return len(self._seats) > _MAX_CHILDREN or taken > room
 
     def close(self) -> None:
         while self._seats:

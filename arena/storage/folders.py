@@ -69,7 +69,7 @@ def newest() -> Path:
     return max(runs, key=lambda run: ((run / FILE_NAME).stat().st_mtime, run.name))
 
 
-def shown(path: Path) -> str:
+def display_path(path: Path) -> str:
     """Return a path as a user would type it here."""
     here, path = Path.cwd(), path.absolute()
     return str(path.relative_to(here) if path.is_relative_to(here) else path)

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from arena.text import file_name, printable
 
-_MOST_BYTES = 1_000_000
+_MAX_BYTES = 1_000_000
 _CAPPED = "[arena] This log is capped at {} MB: from here on, {} dropped.\n"
 
 
-class Note(NamedTuple):
+class LogEntry(NamedTuple):
     """Something for a player's log."""
 
     player: str
@@ -38,12 +38,12 @@ class Logs:
         self._paths = {name: folder / path for name, path in log_paths(names).items()}
         (folder / "logs").mkdir(exist_ok=True)
 
-    def add(self, notes: Iterable[Note]) -> None:
+    def add(self, notes: Iterable[LogEntry]) -> None:
         for note in notes:
             # Faults have room beyond the cap on printing, so that chatter cannot crowd them out.
             megabytes = 2 if note.is_fault else 1
             with self._paths[note.player].open("ab") as log:
-                room = megabytes * _MOST_BYTES - log.tell()
+                room = megabytes * _MAX_BYTES - log.tell()
                 if room <= 0:
                     continue
                 mark = f"[game {note.game}]" if note.game else "[start-up]"

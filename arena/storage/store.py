@@ -38,7 +38,7 @@ CREATE TABLE plays (
 _json = json.JSONEncoder(separators=(",", ":")).encode
 
 
-class Writer:
+class StoreWriter:
     """Appends to a store. A run has one."""
 
     def __init__(self, connection: sqlite3.Connection) -> None:
@@ -80,25 +80,25 @@ class Writer:
 def create(folder: Path, manifest: Manifest) -> None:
     """Make an empty store, which appears whole or not at all."""
     draft = folder / f"{FILE_NAME}.new"
-    with _explained(folder), closing(sqlite3.connect(draft)) as connection:
+    with _as_arena_error(folder), closing(sqlite3.connect(draft)) as connection:
         connection.executescript(f"PRAGMA journal_mode = OFF; BEGIN; {_SCHEMA}")
-        Writer(connection).describe(manifest)
+        StoreWriter(connection).describe(manifest)
     draft.replace(folder / FILE_NAME)
 
 
 @contextmanager
-def writing(folder: Path) -> Iterator[Writer]:
-    with _explained(folder), closing(sqlite3.connect(folder / FILE_NAME)) as connection:
+def writing(folder: Path) -> Iterator[StoreWriter]:
+    with _as_arena_error(folder), closing(sqlite3.connect(folder / FILE_NAME)) as connection:
         # With a write-ahead log, readers of a running tournament do not block it.
         connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;")
         try:
-            yield Writer(connection)
+            yield StoreWriter(connection)
         finally:
             with suppress(sqlite3.Error):  # At rest it is one file, readable on read-only media.
                 connection.executescript("PRAGMA busy_timeout = 0; PRAGMA journal_mode = DELETE;")
 
 
-class Snapshot:
+class SavedRun:
     """The games that a store held when this was made. It keeps no file open."""
 
     count: int
@@ -132,7 +132,10 @@ class Snapshot:
 
     @contextmanager
     def _connected(self) -> Iterator[sqlite3.Connection]:
-        with _explained(self.folder), closing(sqlite3.connect(self._uri, uri=True)) as database:
+        with (
+            _as_arena_error(self.folder),
+            closing(sqlite3.connect(self._uri, uri=True)) as database,
+        ):
             yield database
 
     def verify(self) -> None:
@@ -173,7 +176,7 @@ def damaged(folder: Path, cause: object) -> ArenaError:
 
 
 @contextmanager
-def _explained(folder: Path) -> Iterator[None]:
+def _as_arena_error(folder: Path) -> Iterator[None]:
     try:
         yield
     except sqlite3.Error as error:

@@ -23,7 +23,7 @@ from arena.plugins.games import find_game
 from arena.runner import isolation
 from arena.runner.prepare import Plan
 from arena.sandbox.interpreter import ARENA
-from arena.workers.process import Worker
+from arena.workers.process import WorkerProcess
 
 
 def version_check() -> Callable[[], str]:
@@ -51,7 +51,7 @@ def _build() -> dict[str, str]:
     }
 
 
-class Venue(WorkerPlugin):
+class RunPlugin(WorkerPlugin):
     """Owns the children, because a task ends and Dask's workers may not use multiprocessing."""
 
     def __init__(self, plan: Plan) -> None:
@@ -67,9 +67,9 @@ class Venue(WorkerPlugin):
         }
 
     def setup(self, worker: Any) -> None:
-        self.objection = ""
+        self.mismatch = ""
         self._closed = False
-        self._workers: dict[int, Worker] = {}
+        self._workers: dict[int, WorkerProcess] = {}
         self._root = os.path.realpath(tempfile.mkdtemp(prefix="arena-", dir=worker.local_directory))
         try:
             self._check_machine()
@@ -79,14 +79,14 @@ class Venue(WorkerPlugin):
             sources = {entrant.name: self._source(entrant) for entrant in self._entrants}
             self._job = replace(self._job, sources=sources)
         except (ArenaError, OSError) as error:
-            self.objection = str(error)
+            self.mismatch = str(error)
         self._files = {}
 
     def _check_machine(self) -> None:
         for what, here in _build().items():
             if here != self._build[what]:
                 raise ArenaError(f"{what} is {here} there, and {self._build[what]} here.")
-        if why := isolation.obstacle(self._job.isolation):
+        if why := isolation.why_unavailable(self._job.isolation):
             raise ArenaError(f'it cannot offer isolation "{self._job.isolation}": {why}.')
         compiled = any(path.endswith((".so", ".dylib", ".pyd")) for path in self._files)
         if compiled and sysconfig.get_platform() != self._platform:
@@ -116,14 +116,14 @@ class Venue(WorkerPlugin):
     def call(self, method: str, argument: object) -> Any:
         thread = threading.get_ident()
         try:
-            if self.objection:
+            if self.mismatch:
                 raise ArenaError(
-                    f"The worker {get_worker().address} does not match: {self.objection}"
+                    f"The worker {get_worker().address} does not match: {self.mismatch}"
                 )
             if thread in self._workers and not self._workers[thread].is_alive:
                 self._workers.pop(thread).close()
             if thread not in self._workers and not self._closed:
-                self._workers[thread] = Worker(self._job)
+                self._workers[thread] = WorkerProcess(self._job)
             return self._workers[thread].call(method, argument)
         except Exception:
             if self._closed:  # This worker is shutting down, and another will do it.
@@ -146,7 +146,7 @@ def _shipped(entrant: Entrant) -> list[str]:
     return [path for path in entrant.source.paths if path != built_ins]
 
 
-class Janitor(SchedulerPlugin):
+class CleanupPlugin(SchedulerPlugin):
     """Clears the workers when the organizer's process leaves, even by `kill -9`."""
 
     def __init__(self, client: str, plugin: str) -> None:
@@ -170,8 +170,8 @@ def call(plugin: str, method: str, argument: object) -> Any:
     return worker.plugins[plugin].call(method, argument)
 
 
-def objection(plugin: str, dask_worker: Any) -> str:
-    venue = dask_worker.plugins.get(
+def mismatch(plugin: str, dask_worker: Any) -> str:
+    run_plugin = dask_worker.plugins.get(
         plugin
     )  # One that is just joining is checked at its first task.
-    return str(venue.objection) if venue else ""
+    return str(run_plugin.mismatch) if run_plugin else ""

@@ -16,31 +16,31 @@ from arena.errors import ArenaError, InputError
 from arena.runner.prepare import Plan
 from arena.text import describe_error
 from arena.workers import dask_plugin
-from arena.workers.pool import Crew
+from arena.workers.pool import WorkerPool
 
 CONNECT_SECONDS = 10
 NO_WORKERS_SECONDS = 20
 
 
-class _ClusterCrew:
+class _DaskPool:
     def __init__(self, client: Any, address: str, plugin: str) -> None:
         self._client = client
         self._address = address
         self._plugin = plugin
         self._threads = 0
         self._asked = 0.0
-        self._staffed = time.monotonic()
+        self._last_had_workers = time.monotonic()
 
-    def headcount(self) -> int:
+    def size(self) -> int:
         if time.monotonic() - self._asked > 1:
-            with _explained(f"The scheduler at {self._address} no longer answers"):
+            with _as_arena_error(f"The scheduler at {self._address} no longer answers"):
                 threads = self._client.sync(
                     self._client.scheduler.ncores, callback_timeout=CONNECT_SECONDS
                 )
             self._threads, self._asked = sum(threads.values()), time.monotonic()
         if self._threads:
-            self._staffed = time.monotonic()
-        elif time.monotonic() - self._staffed > NO_WORKERS_SECONDS:
+            self._last_had_workers = time.monotonic()
+        elif time.monotonic() - self._last_had_workers > NO_WORKERS_SECONDS:
             raise ArenaError(
                 f"The scheduler at {self._address} has had no workers for {NO_WORKERS_SECONDS} "
                 f"seconds. Start some with: dask worker {self._address} --nthreads 1"
@@ -54,12 +54,12 @@ class _ClusterCrew:
         # and a wait there for a lost scheduler would block every later run in this process.
         async def deliver(task: Any) -> None:
             try:
-                with _explained(f"The cluster at {self._address} could not finish a task"):
+                with _as_arena_error(f"The cluster at {self._address} could not finish a task"):
                     answer.set_result(await self._client.gather(task, asynchronous=True))
             except ArenaError as error:
                 answer.set_exception(error)
 
-        with _explained(f"The scheduler at {self._address} takes no work"):
+        with _as_arena_error(f"The scheduler at {self._address} takes no work"):
             task = self._client.submit(
                 dask_plugin.call, self._plugin, method, argument, pure=False, retries=2
             )
@@ -68,7 +68,7 @@ class _ClusterCrew:
 
 
 @contextmanager
-def cluster_crew(plan: Plan, address: str) -> Iterator[Crew]:
+def dask_pool(plan: Plan, address: str) -> Iterator[WorkerPool]:
     """Connect, send the players' code, and make sure that every worker matches."""
     try:
         parse_host_port(parse_address(address)[1])
@@ -79,37 +79,39 @@ def cluster_crew(plan: Plan, address: str) -> Iterator[Crew]:
     name = f"arena-{uuid.uuid4().hex}"
     with ExitStack() as stack:
         stack.enter_context(_dask_silenced())
-        with _explained(f"No scheduler answered at {address} within {CONNECT_SECONDS} seconds"):
+        with _as_arena_error(
+            f"No scheduler answered at {address} within {CONNECT_SECONDS} seconds"
+        ):
             client: Any = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
-        stack.callback(_hang_up, client)
-        crew = _ClusterCrew(client, address, name)
-        while not crew.headcount():
+        stack.callback(_disconnect, client)
+        workers = _DaskPool(client, address, name)
+        while not workers.size():
             time.sleep(0.2)
 
         _refuse(client.run(dask_plugin.version_check(), on_error="return"))
-        with _explained(
+        with _as_arena_error(
             f"The cluster at {address} cannot take the tournament; it needs frog-arena throughout"
         ):
-            client.register_plugin(dask_plugin.Janitor(client.id, name), name=name)
-            client.register_plugin(dask_plugin.Venue(plan), name=name)
-        _refuse(client.run(dask_plugin.objection, name, on_error="return"))
-        yield crew
+            client.register_plugin(dask_plugin.CleanupPlugin(client.id, name), name=name)
+            client.register_plugin(dask_plugin.RunPlugin(plan), name=name)
+        _refuse(client.run(dask_plugin.mismatch, name, on_error="return"))
+        yield workers
 
 
-def _refuse(objections: dict[str, object]) -> None:
+def _refuse(reasons: dict[str, object]) -> None:
     if lines := [
-        f"The worker {worker} does not match: {why}" for worker, why in objections.items() if why
+        f"The worker {worker} does not match: {why}" for worker, why in reasons.items() if why
     ]:
         raise ArenaError("\n".join(lines))
 
 
-def _hang_up(client: Any) -> None:
+def _disconnect(client: Any) -> None:
     with suppress(Exception):  # The scheduler may be gone. If not, its janitor clears up.
         client.close(timeout=1)
 
 
 @contextmanager
-def _explained(what: str) -> Iterator[None]:
+def _as_arena_error(what: str) -> Iterator[None]:
     try:
         yield
     except ArenaError:

@@ -16,15 +16,15 @@ from typing import Any
 
 from arena.errors import ArenaError
 from arena.sandbox import scratch
-from arena.sandbox.interpreter import REPEATABLE
-from arena.sandbox.orphans import follow_parent
+from arena.sandbox.interpreter import DETERMINISTIC_ENV
+from arena.sandbox.orphans import exit_with_parent
 from arena.text import describe_error
-from arena.workers.tasks import Hall, Job
+from arena.workers.tasks import Job, WorkerState
 
 _BOOT = f"import sys; sys.path[:] = sys.argv[3:]; from {__name__} import serve; serve()"
 
 
-class Worker:
+class WorkerProcess:
     """Start it from a thread that outlives it: Linux ends it with that thread."""
 
     def __init__(self, job: Job) -> None:
@@ -37,7 +37,7 @@ class Worker:
             [sys.executable, "-P", "-c", _BOOT, *arguments],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env={**os.environ, **REPEATABLE, "TMPDIR": self._scratch},
+            env={**os.environ, **DETERMINISTIC_ENV, "TMPDIR": self._scratch},
             process_group=0 if os.name == "posix" else None,  # Ctrl-C is for the main process.
         )
 
@@ -46,7 +46,7 @@ class Worker:
         return self._process.poll() is None
 
     def call(self, method: str, argument: object) -> Any:
-        """Call a method of the worker's `Hall`."""
+        """Call a method of the worker's `WorkerState`."""
         requests, replies = self._process.stdin, self._process.stdout
         assert requests and replies
         try:
@@ -82,7 +82,7 @@ def serve() -> None:
     """Answer calls until the main process stops this one, or dies."""
     parent, stop = map(int, sys.argv[1:3])
     del sys.argv[1:]
-    hall: Hall | None = None
+    state: WorkerState | None = None
     own_folder = os.environ["TMPDIR"]
 
     def leave(*_: object) -> None:
@@ -90,14 +90,14 @@ def serve() -> None:
         if hasattr(signal, "alarm"):
             signal.alarm(3)  # Should the tidying hang, this ends the process all the same.
         with suppress(Exception):
-            if hall:
-                hall.close()
+            if state:
+                state.close()
         scratch.remove(own_folder)
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, leave)
-    follow_parent(parent, stop)
+    exit_with_parent(parent, stop)
     # The standard streams are moved out of the way of plugins, and of strategies under `none`.
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
@@ -107,16 +107,16 @@ def serve() -> None:
         while True:
             job, method, argument = pickle.load(requests)
             try:
-                hall = hall or Hall(job)
-                answer = pickle.dumps(getattr(hall, method)(argument))
+                state = state or WorkerState(job)
+                answer = pickle.dumps(getattr(state, method)(argument))
             except Exception as error:
-                answer = pickle.dumps(_for_the_user(error))
+                answer = pickle.dumps(_as_arena_error(error))
             replies.write(answer)
             replies.flush()
     leave()
 
 
-def _for_the_user(error: Exception) -> ArenaError:
+def _as_arena_error(error: Exception) -> ArenaError:
     if not isinstance(error, ArenaError):
         return ArenaError(f"A worker cannot go on: {describe_error(error)}")
     if error.__cause__:  # The plugin's author will want to know where.

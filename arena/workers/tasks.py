@@ -11,15 +11,15 @@ from typing import Any, NamedTuple
 from arena.errors import ArenaError
 from arena.game import Game
 from arena.host.source import Source
-from arena.host.strategy import Briefing
+from arena.host.strategy import HostConfig
 from arena.players.installed import observer_modules
 from arena.plugins.games import describe_game, find_game
 from arena.referee import loop
 from arena.referee.loop import Record
 from arena.referee.seat import Forfeit, Limits
 from arena.referee.seeds import game_seeds
-from arena.seats.pool import Bench, HostedSeat
-from arena.storage.logs import Note
+from arena.seats.pool import HostedSeat, SeatPool
+from arena.storage.logs import LogEntry
 from arena.text import describe_error, one_line
 
 BLOCK_SECONDS = 1.0
@@ -27,9 +27,9 @@ BLOCK_SECONDS = 1.0
 
 def brief(
     source: Source, params: Mapping[str, Any], game_name: str, game: Game, limits: Limits
-) -> Briefing:
+) -> HostConfig:
     modules = observer_modules(game)
-    return Briefing(source, params, game_name, game.observer, modules, limits.move_seconds)
+    return HostConfig(source, params, game_name, game.observer, modules, limits.move_seconds)
 
 
 @dataclass(frozen=True)
@@ -46,12 +46,12 @@ class Job:
     params: Mapping[str, Mapping[str, Any]]
     workers: int
 
-    def bench(self, game: Game) -> Bench:
-        briefings = {
+    def seat_pool(self, game: Game) -> SeatPool:
+        configs = {
             name: brief(source, self.params[name], self.game, game, self.limits)
             for name, source in self.sources.items()
         }
-        return Bench(briefings, self.limits, self.isolation, self.workers)
+        return SeatPool(configs, self.limits, self.isolation, self.workers)
 
 
 @dataclass(frozen=True)
@@ -75,43 +75,45 @@ class Played(NamedTuple):
 
     block: Block
     records: list[Record]
-    notes: list[Note]
+    notes: list[LogEntry]
     seconds: list[float]
     """The wall time from the block's start to the end of each game."""
 
 
-class Audition(NamedTuple):
+class LoadResult(NamedTuple):
     name: str
-    objection: str
+    reason: str
     """Why the player cannot start, or nothing."""
-    notes: list[Note]
+    notes: list[LogEntry]
 
 
-class Hall:
+class WorkerState:
     """A worker's game and seats."""
 
     def __init__(self, job: Job) -> None:
         self._job = job
         self._game = find_game(job.game, job.rules)
-        self._bench = job.bench(self._game)
+        self._seat_pool = job.seat_pool(self._game)
         if job.isolation == "none" and job.sources:
             os.chdir(next(iter(job.sources.values())).home)
 
-    def audition(self, name: str) -> Audition:
+    def audition(self, name: str) -> LoadResult:
         """Import and construct a strategy, as its first game would."""
-        notes, objection = [], ""
-        with self._bench.seated([name]) as seats:
+        notes, reason = [], ""
+        with self._seat_pool.seated([name]) as seats:
             try:
                 seats[name].begin(0)
             except Forfeit as fault:
-                objection = one_line(self._portable(name, fault.deed))
-                notes.append(Note(name, None, f"{fault.traceback}did not start: {objection}", True))
+                reason = one_line(self._portable(name, fault.reason))
+                notes.append(
+                    LogEntry(name, None, f"{fault.traceback}did not start: {reason}", True)
+                )
                 seats[name].close()
-            return Audition(name, objection, _printed(seats, None) + notes)
+            return LoadResult(name, reason, _printed(seats, None) + notes)
 
     def play(self, block: Block) -> Played:
         played = Played(block, [], [], [])
-        with self._bench.seated(block.names) as seats:
+        with self._seat_pool.seated(block.names) as seats:
             started = time.monotonic()
             for round_number in block.rounds:
                 played.records.append(self._play_round(block, round_number, seats, played.notes))
@@ -122,20 +124,24 @@ class Hall:
 
     def memory(self, name: str) -> int:
         """Return the most bytes that a player's process was seen to hold."""
-        with self._bench.seated([name]) as seats:
+        with self._seat_pool.seated([name]) as seats:
             return seats[name].resident_bytes
 
     def _play_round(
-        self, block: Block, round_number: int, seats: Mapping[str, HostedSeat], notes: list[Note]
+        self,
+        block: Block,
+        round_number: int,
+        seats: Mapping[str, HostedSeat],
+        notes: list[LogEntry],
     ) -> Record:
         names, number = block.seating(round_number), block.game(round_number)
         seeds = game_seeds(self._job.seed, names, round_number, self._job.revisions)
         faults = []
 
         def log_fault(seat: int, fault: Forfeit) -> None:
-            text = f"{fault.traceback}{fault.termination}: {fault.deed}"
-            faults.append(Note(names[seat], number, text, True))
-            fault.deed = self._portable(names[seat], fault.deed)
+            text = f"{fault.traceback}{fault.termination}: {fault.reason}"
+            faults.append(LogEntry(names[seat], number, text, True))
+            fault.reason = self._portable(names[seat], fault.reason)
 
         try:
             record = loop.play(self._game, names, [seats[n] for n in names], seeds, log_fault)
@@ -149,20 +155,20 @@ class Hall:
         notes += _printed(seats, number) + faults
         return replace(record, round_number=round_number, game=number)
 
-    def _portable(self, name: str, deed: str) -> str:
+    def _portable(self, name: str, reason: str) -> str:
         """Drop the paths that differ from run to run and from machine to machine."""
         scratch = re.escape(tempfile.gettempdir())
-        deed = re.sub(rf"""{scratch}[^\s'"]*""", "<temporary>", deed)
+        reason = re.sub(rf"""{scratch}[^\s'"]*""", "<temporary>", reason)
         source = self._job.sources[name]
         places = [source.library, source.home, *map(os.path.dirname, source.paths)]
         for place in sorted((p for p in places if len(p) > 1), key=len, reverse=True):
-            deed = deed.replace(place + os.sep, "")
-        return deed
+            reason = reason.replace(place + os.sep, "")
+        return reason
 
     def close(self) -> None:
-        self._bench.close()
+        self._seat_pool.close()
 
 
-def _printed(seats: Mapping[str, HostedSeat], game: int | None) -> list[Note]:
+def _printed(seats: Mapping[str, HostedSeat], game: int | None) -> list[LogEntry]:
     outputs = {name: seat.take_output() for name, seat in seats.items()}
-    return [Note(name, game, text) for name, text in outputs.items() if text]
+    return [LogEntry(name, game, text) for name, text in outputs.items() if text]

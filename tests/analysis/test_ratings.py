@@ -40,8 +40,8 @@ def elo(frame, **options):
 def test_the_baseball_table_comes_out_to_four_decimals_in_any_order():
     season = games(
         *(
-            (team, other, wins, 0, 0)
-            for team, (row, _, _) in BASEBALL.items()
+            (workers, other, wins, 0, 0)
+            for workers, (row, _, _) in BASEBALL.items()
             for other, wins in zip(BASEBALL, row, strict=True)
         )
     )
@@ -49,7 +49,9 @@ def test_the_baseball_table_comes_out_to_four_decimals_in_any_order():
         table = arena.ratings(frame, anchor="Baltimore", prior=0)
         assert list(table.columns) == ["player", "elo", "elo_se", "elo_low", "elo_high"]
         found = (table.set_index("player")[["elo", "elo_se"]] / ELO).round(4)
-        assert list(found.itertuples()) == [(team, *row[1:]) for team, row in BASEBALL.items()]
+        assert list(found.itertuples()) == [
+            (workers, *row[1:]) for workers, row in BASEBALL.items()
+        ]
 
 
 def test_a_match_gives_the_published_elo_difference():

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import arena
 from arena.frogfinder.observer import Observer
 from arena.host import protocol
-from arena.host.strategy import Player
+from arena.host.strategy import LoadedStrategy
 from arena.plugins.games import find_game
 from arena.referee import loop
 from arena.referee.seeds import game_seeds
@@ -47,7 +47,7 @@ class Babbler:
 @example(b"E\x1b[2J\r\xed\xa0\x80\0")
 def test_any_bytes_are_at_worst_a_forfeit_by_the_sender(data):
     game, names = find_game("frogfinder"), ("good", "bad")
-    seats = [Player(Scatter, game.observer, 1), Babbler(data)]
+    seats = [LoadedStrategy(Scatter, game.observer, 1), Babbler(data)]
     record = loop.play(game, names, seats, game_seeds("1", names, 1, {}))
     assert (record.at_fault, record.winner) == (1, "good")
     assert record.detail.startswith("bad ")
@@ -111,4 +111,4 @@ def test_the_meter_for_macos_agrees_with_the_one_for_linux():
     require(sys.platform != "linux" and "this compares with Linux's own meter")
     linux, portable = LinuxMeter(os.getpid()), PortableMeter(os.getpid())
     assert portable.seconds() == pytest.approx(linux.seconds(), abs=0.1)
-    assert portable.vitals().resident_bytes == pytest.approx(linux.vitals().resident_bytes, rel=0.1)
+    assert portable.status().resident_bytes == pytest.approx(linux.status().resident_bytes, rel=0.1)

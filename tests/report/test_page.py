@@ -141,7 +141,7 @@ def test_a_large_run_embeds_a_stated_sample_with_the_forfeits(visit, monkeypatch
                 )
             ]
         )
-    monkeypatch.setattr(report_page, "_MOST_MOVES", 10**9)  # Leaves only the limit on bytes.
+    monkeypatch.setattr(report_page, "_MAX_MOVES", 10**9)  # Leaves only the limit on bytes.
     Path("run/report.html").write_text(report_page.render(arena.load("run")))
     assert 4_000_000 < Path("run/report.html").stat().st_size < 5_000_000
     page = visit(small)

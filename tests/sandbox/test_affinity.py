@@ -3,17 +3,17 @@ import sys
 from pathlib import Path
 
 import arena
-from arena.sandbox.affinity import one_core
+from arena.sandbox.affinity import pinned_to_core
 from driving import require, tournament
 
 
 def test_a_core_is_given_back_and_never_claimed_twice():
     require(sys.platform != "linux" and "only Linux can keep a process on a core")
     allowed = os.sched_getaffinity(0)
-    with one_core():
+    with pinned_to_core():
         first = os.sched_getaffinity(0)
         os.sched_setaffinity(0, allowed)
-        with one_core():
+        with pinned_to_core():
             second = os.sched_getaffinity(0)
     assert os.sched_getaffinity(0) == allowed
     # Other runs on this machine may hold any of the cores.

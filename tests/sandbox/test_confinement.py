@@ -209,7 +209,7 @@ main()
     assert "the kernel offers no Landlock" in refused.stderr
     assert 'Using isolation "process"' in cli("run", file, "--out", "run", program=program).stderr
     assert json.loads(Path("run/run.json").read_text())["isolation"] == "process"
-    assert confinement.obstacle() is None
+    assert confinement.why_unavailable() is None
 
 
 def test_a_strategys_process_holds_no_heavy_library_and_no_plugin():
