@@ -15,20 +15,20 @@ from arena.referee import replay
 from arena.referee.loop import Record
 from arena.referee.seeds import game_seeds
 from arena.report.progress import Messages
-from arena.results.frames import Results
 from arena.sandbox import interpreter
+from arena.storage.saved_run import SavedRun
 from arena.text import suggest
 from arena.workers.tasks import brief
 
 
-def debug_game(results: Results, record: Record, name: str, ply: int | None) -> int:
+def debug_game(run: SavedRun, record: Record, name: str, ply: int | None) -> int:
     """Run the player on the user's terminal, and return the exit status."""
     if name not in record.players:
         raise InputError(
             f'"{name}" did not play in game {record.game}. {suggest(name, record.players)}'
         )
-    manifest, game, seat = results._manifest, results._game, record.players.index(name)
-    turns, last_news = _turns(results, record, seat)
+    manifest, game, seat = run.manifest, run.game, record.players.index(name)
+    turns, last_news = _turns(run, record, seat)
     if ply and ply not in [turn.ply for turn in turns]:
         plies = ", ".join(
             str(turn.ply) for turn in sorted(turns, key=lambda t: abs(t.ply - ply))[:2]
@@ -37,7 +37,7 @@ def debug_game(results: Results, record: Record, name: str, ply: int | None) -> 
 
     Messages().warn(f"{name}'s code now runs unconfined, with your rights and with no limits.")
     entry = PlayerSpec(**next(player.entry for player in manifest.players if player.name == name))
-    home = (results.folder.resolve() / manifest.home).resolve()
+    home = (run.folder.resolve() / manifest.home).resolve()
     with error_prefix(f"{name}, in {home}"):
         entrant = resolve(entry, home if home.is_dir() else Path.cwd())
     if not entrant.source:
@@ -58,10 +58,10 @@ def debug_game(results: Results, record: Record, name: str, ply: int | None) -> 
     return status if status in (0, 130) else 1
 
 
-def _turns(results: Results, record: Record, seat: int) -> tuple[list[Turn], object]:
+def _turns(run: SavedRun, record: Record, seat: int) -> tuple[list[Turn], object]:
     """Return what the seat was told and played on each turn, and the news at the end."""
     turns = []
-    for ply, _, state in replay.steps(results._game, record):
+    for ply, _, state in replay.steps(run.game, record):
         if ply < len(record.moves):
             if state.to_move == seat:
                 turns.append(Turn(ply + 1, state.news_for(seat), record.moves[ply]))

@@ -31,10 +31,12 @@ def command(first: str, second: str, **given: Any) -> None:
     """
     from arena.api.duel import duel
     from arena.report import tables, terminal, verdict
+    from arena.storage.saved_run import SavedRun
 
     test = duel(first, second, **given)
+    run = SavedRun(test.results.folder)
     out = terminal.console()
-    tables.print_faults(out, test.results)
+    tables.print_faults(out, run)
     terminal.line(out, verdict.scoreline(test))
     terminal.paragraph(out, verdict.conclusion(test, *test.players), "bold")
-    tables.print_folder(out, test.results)
+    tables.print_folder(out, run)

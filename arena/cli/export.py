@@ -19,13 +19,13 @@ def command(run: str | None, form: str | None, output: str | None) -> None:
     from pathlib import Path
 
     from arena.report import files
-    from arena.results.frames import load
     from arena.storage import folders
+    from arena.storage.saved_run import SavedRun
 
-    results = load(run or folders.newest())
+    saved = SavedRun(Path(run) if run else folders.newest())
     form = form or ("csv" if output and output.endswith(".csv") else "jsonl")
     if output and output != "-":
-        files.export_to(results, form, Path(output))
+        files.export_to(saved, form, Path(output))
     else:
         sys.stdout.reconfigure(encoding="utf-8", newline="")  # type: ignore[union-attr]
-        files.export(results, form, sys.stdout)
+        files.export(saved, form, sys.stdout)

@@ -20,13 +20,15 @@ def command(run: str, game: int, seat: str | None, debug: str | None, ply: int |
         raise click.UsageError("--ply goes with --debug NAME.")
     if seat and debug:
         raise click.UsageError("--debug shows that player's own view, so it takes no --as.")
+    from pathlib import Path
+
     from arena.authoring.debug import debug_game
     from arena.report import board, terminal
-    from arena.results.frames import load
+    from arena.storage.saved_run import SavedRun
 
-    results = load(run)
-    [record] = results._records([game])
+    saved = SavedRun(Path(run))
+    [record] = saved.records([game])
     if debug:
-        raise click.exceptions.Exit(debug_game(results, record, debug, ply))
-    viewer = board.seat_named(results._game, seat) if seat else None
-    board.print_replay(terminal.console(), results._game, record, viewer)
+        raise click.exceptions.Exit(debug_game(saved, record, debug, ply))
+    viewer = board.seat_named(saved.game, seat) if seat else None
+    board.print_replay(terminal.console(), saved.game, record, viewer)

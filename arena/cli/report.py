@@ -8,11 +8,14 @@ def command(run: str | None) -> None:
 
     RUN is a run's folder. The default is the newest under results/.
     """
-    from arena.report import files, tables, terminal
-    from arena.results.frames import load
-    from arena.storage import folders
+    from pathlib import Path
 
-    results = load(run or folders.newest())
-    results._snapshot.verify()
-    files.write_all(results)
-    tables.print_run(terminal.console(), results)
+    from arena.report import files, tables, terminal
+    from arena.results.summary import Summary
+    from arena.storage import folders
+    from arena.storage.saved_run import SavedRun
+
+    summary = Summary(SavedRun(Path(run) if run else folders.newest()))
+    summary.run.verify()
+    files.write_all(summary)
+    tables.print_run(terminal.console(), summary)

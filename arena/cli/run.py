@@ -23,6 +23,8 @@ from arena.cli import options
 def command(file: str, **given: Any) -> None:
     """Play the round robin of a tournament file."""
     from arena.report import tables, terminal
+    from arena.results.summary import Summary
     from arena.runner.run import run
+    from arena.storage.saved_run import SavedRun
 
-    tables.print_run(terminal.console(), run(file, **given))
+    tables.print_run(terminal.console(), Summary(SavedRun(run(file, **given).folder)))

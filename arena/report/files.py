@@ -10,42 +10,50 @@ from typing import Any, TextIO
 
 from arena.errors import InputError
 from arena.report import page
-from arena.results.frames import GAME_COLUMNS, Results
+from arena.results.moves import move_columns, move_rows
+from arena.results.summary import Summary
+from arena.storage.saved_run import GAME_COLUMNS, SavedRun
 from arena.storage.store import FILE_NAME, FORMAT
 from arena.text import FORMULA_STARTS
 
 
-def write_all(results: Results, stopped: bool = False) -> None:
-    """Write every report. In a hurry, the page gets fewer replays."""
-    write_manifest(results)
-    for name in ("standings", "pairs", "seats", "timing"):
-        frame = getattr(results, name)
-        with replacing(results.folder / f"{name}.csv") as stream:
+def write_all(summary: Summary, stopped: bool = False) -> None:
+    """Write every report. A stopped run's page gets fewer replays, so that stopping is quick."""
+    run = summary.run
+    write_run_json(run)
+    frames = {
+        "standings.csv": summary.standings,
+        "pairs.csv": summary.pairs,
+        "seats.csv": summary.seats,
+        "timing.csv": summary.timing,
+    }
+    for name, frame in frames.items():
+        with replacing(run.folder / name) as stream:
             write_csv(stream, frame.columns, frame.itertuples(index=False))
-    with replacing(results.folder / "games.csv") as stream:
-        write_csv(stream, GAME_COLUMNS, results._game_rows())
-    with replacing(results.folder / "report.html") as stream:
-        stream.write(page.render(results, stopped))
+    with replacing(run.folder / "games.csv") as stream:
+        write_csv(stream, GAME_COLUMNS, run.game_rows())
+    with replacing(run.folder / "report.html") as stream:
+        stream.write(page.render(summary, stopped))
 
 
-def write_manifest(results: Results) -> None:
-    status = "complete" if results.is_complete else "incomplete"
-    with replacing(results.folder / "run.json") as stream:
-        about = {"format": FORMAT, "status": status, **results._manifest.to_json()}
+def write_run_json(run: SavedRun) -> None:
+    status = "complete" if run.is_complete else "incomplete"
+    with replacing(run.folder / "run.json") as stream:
+        about = {"format": FORMAT, "status": status, **run.manifest.to_json()}
         stream.write(json.dumps(about, indent=2, ensure_ascii=False) + "\n")
 
 
-def export(results: Results, form: str, stream: TextIO) -> None:
+def export(run: SavedRun, form: str, stream: TextIO) -> None:
     """Stream the games with their moves, as `jsonl` or `csv`."""
     if form == "csv":
-        write_csv(stream, results._move_columns, results._move_rows())
+        write_csv(stream, move_columns(run.game), move_rows(run.game, run.records()))
         return
-    for record in results._snapshot.records():
+    for record in run.records():
         keys = ("game", "players", "setup", "moves", "scores", "winner", "termination")
         stream.write(json.dumps({key: getattr(record, key) for key in keys}) + "\n")
 
 
-def export_to(results: Results, form: str, path: Path) -> None:
+def export_to(run: SavedRun, form: str, path: Path) -> None:
     if path.name.startswith(FILE_NAME) or path.is_dir() or not path.parent.is_dir():
         raise InputError(
             f"{path} cannot take the export. Name a file in a folder that exists, and not a run's"
@@ -54,7 +62,7 @@ def export_to(results: Results, form: str, path: Path) -> None:
     # A device or a pipe cannot be replaced.
     is_special = path.exists() and not path.is_file()
     with path.open("w", encoding="utf-8", newline="") if is_special else replacing(path) as stream:
-        export(results, form, stream)
+        export(run, form, stream)
 
 
 def write_csv(stream: TextIO, header: Iterable[str], rows: Iterable[Iterable[Any]]) -> None:

@@ -9,7 +9,8 @@ from markupsafe import Markup
 
 from arena.report import verdict
 from arena.report.replays import Replays
-from arena.results.frames import Results
+from arena.results.summary import Summary
+from arena.storage.saved_run import SavedRun
 
 _MAX_BYTES = 4_800_000
 _MAX_MOVES, _MAX_MOVES_WHEN_STOPPED = 30_000, 3_000
@@ -28,14 +29,15 @@ _TEMPLATES.filters["fixed"] = lambda value, form: format(value, form) if value =
 _TEMPLATES.filters["points"] = verdict.points
 
 
-def render(results: Results, stopped: bool = False) -> str:
-    standings = results.standings.to_dict("records")
+def render(summary: Summary, stopped: bool = False) -> str:
+    run = summary.run
+    standings = summary.standings.to_dict("records")
     ranking = [row["player"] for row in standings]
-    calls = verdict.unseparated(results)
-    pairs = results.pairs
+    calls = summary.close_calls
+    pairs = summary.pairs
     detailed = ranking[:_MAX_DETAILED]
     shown_pairs = pairs[pairs["player"].isin(detailed) & pairs["opponent"].isin(detailed)]
-    manifest = results._manifest
+    manifest = run.manifest
     context = {
         # Only what may be published: the manifest itself has the seed.
         "name": manifest.name,
@@ -45,24 +47,24 @@ def render(results: Results, stopped: bool = False) -> str:
         "limits": manifest.limits,
         "seat_names": manifest.seats,
         "absent": [(player.name, player.reason) for player in manifest.players if player.reason],
-        "stored": results._snapshot.count,
-        "planned": manifest.planned_games,
-        "headline": verdict.headline(results),
-        "caveats": verdict.caveats(results, calls),
+        "stored": run.count,
+        "planned": run.planned_games,
+        "headline": verdict.headline(summary),
+        "caveats": verdict.caveats(summary),
         "unseparated": {call.ahead for call in calls},
         "standings": standings,
-        "axis": _axis(results.standings["elo_low"].min(), results.standings["elo_high"].max()),
+        "axis": _axis(summary.standings["elo_low"].min(), summary.standings["elo_high"].max()),
         "detailed": detailed,
         "pairs": {(row["player"], row["opponent"]): row for row in shown_pairs.to_dict("records")},
-        "scores": _histograms(results, detailed),
-        "seats": results.seats.to_dict("records"),
-        "forfeits": verdict.forfeits(results),
+        "scores": _histograms(run, detailed),
+        "seats": summary.seats.to_dict("records"),
+        "forfeits": run.forfeits(),
         "most_forfeit_rows": _MAX_FORFEIT_ROWS,
-        "timing": results.timing.set_index("player").loc[ranking].reset_index().to_dict("records"),
+        "timing": summary.timing.set_index("player").loc[ranking].reset_index().to_dict("records"),
     }
     template = _TEMPLATES.get_template("report.html")
     bare = template.render(context, embedded=0, data="")
-    replays = Replays(results, ranking)
+    replays = Replays(run, ranking)
     replays.fill(
         _MAX_BYTES - len(bare.encode()), _MAX_MOVES_WHEN_STOPPED if stopped else _MAX_MOVES
     )
@@ -84,25 +86,16 @@ def _round_step(least: float) -> float:
     return next(magnitude * factor for factor in (1, 2, 5, 10) if magnitude * factor >= least)
 
 
-def _histograms(results: Results, players: list[str]) -> dict[str, Any] | None:
+def _histograms(run: SavedRun, players: list[str]) -> dict[str, Any] | None:
     """Count each player's scores, in bins that all share."""
-    scores = (
-        "SELECT player_1 AS player, score_1 AS score FROM stored UNION ALL SELECT player_2, score_2"
-        " FROM stored"
-    )
-    [(low, high, whole)] = results._snapshot.rows(
-        f"SELECT min(score), max(score), min(typeof(score) = 'integer') FROM ({scores})"
-    )
-    if low is None:
+    if not (scores := run.score_range()):
         return None
+    low, high, whole = scores
     # Whole scores need whole bins, or some bins would hold more possible scores than others.
     width = max(ceil((high - low + 1) / _BINS), 1) if whole else (high - low) / (_BINS - 0.5) or 1
     bins = int((high - low) / width) + 1
     counts: dict[str, list[int]] = defaultdict(lambda: [0] * bins)
-    query = (
-        f"SELECT player, CAST((score - ?) / ? AS INTEGER), count(*) FROM ({scores}) GROUP BY 1, 2"
-    )
-    for player, index, games in results._snapshot.rows(query, low, width):
+    for player, index, games in run.score_histogram(low, width):
         counts[player][index] = games
     labels = []
     for start in (low + index * width for index in range(bins)):

@@ -7,7 +7,7 @@ from typing import Any
 from arena.game import Cell, Picture
 from arena.referee import replay
 from arena.referee.loop import Record
-from arena.results.frames import Results
+from arena.storage.saved_run import SavedRun
 
 _VIEWERS = (None, 0, 1)
 
@@ -19,8 +19,8 @@ def _json(value: object) -> str:
 class Replays:
     """A sample of games. Each position is stored as its differences from the one before."""
 
-    def __init__(self, results: Results, ranking: Sequence[str]) -> None:
-        self._results = results
+    def __init__(self, run: SavedRun, ranking: Sequence[str]) -> None:
+        self._run = run
         self._ranking = ranking
         self._cells: dict[Cell, int] = {}
         self._cell_bytes = 0
@@ -33,11 +33,11 @@ class Replays:
 
     def fill(self, max_bytes: int, max_moves: int) -> None:
         """Take forfeits first, up to half the room and every kind first, then the first rounds."""
-        snapshot = self._results._snapshot
-        each_kind = """game IN (SELECT min(game) FROM stored WHERE at_fault NOTNULL
-            GROUP BY iif(at_fault, player_2, player_1), termination)"""
-        for condition, share in ((each_kind, 2), ("at_fault NOTNULL", 2), ("true", 1)):
-            self._take(snapshot.records_where(condition), max_bytes // share, max_moves // share)
+        run = self._run
+        first_of_each_kind = run.records(forfeits.first_game for forfeits in run.forfeits())
+        for records in (first_of_each_kind, run.forfeited_records()):
+            self._take(records, max_bytes // 2, max_moves // 2)
+        self._take(run.records(), max_bytes, max_moves)
 
     def _take(self, records: Iterable[Record], max_bytes: int, max_moves: int) -> None:
         for record in records:
@@ -59,7 +59,7 @@ class Replays:
     def _encode(self, record: Record) -> dict[str, Any]:
         before = [Picture()] * len(_VIEWERS)
         frames = []
-        for _, mover, state in replay.steps(self._results._game, record):
+        for _, mover, state in replay.steps(self._run.game, record):
             pictures = [state.picture(viewer) for viewer in _VIEWERS]
             changes = [self._change(old, new) for old, new in zip(before, pictures, strict=True)]
             # A seat that sees just what the referee sees, as is usual, is stored as 0.
@@ -100,7 +100,7 @@ class Replays:
         games = ",".join(self._games[number] for number in sorted(self._games))
         about = {
             "players": self._ranking,
-            "seats": self._results._manifest.seats,
+            "seats": self._run.manifest.seats,
             "cells": [*self._cells],
         }
         return f'{_json(about)[:-1]},"games":[{games}]}}'

@@ -5,36 +5,37 @@ from rich.text import Text
 
 from arena.report import verdict
 from arena.report.terminal import Column, line, numbers, paragraph, print_table
-from arena.results.frames import Results
+from arena.results.summary import Summary
 from arena.storage.folders import display_path
 from arena.storage.logs import log_paths
+from arena.storage.saved_run import SavedRun
 from arena.text import counted, one_line
 
 _LARGEST_CROSSTABLE = 40
 
 
-def print_run(out: Console, results: Results) -> None:
-    manifest = results._manifest
-    paragraph(out, f"{results._headline} of {manifest.game}, isolation {manifest.isolation}")
+def print_run(out: Console, summary: Summary) -> None:
+    manifest = summary.run.manifest
+    paragraph(out, f"{summary.title} of {manifest.game}, isolation {manifest.isolation}")
     out.print()
-    calls = verdict.unseparated(results)
-    if results._snapshot.count:
-        _standings(out, results, {call.ahead for call in calls})
-        _crosstable(out, results)
-        _seats(out, results)
-    print_faults(out, results)
-    paragraph(out, verdict.headline(results), "bold")
-    for sentence in verdict.caveats(results, calls):
+    calls = summary.close_calls
+    if summary.run.count:
+        _standings(out, summary, {call.ahead for call in calls})
+        _crosstable(out, summary)
+        _seats(out, summary)
+    print_faults(out, summary.run)
+    paragraph(out, verdict.headline(summary), "bold")
+    for sentence in verdict.caveats(summary):
         paragraph(out, sentence)
-    print_folder(out, results)
+    print_folder(out, summary.run)
 
 
-def print_folder(out: Console, results: Results) -> None:
-    line(out, f"The files are in {display_path(results.folder)}")
+def print_folder(out: Console, run: SavedRun) -> None:
+    line(out, f"The files are in {display_path(run.folder)}")
 
 
-def _standings(out: Console, results: Results, unseparated: set[str]) -> None:
-    table = results.standings
+def _standings(out: Console, summary: Summary, unseparated: set[str]) -> None:
+    table = summary.standings
     places = [
         f"{place}{'~' if player in unseparated else ' '}" if unseparated else str(place)
         for place, player in zip(table["place"], table["player"], strict=True)
@@ -60,20 +61,20 @@ def _standings(out: Console, results: Results, unseparated: set[str]) -> None:
         numbers(margin, table["elo_high"] - table["elo"], ".0f"),
     ]
     title = "Standings" + " (~ marks a player not yet separated from the next)" * bool(unseparated)
-    print_table(out, title, [Column("#", places), _names(results)], columns)
+    print_table(out, title, [Column("#", places), _names(summary)], columns)
 
 
-def _names(results: Results) -> Column:
-    return Column("Player", results.standings["player"].tolist(), is_text=True)
+def _names(summary: Summary) -> Column:
+    return Column("Player", summary.standings["player"].tolist(), is_text=True)
 
 
-def _crosstable(out: Console, results: Results) -> None:
-    ranking = results.standings["player"].tolist()
+def _crosstable(out: Console, summary: Summary) -> None:
+    ranking = summary.standings["player"].tolist()
     if len(ranking) > _LARGEST_CROSSTABLE:
         paragraph(out, f"The crosstable of {len(ranking)} players is in pairs.csv.\n")
         return
     cells = {}
-    for player, opponent, wins, draws, losses in results.pairs[
+    for player, opponent, wins, draws, losses in summary.pairs[
         ["player", "opponent", "wins", "draws", "losses"]
     ].itertuples(index=False):
         style = "green" if wins > losses else "red" if wins < losses else ""
@@ -82,7 +83,7 @@ def _crosstable(out: Console, results: Results) -> None:
     by_name = max(map(len, ranking)) <= 12 and len(ranking) <= 6
     headers = ranking if by_name else [f"vs {number}" for number in range(1, len(ranking) + 1)]
     keys = (
-        [_names(results)] if by_name else [numbers("", range(1, len(ranking) + 1)), _names(results)]
+        [_names(summary)] if by_name else [numbers("", range(1, len(ranking) + 1)), _names(summary)]
     )
     columns = [
         Column(header, [cells.get((player, opponent), "") for player in ranking])
@@ -91,18 +92,18 @@ def _crosstable(out: Console, results: Results) -> None:
     print_table(out, "Crosstable (the row's wins-draws-losses)", keys, columns)
 
 
-def _seats(out: Console, results: Results) -> None:
-    first, second = results._manifest.seats
+def _seats(out: Console, summary: Summary) -> None:
+    first, second = summary.run.manifest.seats
     outcomes = Column("Outcome", [f"{first} won", f"{second} won", "draw"], is_text=True)
-    table = results.seats
+    table = summary.seats
     columns = [numbers("Games", table["games"]), numbers("Share", table["share"], ".2%")]
     print_table(out, f"{first.capitalize()} against {second}", [outcomes], columns)
 
 
-def print_faults(out: Console, results: Results) -> None:
+def print_faults(out: Console, run: SavedRun) -> None:
     """Print the forfeits and those who did not start, if there are any."""
-    players = results._manifest.players
-    if forfeits := verdict.forfeits(results):
+    players = run.manifest.players
+    if forfeits := run.forfeits():
         logs = log_paths([player.name for player in players])
         names, kinds, counts, _, _ = zip(*forfeits, strict=True)
         columns = [

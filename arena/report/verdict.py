@@ -3,25 +3,24 @@
 from math import ceil, isfinite, log10, sqrt
 
 from arena.analysis.sequential import Sprt
-from arena.analysis.standings import CloseCall, close_calls
-from arena.results.frames import Results
+from arena.results.summary import Summary
 from arena.text import counted
 
 _MAX_NAMED = 3
 
 
-def headline(results: Results) -> str:
+def headline(summary: Summary) -> str:
     """Say who won, and by how much."""
-    table, stored = results.standings, results._snapshot.count
+    table, stored = summary.standings, summary.run.count
     if not stored:
         return "No game has been played."
     leaders = table.loc[table["place"] == 1, "player"].tolist()
     best, second = table.iloc[0], table.iloc[1]
     if len(leaders) > 1:
         names = f"{', '.join(leaders[:-1])} and {leaders[-1]}"
-        return f"{names} share first place{'' if results.is_complete else ' so far'}."
+        return f"{names} share first place{'' if summary.run.is_complete else ' so far'}."
     total = f"{points(best['points'])} of {counted(best['games'], 'point')}"
-    if not results.is_complete:
+    if not summary.run.is_complete:
         return f"{best['player']} leads so far, with {total}."
     gap = best["points"] - second["points"]
     margin = (
@@ -36,16 +35,12 @@ def points(value: float) -> str:
     return f"{value:,.1f}".removesuffix(".0")
 
 
-def unseparated(results: Results) -> list[CloseCall]:
-    return close_calls(results._totals, results.standings["player"].tolist())
-
-
-def caveats(results: Results, calls: list[CloseCall]) -> list[str]:
+def caveats(summary: Summary) -> list[str]:
     """Say which neighbors need more games, and about how many."""
-    if results.standings["elo"].isna().any():
+    if summary.standings["elo"].isna().any():
         return ["There are too few games to rate the players."]
-    played = results.standings["games"].mean() / (len(results.standings) - 1)
-    sentences = []
+    played = summary.standings["games"].mean() / (len(summary.standings) - 1)
+    calls, sentences = summary.close_calls, []
     for ahead, behind, factor in calls[:_MAX_NAMED]:
         if factor > 100:
             advice = "they may well be equal"
@@ -61,14 +56,6 @@ def caveats(results: Results, calls: list[CloseCall]) -> list[str]:
             f"The same goes for {counted(len(calls) - _MAX_NAMED, 'more pair')} of neighbors."
         )
     return sentences
-
-
-def forfeits(results: Results) -> list[tuple[str, str, int, int, str]]:
-    """Return each player and kind of forfeit, with its count and its first game and detail."""
-    # With min(), SQLite takes the bare column `detail` from the row that has the minimum.
-    query = """SELECT iif(at_fault, player_2, player_1), termination, count(*), min(game), detail
-        FROM stored WHERE at_fault NOTNULL GROUP BY 1, 2 ORDER BY 1, 2"""
-    return list(results._snapshot.rows(query))
 
 
 def scoreline(test: Sprt) -> str:

@@ -8,12 +8,14 @@ from arena.errors import ArenaError
 from arena.plugins import hooks
 from arena.referee.loop import Record
 from arena.report import files
-from arena.results.frames import Results, load
+from arena.results.frames import Results
+from arena.results.summary import Summary
 from arena.runner.interrupts import Interrupted
 from arena.runner.prepare import Plan
 from arena.storage import folders, store
 from arena.storage.logs import LogEntry, Logs
 from arena.storage.manifest import Manifest, Participant
+from arena.storage.saved_run import SavedRun
 from arena.workers.tasks import LoadResult
 
 
@@ -58,7 +60,7 @@ def new_folder(
                 logs.add(
                     tried.notes if tried else [LogEntry(player.name, None, player.reason, True)]
                 )
-            files.write_manifest(load(folder))
+            files.write_run_json(SavedRun(folder))
         yield folder
 
 
@@ -68,13 +70,14 @@ def recording(folder: Path, advice: str = "") -> Iterator[Recording]:
     try:
         with _writing_to(folder):
             with store.writing(folder) as writer:
-                run = Recording(folder, store.SavedRun(folder).manifest, writer)
+                run = Recording(folder, SavedRun(folder).manifest, writer)
                 yield run
-            run.results = load(folder)
-            files.write_all(run.results)
+            summary = Summary(SavedRun(folder))
+            run.results = Results(summary)
+            files.write_all(summary)
     except (KeyboardInterrupt, ArenaError) as stop:
         with suppress(ArenaError, OSError):  # The first trouble is the one to tell of.
-            files.write_all(load(folder), stopped=True)
+            files.write_all(Summary(SavedRun(folder)), stopped=True)
         if isinstance(stop, ArenaError):
             raise ArenaError(f"{stop}\nThe stored games are kept. {advice}".strip()) from stop
         raise Interrupted(folder, advice) from None

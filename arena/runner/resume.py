@@ -10,7 +10,8 @@ from arena.runner import interrupts
 from arena.runner.prepare import Plan, participant
 from arena.storage.logs import LogEntry, Logs
 from arena.storage.manifest import PLAYED, Manifest
-from arena.storage.store import SavedRun, StoreWriter
+from arena.storage.saved_run import SavedRun
+from arena.storage.store import StoreWriter
 from arena.workers.tasks import Block
 
 _BATCH = 500
@@ -65,7 +66,7 @@ def copy_games(old: SavedRun, new: Manifest, store: StoreWriter, logs: Logs) -> 
     }
     records = (
         replace(record, game=block.game(record.round_number))
-        for record in old.records_where("round_number <= ?", new.games_per_pair)
+        for record in old.records_up_to_round(new.games_per_pair)
         if (block := blocks.get(frozenset(record.players)))
     )
     copied = 0

@@ -18,7 +18,7 @@ from arena.runner import interrupts, isolation, resume
 from arena.runner.prepare import Plan, make_plan, require_two
 from arena.runner.recording import Recording, new_folder, recording
 from arena.storage import folders
-from arena.storage.store import SavedRun
+from arena.storage.saved_run import SavedRun
 from arena.text import counted
 from arena.workers import pool
 from arena.workers.tasks import LoadResult

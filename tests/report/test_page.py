@@ -9,7 +9,9 @@ from playwright.sync_api import expect, sync_playwright
 
 import arena
 from arena.report import page as report_page
+from arena.results.summary import Summary
 from arena.storage import store
+from arena.storage.saved_run import SavedRun
 from driving import SMALL, bot, require, tournament
 
 NASTY = '</script><img src=x onerror="alert(1)">'
@@ -130,9 +132,9 @@ def test_a_game_with_no_grid_is_replayed_as_text(visit):
 
 def test_a_large_run_embeds_a_stated_sample_with_the_forfeits(visit, monkeypatch):
     small = arena.run(tournament("random", "scatter", rules=SMALL), out="run")
-    [record, _] = small._snapshot.records()
+    [record, _] = SavedRun(small.folder).records()
     with store.writing(Path("run")) as writer:
-        writer.describe(replace(small._manifest, games_per_pair=20_000))
+        writer.describe(replace(SavedRun(small.folder).manifest, games_per_pair=20_000))
         writer.add(replace(record, game=number) for number in range(3, 20_000))
         writer.add(
             [
@@ -142,7 +144,7 @@ def test_a_large_run_embeds_a_stated_sample_with_the_forfeits(visit, monkeypatch
             ]
         )
     monkeypatch.setattr(report_page, "_MAX_MOVES", 10**9)  # Leaves only the limit on bytes.
-    Path("run/report.html").write_text(report_page.render(arena.load("run")))
+    Path("run/report.html").write_text(report_page.render(Summary(SavedRun(Path("run")))))
     assert 4_000_000 < Path("run/report.html").stat().st_size < 5_000_000
     page = visit(small)
     expect(page.locator("#sample")).to_contain_text("of the 20,000 games")

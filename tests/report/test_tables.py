@@ -10,12 +10,14 @@ from rich.console import Console
 import arena
 from arena.report.tables import print_run
 from arena.report.terminal import numbers, print_table
+from arena.results.summary import Summary
+from arena.storage.saved_run import SavedRun
 from driving import ARENA, SMALL, cli, flat, tournament, write
 
 
 def shown(results, width=80):
     out = Console(file=io.StringIO(), width=width)
-    print_run(out, results)
+    print_run(out, Summary(SavedRun(results.folder)))
     return out.file.getvalue()
 
 
