@@ -8,8 +8,8 @@ import pytest
 
 import arena
 from arena.game import IllegalMove
-from arena.host.source import resolve
 from arena.plugins.games import find_game
+from arena.referee.observer import import_object
 from driving import cli, code_blocks, tournament
 
 OPENSPIEL = [
@@ -42,7 +42,7 @@ def test_the_invariants_of_the_protocol(name, seed):
     game, rng = find_game(name), Random(seed)
     game = game.with_rules(json.loads(json.dumps(dict(game.rules))))
     state, twin = game.start(Random(seed)), game.start(Random(seed))
-    observers = [resolve(game.observer)() for _ in game.seats]
+    observers = [import_object(game.observer)() for _ in game.seats]
     moves, history = [], [snapshot(state)]
     while state.termination is None:
         observer = observers[state.to_move]

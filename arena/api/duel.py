@@ -8,7 +8,7 @@ from pathlib import Path
 from arena.analysis.sequential import Sprt, sprt
 from arena.config.settings import Tournament
 from arena.formats import round_robin
-from arena.referee.loop import Record
+from arena.referee.record import Record
 from arena.report.progress import Messages
 from arena.report.verdict import scoreline
 from arena.results.frames import Results

@@ -16,8 +16,8 @@ from arena.host.strategy import LoadedStrategy
 from arena.players.resolve import resolve
 from arena.plugins.games import DEFAULT_GAME, find_game
 from arena.referee import loop
-from arena.referee.loop import Record
-from arena.referee.seat import Limits
+from arena.referee.conditions import Limits
+from arena.referee.record import Record
 from arena.referee.seeds import game_seeds
 
 

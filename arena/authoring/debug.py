@@ -12,7 +12,7 @@ from arena.host.debugger import Script, Turn
 from arena.players.player import PlayerSpec
 from arena.players.resolve import resolve
 from arena.referee import replay
-from arena.referee.loop import Record
+from arena.referee.record import Record
 from arena.referee.seeds import game_seeds
 from arena.report.progress import Messages
 from arena.sandbox import interpreter

@@ -9,7 +9,7 @@ from rich.console import Console
 from arena.checks.trial import CHECK_OPPONENT
 from arena.errors import ArenaError
 from arena.game import Game, IllegalMove, State
-from arena.host.source import resolve
+from arena.referee.observer import import_object
 from arena.referee.seat import Forfeit, Seat
 from arena.referee.seeds import game_seeds
 from arena.report import board
@@ -53,7 +53,7 @@ def _play(
     out: Console, game: Game, state: State, names: tuple[str, str], mine: int, strategy: Seat
 ) -> str:
     """Play to the end, and say how it went."""
-    observer = resolve(game.observer)()
+    observer = import_object(game.observer)()
     while state.termination is None:
         seat = state.to_move
         if seat == mine:

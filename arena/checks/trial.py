@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from arena.players.player import Entrant, PlayerSpec
 from arena.players.resolve import resolve
-from arena.referee.loop import Record
+from arena.referee.record import Record
 from arena.runner import interrupts
 from arena.runner.prepare import Plan
 from arena.storage.logs import LogEntry

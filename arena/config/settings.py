@@ -16,7 +16,7 @@ from arena.game import Game
 from arena.players.player import PlayerSpec
 from arena.players.resolve import MAX_PLAYERS
 from arena.plugins.games import DEFAULT_GAME, find_game
-from arena.referee.seat import Limits
+from arena.referee.conditions import Limits
 from arena.text import file_name, one_line, suggest
 
 MAX_GAMES = 10**9

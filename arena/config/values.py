@@ -9,7 +9,7 @@ from math import isfinite
 from numbers import Integral, Real
 from typing import Any
 
-from arena.referee.seat import ISOLATIONS
+from arena.referee.conditions import ISOLATIONS
 from arena.text import CONTROL, FORMULA_STARTS, suggest
 
 Reader = Callable[[Any], Any]

@@ -25,26 +25,30 @@ def main() -> None:
         os.close(descriptor)
     requests = os.fdopen(requests_fd, "rb")
 
-    # Pickle is safe in this direction: the referee wrote it.
+    # Pickle is safe in this direction: the worker wrote it.
     config, rlimits, readable = pickle.loads(protocol.read_request(requests)[1])
     _prepare(config, rlimits, readable)
     os.write(replies_fd, protocol.reply(""))
 
-    player = None
     while True:
         try:
-            verb, argument = protocol.read_request(requests)
+            kind, argument = protocol.read_request(requests)
         except EOFError:
             os._exit(0)
         try:
-            if player is None:
-                player, answer = LoadedStrategy.load(config), ""
+            answer = ""
+            if kind == protocol.LOAD:
+                strategy = LoadedStrategy.load(config)
+            elif kind == protocol.CHOOSE_MOVE:
+                answer = strategy.choose_move(argument)
+            elif kind == protocol.BEGIN:
+                strategy.begin(argument)
             else:
-                answer = getattr(player, verb)(argument) or ""
+                strategy.game_over(argument)
             message = protocol.reply(answer)
         except BaseException as error:
             message = protocol.fault_reply(as_forfeit(error))
-        if verb != "choose_move":
+        if kind != protocol.CHOOSE_MOVE:
             with suppress(Exception):
                 sys.stdout.flush()  # An unfinished line belongs to this game, not to the next.
         os.write(replies_fd, message)

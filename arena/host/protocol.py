@@ -1,6 +1,6 @@
-"""The messages between the referee and a strategy's process.
+"""The messages between a worker and a Python strategy's process.
 
-A request is a length and marshaled plain data. A reply is a stranger's, so it is only a kind
+A request is a length and marshaled plain data. A reply is untrusted input, so it is only a kind
 byte, capped text and a zero byte: there is nothing in it to deserialize.
 """
 
@@ -8,28 +8,31 @@ import marshal
 from typing import Any, BinaryIO
 
 from arena.game import Termination
-from arena.referee.seat import Forfeit
+from arena.referee.seat import Cause, Forfeit
+
+# The kinds of request, in the order that they are sent. Plain integers, which marshal can write.
+SET_UP, LOAD, BEGIN, CHOOSE_MOVE, GAME_OVER = range(5)
 
 MAX_REPLY = 32_000
 _DONE = b"+"
-_FAULTS = {b"E": Termination.ERROR, b"I": Termination.ILLEGAL_MOVE, b"M": Termination.MEMORY}
+_FAULTS = {
+    b"E": (Termination.ERROR, None),
+    b"G": (Termination.ERROR, Cause.OTHER_GAME),
+    b"P": (Termination.ERROR, Cause.PERMISSION_DENIED),
+    b"I": (Termination.ILLEGAL_MOVE, None),
+    b"M": (Termination.MEMORY, None),
+}
+_FAULT_KINDS = {fault: kind for kind, fault in _FAULTS.items()}
 
 
-class MalformedReply(Forfeit):
-    """The sender broke the protocol, so its process is of no further use."""
-
-    def __init__(self) -> None:
-        super().__init__(Termination.ILLEGAL_MOVE, "sent the referee something that is no reply")
-
-
-def request(verb: str, argument: Any) -> bytes:
+def request(kind: int, argument: Any) -> bytes:
     # Version 2 writes values alone. Later ones also tell which objects are shared.
-    body = marshal.dumps((verb, argument), 2)
+    body = marshal.dumps((kind, argument), 2)
     return len(body).to_bytes(4) + body
 
 
 def read_request(stream: BinaryIO) -> Any:
-    """Return the next verb and argument, or raise `EOFError`."""
+    """Return the next request's kind and argument, or raise `EOFError`."""
     return marshal.loads(stream.read(int.from_bytes(stream.read(4))))
 
 
@@ -38,9 +41,9 @@ def reply(text: str, kind: bytes = _DONE) -> bytes:
 
 
 def fault_reply(fault: Forfeit) -> bytes:
-    kind = next(kind for kind, termination in _FAULTS.items() if termination == fault.termination)
     # The end of a long traceback is the part that matters.
-    return reply(f"{' '.join(fault.reason.splitlines())}\n{fault.traceback[-7000:]}", kind)
+    text = f"{' '.join(fault.reason.splitlines())}\n{fault.traceback[-7000:]}"
+    return reply(text, _FAULT_KINDS[fault.termination, fault.cause])
 
 
 def read_reply(data: bytes) -> str | None:
@@ -48,11 +51,12 @@ def read_reply(data: bytes) -> str | None:
     kind = data[:1]
     body, end, extra = data[1:].partition(b"\0")
     if extra or len(data) > MAX_REPLY or (kind != _DONE and kind not in _FAULTS):
-        raise MalformedReply
+        raise Forfeit.malformed()
     if not end:
         return None
     text = body.decode(errors="replace")
     if kind == _DONE:
         return text
+    termination, cause = _FAULTS[kind]
     reason, _, traceback = text.partition("\n")
-    raise Forfeit(_FAULTS[kind], reason, traceback)
+    raise Forfeit(termination, reason, traceback, cause)

@@ -3,12 +3,13 @@
 import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import reduce
 from importlib import import_module
 from importlib.machinery import ModuleSpec
 from importlib.util import spec_from_file_location
 from pathlib import Path
 from typing import Any
+
+from arena.referee.observer import import_object
 
 
 @dataclass(frozen=True)
@@ -87,10 +88,4 @@ def load(source: Source) -> Any:
     if source.target.endswith(":"):
         import_module(source.target[:-1])  # A syntax error is the better explanation.
         raise ImportError("the file defines no class with a choose_move method")
-    return resolve(source.target)
-
-
-def resolve(target: str) -> Any:
-    """Return what `module:name` refers to."""
-    module, _, name = target.partition(":")
-    return reduce(getattr, filter(None, name.split(".")), import_module(module))
+    return import_object(source.target)

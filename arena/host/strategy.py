@@ -1,4 +1,4 @@
-"""A strategy at play, in the process that holds it."""
+"""A strategy's class, imported and called in this process."""
 
 import importlib
 import random
@@ -12,8 +12,9 @@ from typing import Any, Self
 
 from arena.game import IllegalMove, Observer, Termination
 from arena.host.methods import Methods, plays
-from arena.host.source import Source, load, provide, resolve
-from arena.referee.seat import Forfeit
+from arena.host.source import Source, load, provide
+from arena.referee.observer import import_object
+from arena.referee.seat import Cause, Forfeit, Seat
 from arena.text import describe_error
 
 OTHER_GAME = "does not play this game"
@@ -26,7 +27,7 @@ _ARENA_FRAMES = (
 
 @dataclass(frozen=True)
 class HostConfig:
-    """All that a strategy's process is told before its games. There is no secret in it."""
+    """All that a strategy's process is told before its games. It must never hold the seed."""
 
     source: Source
     params: Mapping[str, Any]
@@ -36,12 +37,12 @@ class HostConfig:
     time_limit: float
 
 
-class LoadedStrategy:
+class LoadedStrategy(Seat):
     """A seat with no protection: the strategy's exceptions propagate."""
 
     def __init__(self, make: Callable[[], object], observer: str, time_limit: float) -> None:
         self._make = make
-        self._new_observer: Callable[[], Observer] = resolve(observer)
+        self._new_observer: Callable[[], Observer] = import_object(observer)
         self._time_limit = time_limit
         self._methods: Methods | None = None
         self._game_over: Callable[[Any], Any] | None = None
@@ -54,7 +55,7 @@ class LoadedStrategy:
         _seed_globals(0)
         strategy = load(config.source)
         if not plays(strategy, config.game):
-            raise Forfeit(Termination.ERROR, OTHER_GAME)
+            raise Forfeit(Termination.ERROR, OTHER_GAME, cause=Cause.OTHER_GAME)
         return cls(
             lambda: strategy(**deepcopy(config.params)),
             config.observer,
@@ -95,8 +96,11 @@ def as_forfeit(error: BaseException) -> Forfeit:
     report.stack[:] = [
         frame for frame in report.stack if not frame.filename.startswith(_ARENA_FRAMES)
     ]
-    kind = Termination.MEMORY if isinstance(error, MemoryError) else Termination.ERROR
-    return Forfeit(kind, f"raised {describe_error(error)}", "".join(report.format()))
+    reason, text = f"raised {describe_error(error)}", "".join(report.format())
+    if isinstance(error, MemoryError):
+        return Forfeit(Termination.MEMORY, reason, text)
+    is_denied = isinstance(error, PermissionError) or isinstance(error.__context__, PermissionError)
+    return Forfeit(Termination.ERROR, reason, text, Cause.PERMISSION_DENIED if is_denied else None)
 
 
 def _seed_globals(seed: int) -> None:

@@ -14,7 +14,7 @@ from arena.text import describe_error
 
 if TYPE_CHECKING:
     from arena.game import Game
-    from arena.referee.loop import Record
+    from arena.referee.record import Record
     from arena.results.frames import Results
 
 GROUP = "arena.plugins"

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from arena.errors import ArenaError
 from arena.game import Game, State
-from arena.referee.loop import Record
+from arena.referee.record import Record
 from arena.text import describe_error
 
 

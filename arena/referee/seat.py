@@ -1,52 +1,64 @@
-"""What the referee needs of a player."""
+"""What the referee needs of a player, and how a player forfeits."""
 
-from dataclasses import dataclass
+from abc import abstractmethod
+from enum import Enum, auto
 from typing import Any, Protocol
 
-from arena.game import Termination
-
-ISOLATIONS = ("sandbox", "process", "none")
+from arena.game import IllegalMove, Termination
 
 
-@dataclass(frozen=True)
-class Limits:
-    """The `[limits]` of a tournament file."""
+class Cause(Enum):
+    """The causes of a forfeit that some caller treats specially."""
 
-    move_seconds: float = 1.0
-    startup_seconds: float = 30.0
-    memory_mb: int = 2048
+    OTHER_GAME = auto()
+    PERMISSION_DENIED = auto()
+    MALFORMED_REPLY = auto()
 
 
 class Forfeit(Exception):
     """A strategy's fault. `reason` completes a sentence that starts with the player's name."""
 
-    def __init__(self, termination: Termination, reason: str, traceback: str = "") -> None:
-        super().__init__(termination, reason, traceback)
+    def __init__(
+        self, termination: Termination, reason: str, traceback: str = "", cause: Cause | None = None
+    ) -> None:
+        super().__init__(termination, reason, traceback, cause)
         self.termination = termination
         self.reason = reason
         self.traceback = traceback
+        self.cause = cause
 
     def __str__(self) -> str:
         return self.reason
 
     @classmethod
-    def illegal(cls, why: object) -> "Forfeit":
-        return cls(Termination.ILLEGAL_MOVE, f"made an illegal move: {why}")
+    def illegal(cls, error: IllegalMove) -> "Forfeit":
+        return cls(Termination.ILLEGAL_MOVE, f"made an illegal move: {error}")
 
     @classmethod
     def overtime(cls, seconds: float) -> "Forfeit":
         return cls(Termination.TIMEOUT, f"used more than its {seconds:g} s of processor time")
 
+    @classmethod
+    def malformed(cls) -> "Forfeit":
+        return cls(Termination.ILLEGAL_MOVE, "sent a malformed reply", cause=Cause.MALFORMED_REPLY)
+
 
 class Seat(Protocol):
-    """A player, wherever it runs. Any method raises `Forfeit` for the strategy's faults."""
+    """A player, wherever it runs. Any method raises `Forfeit` for the player's faults."""
 
     seconds: list[float]
     """The processor time of each move in this game."""
 
+    @abstractmethod
     def begin(self, seed: int) -> None:
-        """Construct the strategy for a new game."""
+        """Get ready for a new game, as by constructing the strategy."""
 
+    @abstractmethod
     def choose_move(self, news: Any) -> str: ...
 
+    def retry_move(self, error: IllegalMove) -> str:
+        """Return a move in place of an illegal one. Only a person gets a second try."""
+        raise Forfeit.illegal(error) from None
+
+    @abstractmethod
     def game_over(self, news: Any) -> None: ...

@@ -13,7 +13,7 @@ from arena.errors import InputError
 from arena.game import Cell, Game, Picture
 from arena.pictures import spans
 from arena.referee import replay
-from arena.referee.loop import Record
+from arena.referee.record import Record
 from arena.report.terminal import line, paragraph
 from arena.text import printable, suggest
 

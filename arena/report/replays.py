@@ -6,7 +6,7 @@ from typing import Any
 
 from arena.game import Cell, Picture
 from arena.referee import replay
-from arena.referee.loop import Record
+from arena.referee.record import Record
 from arena.storage.saved_run import SavedRun
 
 _VIEWERS = (None, 0, 1)

@@ -10,7 +10,7 @@ from pathlib import Path
 import pandas as pd
 
 from arena.errors import InputError
-from arena.referee.loop import Record
+from arena.referee.record import Record
 from arena.results.moves import move_columns, move_rows
 from arena.results.summary import Summary, typed_frame
 from arena.storage.saved_run import GAME_COLUMNS, PLAYER_GAME_COLUMNS, SavedRun

@@ -5,7 +5,7 @@ from typing import Any
 
 from arena.game import Game
 from arena.referee import replay
-from arena.referee.loop import Record
+from arena.referee.record import Record
 
 _COLUMNS = {
     "game": "int64",

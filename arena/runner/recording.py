@@ -6,7 +6,7 @@ from pathlib import Path
 
 from arena.errors import ArenaError
 from arena.plugins import hooks
-from arena.referee.loop import Record
+from arena.referee.record import Record
 from arena.report import files
 from arena.results.frames import Results
 from arena.results.summary import Summary

@@ -1,31 +1,28 @@
-"""One strategy's process: asking it things, and holding it to its limits."""
+"""A child process that answers requests, held to its limits on time and memory."""
 
 import os
-import pickle
 import resource
 import select
 import signal
 import subprocess
+import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import Any
 
-from arena.errors import ArenaError
 from arena.game import Termination
-from arena.host import protocol
-from arena.host.strategy import HostConfig
-from arena.referee.seat import Forfeit, Limits
+from arena.referee.seat import Cause, Forfeit
 from arena.sandbox import interpreter, scratch
 from arena.sandbox.affinity import move_to_core
 from arena.sandbox.meter import TICK_MS, WallClock, meter_for
 from arena.sandbox.output import OutputBuffer
-from arena.text import one_line
 
 MB = 2**20
 SCRATCH_MB = 256
-_BOOT_SECONDS = 30.0
+_READ_BYTES = 2**15
+# After any other fault, a late reply could still come, or the memory is still held.
+_RECOVERABLE = (Termination.ERROR, Termination.ILLEGAL_MOVE)
 
 
 def wall_seconds(limit: float) -> float:
@@ -33,50 +30,60 @@ def wall_seconds(limit: float) -> float:
     return 4 * limit + 2
 
 
-class Process:
-    """A child that hosts one strategy. After a fault that may outlast the reply, it is closed."""
+def resource_limits(memory_mb: int) -> dict[int, int]:
+    """Return the limits that the child must set on itself, before it runs untrusted code."""
+    return {
+        resource.RLIMIT_CORE: 0,
+        resource.RLIMIT_FSIZE: SCRATCH_MB * MB,
+        resource.RLIMIT_NOFILE: 256,
+        # Only a backstop: it counts memory that is never touched, such as threads' stacks.
+        resource.RLIMIT_DATA: (2 * memory_mb + 1024) * MB,
+    }
 
-    def __init__(self, config: HostConfig, limits: Limits, sandboxed: bool, output: OutputBuffer):
-        self._memory_mb = limits.memory_mb
-        self._printed = output
+
+class MeteredProcess:
+    """A child with a pipe for requests, one for replies and one for what it prints.
+
+    `command` gets three more arguments: this process's id, and the first two pipes' descriptors.
+    `read_reply` returns the text of a whole reply, or `None` if more must come.
+    """
+
+    def __init__(
+        self,
+        command: Sequence[str],
+        cwd: str,
+        memory_mb: int,
+        printed: OutputBuffer,
+        read_reply: Callable[[bytes], str | None],
+    ) -> None:
+        self._memory_mb = memory_mb
+        self._printed = printed
+        self._read_reply = read_reply
         self._charged = self._inspected = 0.0
+        self._is_paused = False
         self.spent = 0.0
         """The processor time charged for the last answer."""
         self.resident_bytes = 0
-        """The most that it has been seen to hold."""
+        """The most memory that the process has been seen to hold."""
         self.closed = False
         self.on_wait: Callable[[], None] = lambda: None
         """Called now and then while an answer is awaited."""
-        self._start(config.source.home)
+        self._start(command, cwd)
 
-        readable = None
-        if sandboxed:
-            own = [*config.source.paths, *config.observer_modules.values()]
-            readable = [*interpreter.shared_paths(), *own]
-        try:
-            self.ask("brief", pickle.dumps((config, self._rlimits(), readable)), _BOOT_SECONDS)
-        except Forfeit as fault:
-            # None of the strategy's code has run, so this is not its fault.
-            cause = one_line(output.take().strip().rpartition("\n")[2])
-            raise ArenaError(
-                f"A process for a strategy {fault} before it was ready. {cause}"
-            ) from None
-
-    def _start(self, home: str) -> None:
+    def _start(self, command: Sequence[str], cwd: str) -> None:
         self._scratch = tempfile.mkdtemp(prefix="strategy-")
         child_reads, self._requests = os.pipe()
         self._replies, child_replies = os.pipe()
         self._output, child_prints = os.pipe()
         try:
             self._child = subprocess.Popen(
-                interpreter.command("arena.host.main")
-                + [str(number) for number in (os.getpid(), child_reads, child_replies)],
+                [*command, *map(str, (os.getpid(), child_reads, child_replies))],
                 stdin=subprocess.DEVNULL,
                 stdout=child_prints,
                 stderr=child_prints,
                 pass_fds=(child_reads, child_replies),
                 env=interpreter.environment(self._scratch),
-                cwd=home,
+                cwd=cwd,
                 start_new_session=True,  # No terminal to type into, and a group to kill.
             )
         finally:
@@ -89,30 +96,19 @@ class Process:
         self._poll.register(self._output, select.POLLIN)
         self._meter = meter_for(self._child.pid)
 
-    def _rlimits(self) -> dict[int, int]:
-        return {
-            resource.RLIMIT_CORE: 0,
-            resource.RLIMIT_FSIZE: SCRATCH_MB * MB,
-            resource.RLIMIT_NOFILE: 256,
-            # Only a backstop: it counts memory that is never touched, such as threads' stacks.
-            resource.RLIMIT_DATA: (2 * self._memory_mb + 1024) * MB,
-        }
-
     def is_alive(self) -> bool:
         return not self.closed and self._meter.status().alive
 
-    def ask(self, verb: str, argument: Any, limit: float) -> str:
+    def ask(self, request: bytes, limit: float) -> str:
         """Return the answer to a request, charging all the time used since the last answer."""
-        message = protocol.request(verb, argument)
         try:
             try:
-                return self._exchange(message, limit)
+                return self._exchange(request, limit)
             finally:
                 if not self.closed:
                     self._charge(limit)
         except Forfeit as fault:
-            harmless = fault.termination in (Termination.ERROR, Termination.ILLEGAL_MOVE)
-            if isinstance(fault, protocol.MalformedReply) or not harmless:
+            if fault.termination not in _RECOVERABLE or fault.cause is Cause.MALFORMED_REPLY:
                 self.close()
             raise
 
@@ -124,21 +120,21 @@ class Process:
                 try:
                     unsent = unsent[os.write(self._requests, unsent) :]
                 except BlockingIOError:
-                    pass  # It is not reading, and the clocks will deal with that.
+                    pass  # The pipe is full. The timeout below handles a child that never reads.
                 except BrokenPipeError:
                     raise self._crash() from None
             for descriptor, _ in self._poll.poll(1 if unsent else TICK_MS):
                 if descriptor == self._output:
                     self._read_output()
                     continue
-                data = os.read(descriptor, protocol.MAX_REPLY)
+                data = os.read(descriptor, _READ_BYTES)
                 if not data:
                     raise self._crash()
                 received += data
-                answer = protocol.read_reply(received)
+                answer = self._read_reply(received)
                 if answer is not None:
                     if unsent:
-                        raise protocol.MalformedReply
+                        raise Forfeit.malformed()
                     return answer
 
             wall = wall or WallClock(self._meter)
@@ -162,7 +158,7 @@ class Process:
             self.inspect()
 
     def inspect(self) -> None:
-        """Raise `Forfeit` unless the process is alive and within its room."""
+        """Raise `Forfeit` unless the process is alive and within its limits on memory and files."""
         alive, resident_bytes = self._meter.status()
         if not alive:
             raise self._crash()
@@ -181,7 +177,7 @@ class Process:
         self.close()
         status = self._child.returncode
         if lingering:
-            return Forfeit(Termination.CRASH, "closed its line to the referee")
+            return Forfeit(Termination.CRASH, "closed its pipe to the referee")
         how = f"exit status {status}" if status >= 0 else signal.strsignal(-status)
         return Forfeit(Termination.CRASH, f"crashed ({how})")
 
@@ -201,12 +197,20 @@ class Process:
             if not self._read_output():
                 break
 
-    def resume(self) -> None:
-        """Let it go on after a pause, on the worker's present core."""
-        move_to_core(self._child.pid)
-        self.signal(signal.SIGCONT)
+    def pause(self) -> None:
+        """Stop the process until `resume`, so that a stray thread cannot run unmetered."""
+        if sys.platform == "linux":  # Elsewhere, it could then not notice its parent's death.
+            self._signal(signal.SIGSTOP)
+            self._is_paused = True
 
-    def signal(self, number: int) -> None:
+    def resume(self) -> None:
+        """Continue a paused process, on the worker's present core."""
+        if self._is_paused:
+            move_to_core(self._child.pid)
+            self._signal(signal.SIGCONT)
+            self._is_paused = False
+
+    def _signal(self, number: int) -> None:
         """Signal the process and any that it started."""
         if not self.closed:
             with suppress(ProcessLookupError, PermissionError):
@@ -215,7 +219,7 @@ class Process:
     def close(self) -> None:
         if self.closed:
             return
-        self.signal(signal.SIGKILL)
+        self._signal(signal.SIGKILL)
         self.closed = True
         self._child.wait()
         self.drain()

@@ -1,27 +1,33 @@
-"""Isolation `process` and `sandbox`: the strategy runs in a child process."""
+"""Isolation `process` and `sandbox`: a Python strategy runs in a child process."""
 
-import signal
-import sys
+import pickle
 from typing import Any
 
+from arena.errors import ArenaError
+from arena.host import protocol
 from arena.host.strategy import HostConfig
-from arena.referee.seat import Forfeit, Limits
+from arena.referee.conditions import Limits
+from arena.referee.seat import Forfeit
+from arena.sandbox import interpreter
 from arena.sandbox.output import OutputBuffer
-from arena.sandbox.process import Process
+from arena.sandbox.process import MeteredProcess, resource_limits
+from arena.seats.hosted import HostedSeat
+from arena.text import one_line
+
+_BOOT_SECONDS = 30.0
 
 
-class ChildSeat:
+class ChildSeat(HostedSeat):
     """Keeps one process from game to game, and replaces it when it has been closed."""
 
     def __init__(self, config: HostConfig, limits: Limits, sandboxed: bool) -> None:
         self._config = config
         self._limits = limits
         self._sandboxed = sandboxed
-        self._process: Process | None = None
+        self._process: MeteredProcess | None = None
         self._printed = OutputBuffer()
-        self._is_paused = False
         self._fault: Forfeit | None = None
-        self._opponent: ChildSeat | None = None
+        self._opponents: list[HostedSeat] = []
         self.seconds: list[float] = []
 
     @property
@@ -32,44 +38,67 @@ class ChildSeat:
         self.seconds, self._fault = [], None
         limit = self._limits.startup_seconds
         if self._process and self._process.is_alive():
-            if self._is_paused:
-                self._process.resume()
+            self._process.resume()
         else:
             self.close()
-            self._process = Process(self._config, self._limits, self._sandboxed, self._printed)
-            self._process.on_wait = self._watch_opponent
+            self._process = self._start_process()
             try:
-                self._process.ask("load", None, limit)
+                self._process.ask(protocol.request(protocol.LOAD, None), limit)
             except Forfeit:
                 self.close()
                 raise
-        self._is_paused = False
-        self._process.ask("begin", seed, limit)
+        self._process.ask(protocol.request(protocol.BEGIN, seed), limit)
+
+    def _start_process(self) -> MeteredProcess:
+        """Return a new process that has confined itself, and has not yet imported the strategy."""
+        config, memory_mb = self._config, self._limits.memory_mb
+        command = interpreter.command("arena.host.main")
+        process = MeteredProcess(
+            command, config.source.home, memory_mb, self._printed, protocol.read_reply
+        )
+        own = [*config.source.paths, *config.observer_modules.values()]
+        readable = [*interpreter.shared_paths(), *own] if self._sandboxed else None
+        set_up = pickle.dumps((config, resource_limits(memory_mb), readable))
+        try:
+            process.ask(protocol.request(protocol.SET_UP, set_up), _BOOT_SECONDS)
+        except Forfeit as fault:
+            # None of the strategy's code has run, so this is not its fault.
+            last_line = one_line(self._printed.take().strip().rpartition("\n")[2])
+            raise ArenaError(
+                f"A process for a strategy {fault} before it was ready. {last_line}"
+            ) from None
+        process.on_wait = self._inspect_opponents
+        return process
 
     def choose_move(self, news: Any) -> str:
         assert self._process
         if self._fault:
             raise self._fault
-        move = self._process.ask("choose_move", news, self._limits.move_seconds)
+        request = protocol.request(protocol.CHOOSE_MOVE, news)
+        move = self._process.ask(request, self._limits.move_seconds)
         self.seconds.append(self._process.spent)
         return move
 
     def game_over(self, news: Any) -> None:
         # Waiting for the answer keeps a fault of this game from landing in the next.
         if self._process and not self._process.closed:
-            self._process.ask("game_over", news, self._limits.move_seconds)
+            request = protocol.request(protocol.GAME_OVER, news)
+            self._process.ask(request, self._limits.move_seconds)
 
-    def _watch_opponent(self) -> None:
-        """Its threads can take memory while it waits. A fault is kept for its own next turn."""
-        if (other := self._opponent) and other._process and not other._process.closed:
+    def watch(self, opponents: list[HostedSeat]) -> None:
+        self._opponents = opponents
+
+    def _inspect_opponents(self) -> None:
+        for opponent in self._opponents:  # Their threads can take memory while they wait.
+            opponent.inspect()
+
+    def inspect(self) -> None:
+        if self._process and not self._process.closed:
             try:
-                other._process.inspect()
+                self._process.inspect()
             except Forfeit as fault:
-                other._fault = fault
-                other.close()
-
-    def watch(self, opponent: object) -> None:
-        self._opponent = opponent if isinstance(opponent, ChildSeat) else None
+                self._fault = fault
+                self.close()
 
     def take_output(self) -> str:
         if self._process and not self._process.closed:
@@ -77,11 +106,8 @@ class ChildSeat:
         return self._printed.take()
 
     def pause(self) -> None:
-        """Pause the process until its next game, so that a stray thread cannot run unwatched."""
-        # Elsewhere, a paused process could not notice its parent's death.
-        if self._process and sys.platform == "linux":
-            self._process.signal(signal.SIGSTOP)
-            self._is_paused = True
+        if self._process:
+            self._process.pause()
 
     def close(self) -> None:
         if self._process:

@@ -1,4 +1,4 @@
-"""Isolation `none`: the strategy runs in the referee's own process."""
+"""Isolation `none`: the strategy runs in the worker's own process."""
 
 import io
 import sys
@@ -7,8 +7,10 @@ from time import perf_counter, process_time
 from typing import Any, TypeVar
 
 from arena.host.strategy import HostConfig, LoadedStrategy, as_forfeit
-from arena.referee.seat import Forfeit, Limits
+from arena.referee.conditions import Limits
+from arena.referee.seat import Forfeit
 from arena.sandbox.output import OutputBuffer
+from arena.seats.hosted import HostedSeat
 
 T = TypeVar("T")
 # Reading the processor's clock costs a fifth of a quick move. A step shorter than this cannot
@@ -16,10 +18,8 @@ T = TypeVar("T")
 _QUICK = 0.0002
 
 
-class InProcessSeat:
+class InProcessSeat(HostedSeat):
     """Turns exceptions into forfeits. It cannot stop a slow move, but forfeits it afterwards."""
-
-    resident_bytes = 0
 
     def __init__(self, config: HostConfig, limits: Limits) -> None:
         self._config = config
@@ -72,12 +72,3 @@ class InProcessSeat:
 
     def take_output(self) -> str:
         return self._printed.take()
-
-    def watch(self, opponent: object) -> None:
-        """There is no process to watch."""
-
-    def pause(self) -> None:
-        """There is no process to pause."""
-
-    def close(self) -> None:
-        """There is no process to end."""

@@ -3,34 +3,19 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
-from typing import Protocol
 
 from arena.host.strategy import HostConfig
-from arena.referee.seat import Limits, Seat
+from arena.referee.conditions import Limits
 from arena.sandbox.affinity import pinned_to_core
+from arena.seats.hosted import HostedSeat
 from arena.seats.in_process import InProcessSeat
 
 _MAX_CHILDREN = 64  # At three descriptors each, that fits even macOS's limit of 256.
 _MAX_BYTES = 2 * 2**30
 
 
-class HostedSeat(Seat, Protocol):
-    @property
-    def resident_bytes(self) -> int: ...
-
-    def take_output(self) -> str:
-        """Return what the strategy has printed since the last call."""
-
-    def watch(self, opponent: object) -> None:
-        """Learn which seat to keep an eye on while waiting for this one."""
-
-    def pause(self) -> None: ...
-
-    def close(self) -> None: ...
-
-
 class SeatPool:
-    """Starts seats on demand, and closes the least recently used when they take too much."""
+    """Starts seats on demand, and closes the least recently used when they hold too much memory."""
 
     def __init__(
         self, configs: Mapping[str, HostConfig], limits: Limits, isolation: str, workers: int
@@ -43,7 +28,7 @@ class SeatPool:
 
     @contextmanager
     def seated(self, names: Sequence[str]) -> Iterator[dict[str, HostedSeat]]:
-        """Lend the seats of these players."""
+        """Yield a seat for each player, starting processes as needed."""
         for name in names:
             seat = self._seats.pop(name) if name in self._seats else self._new_seat(name)
             self._seats[name] = seat  # Last in the order of use.
@@ -51,7 +36,7 @@ class SeatPool:
             self._seats.pop(next(iter(self._seats))).close()
         seats = {name: self._seats[name] for name in names}
         for seat in seats.values():
-            seat.watch(next((other for other in seats.values() if other is not seat), None))
+            seat.watch([other for other in seats.values() if other is not seat])
         with nullcontext() if self._isolation == "none" else pinned_to_core():
             yield seats
         for seat in seats.values():

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from math import comb
 from typing import Any
 
-from arena.referee.seat import Limits
+from arena.referee.conditions import Limits
 
 PLAYED, DID_NOT_START = "played", "did_not_start"
 _ENTRY_KEYS = ("strategy", "name", "params", "files", "package", "build")

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from arena.errors import ArenaError, InputError
 from arena.game import Game, Termination
 from arena.plugins.games import find_game
-from arena.referee.loop import Record, Timing
+from arena.referee.record import Record, Timing
 from arena.storage.manifest import Manifest
 from arena.storage.store import APPLICATION_ID, FILE_NAME, FORMAT, damaged, explaining_errors
 

@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from arena.errors import ArenaError
-from arena.referee.loop import Record
+from arena.referee.record import Record
 from arena.storage.manifest import Manifest
 
 FILE_NAME = "games.sqlite"

@@ -15,10 +15,12 @@ from arena.host.strategy import HostConfig
 from arena.players.installed import observer_modules
 from arena.plugins.games import describe_game, find_game
 from arena.referee import loop
-from arena.referee.loop import Record
-from arena.referee.seat import Forfeit, Limits
+from arena.referee.conditions import Limits
+from arena.referee.record import Record
+from arena.referee.seat import Forfeit
 from arena.referee.seeds import game_seeds
-from arena.seats.pool import HostedSeat, SeatPool
+from arena.seats.hosted import HostedSeat
+from arena.seats.pool import SeatPool
 from arena.storage.logs import LogEntry
 from arena.text import describe_error, one_line
 

@@ -14,6 +14,7 @@ from arena.host import protocol
 from arena.host.strategy import LoadedStrategy
 from arena.plugins.games import find_game
 from arena.referee import loop
+from arena.referee.seat import Seat
 from arena.referee.seeds import game_seeds
 from arena.sandbox.meter import LinuxMeter, PortableMeter
 from arena_strategies.scatter import Scatter
@@ -21,12 +22,12 @@ from driving import SMALL, require, tournament
 
 REPLIES = st.binary(max_size=60) | st.builds(
     lambda kind, body: kind + body + b"\0",
-    st.sampled_from([b"+", b"+shoot ", b"E", b"I", b"M"]),
+    st.sampled_from([b"+", b"+shoot ", b"E", b"G", b"P", b"I", b"M"]),
     st.binary(max_size=20) | st.text(max_size=20).map(str.encode),
 )
 
 
-class Babbler:
+class Babbler(Seat):
     seconds = ()
 
     def __init__(self, data):
@@ -100,9 +101,9 @@ def test_changing_only_hidden_frogs_changes_nothing_that_a_seat_is_sent(seed, se
         replay = game.restore(setup)
         for move in moves:
             if replay.to_move == seat:
-                yield protocol.request("choose_move", replay.news_for(seat))
+                yield protocol.request(protocol.CHOOSE_MOVE, replay.news_for(seat))
             replay.apply(move)
-        yield protocol.request("game_over", replay.news_for(seat))
+        yield protocol.request(protocol.GAME_OVER, replay.news_for(seat))
 
     assert list(sent(other)) == list(sent(state.setup))
 

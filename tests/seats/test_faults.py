@@ -38,8 +38,8 @@ FAULTS = {
     "off_the_board": ("illegal_move", "shoot (-1, 40): the square is off the board"),
     "own_frog": ("illegal_move", "the player's own frog"),
     "numbered_square": ("illegal_move", "already shows a number"),
-    "writes_rubbish": ("illegal_move", "no reply"),
-    "endless_line": ("illegal_move", "no reply"),
+    "writes_rubbish": ("illegal_move", "malformed reply"),
+    "endless_line": ("illegal_move", "malformed reply"),
 }
 UNFIT = {
     "import_error": "No module named 'no_such_module'",

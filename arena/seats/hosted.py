@@ -1,0 +1,30 @@
+"""What the pool needs of a seat that runs a player's code."""
+
+from abc import abstractmethod
+
+from arena.referee.seat import Seat
+
+
+class HostedSeat(Seat):
+    """A seat that is kept from game to game. The defaults suit one with no process of its own."""
+
+    @property
+    def resident_bytes(self) -> int:
+        """The most memory that the seat's process has been seen to hold."""
+        return 0
+
+    @abstractmethod
+    def take_output(self) -> str:
+        """Return what the player has printed since the last call."""
+
+    def watch(self, opponents: "list[HostedSeat]") -> None:
+        """Learn which seats to `inspect` while waiting for this one's answer."""
+
+    def inspect(self) -> None:
+        """Check the limits during another seat's turn. A fault is raised on this seat's next."""
+
+    def pause(self) -> None:
+        """Stop using the processor until the next `begin`."""
+
+    def close(self) -> None:
+        """End the seat's process. The next `begin` starts a new one."""
