@@ -8,25 +8,25 @@ TYPE_CHECKING = False  # Even `typing` is worth leaving out.
 if TYPE_CHECKING:
     from arena.analysis.bradley_terry import ratings as ratings
     from arena.analysis.sequential import sprt as sprt
-    from arena.api.duel import duel as duel
     from arena.api.play_game import play_game as play_game
+    from arena.api.tournaments import duel as duel
+    from arena.api.tournaments import run as run
     from arena.errors import ArenaError as ArenaError
     from arena.plugins.hooks import hookimpl as hookimpl
     from arena.results.frames import Results as Results
     from arena.results.frames import load as load
-    from arena.runner.run import run as run
 
 __version__ = "0.1.0"
 
 _MODULES = {
     "ArenaError": "arena.errors",
     "Results": "arena.results.frames",
-    "duel": "arena.api.duel",
+    "duel": "arena.api.tournaments",
     "hookimpl": "arena.plugins.hooks",
     "load": "arena.results.frames",
     "play_game": "arena.api.play_game",
     "ratings": "arena.analysis.bradley_terry",
-    "run": "arena.runner.run",
+    "run": "arena.api.tournaments",
     "sprt": "arena.analysis.sequential",
 }
 __all__ = list(_MODULES)

@@ -144,7 +144,7 @@ def test_the_strategy_references_example_passes_its_own_test():
 def test_the_full_tournament_file_is_valid():
     Path("t.toml").write_text(code_blocks("docs/tournament-file.md", "toml")[0])
     assert (
-        len(read_settings("t.toml").entries)
+        len(read_settings("t.toml").players)
         == len(tomllib.loads(Path("t.toml").read_text())["players"])
         > 3
     )

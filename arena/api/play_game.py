@@ -48,16 +48,17 @@ def play_game(
         return loop.play(chosen, names, seats, seeds)
 
 
-def _name_and_factory(player: object) -> tuple[str, Callable[[], object]]:
-    if isinstance(player, type):
-        return player.__name__, player
-    if not isinstance(player, str):
-        return type(player).__name__, lambda: player
-    entrant = resolve(parse_player(player), Path.cwd())
-    if not entrant.source:
-        raise InputError(f"{entrant.name}: {entrant.reason}")
-    strategy = load(entrant.source)
-    return entrant.name, lambda: strategy(**entrant.entry.params)
+def _name_and_factory(given: object) -> tuple[str, Callable[[], object]]:
+    if isinstance(given, type):
+        return given.__name__, given
+    if not isinstance(given, str):
+        return type(given).__name__, lambda: given
+    player = resolve(parse_player(given), Path.cwd())
+    if player.exclusion:
+        raise InputError(f"{player.name}: {player.exclusion.message}")
+    assert player.source
+    strategy = load(player.source)
+    return player.name, lambda: strategy(**player.spec.params)
 
 
 @contextmanager

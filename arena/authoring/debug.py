@@ -9,16 +9,15 @@ from pathlib import Path
 
 from arena.errors import ArenaError, InputError, error_prefix
 from arena.host.debugger import Script, Turn
-from arena.players.player import PlayerSpec
 from arena.players.resolve import resolve
 from arena.referee import replay
 from arena.referee.record import Record
 from arena.referee.seeds import game_seeds
-from arena.report.progress import Messages
+from arena.report.listener import ReportListener
 from arena.sandbox import interpreter
+from arena.seats.pool import host_config
 from arena.storage.saved_run import SavedRun
 from arena.text import suggest
-from arena.workers.tasks import brief
 
 
 def debug_game(run: SavedRun, record: Record, name: str, ply: int | None) -> int:
@@ -27,7 +26,7 @@ def debug_game(run: SavedRun, record: Record, name: str, ply: int | None) -> int
         raise InputError(
             f'"{name}" did not play in game {record.game}. {suggest(name, record.players)}'
         )
-    manifest, game, seat = run.manifest, run.game, record.players.index(name)
+    spec, seat = run.spec, record.players.index(name)
     turns, last_news = _turns(run, record, seat)
     if ply and ply not in [turn.ply for turn in turns]:
         plies = ", ".join(
@@ -35,15 +34,18 @@ def debug_game(run: SavedRun, record: Record, name: str, ply: int | None) -> int
         )
         raise InputError(f"Move {ply} was not {name}'s. The nearest that were: {plies or 'none'}.")
 
-    Messages().warn(f"{name}'s code now runs unconfined, with your rights and with no limits.")
-    entry = PlayerSpec(**next(player.entry for player in manifest.players if player.name == name))
-    home = (run.folder.resolve() / manifest.home).resolve()
+    ReportListener().warn(
+        f"{name}'s code now runs unconfined, with your rights and with no limits."
+    )
+    stored = next(player for player in spec.players if player.name == name)
+    home = (run.folder.resolve() / spec.home).resolve()
     with error_prefix(f"{name}, in {home}"):
-        entrant = resolve(entry, home if home.is_dir() else Path.cwd())
-    if not entrant.source:
-        raise ArenaError(f"{name} cannot start: {entrant.reason}")
-    seeds = game_seeds(manifest.seed, record.players, record.round_number, manifest.revisions)
-    config = brief(entrant.source, entry.params, manifest.game, game, manifest.limits)
+        player = resolve(stored.spec, home if home.is_dir() else Path.cwd())
+    if player.exclusion:
+        raise ArenaError(f"{name} cannot start: {player.exclusion.message}")
+    seed = spec.conditions.seed
+    seeds = game_seeds(seed, record.players, record.round_number, spec.revision_numbers)
+    config = host_config(player, spec.conditions, run.game)
     script = Script(config, seeds.players[seat], turns, last_news, ply, record.detail)
 
     with tempfile.TemporaryDirectory(prefix="arena-debug-") as folder:
@@ -52,7 +54,7 @@ def debug_game(run: SavedRun, record: Record, name: str, ply: int | None) -> int
         signal.signal(signal.SIGINT, lambda *_: None)
         status = subprocess.call(
             [*interpreter.command("arena.host.debugger"), str(Path(folder, "script"))],
-            cwd=entrant.source.home,
+            cwd=config.source.home,
             env={**os.environ, **interpreter.DETERMINISTIC_ENV},
         )
     return status if status in (0, 130) else 1

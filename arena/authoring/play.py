@@ -1,117 +1,99 @@
 """`arena play`: a person against a strategy."""
 
 import sys
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, redirect_stderr, redirect_stdout, suppress
+from contextlib import ExitStack, closing, suppress
 
 from rich.console import Console
 
-from arena.checks.trial import CHECK_OPPONENT
 from arena.errors import ArenaError
 from arena.game import Game, IllegalMove, State
-from arena.referee.observer import import_object
+from arena.plugins.games import find_game, naming_the_game
+from arena.referee import loop
+from arena.referee.record import Record
+from arena.referee.replay import Step
 from arena.referee.seat import Forfeit, Seat
 from arena.referee.seeds import game_seeds
 from arena.report import board
-from arena.report.progress import Messages
+from arena.report.listener import ReportListener
 from arena.report.terminal import line, paragraph
-from arena.runner.match import plan_match
+from arena.runner.match import RANDOM, prepare_match
+from arena.seats.person import PersonLeft, PersonSeat
+from arena.seats.pool import SeatPool
 
 
 def play_against(
     out: Console, player: str, seat: str | None, config: str | None, **options: object
 ) -> None:
-    plan = plan_match("play", [player, CHECK_OPPONENT], config, Messages(), None, **options)
-    game, opponent = plan.game, plan.entrants[0]
+    spec = prepare_match("play", (player, RANDOM), config, ReportListener(), None, **options)
+    conditions, opponent = spec.conditions, spec.players[0]
+    game = find_game(conditions.game, conditions.rules)
     mine = board.seat_named(game, seat) if seat else 0
-    if opponent.reason:
-        raise ArenaError(f"{opponent.name} cannot start: {opponent.reason}")
+    if opponent.exclusion:
+        raise ArenaError(f"{opponent.name} cannot start: {opponent.exclusion.message}")
     names = ("you", opponent.name) if mine == 0 else (opponent.name, "you")
-    seeds = game_seeds(plan.job.seed, game.seats, 1, {})
-    state = game.start(seeds.chance())
+    screen, record = _Screen(out, game, names, mine), None
 
-    with closing(plan.job.seat_pool(game)) as seat_pool, seat_pool.seated([opponent.name]) as seats:
-        strategy = seats[opponent.name]
-        try:
-            with _own_streams():
-                strategy.begin(seeds.players[1 - mine])
-        except Forfeit as fault:
+    def on_fault(seat: int, fault: Forfeit) -> None:
+        if screen.state is None:
             raise ArenaError(f"{opponent.name} cannot start: it {fault}") from None
-        paragraph(
-            out,
-            f"You are {game.seats[mine]}. {game.move_help} Type quit to leave.".replace("  ", " "),
-        )
-        try:
-            ending = _play(out, game, state, names, mine, strategy)
-        except Forfeit as fault:
-            ending = f"You win by forfeit: {opponent.name} {fault}"
-    _show(out, game, state, names, None)
-    paragraph(out, ending, "bold")
+
+    with (
+        ExitStack() as stack,
+        closing(SeatPool([opponent], conditions, game, workers=1)) as pool,
+        pool.seated([opponent.name]) as hosted,
+        naming_the_game(conditions.game, game),
+        suppress(PersonLeft),
+    ):
+        stack.callback(screen.restore_streams)
+        seats: list[Seat] = [hosted[opponent.name]]
+        seats.insert(mine, PersonSeat(game, screen))
+        seeds = game_seeds(conditions.seed, game.seats, 1, {})
+        record = loop.play(game, names, seats, seeds, on_fault, screen.on_step)
+    screen.show_position(everything=True)
+    paragraph(out, _ending(record, mine) if record else "You left the game.", "bold")
 
 
-def _play(
-    out: Console, game: Game, state: State, names: tuple[str, str], mine: int, strategy: Seat
-) -> str:
-    """Play to the end, and say how it went."""
-    observer = import_object(game.observer)()
-    while state.termination is None:
-        seat = state.to_move
-        if seat == mine:
-            _show(out, game, state, names, mine)
-            view = observer.observe(state.news_for(mine))
-            if not game.move_help:
-                spellings = map(observer.spell, view.legal_moves)
-                labels = getattr(view, "move_names", ())
-                listed = (
-                    [f"{s} ({n})" for s, n in zip(spellings, labels, strict=True)]
-                    if labels
-                    else spellings
-                )
-                paragraph(out, f"Moves: {', '.join(listed)}")
-            if not _take_turn(out, state):
-                return "You left the game."
+def _ending(record: Record, mine: int) -> str:
+    if record.at_fault is not None:
+        return f"You win by forfeit: {record.detail}"
+    points = record.result if mine == 0 else 1 - record.result
+    return {1: "You win.", 0.5: "It is a draw.", 0: f"{record.winner} wins."}[points]
+
+
+class _Screen:
+    """The game as the person sees it."""
+
+    def __init__(self, out: Console, game: Game, names: tuple[str, str], mine: int) -> None:
+        self._out = out
+        self._game = game
+        self._names = names
+        self._mine = mine
+        self._streams = sys.stdout, sys.stderr
+        self.state: State | None = None
+        """`None` until both seats have begun."""
+
+    def on_step(self, step: Step) -> None:
+        self.restore_streams()
+        self.state = step.state
+        if step.mover is None:
+            words = [f"You are {self._game.seats[self._mine]}.", self._game.move_help]
+            paragraph(self._out, " ".join([*filter(None, words), "Type quit to leave."]))
         else:
-            with _own_streams():
-                move = strategy.choose_move(state.news_for(seat))
-            try:
-                state.apply(move)
-            except IllegalMove as error:
-                raise Forfeit.illegal(error) from None
-        line(out, f"{names[seat]}: {state.picture(mine).caption}")
-    with suppress(Forfeit), _own_streams():
-        strategy.game_over(state.news_for(1 - mine))
-    lead = state.scores[mine] - state.scores[1 - mine]
-    return "You win." if lead > 0 else f"{names[1 - mine]} wins." if lead else "It is a draw."
+            line(self._out, f"{self._names[step.mover]}: {step.state.picture(self._mine).caption}")
 
+    def show_position(self, everything: bool = False) -> None:
+        assert self.state is not None
+        picture = self.state.picture(None if everything else self._mine)
+        line(self._out, f"\n{board.scoreboard(self._game, self._names, self.state.scores)}")
+        board.print_picture(self._out, picture)
+        board.print_legend(self._out, [picture])
 
-def _take_turn(out: Console, state: State) -> bool:
-    """Ask until the move is legal. Return `False` if the person leaves."""
-    while True:
-        try:
-            typed = input("Your move: ").strip()
-        except EOFError:
-            typed = "quit"
-        if typed.lower() in ("quit", "exit", "q"):
-            return False
-        try:
-            state.apply(typed)
-        except IllegalMove as error:
-            line(out, f"{error}.", "yellow")
-        else:
-            return True
+    def show_moves(self, moves: list[str]) -> None:
+        paragraph(self._out, f"Moves: {', '.join(moves)}")
 
+    def show_mistake(self, error: IllegalMove) -> None:
+        line(self._out, f"{error}.", "yellow")
 
-def _show(
-    out: Console, game: Game, state: State, names: tuple[str, str], viewer: int | None
-) -> None:
-    picture = state.picture(viewer)
-    line(out, f"\n{board.scoreboard(game, names, state.scores)}")
-    board.print_picture(out, picture)
-    board.print_legend(out, [picture])
-
-
-@contextmanager
-def _own_streams() -> Iterator[None]:
-    """Take back the standard streams, which a strategy under isolation `none` is given."""
-    with redirect_stdout(sys.stdout), redirect_stderr(sys.stderr):
-        yield
+    def restore_streams(self) -> None:
+        """Take back the standard streams, which a strategy under isolation `none` is given."""
+        sys.stdout, sys.stderr = self._streams

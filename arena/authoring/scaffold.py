@@ -63,5 +63,5 @@ def _is_taken(name: str, module: str) -> bool:
     return bool(
         (spec and spec.origin)
         or any(metadata.distributions(name=name))
-        or any(offer.name == name for offer in installed.offers())
+        or any(strategy.name == name for strategy in installed.strategies())
     )

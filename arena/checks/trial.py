@@ -1,111 +1,117 @@
-"""Trying one strategy under tournament conditions, against the built-in `random`."""
+"""Trial games of one strategy against the built-in `random`, under tournament conditions."""
 
 import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from typing import Literal, NamedTuple
+from enum import Enum, auto
+from pathlib import Path
+from typing import NamedTuple
 
-from arena.players.player import Entrant, PlayerSpec
+from arena.formats.round_robin import pair_block
+from arena.players.player import Player, PlayerSpec
 from arena.players.resolve import resolve
 from arena.referee.record import Record
-from arena.runner import interrupts
-from arena.runner.prepare import Plan
+from arena.runner import dispatch, interrupts
+from arena.runner.match import RANDOM
 from arena.storage.logs import LogEntry
+from arena.storage.run_spec import RunSpec
 from arena.text import counted
-from arena.workers import pool
-from arena.workers.tasks import Block, LoadResult, Played
+from arena.workers.pool import WorkerPool, local_pool
+from arena.workers.tasks import BlockResult, LoadResult, PeakMemory
 
-CHECK_OPPONENT = "frog-arena/random"
 _ENOUGH_SECONDS = 10
 
 
+class Level(Enum):
+    OK = auto()
+    WARNING = auto()
+    FAILURE = auto()
+
+
 class Finding(NamedTuple):
-    level: Literal["ok", "warning", "FAIL"]
+    level: Level
     text: str
+    """It completes a sentence that starts with the player's name."""
 
 
 @dataclass
 class Trial:
-    plan: Plan
-    """A match of the strategy, which is the first entrant, against its sparring partner."""
+    spec: RunSpec
+    """A match of the player, who is the first, against `random`."""
     findings: list[Finding] = field(default_factory=list)
-    auditions: dict[str, LoadResult] = field(default_factory=dict)
+    loads: dict[str, LoadResult] = field(default_factory=dict)
     records: list[Record] = field(default_factory=list)
-    notes: list[LogEntry] = field(default_factory=list)
+    log: list[LogEntry] = field(default_factory=list)
+    """Both players' entries for those games."""
 
     @property
-    def name(self) -> str:
-        return self.plan.entrants[0].name
+    def player(self) -> Player:
+        player = self.spec.players[0]
+        load = self.loads.get(player.name)
+        return replace(player, exclusion=load.exclusion) if load else player
+
+    @property
+    def own_log(self) -> list[LogEntry]:
+        """The player's entries, from its start-up on."""
+        name = self.player.name
+        start_up = self.loads[name].log if name in self.loads else []
+        return [entry for entry in [*start_up, *self.log] if entry.player == name]
 
     def passes(self, strict: bool) -> bool:
-        faults = ("FAIL", "warning") if strict else ("FAIL",)
-        return not any(finding.level in faults for finding in self.findings)
+        allowed = [Level.OK] if strict else [Level.OK, Level.WARNING]
+        return all(finding.level in allowed for finding in self.findings)
 
 
-def against_random(plan: Plan, entrant: Entrant) -> Plan:
-    """Return the plan's conditions for a match of one entrant against the sparring partner."""
-    name = "random" if entrant.name != "random" else "random (2)"
-    pair = [entrant, resolve(PlayerSpec(CHECK_OPPONENT, name), plan.settings.home)]
-    job = replace(
-        plan.job,
-        sources={player.name: player.source for player in pair if player.source},
-        params={player.name: player.entry.params for player in pair},
-        workers=1,  # So that one process plays all the games, and state carries over.
-    )
-    return replace(plan, entrants=pair, job=job)
-
-
-def examine(trial: Trial, games: int) -> Iterator[Finding]:
-    """Run the trial, and yield each finding as it is made."""
+def run_trial(spec: RunSpec, player: Player, games: int) -> Trial:
+    """Try a player under the conditions of `spec`, in up to this many games."""
+    name = "random" if player.name != "random" else "random (2)"
+    opponent = resolve(PlayerSpec(RANDOM, name), Path(spec.home))
+    # One worker, so that one process plays all the games, and state carries over.
+    trial = Trial(replace(spec, players=(player, opponent), workers=1))
     with interrupts.deferred():
-        for finding in _examine(trial, games):
-            trial.findings.append(finding)
-            yield finding
+        trial.findings = list(_examine(trial, games))
+    return trial
 
 
 def _examine(trial: Trial, games: int) -> Iterator[Finding]:
-    job = trial.plan.job
-    if reason := trial.plan.entrants[0].reason:
-        yield Finding("FAIL", f"does not install: {reason}")
+    if exclusion := trial.player.exclusion:
+        yield Finding(Level.FAILURE, f"does not install: {exclusion.message}")
         return
-    with pool.local_pool(job) as workers:
-        trial.auditions = pool.audition(workers, job.sources)
-        if reason := trial.auditions[trial.name].reason:
-            yield Finding("FAIL", f"does not load: it {reason}")
+    with local_pool(trial.spec) as workers:
+        trial.loads = dispatch.load_check(workers, trial.spec.names)
+        if exclusion := trial.loads[trial.player.name].exclusion:
+            yield Finding(Level.FAILURE, f"does not load: {exclusion.message}")
             return
-        yield Finding("ok", f"loads, with isolation {job.isolation}")
+        yield Finding(Level.OK, f"loads, with isolation {trial.spec.conditions.isolation}")
 
         deadline = time.monotonic() + _ENOUGH_SECONDS
-        for played in _rounds(trial, workers, range(1, games + 1)):
-            trial.records += played.records
-            trial.notes += played.notes
-            record = trial.records[-1]
+        for result in _play(trial, workers, range(1, games + 1)):
+            [record] = result.records
+            trial.records.append(record)
+            trial.log += result.logs.get(record.game, [])
             if record.at_fault is not None:
-                yield Finding(
-                    "FAIL", f"forfeits game {record.game} ({record.termination}): {record.detail}"
-                )
+                text = f"forfeits game {record.game} ({record.termination}): {record.detail}"
+                yield Finding(Level.FAILURE, text)
                 return
             if time.monotonic() > deadline and record.game % 2 == 0:
                 break
-        memory = workers.submit("memory", trial.name).result()
-    yield from _conduct(trial, memory)
+        memory = workers.submit(PeakMemory(trial.player.name)).result()
+    yield from _limits(trial, memory)
     yield from _repeatability(trial)
 
 
-def _conduct(trial: Trial, memory: int) -> Iterator[Finding]:
-    limits, seats = trial.plan.job.limits, " and as ".join(trial.plan.game.seats)
-    yield Finding("ok", f"plays legal moves as {seats}, in {counted(len(trial.records), 'game')}")
-    if late := [note for note in trial.notes if note.is_fault and note.player == trial.name]:
-        yield Finding(
-            "warning", f"fails in game_over: it {late[0].text.splitlines()[-1].partition(': ')[2]}"
-        )
-    slowest = max(r.timing[r.players.index(trial.name)].max_seconds for r in trial.records)
-    allowed = f"{1000 * limits.move_seconds:,.10g} ms"
-    yield Finding("ok", f"keeps to time: its slowest move took {1000 * slowest:,.1f} of {allowed}")
+def _limits(trial: Trial, memory: int) -> Iterator[Finding]:
+    limits, seats = trial.spec.conditions.limits, " and as ".join(trial.spec.seats)
+    games = counted(len(trial.records), "game")
+    yield Finding(Level.OK, f"plays legal moves as {seats}, in {games}")
+    if late := [entry.forfeit for entry in trial.own_log if entry.forfeit]:
+        yield Finding(Level.WARNING, f"fails in game_over: it {late[0].reason}")
+    slowest = max(r.timing[r.players.index(trial.player.name)].max_seconds for r in trial.records)
+    took = f"{1000 * slowest:,.1f} of {1000 * limits.move_seconds:,.10g} ms"
+    yield Finding(Level.OK, f"keeps to time: its slowest move took {took}")
     if memory:
-        yield Finding(
-            "ok", f"keeps to memory: it held {memory / 2**20:,.0f} of {limits.memory_mb:,} MB"
-        )
+        held = f"{memory / 2**20:,.0f} of {limits.memory_mb:,} MB"
+        yield Finding(Level.OK, f"keeps to memory: it held {held}")
 
 
 def _repeatability(trial: Trial) -> Iterator[Finding]:
@@ -113,30 +119,31 @@ def _repeatability(trial: Trial) -> Iterator[Finding]:
     rounds = range(1, len(trial.records) + 1)
 
     def first_difference(order: Iterable[int]) -> int | None:
-        again = (played.records[0] for played in _rounds(trial, workers, order))
+        again = (result.records[0] for result in _play(trial, workers, order))
         return next((r.game for r in again if r != trial.records[r.game - 1]), None)
 
-    with pool.local_pool(trial.plan.job) as workers:
-        pool.audition(workers, trial.plan.job.sources)
+    with local_pool(trial.spec) as workers:
+        dispatch.load_check(workers, trial.spec.names)
         if game := first_difference(rounds):
             yield Finding(
-                "warning",
+                Level.WARNING,
                 f"does not repeat itself from a seed: game {game} came out differently. "
                 "Take all chance from rng, and read no clock.",
             )
             return
-        yield Finding("ok", "repeats itself from a seed")
+        yield Finding(Level.OK, "repeats itself from a seed")
         if game := first_difference(reversed(rounds)):
             yield Finding(
-                "warning",
+                Level.WARNING,
                 f"keeps state between games: game {game} came out differently after other games. "
                 "Keep state on self, not in the class or the module.",
             )
         else:
-            yield Finding("ok", "keeps no state between games that changes its moves")
+            yield Finding(Level.OK, "keeps no state between games that changes its moves")
 
 
-def _rounds(trial: Trial, workers: pool.WorkerPool, order: Iterable[int]) -> Iterator[Played]:
-    first, second = sorted(trial.plan.job.sources)
-    for number in order:
-        yield from pool.play(workers, [Block((first, second), [number])])
+def _play(trial: Trial, workers: WorkerPool, rounds: Iterable[int]) -> Iterator[BlockResult]:
+    """Play these rounds one at a time, in this order."""
+    first, second = trial.spec.names
+    for number in rounds:
+        yield from dispatch.play_blocks(workers, [pair_block((first, second), [number])])

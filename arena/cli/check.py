@@ -17,12 +17,23 @@ def command(
     PLAYER is an installed strategy, file.py[:Class] or a wheel. Given a tournament file, this
     checks the whole field and estimates the run's length.
     """
-    from arena.checks import check, check_tournament
-    from arena.report import terminal
+    import secrets
 
-    out = terminal.console()
+    from arena.checks.player import check_player
+    from arena.checks.tournament import check_tournament
+    from arena.report import checks, terminal
+    from arena.report.listener import ReportListener
+
+    out, listener = terminal.console(), ReportListener()
     if player.lower().endswith(".toml"):
-        fit = check_tournament.check_field(out, player, strict, seed, isolation)
-    else:
-        fit = check.check_player(out, player, strict, seed, config, isolation)
-    raise click.exceptions.Exit(0 if fit else 1)
+        tournament = check_tournament(player, seed, isolation, listener)
+        checks.print_tournament_check(out, tournament, strict)
+        raise click.exceptions.Exit(0 if tournament.passes(strict) else 1)
+
+    seed = seed or secrets.token_hex(10)
+    again = ["arena", "check", player, "--seed", seed, *["--strict"] * strict]
+    for flag, value in (("--config", config), ("--isolation", isolation)):
+        again += [flag, value] if value else []
+    check = check_player(player, seed, config, isolation, listener)
+    checks.print_player_check(out, check, strict, again)
+    raise click.exceptions.Exit(0 if check.trial.passes(strict) else 1)

@@ -29,7 +29,7 @@ def command(first: str, second: str, **given: Any) -> None:
     A PLAYER is an installed strategy, file.py[:Class] or a wheel, with optional params:
     'bayes(threshold=0.6)'.
     """
-    from arena.api.duel import duel
+    from arena.api.tournaments import duel
     from arena.report import tables, terminal, verdict
     from arena.storage.saved_run import SavedRun
 
@@ -37,6 +37,6 @@ def command(first: str, second: str, **given: Any) -> None:
     run = SavedRun(test.results.folder)
     out = terminal.console()
     tables.print_faults(out, run)
-    terminal.line(out, verdict.scoreline(test))
+    terminal.line(out, "\n".join(verdict.scoreline(test)))
     terminal.paragraph(out, verdict.conclusion(test, *test.players), "bold")
     tables.print_folder(out, run)

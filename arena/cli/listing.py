@@ -14,10 +14,10 @@ def command() -> None:
     from arena.report.terminal import Column, console, print_table
     from arena.text import one_line
 
-    offers = installed.offers()
+    strategies = installed.strategies()
     tables = {
         ("Strategies", "Strategy"): [
-            (installed.shortest_name(o, offers), o.distribution) for o in offers
+            (installed.shortest_name(o, strategies), o.distribution) for o in strategies
         ],
         ("Games", "Game"): _by_family(games.providers()),
     }

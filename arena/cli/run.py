@@ -20,11 +20,10 @@ from arena.cli import options
 @options.isolation
 @click.option("--scheduler", metavar="ADDRESS", help="Play on this Dask cluster.")
 @options.quiet
-def command(file: str, **given: Any) -> None:
+def command(file: str, quiet: bool, **given: Any) -> None:
     """Play the round robin of a tournament file."""
     from arena.report import tables, terminal
-    from arena.results.summary import Summary
-    from arena.runner.run import run
-    from arena.storage.saved_run import SavedRun
+    from arena.report.listener import ReportListener
+    from arena.runner.tournament import run_tournament
 
-    tables.print_run(terminal.console(), Summary(SavedRun(run(file, **given).folder)))
+    tables.print_run(terminal.console(), run_tournament(file, ReportListener(quiet), **given))

@@ -61,7 +61,8 @@ class Settings:
     isolation: str | None = None
     limits: Limits = field(default_factory=Limits)
     rules: Mapping[str, Any] = field(default_factory=dict)
-    entries: tuple[PlayerSpec, ...] | None = None
+    players: tuple[PlayerSpec, ...] | None = None
+    """`None` enters every installed strategy."""
 
     @property
     def place(self) -> str:
@@ -142,11 +143,13 @@ def _settings(document: Mapping[str, Any], base: Settings) -> Settings:
     settings = replace(base, **tournament, limits=Limits(**limits))
     with error_prefix("[tournament]"):
         game = find_game(settings.game)
-    entries = _entries(document["players"], known) if "players" in document else None
-    return replace(settings, rules=checked_rules(game, document.get("rules", {})), entries=entries)
+    specs = _player_specs(document["players"], known) if "players" in document else None
+    return replace(settings, rules=checked_rules(game, document.get("rules", {})), players=specs)
 
 
-def _entries(players: object, known: Mapping[str, Mapping[str, object]]) -> tuple[PlayerSpec, ...]:
+def _player_specs(
+    players: object, known: Mapping[str, Mapping[str, object]]
+) -> tuple[PlayerSpec, ...]:
     if not isinstance(players, list | tuple):
         raise InputError(
             'write [[players]], in double brackets, above each player, or players = ["a", "b"] '
@@ -154,28 +157,28 @@ def _entries(players: object, known: Mapping[str, Mapping[str, object]]) -> tupl
         )
     if len(players) > MAX_PLAYERS:
         raise InputError(f"{len(players):,} players are more than the limit of {MAX_PLAYERS:,}.")
-    entries = []
+    specs = []
     for number, player in enumerate(players, 1):
         with error_prefix(f"player {number}"):
             if isinstance(player, str):
-                entries.append(parse_player(player))
+                specs.append(parse_player(player))
                 continue
-            entry = PlayerSpec(**_read_table("[[players]]", player, _KEYS["[[players]]"], known))
-            if not (entry.strategy or entry.package):
+            spec = PlayerSpec(**_read_table("[[players]]", player, _KEYS["[[players]]"], known))
+            if not (spec.strategy or spec.package):
                 raise InputError(
                     '[[players]] needs a strategy or a package, as in strategy = "deducer".'
                 )
-            if entry.strategy.endswith(".whl"):
-                raise InputError(f'a wheel is entered with package = "{entry.strategy}".')
-            if entry.package.endswith(".py") or "*" in entry.strategy:
+            if spec.strategy.endswith(".whl"):
+                raise InputError(f'a wheel is entered with package = "{spec.strategy}".')
+            if spec.package.endswith(".py") or "*" in spec.strategy:
                 raise InputError(
                     'enter each .py file as a player of its own, with strategy = "file.py".'
                     " Patterns are for package."
                 )
-            if entry.build and not entry.package:
+            if spec.build and not spec.package:
                 raise InputError("build = true goes with package.")
-            entries.append(entry)
-    return tuple(entries)
+            specs.append(spec)
+    return tuple(specs)
 
 
 def _read_table(

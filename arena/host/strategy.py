@@ -17,7 +17,6 @@ from arena.referee.observer import import_object
 from arena.referee.seat import Cause, Forfeit, Seat
 from arena.text import describe_error
 
-OTHER_GAME = "does not play this game"
 # Frames that would only distract an author from their own.
 _ARENA_FRAMES = (
     *(str(Path(__file__).parents[1] / folder) for folder in ("seats", "host")),
@@ -55,7 +54,7 @@ class LoadedStrategy(Seat):
         _seed_globals(0)
         strategy = load(config.source)
         if not plays(strategy, config.game):
-            raise Forfeit(Termination.ERROR, OTHER_GAME, cause=Cause.OTHER_GAME)
+            raise Forfeit(Termination.ERROR, "does not play this game", cause=Cause.OTHER_GAME)
         return cls(
             lambda: strategy(**deepcopy(config.params)),
             config.observer,

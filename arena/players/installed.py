@@ -39,43 +39,49 @@ class InstalledStrategy:
         return f"{self.package}/{self.name}"
 
 
-def offers(distributions: Iterable[metadata.Distribution] | None = None) -> list[InstalledStrategy]:
+def strategies(
+    distributions: Iterable[metadata.Distribution] | None = None,
+) -> list[InstalledStrategy]:
     """Return the strategies of these packages, or of all that are installed."""
     found = [
         InstalledStrategy(point.name, point.value.partition("[")[0].replace(" ", ""), package)
         for package, point in entry_points(GROUP, distributions)
     ]
-    return sorted(found, key=lambda offer: (offer.name, offer.package))
+    return sorted(found, key=lambda strategy: (strategy.name, strategy.package))
 
 
-def shortest_name(offer: InstalledStrategy, among: list[InstalledStrategy]) -> str:
-    return offer.name if sum(other.name == offer.name for other in among) == 1 else offer.long_name
+def shortest_name(strategy: InstalledStrategy, among: list[InstalledStrategy]) -> str:
+    return (
+        strategy.name
+        if sum(other.name == strategy.name for other in among) == 1
+        else strategy.long_name
+    )
 
 
 def pick(name: str, among: list[InstalledStrategy]) -> InstalledStrategy:
     """Return the strategy called `name` or `package-name/name`."""
     package, _, short = name.rpartition("/")
     matches = [
-        offer
-        for offer in among
-        if offer.name == short and canonicalize_name(package) in ("", offer.package)
+        strategy
+        for strategy in among
+        if strategy.name == short and canonicalize_name(package) in ("", strategy.package)
     ]
     if not matches:
-        names = [offer.long_name if package else offer.name for offer in among]
+        names = [strategy.long_name if package else strategy.name for strategy in among]
         raise InputError(f'there is no strategy "{name}". {suggest(name, names)}')
     if len(matches) > 1:
-        choices = " or ".join(f'"{offer.long_name}"' for offer in matches)
+        choices = " or ".join(f'"{strategy.long_name}"' for strategy in matches)
         raise InputError(f'several packages offer a strategy "{name}". Write {choices}.')
     return matches[0]
 
 
-def own_modules(offer: InstalledStrategy) -> dict[str, str]:
+def own_modules(strategy: InstalledStrategy) -> dict[str, str]:
     """Map the top-level modules of a strategy's package to their places."""
-    modules = locate([offer.target.partition(":")[0]])
+    modules = locate([strategy.target.partition(":")[0]])
     for place in map(Path, list(modules.values())):
         if str(place.parent) not in site_packages():  # A checkout's metadata may list nothing.
             modules |= {name: str(path) for name, path in siblings(place).items()}
-    for name, path in locate(_top_level(offer.distribution)).items():
+    for name, path in locate(_top_level(strategy.distribution)).items():
         # In a checkout, any folder passes for a namespace package, results/ too.
         if Path(path).is_file() or Path(path, "__init__.py").exists():
             modules[name] = path

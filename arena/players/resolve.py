@@ -1,4 +1,4 @@
-"""The whole field of a tournament: every entry resolved, and every player with its own name."""
+"""Resolving what the user wrote into players, each with a name of its own."""
 
 import filecmp
 import glob
@@ -11,7 +11,8 @@ from packaging.version import Version
 
 from arena.errors import InputError, error_prefix
 from arena.players import files, installed, installer
-from arena.players.player import Entrant, PlayerSpec, from_file, from_offer, from_wheel
+from arena.players.locate import from_file, from_installed, from_wheel
+from arena.players.player import Exclusion, ExclusionKind, Player, PlayerSpec
 from arena.players.wheels import InvalidSubmission, Wheel, read_wheel
 from arena.text import FORMULA_STARTS, one_line
 
@@ -19,79 +20,84 @@ MAX_PLAYERS = 1000
 Say = Callable[[str], None]
 
 
-def gather(entries: Sequence[PlayerSpec] | None, home: Path, say: Say) -> list[Entrant]:
-    """Return the entrants in name order. With no entries, they are all that are installed."""
-    offers = installed.offers()
-    if entries is None:
-        entries = [PlayerSpec(installed.shortest_name(offer, offers)) for offer in offers]
+def resolve_all(specs: Sequence[PlayerSpec] | None, home: Path, say: Say) -> list[Player]:
+    """Return the players in name order. With no specs, they are all the installed strategies."""
+    strategies = installed.strategies()
+    by_default = specs is None
+    if specs is None:
+        specs = [
+            PlayerSpec(installed.shortest_name(strategy, strategies)) for strategy in strategies
+        ]
 
-    field: dict[str, Entrant] = {}
+    players: dict[str, Player] = {}
     # Packages take time to install, so other mistakes come first; patterns take the names left.
     in_order = sorted(
-        enumerate(entries, 1), key=lambda e: (bool(e[1].package), _is_pattern(e[1], home))
+        enumerate(specs, 1), key=lambda e: (bool(e[1].package), _is_pattern(e[1], home))
     )
-    for number, entry in in_order:
+    for number, spec in in_order:
         with error_prefix(f"player {number}"):
-            if _is_pattern(entry, home):
-                for entrant in _resolve_pattern(entry, home, say):
-                    name = _free_name(entrant.name, field)
-                    field[name] = replace(entrant, name=name)
+            if _is_pattern(spec, home):
+                for player in _resolve_pattern(spec, home, say):
+                    name = _free_name(player.name, players)
+                    players[name] = replace(player, name=name)
                 continue
-            entrant = resolve(entry, home, offers)
-            if entrant.name in field:
+            player = resolve(spec, home, strategies)
+            if player.name in players:
                 raise InputError(
-                    f'two players are called "{entrant.name}". Give each a name of its own, '
-                    f'as in name = "{entrant.name} 2".'
+                    f'two players are called "{player.name}". Give each a name of its own, '
+                    f'as in name = "{player.name} 2".'
                 )
-            field[entrant.name] = entrant
-    return [field[name] for name in sorted(field)]
+            players[player.name] = replace(player, entered_by_default=by_default)
+    return [players[name] for name in sorted(players)]
 
 
 def resolve(
-    entry: PlayerSpec, home: Path, offers: list[installed.InstalledStrategy] | None = None
-) -> Entrant:
-    """Return the one player that an entry names."""
-    if entry.package:
-        entrant = _submission(entry, home, _wheel(entry, home))
-    elif file := files.split(entry.strategy):
-        entrant = from_file(entry, home, *file)
+    spec: PlayerSpec, home: Path, strategies: list[installed.InstalledStrategy] | None = None
+) -> Player:
+    """Return the one player that a spec names."""
+    if spec.package:
+        player = _submission(spec, home, _wheel(spec, home))
+    elif file := files.split(spec.strategy):
+        player = from_file(spec, home, *file)
     else:
         try:
-            offer = installed.pick(entry.strategy, installed.offers() if offers is None else offers)
+            strategy = installed.pick(
+                spec.strategy, installed.strategies() if strategies is None else strategies
+            )
         except InputError:
-            if (home / f"{entry.strategy}.py").is_file():
+            if (home / f"{spec.strategy}.py").is_file():
                 raise InputError(
-                    f'there is no strategy "{entry.strategy}". Did you mean "{entry.strategy}.py"?'
+                    f'there is no strategy "{spec.strategy}". Did you mean "{spec.strategy}.py"?'
                 ) from None
-            if (home / entry.strategy).is_dir():
+            if (home / spec.strategy).is_dir():
                 raise InputError(
-                    f'"{entry.strategy}" is a folder. Name an installed strategy, a .py file or a'
+                    f'"{spec.strategy}" is a folder. Name an installed strategy, a .py file or a'
                     " wheel."
                 ) from None
             raise
-        entrant = from_offer(entry, home, offer)
-    return replace(entrant, name=entry.name or _safe_name(entrant.name))
+        player = from_installed(spec, home, strategy)
+    return replace(player, name=spec.name or _safe_name(player.name))
 
 
-def _is_pattern(entry: PlayerSpec, home: Path) -> bool:
-    is_local = not entry.package.startswith("git+")
-    return is_local and glob.has_magic(entry.package) and not (home / entry.package).exists()
+def _is_pattern(spec: PlayerSpec, home: Path) -> bool:
+    is_local = not spec.package.startswith("git+")
+    return is_local and glob.has_magic(spec.package) and not (home / spec.package).exists()
 
 
-def _resolve_pattern(entry: PlayerSpec, home: Path, say: Say) -> Iterator[Entrant]:
-    if entry.name:
+def _resolve_pattern(spec: PlayerSpec, home: Path, say: Say) -> Iterator[Player]:
+    if spec.name:
         raise InputError(
             "a pattern enters many players, each named after its package. Leave out name."
         )
-    matches = sorted(glob.glob(entry.package, root_dir=home))  # noqa: PTH207  # May be absolute.
+    matches = sorted(glob.glob(spec.package, root_dir=home))  # noqa: PTH207  # May be absolute.
     if not matches:
-        raise InputError(f'no file matches "{entry.package}".')
+        raise InputError(f'no file matches "{spec.package}".')
     if len(matches) > MAX_PLAYERS:
         raise InputError(f"the pattern matches more than the limit of {MAX_PLAYERS:,} players.")
     versions: dict[str, list[tuple[Wheel, str]]] = {}
     for match in matches:
         try:
-            wheel = _wheel(replace(entry, package=match), home)
+            wheel = _wheel(replace(spec, package=match), home)
         except InputError as error:
             wheel = _unusable(match, str(error))
         versions.setdefault(wheel.name, []).append((wheel, match))
@@ -101,7 +107,7 @@ def _resolve_pattern(entry: PlayerSpec, home: Path, say: Say) -> Iterator[Entran
             candidates,
             key=lambda c: (c[0].version, not c[0].reason, (home / c[1]).lstat().st_mtime),
         )
-        single = replace(entry, package=match, name=_safe_name(name))
+        single = replace(spec, package=match, name=_safe_name(name))
         try:
             yield _submission(single, home, wheel)
         except InputError as error:
@@ -125,45 +131,46 @@ def _resolve_pattern(entry: PlayerSpec, home: Path, say: Say) -> Iterator[Entran
                 say(one_line(f"{passed_over} is passed over for {match}."))
 
 
-def _wheel(entry: PlayerSpec, home: Path) -> Wheel:
-    is_url = entry.package.startswith("git+")
-    source = entry.package if is_url else files.must_exist(home, entry.package)
-    if isinstance(source, Path) and entry.package.endswith(".whl"):
+def _wheel(spec: PlayerSpec, home: Path) -> Wheel:
+    is_url = spec.package.startswith("git+")
+    source = spec.package if is_url else files.must_exist(home, spec.package)
+    if isinstance(source, Path) and spec.package.endswith(".whl"):
         return read_wheel(source)
-    if isinstance(source, Path) and not entry.build and any(source.glob("*.whl")):
+    if isinstance(source, Path) and not spec.build and any(source.glob("*.whl")):
         raise InputError(
             "to enter the wheels in a folder, write package ="
-            f' "{entry.package.rstrip(os.sep)}/*.whl".'
+            f' "{spec.package.rstrip(os.sep)}/*.whl".'
         )
-    if not entry.build:
+    if not spec.build:
         raise InputError(
-            f'"{entry.package}" is not a wheel. Building it runs its author\'s code outside the '
+            f'"{spec.package}" is not a wheel. Building it runs its author\'s code outside the '
             "sandbox; to allow that, add build = true."
         )
     try:
         return installer.build(source)
     except InvalidSubmission as error:
-        return _unusable(entry.package, str(error))
+        return _unusable(spec.package, str(error))
 
 
 def _unusable(package: str, reason: str) -> Wheel:
     return Wheel(Path(package), Path(package).name, Version("0"), reason=reason)
 
 
-def _submission(entry: PlayerSpec, home: Path, wheel: Wheel) -> Entrant:
+def _submission(spec: PlayerSpec, home: Path, wheel: Wheel) -> Player:
     try:
-        return from_wheel(entry, home, wheel)
+        return from_wheel(spec, home, wheel)
     except InvalidSubmission as error:
-        name = entry.name or entry.strategy or wheel.name
+        name = spec.name or spec.strategy or wheel.name
         version = "" if wheel.reason else str(wheel.version)
-        return Entrant(name, entry, None, wheel.name, version, reason=one_line(str(error), 800))
+        exclusion = Exclusion(ExclusionKind.NOT_INSTALLED, one_line(str(error), 800))
+        return Player(name, spec, None, wheel.name, version, exclusion=exclusion)
 
 
 def _safe_name(name: str) -> str:
-    """A stranger chose this name, so it is mended rather than allowed to stop the run."""
+    """The name is untrusted input, so a bad one is cleaned up and does not stop the run."""
     return one_line(name, 100).lstrip("".join(FORMULA_STARTS) + " ") or "unnamed"
 
 
-def _free_name(name: str, taken: dict[str, Entrant]) -> str:
+def _free_name(name: str, taken: dict[str, Player]) -> str:
     names = [name, *(f"{name} ({number})" for number in range(2, len(taken) + 3))]
     return next(candidate for candidate in names if candidate not in taken)

@@ -1,13 +1,14 @@
 """Finding a game by name, and giving it its settings."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from importlib import metadata
 from typing import Any, cast
 
 from arena.errors import ArenaError, InputError
 from arena.game import Game
 from arena.plugins import hooks
-from arena.text import suggest
+from arena.text import describe_error, suggest
 
 DEFAULT_GAME = "frogfinder"
 
@@ -29,9 +30,18 @@ def find_game(name: str, rules: Mapping[str, Any] | None = None) -> Game:
     return game.with_rules({**game.rules, **rules}) if rules else game
 
 
-def describe_game(name: str, game: Game) -> str:
-    """Name a game and the code that it comes from, for when that code fails."""
-    return f"{name} (from the plugin module {type(game).__module__})"
+@contextmanager
+def naming_the_game(name: str, game: Game, where: str = "") -> Iterator[None]:
+    """Turn a bug in a game into an `ArenaError` that names the game and its code."""
+    try:
+        yield
+    except (ArenaError, OSError):
+        raise
+    except Exception as error:
+        raise ArenaError(
+            f"The game {name} (from the plugin module {type(game).__module__}) failed{where}: "
+            f"{describe_error(error)}"
+        ) from error
 
 
 def providers() -> list[tuple[str, metadata.Distribution]]:

@@ -1,6 +1,8 @@
-"""The conditions of play."""
+"""The conditions that a run's games are played under."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 ISOLATIONS = ("sandbox", "process", "none")
 
@@ -12,3 +14,14 @@ class Limits:
     move_seconds: float = 1.0
     startup_seconds: float = 30.0
     memory_mb: int = 2048
+
+
+@dataclass(frozen=True)
+class Conditions:
+    """All but the players that decides a game. Games are reused only under equal conditions."""
+
+    game: str
+    rules: Mapping[str, Any]
+    limits: Limits
+    isolation: str
+    seed: str

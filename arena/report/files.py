@@ -12,6 +12,7 @@ from arena.errors import InputError
 from arena.report import page
 from arena.results.moves import move_columns, move_rows
 from arena.results.summary import Summary
+from arena.storage import manifest
 from arena.storage.saved_run import GAME_COLUMNS, SavedRun
 from arena.storage.store import FILE_NAME, FORMAT
 from arena.text import FORMULA_STARTS
@@ -37,9 +38,8 @@ def write_all(summary: Summary, stopped: bool = False) -> None:
 
 
 def write_run_json(run: SavedRun) -> None:
-    status = "complete" if run.is_complete else "incomplete"
     with replacing(run.folder / "run.json") as stream:
-        about = {"format": FORMAT, "status": status, **run.manifest.to_json()}
+        about = {"format": FORMAT, **manifest.encode_with_outcome(run.spec, run)}
         stream.write(json.dumps(about, indent=2, ensure_ascii=False) + "\n")
 
 

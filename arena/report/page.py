@@ -33,25 +33,25 @@ def render(summary: Summary, stopped: bool = False) -> str:
     run = summary.run
     standings = summary.standings.to_dict("records")
     ranking = [row["player"] for row in standings]
-    calls = summary.close_calls
+    result = verdict.verdict_of(summary)
     pairs = summary.pairs
     detailed = ranking[:_MAX_DETAILED]
     shown_pairs = pairs[pairs["player"].isin(detailed) & pairs["opponent"].isin(detailed)]
-    manifest = run.manifest
+    spec, conditions = run.spec, run.spec.conditions
     context = {
-        # Only what may be published: the manifest itself has the seed.
-        "name": manifest.name,
-        "game": manifest.game,
-        "isolation": manifest.isolation,
-        "rules": manifest.rules,
-        "limits": manifest.limits,
-        "seat_names": manifest.seats,
-        "absent": [(player.name, player.reason) for player in manifest.players if player.reason],
+        # Only what may be published: the conditions also have the seed.
+        "name": spec.name,
+        "game": conditions.game,
+        "isolation": conditions.isolation,
+        "rules": conditions.rules,
+        "limits": conditions.limits,
+        "seat_names": spec.seats,
+        "excluded": [(p.name, p.exclusion.message) for p in spec.players if p.exclusion],
         "stored": run.count,
         "planned": run.planned_games,
-        "headline": verdict.headline(summary),
-        "caveats": verdict.caveats(summary),
-        "unseparated": {call.ahead for call in calls},
+        "headline": result.headline,
+        "details": result.details,
+        "unseparated": result.unseparated,
         "standings": standings,
         "axis": _axis(summary.standings["elo_low"].min(), summary.standings["elo_high"].max()),
         "detailed": detailed,

@@ -100,7 +100,7 @@ class Replays:
         games = ",".join(self._games[number] for number in sorted(self._games))
         about = {
             "players": self._ranking,
-            "seats": self._run.manifest.seats,
+            "seats": self._run.spec.seats,
             "cells": [*self._cells],
         }
         return f'{_json(about)[:-1]},"games":[{games}]}}'

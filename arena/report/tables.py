@@ -15,17 +15,16 @@ _LARGEST_CROSSTABLE = 40
 
 
 def print_run(out: Console, summary: Summary) -> None:
-    manifest = summary.run.manifest
-    paragraph(out, f"{summary.title} of {manifest.game}, isolation {manifest.isolation}")
+    conditions, result = summary.run.spec.conditions, verdict.verdict_of(summary)
+    paragraph(out, f"{summary.title} of {conditions.game}, isolation {conditions.isolation}")
     out.print()
-    calls = summary.close_calls
     if summary.run.count:
-        _standings(out, summary, {call.ahead for call in calls})
+        _standings(out, summary, result.unseparated)
         _crosstable(out, summary)
         _seats(out, summary)
     print_faults(out, summary.run)
-    paragraph(out, verdict.headline(summary), "bold")
-    for sentence in verdict.caveats(summary):
+    paragraph(out, result.headline, "bold")
+    for sentence in result.details:
         paragraph(out, sentence)
     print_folder(out, summary.run)
 
@@ -93,7 +92,7 @@ def _crosstable(out: Console, summary: Summary) -> None:
 
 
 def _seats(out: Console, summary: Summary) -> None:
-    first, second = summary.run.manifest.seats
+    first, second = summary.run.spec.seats
     outcomes = Column("Outcome", [f"{first} won", f"{second} won", "draw"], is_text=True)
     table = summary.seats
     columns = [numbers("Games", table["games"]), numbers("Share", table["share"], ".2%")]
@@ -102,7 +101,7 @@ def _seats(out: Console, summary: Summary) -> None:
 
 def print_faults(out: Console, run: SavedRun) -> None:
     """Print the forfeits and those who did not start, if there are any."""
-    players = run.manifest.players
+    players = run.spec.players
     if forfeits := run.forfeits():
         logs = log_paths([player.name for player in players])
         names, kinds, counts, _, _ = zip(*forfeits, strict=True)
@@ -115,8 +114,8 @@ def print_faults(out: Console, run: SavedRun) -> None:
         for *_, game, detail in forfeits:
             paragraph(out, f"Game {game}: {one_line(detail)}")
         out.print()
-    if absent := [player for player in players if player.reason]:
-        paragraph(out, f"{counted(len(absent), 'player')} did not start", "bold")
-        for player in absent:
-            paragraph(out, f"{player.name}: {player.reason}")
+    if excluded := {p.name: p.exclusion.message for p in players if p.exclusion}:
+        paragraph(out, f"{counted(len(excluded), 'player')} did not start", "bold")
+        for name, reason in excluded.items():
+            paragraph(out, f"{name}: {reason}")
         out.print()

@@ -1,15 +1,36 @@
 """Results in plain words, for the terminal and the page alike."""
 
 from math import ceil, isfinite, log10, sqrt
+from typing import NamedTuple
 
 from arena.analysis.sequential import Sprt
+from arena.formats.duel import DuelFormat
 from arena.results.summary import Summary
 from arena.text import counted
 
 _MAX_NAMED = 3
 
 
-def headline(summary: Summary) -> str:
+class Verdict(NamedTuple):
+    headline: str
+    details: list[str]
+    unseparated: set[str]
+    """The players whose lead over the next is not significant."""
+
+
+def verdict_of(summary: Summary) -> Verdict:
+    """Say how a run came out, in the terms of its format."""
+    run = summary.run
+    if isinstance(duel := run.spec.format, DuelFormat):
+        test = duel.test(run.winners())
+        stopped = f"The duel is undecided so far, after {counted(run.count, 'game')}."
+        headline = conclusion(test, *duel.players) if run.is_complete else stopped
+        return Verdict(headline, scoreline(test), set())
+    unseparated = {call.ahead for call in summary.close_calls}
+    return Verdict(_headline(summary), _caveats(summary), unseparated)
+
+
+def _headline(summary: Summary) -> str:
     """Say who won, and by how much."""
     table, stored = summary.standings, summary.run.count
     if not stored:
@@ -35,7 +56,7 @@ def points(value: float) -> str:
     return f"{value:,.1f}".removesuffix(".0")
 
 
-def caveats(summary: Summary) -> list[str]:
+def _caveats(summary: Summary) -> list[str]:
     """Say which neighbors need more games, and about how many."""
     if summary.standings["elo"].isna().any():
         return ["There are too few games to rate the players."]
@@ -58,17 +79,17 @@ def caveats(summary: Summary) -> list[str]:
     return sentences
 
 
-def scoreline(test: Sprt) -> str:
+def scoreline(test: Sprt) -> list[str]:
     elo = (
         f"{test.elo:+.0f} ± {test.elo_error:.0f}"
         if isfinite(test.elo_error)
         else "too one-sided to tell"
     )
     share = (test.wins + test.draws / 2) / max(test.wins + test.draws + test.losses, 1)
-    return (
-        f"W {test.wins:,}  D {test.draws:,}  L {test.losses:,}  ({share:.1%})  Elo {elo}\n"
-        f"Log-likelihood ratio {test.llr:+.2f}; it ends at {test.lower:+.2f} or {test.upper:+.2f}"
-    )
+    return [
+        f"W {test.wins:,}  D {test.draws:,}  L {test.losses:,}  ({share:.1%})  Elo {elo}",
+        f"Log-likelihood ratio {test.llr:+.2f}; it ends at {test.lower:+.2f} or {test.upper:+.2f}",
+    ]
 
 
 def conclusion(test: Sprt, first: str, second: str) -> str:

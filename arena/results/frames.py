@@ -82,20 +82,20 @@ class Results:
         rows = (
             (
                 player.name,
-                player.entry["strategy"] or None,
+                player.spec.strategy or None,
                 player.package or None,
                 player.version or None,
-                dict(player.entry["params"]),
+                dict(player.spec.params),
                 player.status,
-                player.reason or None,
+                player.exclusion.message if player.exclusion else None,
             )
-            for player in self._run.manifest.players
+            for player in self._run.spec.players
         )
         return typed_frame(self._run, rows, _PLAYER_COLUMNS)
 
     def setups(self, games: Iterable[int] | None = None) -> pd.DataFrame:
         """What chance dealt in these games, or in all. In Frog Finder, a frog a row."""
-        game, seats = self._run.game, self._run.manifest.seats
+        game, seats = self._run.game, self._run.spec.seats
         rows = (
             (record.game, record.players[seat], seats[seat], *values)
             for record in self._records(games)

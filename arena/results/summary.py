@@ -20,19 +20,19 @@ class Summary:
 
     @cached_property
     def standings(self) -> pd.DataFrame:
-        return standings.standings(self._totals, self.run.manifest.names)
+        return standings.standings(self._totals, self.run.spec.names)
 
     @cached_property
     def pairs(self) -> pd.DataFrame:
-        return standings.pairs(self._totals, self.run.manifest.names)
+        return standings.pairs(self._totals, self.run.spec.names)
 
     @cached_property
     def seats(self) -> pd.DataFrame:
-        return standings.seats(self._totals, self.run.manifest.seats)
+        return standings.seats(self._totals, self.run.spec.seats)
 
     @cached_property
     def timing(self) -> pd.DataFrame:
-        return standings.timing(self._totals, self.run.manifest.names)
+        return standings.timing(self._totals, self.run.spec.names)
 
     @cached_property
     def close_calls(self) -> list[CloseCall]:
@@ -44,7 +44,7 @@ class Summary:
         games = f"{run.count:,} games"
         if not run.is_complete:
             games = f"incomplete, {run.count:,} of {run.planned_games:,} games"
-        return f"{run.manifest.name}: {len(run.manifest.names)} players, {games}"
+        return f"{run.spec.name}: {len(run.spec.names)} players, {games}"
 
     @cached_property
     def _totals(self) -> pd.DataFrame:
@@ -59,8 +59,8 @@ def typed_frame(
     scores = [name for name, dtype in columns.items() if dtype == "score"]
     all_whole = bool((frame[scores].astype("float64") % 1 == 0).all(axis=None))
     dtypes = {
-        "player": pd.CategoricalDtype(sorted(player.name for player in run.manifest.players)),
-        "seat": pd.CategoricalDtype(list(run.manifest.seats)),
+        "player": pd.CategoricalDtype(sorted(player.name for player in run.spec.players)),
+        "seat": pd.CategoricalDtype(list(run.spec.seats)),
         "termination": pd.CategoricalDtype([kind.value for kind in Termination]),
         "score": "int64" if all_whole else "float64",
     }

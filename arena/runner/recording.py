@@ -1,87 +1,85 @@
 """A run's folder while games are coming in."""
 
+import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 
 from arena.errors import ArenaError
 from arena.plugins import hooks
 from arena.referee.record import Record
-from arena.report import files
 from arena.results.frames import Results
 from arena.results.summary import Summary
 from arena.runner.interrupts import Interrupted
-from arena.runner.prepare import Plan
+from arena.runner.listener import Listener
 from arena.storage import folders, store
 from arena.storage.logs import LogEntry, Logs
-from arena.storage.manifest import Manifest, Participant
+from arena.storage.run_spec import RunSpec
 from arena.storage.saved_run import SavedRun
 from arena.workers.tasks import LoadResult
 
 
-class Recording:
+class Recorder:
     """The one writer of a run."""
 
-    results: Results
+    summary: Summary
     """Set when the recording has ended."""
 
-    def __init__(self, folder: Path, manifest: Manifest, writer: store.StoreWriter) -> None:
+    def __init__(self, folder: Path, writer: store.StoreWriter) -> None:
         self.folder = folder
-        self.manifest = manifest
+        self.spec = SavedRun(folder).spec
         self.store = writer
-        self.logs = Logs(folder, [player.name for player in manifest.players])
+        self.logs = Logs(folder, [player.name for player in self.spec.players])
 
-    def add(self, records: Iterable[Record], notes: Iterable[LogEntry]) -> int:
-        """Store some games, and return how many were new."""
+    def add(self, records: Iterable[Record], log: Iterable[LogEntry]) -> list[Record]:
+        """Store games that were just played, and return those that were new."""
         added = self.store.add(records)
-        self.logs.add(notes)
+        self.logs.add(log)
         for record in added:
             hooks.call("arena_game_finished", record=record)
-        return len(added)
+        return added
 
 
 @contextmanager
-def new_folder(
-    plan: Plan,
-    players: tuple[Participant, ...],
-    auditions: Mapping[str, LoadResult],
-    out: Path | None,
+def new_run(
+    spec: RunSpec, loads: Mapping[str, LoadResult], listener: Listener, out: Path | None = None
 ) -> Iterator[Path]:
-    """Start a run with no games in it, and hold its folder."""
-    with _writing_to(out or plan.settings.home / folders.RESULTS):
-        folder = folders.create(plan.settings.home, plan.settings.name, out)
+    """Create a run with no games in it, and keep its folder locked."""
+    home = Path(spec.home)
+    with _writing_to(out or home / folders.RESULTS):
+        folder = folders.create(home, spec.name, out)
     with folders.locked(folder):
         with _writing_to(folder):
-            folders.check_unused(folder)
-            store.create(folder, plan.manifest(players, folder))
-            logs = Logs(folder, [player.name for player in players])
-            for player in players:
-                tried = auditions.get(player.name)
-                logs.add(
-                    tried.notes if tried else [LogEntry(player.name, None, player.reason, True)]
-                )
-            files.write_run_json(SavedRun(folder))
+            folders.unused(folder)  # Again, now that it is locked.
+            store.create(folder, replace(spec, home=os.path.relpath(home, folder.resolve())))
+            logs = Logs(folder, [player.name for player in spec.players])
+            for player in spec.players:
+                if player.name in loads:
+                    logs.add(loads[player.name].log)
+                elif player.exclusion:
+                    logs.add([LogEntry(player.name, None, player.exclusion.message, is_fault=True)])
+            listener.run_created(SavedRun(folder))
         yield folder
 
 
 @contextmanager
-def recording(folder: Path, advice: str = "") -> Iterator[Recording]:
-    """Take games, then write the reports, however it ends. `advice` says how to go on."""
+def recording(folder: Path, listener: Listener, advice: str = "") -> Iterator[Recorder]:
+    """Take games, and tell the listener however that ends. `advice` is shown if it ends early."""
     try:
         with _writing_to(folder):
             with store.writing(folder) as writer:
-                run = Recording(folder, SavedRun(folder).manifest, writer)
-                yield run
-            summary = Summary(SavedRun(folder))
-            run.results = Results(summary)
-            files.write_all(summary)
+                recorder = Recorder(folder, writer)
+                yield recorder
+            recorder.summary = Summary(SavedRun(folder))
+            listener.run_ended(recorder.summary, stopped=False)
     except (KeyboardInterrupt, ArenaError) as stop:
-        with suppress(ArenaError, OSError):  # The first trouble is the one to tell of.
-            files.write_all(Summary(SavedRun(folder)), stopped=True)
+        with suppress(ArenaError, OSError):  # The first error is the one to report.
+            listener.run_ended(Summary(SavedRun(folder)), stopped=True)
         if isinstance(stop, ArenaError):
             raise ArenaError(f"{stop}\nThe stored games are kept. {advice}".strip()) from stop
         raise Interrupted(folder, advice) from None
-    hooks.call("arena_run_finished", results=run.results)
+    hooks.call("arena_run_finished", results=Results(recorder.summary))
 
 
 @contextmanager

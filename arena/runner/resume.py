@@ -1,84 +1,112 @@
-"""What still holds of an earlier run, for `--resume` and `--reuse`."""
+"""Comparing a run with an earlier one, for `--resume` and `--reuse`."""
 
+import shlex
 from collections.abc import Iterator
 from dataclasses import asdict, replace
 from itertools import islice
+from typing import Any
 
-from arena.formats.round_robin import pair_numbers
+from arena.errors import ArenaError, InputError
 from arena.plugins.games import providers
-from arena.runner import interrupts
-from arena.runner.prepare import Plan, participant
-from arena.storage.logs import LogEntry, Logs
-from arena.storage.manifest import PLAYED, Manifest
+from arena.referee.conditions import Conditions
+from arena.runner import dispatch, interrupts
+from arena.runner.listener import Listener
+from arena.runner.recording import Recorder
+from arena.storage.logs import LogEntry
+from arena.storage.run_spec import RunSpec
 from arena.storage.saved_run import SavedRun
-from arena.storage.store import StoreWriter
-from arena.workers.tasks import Block
+from arena.text import counted
+from arena.workers.pool import WorkerPool
 
 _BATCH = 500
 
 
-def changed_conditions(old: Manifest, plan: Plan) -> Iterator[str]:
-    """Name the changes after which no game holds."""
-    job = plan.job
-    if old.seed != job.seed:
+def check_unchanged(old: SavedRun, new: RunSpec) -> None:
+    """Refuse to resume what has become another tournament."""
+    if changes := [*_changed_conditions(old.spec, new), *_changed_schedule(old.spec, new)]:
+        flags = [f"--{key.replace('_', '-')}={value}" for key, value in new.options.items()]
+        raise InputError(
+            f"{old.folder} cannot be resumed: {'; '.join(changes)}.\n"
+            "To start a new run with the games that are still valid, use "
+            + shlex.join(["--reuse", str(old.folder), *flags])
+        )
+
+
+def check_players_start(old: SavedRun, workers: WorkerPool) -> None:
+    """A player who no longer loads must not hand out free wins for the rest of the run."""
+    if not old.is_complete:
+        for name, exclusion, _ in dispatch.load_check(workers, old.spec.names).values():
+            if exclusion:
+                raise ArenaError(
+                    f"{old.folder} cannot be resumed. {name} no longer starts: {exclusion.message}"
+                )
+
+
+def reuse_games(old: SavedRun, recorder: Recorder, listener: Listener) -> None:
+    """Copy the games between unchanged players, under their new numbers."""
+    new = recorder.spec
+    if changes := list(_changed_conditions(old.spec, new)):
+        listener.warn(f'No games can be reused from "{old.folder}": {"; ".join(changes)}.')
+        return
+    before = {player.name: player.identity for player in old.spec.players}
+    unchanged = {
+        player.name for player in new.players if before.get(player.name) == player.identity
+    }
+    new_number = new.format.numbering(new.names)
+    records = (
+        replace(record, game=number)
+        for record in old.records()
+        if unchanged.issuperset(record.players) and (number := new_number(record))
+    )
+    copied, origin = 0, f"Copied from {old.folder.name}, whose log has more:"
+    while batch := list(islice(records, _BATCH)):
+        copied += len(recorder.store.add(batch))
+        recorder.logs.add(
+            LogEntry(r.players[r.at_fault], r.game, f"{origin} {r.detail}", is_fault=True)
+            for r in batch
+            if r.at_fault is not None
+        )
+        interrupts.check()
+    left = new.format.max_games(len(new.names)) - copied
+    listener.inform(f"Copied {counted(copied, 'game')} from {old.folder}; {left:,} to play.")
+
+
+def _changed_conditions(old: RunSpec, new: RunSpec) -> Iterator[str]:
+    """Name the changes after which no game is valid."""
+    if old.conditions.seed != new.conditions.seed:
         yield "the seed has changed"  # It may be a secret.
     # Arena's own games keep their rules from release to release, and a plugin's may not.
-    package = dict(providers()).get(job.game)
+    package = dict(providers()).get(new.conditions.game)
     if package and package.name != "frog-arena":
         was = old.versions.get(package.name, package.version)
         if was != package.version:
-            yield f"the game's package {package.name} was {was} and is now {package.version}"
-    before = {"game": old.game, "isolation": old.isolation, **asdict(old.limits), **old.rules}
-    now = {"game": job.game, "isolation": job.isolation, **asdict(job.limits), **job.rules}
+            yield f"the game's package {package.name} changed from {was} to {package.version}"
+    before, now = _by_key(old.conditions), _by_key(new.conditions)
     for key in before:
         if key in now and before[key] != now[key]:
-            yield f"{key} was {before[key]} and is now {now[key]}"
+            yield f"{key} changed from {before[key]} to {now[key]}"
 
 
-def changed_field(old: Manifest, plan: Plan) -> Iterator[str]:
-    """Name the changes that make it another tournament, though some games may hold."""
-    if old.games_per_pair != plan.settings.games_per_pair:
-        yield f"games_per_pair was {old.games_per_pair} and is now {plan.settings.games_per_pair}"
-    before = {player.name: player for player in old.players}
-    now = {entrant.name: participant(entrant) for entrant in plan.entrants}
+def _by_key(conditions: Conditions) -> dict[str, Any]:
+    """Return all but the seed, under the keys of a tournament file."""
+    named = {"game": conditions.game, "isolation": conditions.isolation}
+    return {**named, **asdict(conditions.limits), **conditions.rules}
+
+
+def _changed_schedule(old: RunSpec, new: RunSpec) -> Iterator[str]:
+    """Name the changes that make it another tournament, though some games may still be valid."""
+    was, games_per_pair = old.format.games_per_pair, new.format.games_per_pair
+    if was != games_per_pair:
+        yield f"games_per_pair changed from {was} to {games_per_pair}"
+    before, now = ({player.name: player for player in spec.players} for spec in (old, new))
     for name in sorted(before.keys() | now.keys()):
         if name not in now:
             yield f'"{name}" has withdrawn'
         elif name not in before:
-            # The lineage also knows those who were left out for playing another game.
-            if not (plan.settings.entries is None and name in old.lineage):
+            # The revisions also have those who were omitted for playing another game.
+            if not (now[name].entered_by_default and name in old.revisions):
                 yield f'"{name}" is new'
         elif before[name].code_hash != now[name].code_hash:
             yield f'the code or files of "{name}" have changed'
         elif before[name].identity != now[name].identity:
             yield f'the params of "{name}" have changed'
-
-
-def copy_games(old: SavedRun, new: Manifest, store: StoreWriter, logs: Logs) -> int:
-    """Copy the games between unchanged players under their new numbers, and count them."""
-    before = {player.name: player.identity for player in old.manifest.players}
-    same = {p.name for p in new.players if p.status == PLAYED and before.get(p.name) == p.identity}
-    numbers = pair_numbers(new.names)
-    blocks = {
-        frozenset(pair): Block(pair, (), index, len(numbers))
-        for pair, index in numbers.items()
-        if same.issuperset(pair)
-    }
-    records = (
-        replace(record, game=block.game(record.round_number))
-        for record in old.records_up_to_round(new.games_per_pair)
-        if (block := blocks.get(frozenset(record.players)))
-    )
-    copied = 0
-    while batch := list(islice(records, _BATCH)):
-        copied += len(store.add(batch))
-        source = f"Copied from {old.folder.name}, whose log has more:"
-        logs.add(
-            LogEntry(
-                record.players[record.at_fault], record.game, f"{source} {record.detail}", True
-            )
-            for record in batch
-            if record.at_fault is not None
-        )
-        interrupts.check()
-    return copied

@@ -1,11 +1,14 @@
-"""The seats that one worker keeps ready."""
+"""The seats that one worker keeps ready. The kind of seat for a player is chosen here."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 
+from arena.game import Game
 from arena.host.strategy import HostConfig
-from arena.referee.conditions import Limits
+from arena.players.installed import observer_modules
+from arena.players.player import Player
+from arena.referee.conditions import Conditions
 from arena.sandbox.affinity import pinned_to_core
 from arena.seats.hosted import HostedSeat
 from arena.seats.in_process import InProcessSeat
@@ -14,15 +17,28 @@ _MAX_CHILDREN = 64  # At three descriptors each, that fits even macOS's limit of
 _MAX_BYTES = 2 * 2**30
 
 
+def host_config(player: Player, conditions: Conditions, game: Game) -> HostConfig:
+    assert player.source
+    return HostConfig(
+        source=player.source,
+        params=player.spec.params,
+        game=conditions.game,
+        observer=game.observer,
+        observer_modules=observer_modules(game),
+        time_limit=conditions.limits.move_seconds,
+    )
+
+
 class SeatPool:
     """Starts seats on demand, and closes the least recently used when they hold too much memory."""
 
     def __init__(
-        self, configs: Mapping[str, HostConfig], limits: Limits, isolation: str, workers: int
+        self, players: Iterable[Player], conditions: Conditions, game: Game, workers: int
     ) -> None:
-        self._configs = configs
-        self._limits = limits
-        self._isolation = isolation
+        # Located now, because a strategy in this process may later change where imports lead.
+        self._configs = {p.name: host_config(p, conditions, game) for p in players if p.source}
+        self._limits = conditions.limits
+        self._isolation = conditions.isolation
         self._workers = workers
         self._seats: dict[str, HostedSeat] = {}
 

@@ -12,13 +12,17 @@ from arena.errors import ArenaError, InputError
 from arena.storage.store import FILE_NAME
 from arena.text import file_name
 
+Folder = str | os.PathLike[str] | None
 RESULTS = "results"
 _EXAMPLE = "example"
 
 
-def check_unused(out: Path) -> None:
-    if out.exists() and (not out.is_dir() or any(out.iterdir())):
-        raise InputError(f"--out {out} must be a new or empty folder: a run is never overwritten.")
+def unused(out: Folder) -> Path | None:
+    """Return the folder that the user chose, if any. It must be new or empty."""
+    path = Path(out) if out else None
+    if path and path.exists() and (not path.is_dir() or any(path.iterdir())):
+        raise InputError(f"--out {path} must be a new or empty folder: a run is never overwritten.")
+    return path
 
 
 def create(home: Path, name: str, out: Path | None) -> Path:
@@ -38,7 +42,7 @@ def create(home: Path, name: str, out: Path | None) -> Path:
 
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
-    """Hold the folder. The kernel lets go when this process ends, however it ends."""
+    """Lock the folder. The kernel releases the lock when this process ends, however it ends."""
     if sys.platform == "win32":
         yield
         return

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from arena.referee.seat import Forfeit
 from arena.text import file_name, printable
 
 _MAX_BYTES = 1_000_000
@@ -17,8 +18,11 @@ class LogEntry(NamedTuple):
 
     player: str
     game: int | None
+    """`None` for the start-up."""
     text: str
     is_fault: bool = False
+    forfeit: Forfeit | None = None
+    """The fault itself, where a worker has just caught it."""
 
 
 def log_paths(names: Sequence[str]) -> dict[str, Path]:
@@ -38,18 +42,18 @@ class Logs:
         self._paths = {name: folder / path for name, path in log_paths(names).items()}
         (folder / "logs").mkdir(exist_ok=True)
 
-    def add(self, notes: Iterable[LogEntry]) -> None:
-        for note in notes:
-            # Faults have room beyond the cap on printing, so that chatter cannot crowd them out.
-            megabytes = 2 if note.is_fault else 1
-            with self._paths[note.player].open("ab") as log:
+    def add(self, entries: Iterable[LogEntry]) -> None:
+        for entry in entries:
+            # Faults have room beyond the cap on printing, so that printing cannot use it all.
+            megabytes = 2 if entry.is_fault else 1
+            with self._paths[entry.player].open("ab") as log:
                 room = megabytes * _MAX_BYTES - log.tell()
                 if room <= 0:
                     continue
-                mark = f"[game {note.game}]" if note.game else "[start-up]"
-                lines = printable(note.text).removesuffix("\n").split("\n")
+                mark = f"[game {entry.game}]" if entry.game else "[start-up]"
+                lines = printable(entry.text).removesuffix("\n").split("\n")
                 data = "".join(f"{mark} {line}\n" for line in lines).encode()
                 log.write(data[:room].decode(errors="ignore").encode())
                 if len(data) >= room:
-                    dropped = "everything is" if note.is_fault else "what the player prints is"
+                    dropped = "everything is" if entry.is_fault else "what the player prints is"
                     log.write(f"\n{_CAPPED.format(megabytes, dropped)}".encode())

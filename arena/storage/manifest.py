@@ -1,134 +1,120 @@
-"""What a run is: its settings, seed and players. It is stored with the games, and is `run.json`."""
+"""The manifest: a `RunSpec` as JSON, in the store and in `run.json`.
 
-import json
+Every key is spelled out, so that renaming a field cannot change the file format. Reading ignores
+keys that it does not know.
+"""
+
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from math import comb
 from typing import Any
 
-from arena.referee.conditions import Limits
-
-PLAYED, DID_NOT_START = "played", "did_not_start"
-_ENTRY_KEYS = ("strategy", "name", "params", "files", "package", "build")
-
-
-@dataclass(frozen=True)
-class Participant:
-    name: str
-    status: str
-    reason: str
-    code_hash: str
-    package: str
-    version: str
-    entry: Mapping[str, Any]
-    """The `[[players]]` table that would enter this player again."""
-
-    @property
-    def identity(self) -> str:
-        """It changes whenever the player's games might."""
-        return f"{self.code_hash} {json.dumps(self.entry['params'], sort_keys=True)}"
+from arena.formats import FORMATS
+from arena.formats.base import StoredGames
+from arena.formats.round_robin import RoundRobin
+from arena.players.player import Exclusion, ExclusionKind, Player, PlayerSpec
+from arena.referee.conditions import Conditions, Limits
+from arena.storage.run_spec import Revision, RunSpec
 
 
-@dataclass(frozen=True)
-class Manifest:
-    name: str
-    game: str
-    seats: tuple[str, str]
-    rules: Mapping[str, Any]
-    limits: Limits
-    games_per_pair: int
-    workers: int
-    seed: str
-    isolation: str
-    players: tuple[Participant, ...]
-    versions: Mapping[str, str]
-    home: str
-    """The tournament file's folder, relative to the run's."""
-    options: Mapping[str, Any] = field(default_factory=dict)
-    """What the command line changed, which `--resume` changes again."""
-    lineage: Mapping[str, tuple[str, int]] = field(default_factory=dict)
-    """The last identity and revision of every name in this run and in those that it reused."""
-
-    @property
-    def names(self) -> list[str]:
-        """Those who play, in name order."""
-        return sorted(player.name for player in self.players if player.status == PLAYED)
-
-    @property
-    def planned_games(self) -> int:
-        return comb(len(self.names), 2) * self.games_per_pair
-
-    @property
-    def revisions(self) -> dict[str, int]:
-        return {name: revision for name, (_, revision) in self.lineage.items()}
-
-    def to_json(self) -> dict[str, Any]:
-        """Every key is spelled out, so that renaming a field cannot change the file format."""
-        return {
-            "settings": {
-                "name": self.name,
-                "game": self.game,
-                "games_per_pair": self.games_per_pair,
-                "workers": self.workers,
-                "limits": {
-                    "move_seconds": self.limits.move_seconds,
-                    "startup_seconds": self.limits.startup_seconds,
-                    "memory_mb": self.limits.memory_mb,
-                },
-                "rules": dict(self.rules),
+def encode(spec: RunSpec) -> dict[str, Any]:
+    conditions, limits = spec.conditions, spec.conditions.limits
+    data = {
+        "settings": {
+            "name": spec.name,
+            "game": conditions.game,
+            "games_per_pair": spec.format.games_per_pair,
+            "workers": spec.workers,
+            "limits": {
+                "move_seconds": limits.move_seconds,
+                "startup_seconds": limits.startup_seconds,
+                "memory_mb": limits.memory_mb,
             },
-            "seats": list(self.seats),
-            "seed": self.seed,
-            "isolation": self.isolation,
-            "players": [_encode_player(player) for player in self.players],
-            "versions": dict(self.versions),
-            "home": self.home,
-            "options": dict(self.options),
-            "lineage": dict(self.lineage),
-        }
+            "rules": dict(conditions.rules),
+        },
+        "seats": list(spec.seats),
+        "seed": conditions.seed,
+        "isolation": conditions.isolation,
+        "players": [_encode_player(player) for player in spec.players],
+        "versions": dict(spec.versions),
+        "home": spec.home,
+        "options": dict(spec.options),
+        "lineage": {name: [r.identity, r.number] for name, r in spec.revisions.items()},
+    }
+    if spec.format.name != RoundRobin.name:
+        data[spec.format.name] = spec.format.to_json()
+    return data
 
-    @classmethod
-    def from_json(cls, data: Mapping[str, Any]) -> "Manifest":
-        """Keys that it does not know are ignored."""
-        settings, limits = data["settings"], data["settings"]["limits"]
-        first, second = data["seats"]
-        return cls(
-            name=settings["name"],
+
+def encode_with_outcome(spec: RunSpec, stored: StoredGames) -> dict[str, Any]:
+    """Return the manifest for `run.json`, which also says how the run stands."""
+    data, is_done = encode(spec), spec.format.is_done(spec.names, stored)
+    if is_done:  # A duel can end early.
+        data["settings"]["games_per_pair"] = min(spec.format.games_per_pair, stored.count)
+    if outcome := spec.format.outcome(stored):
+        data[spec.format.name] |= outcome
+    return {"status": "complete" if is_done else "incomplete", **data}
+
+
+def decode(data: Mapping[str, Any]) -> RunSpec:
+    settings, limits = data["settings"], data["settings"]["limits"]
+    format_type = next((kind for kind in FORMATS if kind.name in data), RoundRobin)
+    first, second = data["seats"]
+    return RunSpec(
+        name=settings["name"],
+        conditions=Conditions(
             game=settings["game"],
-            seats=(first, second),
             rules=settings["rules"],
-            limits=Limits(limits["move_seconds"], limits["startup_seconds"], limits["memory_mb"]),
-            games_per_pair=settings["games_per_pair"],
-            workers=settings["workers"],
-            seed=data["seed"],
+            limits=Limits(
+                move_seconds=limits["move_seconds"],
+                startup_seconds=limits["startup_seconds"],
+                memory_mb=limits["memory_mb"],
+            ),
             isolation=data["isolation"],
-            players=tuple(map(_decode_player, data["players"])),
-            versions=data["versions"],
-            home=data["home"],
-            options=data["options"],
-            lineage=data["lineage"],
-        )
+            seed=data["seed"],
+        ),
+        players=tuple(map(_decode_player, data["players"])),
+        format=format_type.from_json(settings["games_per_pair"], data.get(format_type.name, {})),
+        seats=(first, second),
+        workers=settings["workers"],
+        home=data["home"],
+        versions=data["versions"],
+        options=data["options"],
+        revisions={name: Revision(*pair) for name, pair in dict(data["lineage"]).items()},
+    )
 
 
-def _encode_player(player: Participant) -> dict[str, Any]:
+def _encode_player(player: Player) -> dict[str, Any]:
     return {
         "name": player.name,
         "status": player.status,
-        "reason": player.reason,
+        "reason": player.exclusion.message if player.exclusion else "",
         "code_hash": player.code_hash,
         "package": player.package,
         "version": player.version,
-        "entry": {key: player.entry[key] for key in _ENTRY_KEYS},
+        "entry": {
+            "strategy": player.spec.strategy,
+            "name": player.spec.name,
+            "params": dict(player.spec.params),
+            "files": list(player.spec.files),
+            "package": player.spec.package,
+            "build": player.spec.build,
+        },
     }
 
 
-def _decode_player(data: Mapping[str, Any]) -> Participant:
-    return Participant(
+def _decode_player(data: Mapping[str, Any]) -> Player:
+    entry, reason = data["entry"], data["reason"]
+    return Player(
         name=data["name"],
-        status=data["status"],
-        reason=data["reason"],
-        code_hash=data["code_hash"],
+        spec=PlayerSpec(
+            strategy=entry["strategy"],
+            name=entry["name"],
+            params=entry["params"],
+            files=tuple(entry["files"]),
+            package=entry["package"],
+            build=entry["build"],
+        ),
         package=data["package"],
         version=data["version"],
-        entry={key: data["entry"][key] for key in _ENTRY_KEYS},
+        code_hash=data["code_hash"],
+        exclusion=Exclusion(ExclusionKind.UNRECORDED, reason) if reason else None,
     )

@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from functools import cached_property
@@ -12,9 +13,10 @@ from arena.errors import ArenaError, InputError
 from arena.game import Game, Termination
 from arena.plugins.games import find_game
 from arena.referee.record import Record, Timing
-from arena.storage.manifest import Manifest
+from arena.storage import manifest
 from arena.storage.store import APPLICATION_ID, FILE_NAME, FORMAT, damaged, explaining_errors
 
+_WINNER = "CASE result WHEN 1 THEN player_1 WHEN 0 THEN player_2 END"
 # The columns of games.csv and `Results.games`, each with its dtype and its SQL expression.
 _GAME_COLUMNS = [
     ("game", "int64", "game"),
@@ -24,7 +26,7 @@ _GAME_COLUMNS = [
     ("score_1", "score", "score_1"),
     ("score_2", "score", "score_2"),
     ("result", "float64", "result"),
-    ("winner", "player", "CASE result WHEN 1 THEN player_1 WHEN 0 THEN player_2 END"),
+    ("winner", "player", _WINNER),
     ("termination", "termination", "termination"),
     ("moves", "int64", "moves"),
     ("detail", "string", "nullif(detail, '')"),
@@ -75,9 +77,9 @@ class SavedRun:
             self._check_format(database)
             try:
                 stored = database.execute("SELECT manifest FROM run").fetchone()[0]
-                self.manifest = Manifest.from_json(json.loads(stored))
+                self.spec = manifest.decode(json.loads(stored))
             except (ValueError, TypeError, KeyError):
-                raise sqlite3.DatabaseError("its description of the run cannot be read") from None
+                raise sqlite3.DatabaseError("its manifest cannot be read") from None
             self._last, self.count = database.execute(
                 "SELECT coalesce(max(id), 0), count(*) FROM games"
             ).fetchone()
@@ -101,18 +103,18 @@ class SavedRun:
             if (finding := database.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
                 raise sqlite3.DatabaseError(" ".join(finding.split()))
 
-    @property
-    def planned_games(self) -> int:
-        return self.manifest.planned_games
+    @cached_property
+    def is_complete(self) -> bool:
+        return self.spec.format.is_done(self.spec.names, self)
 
     @property
-    def is_complete(self) -> bool:
-        return self.count >= self.planned_games
+    def planned_games(self) -> int:
+        return self.count if self.is_complete else self.spec.format.max_games(len(self.spec.names))
 
     @cached_property
     def game(self) -> Game:
         """The game with the run's rules. Only this needs the game's plugin to be installed."""
-        return find_game(self.manifest.game, self.manifest.rules)
+        return find_game(self.spec.conditions.game, self.spec.conditions.rules)
 
     def records(self, games: Iterable[int] | None = None) -> Iterable[Record]:
         """Return these games, or stream all, in the order of their numbers."""
@@ -127,9 +129,6 @@ class SavedRun:
                 f"of the games numbered 1 to {self.planned_games}."
             )
         return records
-
-    def records_up_to_round(self, round_number: int) -> Iterator[Record]:
-        return self._records("round_number <= ?", round_number)
 
     def forfeited_records(self) -> Iterator[Record]:
         return self._records("at_fault NOTNULL")
@@ -147,7 +146,7 @@ class SavedRun:
             UNION ALL SELECT 2, game, player_2, player_1, ?, score_2, score_1, 1 - result,
                 at_fault IS 1 FROM stored
             ORDER BY game, seat""",
-            *self.manifest.seats,
+            *self.spec.seats,
         )
         return (row[1:] for row in rows)
 
@@ -163,6 +162,9 @@ class SavedRun:
         for one, two, games, wins, draws, losses, score_1, score_2, *own in rows:
             yield one, two, 0, games, wins, draws, losses, score_1, score_2, *own[:4]
             yield two, one, 1, games, losses, draws, wins, score_2, score_1, *own[4:]
+
+    def winners(self) -> Counter[str | None]:
+        return Counter(dict(self._rows(f"SELECT {_WINNER}, count(*) FROM stored GROUP BY 1")))
 
     def forfeits(self) -> list[Forfeits]:
         # With min(), SQLite takes the bare column `detail` from the row that has the minimum.

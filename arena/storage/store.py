@@ -8,7 +8,8 @@ from pathlib import Path
 
 from arena.errors import ArenaError
 from arena.referee.record import Record
-from arena.storage.manifest import Manifest
+from arena.storage import manifest
+from arena.storage.run_spec import RunSpec
 
 FILE_NAME = "games.sqlite"
 FORMAT = 1
@@ -61,26 +62,19 @@ class StoreWriter:
                     added.append(record)
         return added
 
-    def count(self) -> int:
-        return int(self._connection.execute("SELECT count(*) FROM games").fetchone()[0])
-
     def among(self, games: Sequence[int]) -> set[int]:
         """Return those of these game numbers that are stored."""
         query = "SELECT game FROM games WHERE game IN (SELECT value FROM json_each(?))"
         return {game for (game,) in self._connection.execute(query, [_json(games)])}
 
-    def describe(self, manifest: Manifest) -> None:
-        with self._connection as database:
-            database.execute("DELETE FROM run")
-            database.execute("INSERT INTO run VALUES (?)", [_json(manifest.to_json())])
 
-
-def create(folder: Path, manifest: Manifest) -> None:
-    """Make an empty store, which appears whole or not at all."""
+def create(folder: Path, spec: RunSpec) -> None:
+    """Make a store with no games, which appears whole or not at all."""
     draft = folder / f"{FILE_NAME}.new"
     with explaining_errors(folder), closing(sqlite3.connect(draft)) as connection:
         connection.executescript(f"PRAGMA journal_mode = OFF; BEGIN; {_SCHEMA}")
-        StoreWriter(connection).describe(manifest)
+        connection.execute("INSERT INTO run VALUES (?)", [_json(manifest.encode(spec))])
+        connection.commit()
     draft.replace(folder / FILE_NAME)
 
 

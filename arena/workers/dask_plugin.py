@@ -17,13 +17,14 @@ import arena
 from arena.errors import ArenaError
 from arena.host.source import Source
 from arena.players import files, installed
-from arena.players.player import Entrant
+from arena.players.player import Player
 from arena.players.resolve import resolve
 from arena.plugins.games import find_game
-from arena.runner import isolation
-from arena.runner.prepare import Plan
 from arena.sandbox.interpreter import ARENA
+from arena.seats import isolation
+from arena.storage.run_spec import RunSpec
 from arena.workers.process import WorkerProcess
+from arena.workers.tasks import Result, Task
 
 
 def version_check() -> Callable[[], str]:
@@ -54,15 +55,15 @@ def _build() -> dict[str, str]:
 class RunPlugin(WorkerPlugin):
     """Owns the children, because a task ends and Dask's workers may not use multiprocessing."""
 
-    def __init__(self, plan: Plan) -> None:
-        self._job = plan.job
-        self._entrants = [entrant for entrant in plan.entrants if entrant.source]
+    def __init__(self, spec: RunSpec) -> None:
+        self._spec = spec
         self._build = _build()
         self._platform = sysconfig.get_platform()
         self._files = {
             str(file): file.read_bytes()
-            for entrant in self._entrants
-            for path in _shipped(entrant)
+            for player in spec.players
+            if player.source
+            for path in _shipped(player)
             for file in files.contents(Path(path))
         }
 
@@ -76,8 +77,8 @@ class RunPlugin(WorkerPlugin):
             for path, content in self._files.items():
                 Path(self._place(path)).parent.mkdir(parents=True, exist_ok=True)
                 Path(self._place(path)).write_bytes(content)
-            sources = {entrant.name: self._source(entrant) for entrant in self._entrants}
-            self._job = replace(self._job, sources=sources)
+            players = [replace(p, source=self._source(p)) for p in self._spec.players if p.source]
+            self._spec = replace(self._spec, players=tuple(players))
         except (ArenaError, OSError) as error:
             self.mismatch = str(error)
         self._files = {}
@@ -86,34 +87,35 @@ class RunPlugin(WorkerPlugin):
         for what, here in _build().items():
             if here != self._build[what]:
                 raise ArenaError(f"{what} is {here} there, and {self._build[what]} here.")
-        if why := isolation.why_unavailable(self._job.isolation):
-            raise ArenaError(f'it cannot offer isolation "{self._job.isolation}": {why}.')
+        conditions = self._spec.conditions
+        if why := isolation.why_unavailable(conditions.isolation):
+            raise ArenaError(f'it cannot offer isolation "{conditions.isolation}": {why}.')
         compiled = any(path.endswith((".so", ".dylib", ".pyd")) for path in self._files)
         if compiled and sysconfig.get_platform() != self._platform:
             raise ArenaError(f"a submission has code compiled for {self._platform}.")
-        find_game(self._job.game, self._job.rules)
+        find_game(conditions.game, conditions.rules)
 
     def _place(self, path: str) -> str:
         """Keep the organizer's layout, so that relative paths mean the same."""
         return str(Path(self._root, path.lstrip("/")))
 
-    def _source(self, entrant: Entrant) -> Source:
-        assert entrant.source
-        moved = entrant.source.moved(self._place)
+    def _source(self, player: Player) -> Source:
+        assert player.source
+        moved = player.source.moved(self._place)
         for folder in [moved.home, *(path for path in moved.paths if not Path(path).exists())]:
             Path(folder).mkdir(parents=True, exist_ok=True)
-        if not entrant.is_installed:
+        if not player.is_installed:
             return replace(
                 moved, modules={**moved.modules, **installed.locate(["arena_strategies"])}
             )
-        local = resolve(replace(entrant.entry, files=moved.files), Path(moved.home))
-        if local.code_hash != entrant.code_hash or not local.source:
+        local = resolve(replace(player.spec, files=moved.files), Path(moved.home))
+        if local.code_hash != player.code_hash or not local.source:
             raise ArenaError(
-                f'its code of "{entrant.name}" ({local.package} {local.version}) differs.'
+                f'its code of "{player.name}" ({local.package} {local.version}) differs.'
             )
         return local.source
 
-    def call(self, method: str, argument: object) -> Any:
+    def run(self, task: Task[Result]) -> Result:
         thread = threading.get_ident()
         try:
             if self.mismatch:
@@ -123,8 +125,8 @@ class RunPlugin(WorkerPlugin):
             if thread in self._workers and not self._workers[thread].is_alive:
                 self._workers.pop(thread).close()
             if thread not in self._workers and not self._closed:
-                self._workers[thread] = WorkerProcess(self._job)
-            return self._workers[thread].call(method, argument)
+                self._workers[thread] = WorkerProcess(self._spec)
+            return self._workers[thread].run(task)
         except Exception:
             if self._closed:  # This worker is shutting down, and another will do it.
                 raise Reschedule from None
@@ -137,13 +139,13 @@ class RunPlugin(WorkerPlugin):
         shutil.rmtree(self._root, ignore_errors=True)
 
 
-def _shipped(entrant: Entrant) -> list[str]:
+def _shipped(player: Player) -> list[str]:
     """Return what is sent of a player. What the organizer has installed, a worker must have too."""
-    assert entrant.source
-    if entrant.is_installed:
-        return list(entrant.source.files)
-    built_ins = entrant.source.modules.get("arena_strategies")
-    return [path for path in entrant.source.paths if path != built_ins]
+    assert player.source
+    if player.is_installed:
+        return list(player.source.files)
+    built_ins = player.source.modules.get("arena_strategies")
+    return [path for path in player.source.paths if path != built_ins]
 
 
 class CleanupPlugin(SchedulerPlugin):
@@ -160,18 +162,17 @@ class CleanupPlugin(SchedulerPlugin):
                 scheduler.loop.add_callback(scheduler.unregister_worker_plugin, None, self._plugin)
 
 
-def call(plugin: str, method: str, argument: object) -> Any:
-    """The task that Dask runs."""
+def run_task(plugin: str, task: Task[Any]) -> Any:
+    """The function that Dask calls on a worker."""
     worker: Any = get_worker()
     if plugin not in worker.plugins:
         raise ArenaError(
             f"The worker {worker.address} does not match: it could not load the tournament."
         )
-    return worker.plugins[plugin].call(method, argument)
+    return worker.plugins[plugin].run(task)
 
 
 def mismatch(plugin: str, dask_worker: Any) -> str:
-    run_plugin = dask_worker.plugins.get(
-        plugin
-    )  # One that is just joining is checked at its first task.
-    return str(run_plugin.mismatch) if run_plugin else ""
+    """Say how a worker differs from the organizer's machine, if it does."""
+    found = dask_worker.plugins.get(plugin)  # One that is joining is checked at its first task.
+    return str(found.mismatch) if found else ""

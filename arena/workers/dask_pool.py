@@ -13,10 +13,11 @@ import distributed
 from distributed.comm.addressing import parse_address, parse_host_port
 
 from arena.errors import ArenaError, InputError
-from arena.runner.prepare import Plan
+from arena.storage.run_spec import RunSpec
 from arena.text import describe_error
 from arena.workers import dask_plugin
 from arena.workers.pool import WorkerPool
+from arena.workers.tasks import Result, Task
 
 CONNECT_SECONDS = 10
 NO_WORKERS_SECONDS = 20
@@ -47,28 +48,28 @@ class _DaskPool:
             )
         return self._threads
 
-    def submit(self, method: str, argument: object) -> Future[Any]:
-        answer: Future[Any] = Future()
+    def submit(self, task: Task[Result]) -> Future[Result]:
+        answer: Future[Result] = Future()
 
         # On the client's own loop, which ends with it. Dask's callbacks all share one thread,
         # and a wait there for a lost scheduler would block every later run in this process.
-        async def deliver(task: Any) -> None:
+        async def deliver(remote: Any) -> None:
             try:
                 with _as_arena_error(f"The cluster at {self._address} could not finish a task"):
-                    answer.set_result(await self._client.gather(task, asynchronous=True))
+                    answer.set_result(await self._client.gather(remote, asynchronous=True))
             except ArenaError as error:
                 answer.set_exception(error)
 
         with _as_arena_error(f"The scheduler at {self._address} takes no work"):
-            task = self._client.submit(
-                dask_plugin.call, self._plugin, method, argument, pure=False, retries=2
+            remote = self._client.submit(
+                dask_plugin.run_task, self._plugin, task, pure=False, retries=2
             )
-            self._client.loop.add_callback(deliver, task)
+            self._client.loop.add_callback(deliver, remote)
         return answer
 
 
 @contextmanager
-def dask_pool(plan: Plan, address: str) -> Iterator[WorkerPool]:
+def dask_pool(spec: RunSpec, address: str) -> Iterator[WorkerPool]:
     """Connect, send the players' code, and make sure that every worker matches."""
     try:
         parse_host_port(parse_address(address)[1])
@@ -93,7 +94,7 @@ def dask_pool(plan: Plan, address: str) -> Iterator[WorkerPool]:
             f"The cluster at {address} cannot take the tournament; it needs frog-arena throughout"
         ):
             client.register_plugin(dask_plugin.CleanupPlugin(client.id, name), name=name)
-            client.register_plugin(dask_plugin.RunPlugin(plan), name=name)
+            client.register_plugin(dask_plugin.RunPlugin(spec), name=name)
         _refuse(client.run(dask_plugin.mismatch, name, on_error="return"))
         yield workers
 
@@ -106,7 +107,7 @@ def _refuse(reasons: dict[str, object]) -> None:
 
 
 def _disconnect(client: Any) -> None:
-    with suppress(Exception):  # The scheduler may be gone. If not, its janitor clears up.
+    with suppress(Exception):  # The scheduler may be gone. If not, `CleanupPlugin` cleans up.
         client.close(timeout=1)
 
 
@@ -122,7 +123,7 @@ def _as_arena_error(what: str) -> Iterator[None]:
 
 @contextmanager
 def _dask_silenced() -> Iterator[None]:
-    """Dask logs tracebacks for troubles that we explain in a line."""
+    """Dask logs tracebacks for errors that we explain in a line."""
     logger = logging.getLogger("distributed")
     level = logger.level
     logger.setLevel(logging.CRITICAL + 1)

@@ -12,14 +12,15 @@ import sys
 import tempfile
 import traceback
 from contextlib import suppress
-from typing import Any
 
 from arena.errors import ArenaError
 from arena.sandbox import scratch
 from arena.sandbox.interpreter import DETERMINISTIC_ENV
 from arena.sandbox.orphans import exit_with_parent
+from arena.storage.run_spec import RunSpec
 from arena.text import describe_error
-from arena.workers.tasks import Job, WorkerState
+from arena.workers.state import WorkerState
+from arena.workers.tasks import Result, Task
 
 _BOOT = f"import sys; sys.path[:] = sys.argv[3:]; from {__name__} import serve; serve()"
 
@@ -27,11 +28,15 @@ _BOOT = f"import sys; sys.path[:] = sys.argv[3:]; from {__name__} import serve; 
 class WorkerProcess:
     """Start it from a thread that outlives it: Linux ends it with that thread."""
 
-    def __init__(self, job: Job) -> None:
-        self._unsent: Job | None = job
+    def __init__(self, spec: RunSpec) -> None:
+        self._unsent: RunSpec | None = spec
         self._scratch = os.path.realpath(tempfile.mkdtemp(prefix="arena-"))
-        # Strategies in the worker's own process could ignore anything gentler.
-        self._stop = getattr(signal, "SIGKILL", 15) if job.isolation == "none" else signal.SIGTERM
+        # Strategies in the worker's own process could ignore SIGTERM.
+        self._stop = (
+            getattr(signal, "SIGKILL", 15)
+            if spec.conditions.isolation == "none"
+            else signal.SIGTERM
+        )
         arguments = [str(os.getpid()), str(int(self._stop)), *map(os.path.abspath, sys.path)]
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-c", _BOOT, *arguments],
@@ -45,15 +50,14 @@ class WorkerProcess:
     def is_alive(self) -> bool:
         return self._process.poll() is None
 
-    def call(self, method: str, argument: object) -> Any:
-        """Call a method of the worker's `WorkerState`."""
+    def run(self, task: Task[Result]) -> Result:
         requests, replies = self._process.stdin, self._process.stdout
         assert requests and replies
         try:
-            pickle.dump((self._unsent, method, argument), requests)
+            pickle.dump((self._unsent, task), requests)
             requests.flush()
             self._unsent = None
-            answer = pickle.load(replies)
+            answer: Result | ArenaError = pickle.load(replies)
         except (OSError, EOFError, pickle.UnpicklingError):
             status = self._process.wait()
             how = f"exit status {status}" if status >= 0 else signal.strsignal(-status)
@@ -79,24 +83,24 @@ class WorkerProcess:
 
 
 def serve() -> None:
-    """Answer calls until the main process stops this one, or dies."""
+    """Run tasks until the main process stops this one, or dies."""
     parent, stop = map(int, sys.argv[1:3])
     del sys.argv[1:]
     state: WorkerState | None = None
     own_folder = os.environ["TMPDIR"]
 
-    def leave(*_: object) -> None:
+    def clean_up_and_exit(*_: object) -> None:
         signal.signal(signal.SIGTERM, signal.SIG_IGN)
         if hasattr(signal, "alarm"):
-            signal.alarm(3)  # Should the tidying hang, this ends the process all the same.
+            signal.alarm(3)  # Ends the process if the clean-up hangs.
         with suppress(Exception):
             if state:
-                state.close()
+                state.seat_pool.close()
         scratch.remove(own_folder)
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, leave)
+    signal.signal(signal.SIGTERM, clean_up_and_exit)
     exit_with_parent(parent, stop)
     # The standard streams are moved out of the way of plugins, and of strategies under `none`.
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
@@ -105,15 +109,15 @@ def serve() -> None:
 
     with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
         while True:
-            job, method, argument = pickle.load(requests)
+            spec, task = pickle.load(requests)
             try:
-                state = state or WorkerState(job)
-                answer = pickle.dumps(getattr(state, method)(argument))
+                state = state or WorkerState(spec)
+                answer = pickle.dumps(task.run(state))
             except Exception as error:
                 answer = pickle.dumps(_as_arena_error(error))
             replies.write(answer)
             replies.flush()
-    leave()
+    clean_up_and_exit()
 
 
 def _as_arena_error(error: Exception) -> ArenaError:

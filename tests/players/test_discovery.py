@@ -61,7 +61,7 @@ def test_games_of_another_version_of_the_plugin_are_not_mixed_in(pig, install):
     arena.run(document, out="run")
     about = install("other", {}, {}) / "pig_game-1.0.dist-info/METADATA"
     about.write_text(about.read_text().replace("Version: 1.0", "Version: 1.1"))
-    with pytest.raises(ValueError, match=r"pig-game was 1\.0 and is now 1\.1"):
+    with pytest.raises(ValueError, match=r"pig-game changed from 1\.0 to 1\.1"):
         arena.run(document, resume="run")
 
 

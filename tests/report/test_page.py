@@ -8,6 +8,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 import arena
+from arena.formats.round_robin import RoundRobin
 from arena.report import page as report_page
 from arena.results.summary import Summary
 from arena.storage import store
@@ -133,9 +134,9 @@ def test_a_game_with_no_grid_is_replayed_as_text(visit):
 def test_a_large_run_embeds_a_stated_sample_with_the_forfeits(visit, monkeypatch):
     small = arena.run(tournament("random", "scatter", rules=SMALL), out="run")
     [record, _] = SavedRun(small.folder).records()
+    store.create(Path("run"), replace(SavedRun(small.folder).spec, format=RoundRobin(20_000)))
     with store.writing(Path("run")) as writer:
-        writer.describe(replace(SavedRun(small.folder).manifest, games_per_pair=20_000))
-        writer.add(replace(record, game=number) for number in range(3, 20_000))
+        writer.add(replace(record, game=number) for number in range(1, 20_000))
         writer.add(
             [
                 replace(

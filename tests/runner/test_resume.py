@@ -67,7 +67,7 @@ def test_killed_ten_times_it_gives_the_same_games_and_leaves_no_process():
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_a_signal_even_twice_leaves_reports_and_a_command_to_go_on(number, undisturbed):
+def test_a_signal_even_twice_leaves_reports_and_a_command_to_resume(number, undisturbed):
     process = playing(start_new_session=True)
     children = family(process)
     for _ in range(2):
@@ -76,7 +76,7 @@ def test_a_signal_even_twice_leaves_reports_and_a_command_to_go_on(number, undis
     _, errors = process.communicate()
     assert (process.returncode, errors) == (
         130,
-        "Stopped. To go on, run: arena run t.toml --resume run\n",
+        "Stopped. To resume, run: arena run t.toml --resume run\n",
     )
     assert all_gone(children)
     assert json.loads(Path("run/run.json").read_text())["status"] == "incomplete"
@@ -219,7 +219,11 @@ class TestReuse:
         document["players"][0]["params"] = {"busy": 0}
         errors = cli("run", write(document), "--resume", "first", status=2).stderr
         for change in [
-            *("the seed has changed", "size was 12 and is now 9", "games_per_pair was 4"),
+            *(
+                "the seed has changed",
+                "size changed from 12 to 9",
+                "games_per_pair changed from 4 to 6",
+            ),
             *('params of "a"', 'code or files of "b"', '"c" has withdrawn', '"d" is new'),
             "--reuse first",
         ]:
@@ -262,5 +266,8 @@ class TestReuse:
 
     def test_no_game_holds_under_other_rules(self, capsys):
         second = arena.run(self.field("abc") | {"rules": SMALL}, reuse="first")
-        assert "No game of first still holds" in capsys.readouterr().err
+        assert (
+            'No games can be reused from "first": size changed from 12 to 4'
+            in capsys.readouterr().err
+        )
         assert second.setups().col.max() < 4

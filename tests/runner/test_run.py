@@ -7,7 +7,6 @@ import pandas as pd
 import pytest
 
 import arena
-from arena.formats import round_robin
 from driving import SMALL, bot, cli, require_sandbox, start, tournament, write
 
 FIELD = ["random", "scatter", "deducer"]
@@ -76,19 +75,6 @@ def test_a_slow_pair_is_split_up_and_each_game_is_played_once():
         tournament(bot("harmless/ponders"), "scatter", games_per_pair=12, rules=SMALL)
     )
     assert games_csv(results) == games_csv(quick)
-
-
-def test_the_schedule_is_lazy_and_stays_balanced():
-    blocks = round_robin.blocks(["a", "b", "c"], 10**8)
-    first = [next(blocks) for _ in range(6)]
-    assert [(b.names, b.rounds[0], b.rounds[-1]) for b in first[::3]] == [
-        (("a", "b"), 1, 10),
-        (("a", "b"), 11, 20),
-    ]
-    games = [
-        b.game(r) for b in round_robin.blocks([f"p{n}" for n in range(40)], 23) for r in b.rounds
-    ]
-    assert sorted(games) == list(range(1, 780 * 23 + 1))
 
 
 def test_it_runs_in_a_script_with_no_main_guard_and_off_the_main_thread():

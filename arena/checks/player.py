@@ -1,0 +1,63 @@
+"""`arena check PLAYER`: a trial, and the evidence for its first fault."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from arena.checks.trial import Trial, run_trial
+from arena.formats.round_robin import RoundRobin
+from arena.players.installed import undeclared_modules
+from arena.referee.seat import Cause
+from arena.runner.listener import Listener
+from arena.runner.match import RANDOM, prepare_match
+from arena.runner.recording import new_run, recording
+
+_GAMES = 12
+
+
+class Evidence(NamedTuple):
+    output: str
+    """What the player printed in that game, which is where the trace of a crash is."""
+    traceback: str
+    denied_by_sandbox: bool
+
+
+class PlayerCheck(NamedTuple):
+    trial: Trial
+    evidence: Evidence | None
+    saved_run: Path | None
+    """Where the games are saved, if the last one was forfeited."""
+
+
+def check_player(
+    given: str, seed: str, config: str | None, isolation: str | None, listener: Listener
+) -> PlayerCheck:
+    spec = prepare_match("check", (given, RANDOM), config, listener, seed=seed, isolation=isolation)
+    player = spec.players[0]
+    if player.source and player.source.library:
+        # The organizer will not have whatever else happens to be in the author's environment.
+        hidden = undeclared_modules(player.source.library)
+        player = replace(player, source=replace(player.source, hidden=hidden))
+    with listener.status(f"Checking {player.name}"):
+        trial = run_trial(spec, player, _GAMES)
+    evidence = _evidence(trial)
+    forfeited = evidence and trial.records and trial.records[-1].at_fault is not None
+    return PlayerCheck(trial, evidence, _save(trial, listener) if forfeited else None)
+
+
+def _evidence(trial: Trial) -> Evidence | None:
+    log = trial.own_log
+    for fault in log:
+        if fault.forfeit:
+            output = "".join(e.text for e in log if e.game == fault.game and not e.is_fault)
+            is_denied = fault.forfeit.cause is Cause.PERMISSION_DENIED
+            in_sandbox = trial.spec.conditions.isolation == "sandbox"
+            return Evidence(output, fault.forfeit.traceback, is_denied and in_sandbox)
+    return None
+
+
+def _save(trial: Trial, listener: Listener) -> Path:
+    spec = replace(trial.spec, format=RoundRobin(len(trial.records)))
+    with new_run(spec, trial.loads, listener) as folder, recording(folder, listener) as recorder:
+        recorder.add(trial.records, trial.log)
+    return folder

@@ -1,0 +1,67 @@
+"""`arena check FILE`: a trial of every player, and how long the tournament would take."""
+
+import secrets
+from collections.abc import Sequence
+from itertools import pairwise
+from statistics import fmean
+from typing import NamedTuple
+
+from arena.checks.trial import Trial, run_trial
+from arena.config.settings import checked_options, read_settings
+from arena.formats.round_robin import pair_block
+from arena.runner import dispatch, interrupts
+from arena.runner.listener import Listener
+from arena.runner.prepare import prepare_tournament
+from arena.storage.run_spec import RunSpec
+from arena.workers.pool import local_pool, usable_cores
+
+_GAMES = 4
+_SAMPLE_GAMES = 40
+
+
+class Estimate(NamedTuple):
+    games: int
+    seconds: float
+    workers: int
+
+
+class TournamentCheck(NamedTuple):
+    trials: list[Trial]
+    estimate: Estimate | None
+    """`None` if fewer than two players can start."""
+
+    def passes(self, strict: bool) -> bool:
+        return self.estimate is not None and all(trial.passes(strict) for trial in self.trials)
+
+
+def check_tournament(
+    file: str, seed: str | None, isolation: str | None, listener: Listener
+) -> TournamentCheck:
+    # Not the file's seed: nobody should see the tournament's deals before it is held.
+    options = checked_options(seed=seed or secrets.token_hex(16), isolation=isolation)
+    spec = prepare_tournament(read_settings(file), options, listener)
+    trials = []
+    for player in spec.players:
+        with listener.status(f"Checking {player.name}"):
+            trials.append(run_trial(spec, player, _GAMES))
+    trials = [trial for trial in trials if not trial.player.is_omitted]
+
+    starters = [trial.player.name for trial in trials if trial.records]
+    if len(starters) < 2:
+        return TournamentCheck(trials, None)
+    games = spec.format.max_games(len(starters))
+    with listener.status("Timing some games"):
+        seconds = games * _seconds_a_game(spec, starters) / min(spec.workers, usable_cores())
+    return TournamentCheck(trials, Estimate(games, seconds, spec.workers))
+
+
+def _seconds_a_game(spec: RunSpec, names: Sequence[str]) -> float:
+    """Time a sample in which everyone meets two others."""
+    rounds = range(1, max(_SAMPLE_GAMES // len(names), 2) + 1)
+    paces = []
+    with interrupts.deferred(), local_pool(spec) as workers:
+        for pair in pairwise([*names, names[0]]):
+            # One task for each pair is enough, and its first game pays for starting processes.
+            ends = next(dispatch.play_blocks(workers, [pair_block(pair, rounds)])).seconds
+            paces.append((ends[-1] - ends[0]) / (len(ends) - 1) if len(ends) > 1 else ends[0])
+    return fmean(paces)

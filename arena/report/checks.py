@@ -1,0 +1,94 @@
+"""What `arena check` found, in the terminal."""
+
+import shlex
+from pathlib import Path
+
+from rich.console import Console
+from rich.text import Text
+
+from arena.checks.player import Evidence, PlayerCheck
+from arena.checks.tournament import TournamentCheck
+from arena.checks.trial import Level, Trial
+from arena.referee import replay
+from arena.report import board
+from arena.report.terminal import Column, line, paragraph, print_table
+from arena.storage.folders import display_path
+from arena.storage.saved_run import SavedRun
+from arena.text import counted, printable
+
+_LABELS = {Level.OK: "ok", Level.WARNING: "warning", Level.FAILURE: "FAIL"}
+_STYLES = {Level.OK: "green", Level.WARNING: "yellow", Level.FAILURE: "bold red"}
+
+
+def print_player_check(out: Console, check: PlayerCheck, strict: bool, command: list[str]) -> None:
+    """`command` repeats the check."""
+    trial, player = check.trial, check.trial.player
+    line(out, f"Checking {player.name} {player.version}".strip(), "bold")
+    for level, text in trial.findings:
+        shown = Level.FAILURE if strict and level is Level.WARNING else level
+        label = f"{_LABELS[shown]:<8}", _STYLES[shown]
+        out.print(Text.assemble(label, printable(text)), soft_wrap=True)
+    if check.evidence:
+        _print_evidence(out, check.evidence)
+    if check.saved_run:
+        _print_forfeited_game(out, trial, check.saved_run)
+    if not trial.passes(strict=True):
+        line(out, f"To reproduce it, run: {shlex.join(command)}")
+    line(out, f"{player.name} is {'fit' if trial.passes(strict) else 'not fit'} to submit.", "bold")
+
+
+def _print_evidence(out: Console, evidence: Evidence) -> None:
+    if evidence.output:
+        line(out, "\nIts last output:\n" + "\n".join(evidence.output.splitlines()[-15:]))
+    if evidence.traceback:
+        line(out, f"\n{evidence.traceback}")
+    if evidence.denied_by_sandbox:
+        paragraph(
+            out,
+            "The sandbox lets a strategy read only its own code and its files. Put data in your "
+            "package, or list it under files = [...] in a tournament file and add --config FILE.",
+        )
+
+
+def _print_forfeited_game(out: Console, trial: Trial, folder: Path) -> None:
+    game, record = SavedRun(folder).game, trial.records[-1]
+    assert record.at_fault is not None
+    *_, last = replay.steps(game, record)
+    seat = game.seats[record.at_fault]
+    paragraph(out, f"\nThe position before move {last.ply + 1}, as {seat} saw it:")
+    picture = last.state.picture(record.at_fault)
+    board.print_picture(out, picture)
+    board.print_legend(out, [picture])
+    command = ["arena", "replay", display_path(folder), str(record.game)]
+    line(out, f"\nTo debug it, run: {shlex.join([*command, '--debug', trial.player.name])}")
+
+
+def print_tournament_check(out: Console, check: TournamentCheck, strict: bool) -> None:
+    players = [trial.player for trial in check.trials]
+    problems = [[f for f in trial.findings if f.level is not Level.OK] for trial in check.trials]
+    statuses = [_LABELS[found[-1].level if found else Level.OK] for found in problems]
+    columns = [
+        Column("Package", [player.package or player.spec.strategy for player in players], True),
+        Column("Version", [player.version or "-" for player in players], True),
+        Column("Status", statuses, True),
+    ]
+    print_table(out, "Roster", [Column("Player", [p.name for p in players], True)], columns)
+    for player, found in zip(players, problems, strict=True):
+        for finding in found:
+            paragraph(out, f"{player.name} {finding.text}")
+
+    if not check.estimate:
+        paragraph(out, "Fewer than two players can start.", "bold")
+        return
+    games, seconds, workers = check.estimate
+    duration = f"about {_duration(seconds)} with {counted(workers, 'worker')}"
+    paragraph(out, f"{counted(games, 'game')} will take {duration}.", "bold")
+    unfit = sum(not trial.passes(strict) for trial in check.trials)
+    paragraph(out, f"Not fit: {unfit} of {len(players)}." if unfit else "All are fit.", "bold")
+
+
+def _duration(seconds: float) -> str:
+    for unit, length in (("day", 86400), ("hour", 3600), ("minute", 60)):
+        if seconds >= 2 * length:
+            return counted(round(seconds / length), unit)
+    return counted(max(round(seconds), 1), "second")

@@ -1,0 +1,91 @@
+"""Following a run: messages and progress on standard error, and the reports in its folder."""
+
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+
+from rich.live import Live
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+from rich.text import Text
+
+from arena.formats.duel import DuelFormat
+from arena.referee.record import Record
+from arena.report import files, terminal, verdict
+from arena.results.summary import Summary
+from arena.runner.listener import Listener, OnGames
+from arena.storage.saved_run import SavedRun
+
+_SECONDS_BETWEEN_LINES = 15
+
+
+class ReportListener(Listener):
+    """Progress is redrawn in place on a terminal, and is a line now and then elsewhere."""
+
+    def __init__(self, quiet: bool = False) -> None:
+        self._quiet = quiet
+        self._console = terminal.console(stderr=True)
+        self._live = self._console.is_interactive and not quiet
+        self._last_line = time.monotonic()
+
+    def warn(self, text: str) -> None:
+        terminal.line(self._console, text, "yellow")
+
+    def inform(self, text: str) -> None:
+        if not self._quiet:
+            terminal.line(self._console, text)
+
+    def status(self, text: str) -> AbstractContextManager[object]:
+        return self._console.status(Text(text), spinner="line") if self._live else nullcontext()
+
+    def run_created(self, run: SavedRun) -> None:
+        files.write_run_json(run)
+
+    def run_ended(self, summary: Summary, stopped: bool) -> None:
+        files.write_all(summary, stopped)
+
+    def playing(self, run: SavedRun) -> AbstractContextManager[OnGames]:
+        if isinstance(run.spec.format, DuelFormat):
+            return self._live_score(run, run.spec.format)
+        return self._progress_bar(run)
+
+    @contextmanager
+    def _progress_bar(self, run: SavedRun) -> Iterator[OnGames]:
+        bar = Progress(
+            *("Playing", BarColumn(), MofNCompleteColumn(), "games,"),
+            *(TimeRemainingColumn(compact=True), "left"),
+            console=self._console,
+            transient=True,
+            refresh_per_second=4,
+            speed_estimate_period=120,
+        )
+        bar.add_task("", total=run.planned_games, completed=run.count)
+        task = bar.tasks[0]
+
+        def on_games(records: Sequence[Record]) -> None:
+            bar.advance(task.id, len(records))
+            if self._is_time_for_a_line():
+                left = TimeRemainingColumn(compact=True).render(task)
+                self.inform(f"{task.completed:,.0f} of {run.planned_games:,} games, {left} left")
+
+        with bar if self._live else nullcontext():
+            yield on_games
+
+    @contextmanager
+    def _live_score(self, run: SavedRun, duel: DuelFormat) -> Iterator[OnGames]:
+        winners, live = run.winners(), Live(Text(), console=self._console, transient=True)
+
+        def on_games(records: Sequence[Record]) -> None:
+            winners.update(record.winner for record in records)
+            score = "\n".join(verdict.scoreline(duel.test(winners)))
+            live.update(Text(score))
+            if self._is_time_for_a_line():
+                self.inform(score)
+
+        with live if self._live else nullcontext():
+            yield on_games
+
+    def _is_time_for_a_line(self) -> bool:
+        if self._live or time.monotonic() - self._last_line < _SECONDS_BETWEEN_LINES:
+            return False
+        self._last_line = time.monotonic()
+        return True

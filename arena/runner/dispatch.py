@@ -1,0 +1,46 @@
+"""Handing tasks to the workers, a bounded number at a time."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+
+from arena.formats.base import Block
+from arena.runner import interrupts
+from arena.workers.pool import WorkerPool
+from arena.workers.tasks import BlockResult, LoadCheck, LoadResult, PlayBlock, Result, Task
+
+
+def load_check(workers: WorkerPool, names: Iterable[str]) -> dict[str, LoadResult]:
+    """Find out which of these players can start."""
+    return {result.name: result for result in _results(workers, map(LoadCheck, names), deque())}
+
+
+def play_blocks(workers: WorkerPool, blocks: Iterable[Block]) -> Iterator[BlockResult]:
+    """Play every block, and yield the games as they come in.
+
+    What a worker leaves unplayed is split into blocks of the size that it did play, so a slow
+    pair spreads over all the workers, and none idles at the end.
+    """
+    urgent: deque[Task[BlockResult]] = deque()
+    for result in _results(workers, map(PlayBlock, blocks), urgent):
+        rest, size = result.unplayed, len(result.records)
+        urgent.extend(PlayBlock(rest[start : start + size]) for start in range(0, len(rest), size))
+        yield result
+
+
+def _results(
+    workers: WorkerPool, tasks: Iterator[Task[Result]], urgent: deque[Task[Result]]
+) -> Iterator[Result]:
+    """Keep two tasks a worker in flight. Those that the caller adds to `urgent` go first."""
+    pending: set[Future[Result]] = set()
+    while True:
+        room = 2 * max(workers.size(), 1)
+        while len(pending) < room and (task := urgent.popleft() if urgent else next(tasks, None)):
+            pending.add(workers.submit(task))
+        if not pending:
+            return
+        done, pending = wait(pending, timeout=0.1, return_when=FIRST_COMPLETED)
+        interrupts.check()
+        # Finished games are kept, even if another worker has failed.
+        for future in sorted(done, key=lambda future: future.exception() is not None):
+            yield future.result()

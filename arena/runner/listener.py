@@ -1,0 +1,31 @@
+"""The events of a run. The runner prints nothing and writes no report: its listener does."""
+
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from typing import Protocol
+
+from arena.referee.record import Record
+from arena.results.summary import Summary
+from arena.storage.saved_run import SavedRun
+
+OnGames = Callable[[Sequence[Record]], None]
+
+
+class Listener(Protocol):
+    def warn(self, text: str) -> None:
+        """Something bears on trust in the result."""
+
+    def inform(self, text: str) -> None:
+        """Something is worth knowing."""
+
+    def status(self, text: str) -> AbstractContextManager[object]:
+        """A slow step lasts as long as this context."""
+
+    def run_created(self, run: SavedRun) -> None:
+        """A new run has its folder and its store, with no games yet."""
+
+    def playing(self, run: SavedRun) -> AbstractContextManager[OnGames]:
+        """Play lasts as long as this context, whose value is called with newly stored games."""
+
+    def run_ended(self, summary: Summary, stopped: bool) -> None:
+        """No more games will come. `stopped` means that a signal or an error ended the run."""

@@ -1,0 +1,71 @@
+"""Starting or resuming the run of a tournament file."""
+
+import shlex
+from contextlib import nullcontext
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from arena.config.settings import Settings, Tournament, checked_options, read_settings
+from arena.errors import InputError
+from arena.results.summary import Summary
+from arena.runner.listener import Listener
+from arena.runner.prepare import prepare_tournament
+from arena.runner.resume import check_unchanged
+from arena.runner.run import play_run
+from arena.storage import folders
+from arena.storage.folders import Folder
+from arena.storage.saved_run import SavedRun
+
+
+def run_tournament(
+    tournament: Tournament,
+    listener: Listener,
+    *,
+    out: Folder,
+    resume: Folder,
+    reuse: Folder,
+    scheduler: str | None,
+    workers: int | None,
+    seed: int | str | None,
+    games_per_pair: int | None,
+    isolation: str | None,
+) -> Summary:
+    """The options are those of `arena run`."""
+    if resume and (reuse or out):
+        raise InputError(
+            "--resume finishes a run in its own folder, so it takes neither --reuse nor --out."
+        )
+    settings = replace(read_settings(tournament), **checked_options(workers=workers))
+    # Unlike the number of workers, these decide the games, so the run keeps them for --resume.
+    options = checked_options(seed=seed, games_per_pair=games_per_pair, isolation=isolation)
+    old = SavedRun(Path(earlier)) if (earlier := resume or reuse) else None
+    folder = folders.unused(out)
+    resumed, reused = (old, None) if resume else (None, old)
+
+    with folders.locked(resumed.folder) if resumed else nullcontext():
+        if old:
+            old.verify()
+        options = {**resumed.spec.options, **options} if resumed else options
+        spec = prepare_tournament(
+            settings, options, listener, out=folder, earlier=old, on_cluster=bool(scheduler)
+        )
+        if resumed:
+            check_unchanged(resumed, spec)
+        return play_run(
+            spec,
+            listener,
+            advice=partial(_how_to_resume, settings, scheduler),
+            out=folder,
+            resume=resumed,
+            reuse=reused,
+            scheduler=scheduler,
+        )
+
+
+def _how_to_resume(settings: Settings, scheduler: str | None, folder: Path) -> str:
+    if not settings.file:
+        return f"To resume, call arena.run again with resume={folders.display_path(folder)!r}."
+    command = ["arena", "run", str(settings.file), "--resume", folders.display_path(folder)]
+    command += ["--scheduler", scheduler] if scheduler else []
+    return f"To resume, run: {shlex.join(command)}"

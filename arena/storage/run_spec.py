@@ -1,0 +1,44 @@
+"""What a run is. The runner prepares it, every worker is sent it, and the store keeps it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from arena.formats.base import Format
+from arena.players.player import Player
+from arena.referee.conditions import Conditions
+
+
+class Revision(NamedTuple):
+    """A version of a player. `number` goes into its seeds, and is 0 until `identity` changes."""
+
+    identity: str
+    number: int
+
+
+@dataclass(frozen=True)
+class RunSpec:
+    name: str
+    conditions: Conditions
+    players: tuple[Player, ...]
+    format: Format
+    seats: tuple[str, str]
+    """The names of the game's seats, so that reports need no plugin."""
+    workers: int
+    home: str
+    """The tournament file's folder. In a store, it is relative to the run's folder."""
+    versions: Mapping[str, str]
+    """Of Arena, Python and each plugin's package."""
+    options: Mapping[str, Any]
+    """What the command line changed, which `--resume` changes again."""
+    revisions: Mapping[str, Revision]
+    """The last one of every name in this run and in those that it reused."""
+
+    @property
+    def names(self) -> list[str]:
+        """The names of those who play, in order."""
+        return sorted(player.name for player in self.players if not player.exclusion)
+
+    @property
+    def revision_numbers(self) -> dict[str, int]:
+        return {name: revision.number for name, revision in self.revisions.items()}
