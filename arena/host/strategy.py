@@ -19,7 +19,7 @@ from arena.text import describe_error
 
 # Frames that would only distract an author from their own.
 _ARENA_FRAMES = (
-    *(str(Path(__file__).parents[1] / folder) for folder in ("seats", "host")),
+    *(str(Path(__file__).parents[1] / folder) for folder in ("host", "referee", "seats")),
     *(str(Path(importlib.__file__).parent), "<frozen importlib"),
 )
 

@@ -28,7 +28,7 @@ def test_an_import_error_shows_the_authors_traceback():
     output = check(BOTS / "unfit/import_error.py", status=1)
     assert "FAIL    does not load" in output
     assert 'import_error.py", line 1' in output
-    assert "arena/host" not in output
+    assert output.count('File "') == 1
     assert cli(*command_after("To reproduce it", output), status=1).stdout == output
 
 
