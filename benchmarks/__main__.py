@@ -9,11 +9,21 @@ from statistics import median
 
 import click
 
-from benchmarks import peers
-from benchmarks.runs import ARENA, command_seconds, measure
+from benchmarks import flat_loop, peers
+from benchmarks.runs import ARENA, command_seconds, measure, worker_moves_a_second
 
 Figures = Iterator[tuple[str, str, float]]  # What was measured, its target, and the value.
 SHOOTERS = ["scatter", "scatter"]
+
+
+def moves() -> Figures:
+    """One worker against its yardsticks, in short turns so that both meet the same noise."""
+    for _ in range(5):
+        limit, worker = flat_loop.moves_a_second(600), worker_moves_a_second("sandbox", 600)
+        peer = peers.openspiel_moves_a_second(800)
+        yield "a `sandbox` worker ÷ the flat loop", "≥ 0.8", worker / limit
+        yield "the flat loop ÷ OpenSpiel", "", limit / peer
+        yield "a `none` worker ÷ OpenSpiel", "≥ 2", worker_moves_a_second("none", 2000) / peer
 
 
 def speed() -> Figures:
@@ -21,26 +31,21 @@ def speed() -> Figures:
     for level, games, target in [
         ("none", 30_000, "≥ 2"),
         ("process", 5000, ""),
-        ("sandbox", 5000, "≥ 0.5"),
+        ("sandbox", 5000, ""),
     ]:
         run = measure(SHOOTERS, games, "--workers=1", f"--isolation={level}")
         after = peers.openspiel_moves_a_second(1500)
         yield (
-            f"`{level}`, one worker, moves a second ÷ OpenSpiel's",
+            f"`{level}`, a whole run ÷ OpenSpiel",
             target,
             run.moves / run.seconds / ((before + after) / 2),
         )
         yield (
-            f"`{level}`, one worker, thousands of moves a second",
+            f"`{level}`, a whole run, thousands of moves a second",
             "",
             run.moves / run.seconds / 1000,
         )
         before = after
-    yield (
-        "bare pipe round trips ÷ OpenSpiel's moves",
-        "",
-        peers.pipe_round_trips_a_second(100_000) / before,
-    )
     yield "OpenSpiel, thousands of moves a second", "", before / 1000
 
 
@@ -103,7 +108,7 @@ def cluster() -> Figures:
 
 
 PARTS: dict[str, Callable[[], Figures]] = {
-    part.__name__: part for part in (speed, workers, growth, crowd, start_up, cluster)
+    part.__name__: part for part in (moves, speed, workers, growth, crowd, start_up, cluster)
 }
 
 

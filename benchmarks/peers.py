@@ -1,8 +1,5 @@
-"""What Arena is measured against: Frog Finder as an OpenSpiel game, and a bare pipe."""
+"""What Arena is measured against: Frog Finder as an OpenSpiel game."""
 
-import os
-import subprocess
-import sys
 import time
 from bisect import bisect_left
 from random import Random
@@ -11,7 +8,6 @@ from typing import Any
 import pyspiel
 
 from arena.frogfinder import Rules
-from arena.sandbox.affinity import move_to_core, pinned_to_core
 
 RULES = Rules()
 SQUARES = RULES.size**2
@@ -152,19 +148,3 @@ def openspiel_moves_a_second(games: int) -> float:
             )
         moves += state.moves
     return moves / (time.perf_counter() - started)
-
-
-def pipe_round_trips_a_second(trips: int) -> float:
-    echo = "import os\nwhile data := os.read(0, 99): os.write(1, data)"
-    with subprocess.Popen(
-        [sys.executable, "-c", echo], stdin=subprocess.PIPE, stdout=subprocess.PIPE
-    ) as child:
-        assert child.stdin and child.stdout
-        there, back = child.stdin.fileno(), child.stdout.fileno()
-        with pinned_to_core():  # As Arena's workers do.
-            move_to_core(child.pid)
-            started = time.perf_counter()
-            for _ in range(trips):
-                os.write(there, b"shoot A1")
-                os.read(back, 99)
-            return trips / (time.perf_counter() - started)

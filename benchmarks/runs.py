@@ -1,4 +1,4 @@
-"""Whole `arena run` commands, measured from outside: start-up, store and reports included."""
+"""Measuring Arena: whole `arena run` commands from outside, and one worker alone."""
 
 import resource
 import subprocess
@@ -13,6 +13,11 @@ from typing import NamedTuple
 import psutil
 
 import arena
+from arena.formats.round_robin import pair_block
+from arena.report.listener import ReportListener
+from arena.runner import dispatch
+from arena.runner.match import prepare_match
+from arena.workers.pool import local_pool
 
 ARENA = str(Path(sys.executable).with_name("arena"))
 
@@ -74,3 +79,19 @@ def command_seconds(*command: str) -> float:
     started = time.perf_counter()
     subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
     return time.perf_counter() - started
+
+
+def worker_moves_a_second(isolation: str, games: int) -> float:
+    """Time one worker as the runner drives it, once it has started, with nothing stored."""
+    options = {"seed": 1, "workers": 1, "isolation": isolation}
+    spec = prepare_match("worker", ("scatter", "scatter"), None, ReportListener(), **options)
+    first, second = spec.names
+    blocks = [pair_block((first, second), range(n + 1, n + 201)) for n in range(0, games, 200)]
+    with local_pool(spec) as workers:
+        dispatch.load_check(workers, spec.names)
+        started, moves = time.perf_counter(), 0
+        for result in dispatch.play_blocks(workers, blocks):
+            if any(record.at_fault is not None for record in result.records):
+                raise RuntimeError("a player forfeited, so the run measures something else")
+            moves += sum(len(record.moves) for record in result.records)
+        return moves / (time.perf_counter() - started)
