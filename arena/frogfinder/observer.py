@@ -4,7 +4,7 @@ from bisect import bisect_left
 from functools import cache
 from typing import Any
 
-from arena.frogfinder.moves import MOVES, SHOTS, SPELLINGS, Move, Square, as_square, board
+from arena.frogfinder.moves import MOVES, SHOTS, SPELLINGS, Move, Played, Square, as_square, board
 from arena.frogfinder.rules import Rules
 from arena.frogfinder.view import Knowledge, View
 from arena.game import IllegalMove, not_a_move
@@ -18,6 +18,7 @@ class Observer:
     """Keeps what one seat has been told. `plugin.RefereeState.news_for` writes the news."""
 
     _known: Knowledge
+    _log: list[Played]
     _open: list[Square]
     _ranks: list[int]
 
@@ -25,21 +26,20 @@ class Observer:
         opening, played, scores = news
         if opening:
             self._begin(*opening)
-        known, open_squares, ranks = self._known, self._open, self._ranks
+        log, open_squares, ranks = self._log, self._open, self._ranks
         for spelling, result in played:
             move, rank = _MOVES_AND_RANKS[spelling]
-            known[3].append((move, result))
+            log.append((move, result))
             place = bisect_left(ranks, rank)
             if ranks[place] == rank and result != "miss":
                 del ranks[place], open_squares[place]
-        return View(known, tuple(open_squares), scores)
+        return View(self._known, tuple(open_squares), scores)
 
     def _begin(self, settings: dict[str, int], seat: int, names: list[str]) -> None:
-        rules = Rules(**settings)
+        self._rules, squares, ranks = _empty_board(**settings)
         frogs = frozenset([MOVES[f"shoot {name}"].square for name in names])
-        self._known = (rules, seat, frogs, [])
-        squares, ranks = _empty_board(rules.size)
-        self._open, self._ranks = list(squares), list(ranks)
+        self._log, self._open, self._ranks = [], list(squares), list(ranks)
+        self._known = (self._rules, seat, frogs, self._log)
         for frog in frogs:
             place = bisect_left(self._ranks, _RANKS[frog])
             del self._ranks[place], self._open[place]
@@ -55,12 +55,14 @@ class Observer:
             move = Move(move.action, as_square(move.square))
         except (TypeError, ValueError) as error:
             raise IllegalMove(str(error)) from None
-        if move.square not in board(self._known[0].size):
+        if move.square not in board(self._rules.size):
             raise IllegalMove(f"{move}: the square is off the board")
         return str(move)
 
 
 @cache
-def _empty_board(size: int) -> tuple[tuple[Square, ...], tuple[int, ...]]:
-    """Return its squares and their ranks, with a last rank that no search runs past."""
-    return tuple(board(size)), (*(_RANKS[square] for square in board(size)), len(_RANKS))
+def _empty_board(**settings: int) -> tuple[Rules, tuple[Square, ...], tuple[int, ...]]:
+    """Return the rules, the squares and their ranks, with a last rank that no search runs past."""
+    rules = Rules(**settings)
+    squares = tuple(board(rules.size))
+    return rules, squares, (*(_RANKS[square] for square in squares), len(_RANKS))

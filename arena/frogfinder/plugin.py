@@ -74,8 +74,7 @@ class RefereeState(game.State):
         self._state = state
         self._frogs = [[NAMES[frog] for frog in sorted(frogs)] for frogs in state._frogs]
         self._openings: list[Any] = [(settings, seat, self._frogs[seat]) for seat in (0, 1)]
-        self._played: list[tuple[str, int | str]] = []
-        self._told = [0, 0]
+        self._untold: list[list[tuple[str, int | str]]] = [[], []]
         self._canvases: dict[int | None, Canvas] = {}
 
     @property
@@ -88,24 +87,22 @@ class RefereeState(game.State):
         return {"red": self._frogs[0], "blue": self._frogs[1]}
 
     def news_for(self, seat: int) -> Any:
-        played, told = self._played, self._told
-        news = (self._openings[seat], played[told[seat] :], tuple(self._state._points))
-        self._openings[seat] = None
-        told[seat] = len(played)
+        news = self._openings[seat], self._untold[seat], tuple(self._state._points)
+        self._openings[seat], self._untold[seat] = None, []
         return news
 
     def apply(self, move: str) -> str:
-        state, parsed = self._state, MOVES.get(move)
-        if parsed is None:
-            try:
-                parsed = Move.parse(move)
-            except ValueError as error:
-                raise game.IllegalMove(str(error)) from None
+        try:
+            parsed = MOVES[move]
+        except KeyError:
+            parsed = _parse(move)
             move = str(parsed)
-        state.apply(parsed)
-        self._played.append((move, state._log[-1][1]))
+        played = move, self._state._play(parsed)
+        red, blue = self._untold
+        red.append(played)
+        blue.append(played)
         self.to_move ^= 1
-        self.termination = state._end
+        self.termination = self._state._end
         return move
 
     def picture(self, seat: int | None) -> game.Picture:
@@ -118,3 +115,10 @@ class RefereeState(game.State):
     def move_details(self) -> Sequence[Any]:
         _, (action, square), outcome, count = event(True, self._state._log[-1])
         return action.value, str(square), *square, outcome.value, count
+
+
+def _parse(text: str) -> Move:
+    try:
+        return Move.parse(text)
+    except ValueError as error:
+        raise game.IllegalMove(str(error)) from None

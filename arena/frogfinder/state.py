@@ -84,47 +84,47 @@ class State:
 
     def apply(self, move: Move | str) -> None:
         """Make a move for the player whose turn it is, or raise `IllegalMove`."""
-        if isinstance(move, str):
-            move = Move.parse(move)
-        action, square = move
-        log, rules, points = self._log, self.rules, self._points
-        mover = len(log) & 1
-        owner = self._owners.get(square)
-        count = self._counts.get(square)
-        if (
-            count is None
-            or owner == mover
-            or square in self._closed
-            or self._end
-            or action not in ("shoot", "guess")
-        ):
-            raise IllegalMove(f"{move}: {self._why_illegal(move)}")
+        self._play(Move.parse(move) if isinstance(move, str) else move)
 
-        if owner is not None:
-            self._reveal(move, mover, owner)
+    def _play(self, move: Move) -> int | str:
+        """Make a move, and return its result: the number that it showed, or else its outcome."""
+        action, square = move
+        result: int | str | None = self._counts.get(square)
+        if result is None or square in self._closed or self._end:
+            raise self._illegal(move)
+        if square in self._owners:
+            result = self._reveal(move)
         elif action == "shoot":
             self._closed.add(square)
-            log.append((move, count))
+        elif action == "guess":
+            self._points[len(self._log) & 1] -= self.rules.miss_penalty
+            result = "miss"
         else:
-            points[mover] -= rules.miss_penalty
-            log.append((move, "miss"))
-        if len(log) >= rules.max_moves and not self._end:
+            raise self._illegal(move)
+        self._log.append((move, result))
+        if len(self._log) >= self.rules.max_moves and not self._end:
             self._end = Termination.MOVE_LIMIT
+        return result
 
-    def _reveal(self, move: Move, mover: int, owner: int) -> None:
+    def _reveal(self, move: Move) -> str:
         rules, points = self.rules, self._points
+        mover, owner = len(self._log) & 1, self._owners[move.square]
+        if owner == mover or move.action not in ("shoot", "guess"):
+            raise self._illegal(move)
         if move.action == "shoot":
             points[mover] -= rules.hit_penalty
             points[owner] += rules.hit_penalty
-            self._log.append((move, "hit"))
         else:
             points[mover] += rules.guess_reward
-            self._log.append((move, "found"))
         self._closed.add(move.square)
         self._hidden[owner] -= 1
         if not self._hidden[owner]:
             points[mover] += rules.finish_bonus + rules.survivor_bonus * self._hidden[mover]
             self._end = Termination.FINISHED
+        return "hit" if move.action == "shoot" else "found"
+
+    def _illegal(self, move: Move) -> IllegalMove:
+        return IllegalMove(f"{move}: {self._why_illegal(move)}")
 
     def _why_illegal(self, move: Move) -> str:
         if self._end:
