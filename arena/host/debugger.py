@@ -4,11 +4,12 @@ import bdb
 import pdb
 import pickle
 import sys
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from random import Random
 from typing import Any, NamedTuple
 
+from arena.host.methods import Method
 from arena.host.strategy import HostConfig, LoadedStrategy, as_forfeit
 from arena.text import counted, printable
 
@@ -37,11 +38,11 @@ class _Watched(LoadedStrategy):
         super().begin(seed)
         self._choose = partial(self._watch, self._choose)
 
-    def _watch(self, choose: Callable[[Any], Any], view: Any) -> Any:
+    def _watch(self, choose: Method, view: Any, rng: Random) -> Any:
         self.view = view
         if not self.in_debugger:
-            return choose(view)
-        move = pdb.Pdb(skip=["arena.*"]).runcall(choose, view)
+            return choose(view, rng)
+        move = pdb.Pdb(skip=["arena.*"]).runcall(choose, view, rng)
         if move is None:  # That is how runcall returns after "quit".
             raise bdb.BdbQuit
         return move

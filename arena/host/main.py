@@ -7,9 +7,14 @@ import resource
 import signal
 import sys
 from contextlib import suppress
+from functools import lru_cache
+from marshal import loads
+from os import read, write
 from pathlib import Path
+from typing import Any
 
 from arena.host import protocol
+from arena.host.protocol import BEGIN, CHOOSE_MOVE, GAME_OVER, LOAD, SET_UP, SHORT_REQUEST
 from arena.host.strategy import HostConfig, LoadedStrategy, as_forfeit
 from arena.sandbox import confinement
 from arena.sandbox.orphans import exit_with_parent
@@ -23,35 +28,38 @@ def main() -> None:
     requests_fd, replies_fd = map(os.dup, inherited)
     for descriptor in inherited:
         os.close(descriptor)
-    requests = os.fdopen(requests_fd, "rb")
+    _serve(requests_fd, replies_fd)
+    os._exit(0)
 
-    # Pickle is safe in this direction: the worker wrote it.
-    config, rlimits, readable = pickle.loads(protocol.read_request(requests)[1])
-    _prepare(config, rlimits, readable)
-    os.write(replies_fd, protocol.reply(""))
 
-    while True:
+def _serve(requests_fd: int, replies_fd: int) -> None:
+    """Answer requests until their pipe is closed. A move's path makes as few calls as it can."""
+    reply = lru_cache(512)(protocol.reply)  # The same moves come again and again.
+    strategy: Any = None
+    while data := read(requests_fd, SHORT_REQUEST):
+        if len(data) == SHORT_REQUEST:
+            data = protocol.read_long_request(requests_fd, data)
+        kind, argument = loads(data)
+        if kind == SET_UP:
+            # Pickle is safe in this direction: the worker wrote it.
+            config, rlimits, readable = pickle.loads(argument)
+            _prepare(config, rlimits, readable)
         try:
-            kind, argument = protocol.read_request(requests)
-        except EOFError:
-            os._exit(0)
-        try:
-            answer = ""
-            if kind == protocol.LOAD:
+            if kind == CHOOSE_MOVE:
+                write(replies_fd, reply(strategy.choose_move(argument)))
+                continue
+            if kind == LOAD:
                 strategy = LoadedStrategy.load(config)
-            elif kind == protocol.CHOOSE_MOVE:
-                answer = strategy.choose_move(argument)
-            elif kind == protocol.BEGIN:
+            elif kind == BEGIN:
                 strategy.begin(argument)
-            else:
+            elif kind == GAME_OVER:
                 strategy.game_over(argument)
-            message = protocol.reply(answer)
+            message = reply("")
         except BaseException as error:
             message = protocol.fault_reply(as_forfeit(error))
-        if kind != protocol.CHOOSE_MOVE:
-            with suppress(Exception):
-                sys.stdout.flush()  # An unfinished line belongs to this game, not to the next.
-        os.write(replies_fd, message)
+        with suppress(Exception):
+            sys.stdout.flush()  # An unfinished line belongs to this game, not to the next.
+        write(replies_fd, message)
 
 
 def _prepare(config: HostConfig, rlimits: dict[int, int], readable: list[str] | None) -> None:

@@ -3,12 +3,14 @@
 import inspect
 from collections.abc import Callable
 from fnmatch import fnmatchcase
+from random import Random
 from typing import Any, cast
 
 import pluggy
 
 from arena.text import suggest
 
+Method = Callable[[Any, Random], Any]
 _OFFERED = {"choose_move": ["view", "rng", "time_limit"], "game_over": ["view"]}
 
 
@@ -34,8 +36,8 @@ class Methods:
         if "choose_move" not in self._parameters:
             raise TypeError(f"{owner} has no choose_move method{_misspelling_hint(strategy)}")
 
-    def bind(self, strategy: object, name: str, **values: Any) -> Callable[[Any], Any] | None:
-        """Return the method as a function of the view, or `None` if there is no such method.
+    def bind(self, strategy: object, name: str, time_limit: float) -> Method | None:
+        """Return the method as a function of the view and `rng`, or `None` if there is none.
 
         Pluggy's own caller is slower than the rest of a move, and passes no keyword arguments.
         """
@@ -44,11 +46,10 @@ class Methods:
         method: Callable[..., Any] = getattr(strategy, name)
         by_place, by_name = self._parameters[name]
         if by_place == ["view", "rng"] and not by_name:
-            rng = values["rng"]
-            return lambda view: method(view, rng)
+            return method
 
-        def call(view: Any) -> Any:
-            given = {**values, "view": view}
+        def call(view: Any, rng: Random) -> Any:
+            given = {"view": view, "rng": rng, "time_limit": time_limit}
             return method(*[given[key] for key in by_place], **{key: given[key] for key in by_name})
 
         return call

@@ -1,11 +1,14 @@
 """The messages between a worker and a Python strategy's process.
 
-A request is a length and marshaled plain data. A reply is untrusted input, so it is only a kind
-byte, capped text and a zero byte: there is nothing in it to deserialize.
+A request is marshaled plain data, and none is sent before the last one is answered. A pipe
+delivers a short one in one read. A long one follows its length, which fills that first read.
+
+A reply is untrusted input, so it is only a kind byte, capped text and a zero byte: there is
+nothing in it to deserialize.
 """
 
-import marshal
-from typing import Any, BinaryIO
+from marshal import dumps
+from typing import Any
 
 from arena.game import Termination
 from arena.referee.seat import Cause, Forfeit
@@ -13,6 +16,7 @@ from arena.referee.seat import Cause, Forfeit
 # The kinds of request, in the order that they are sent. Plain integers, which marshal can write.
 SET_UP, LOAD, BEGIN, CHOOSE_MOVE, GAME_OVER = range(5)
 
+SHORT_REQUEST = 400
 MAX_REPLY = 32_000
 _DONE = b"+"
 _FAULTS = {
@@ -27,13 +31,13 @@ _FAULT_KINDS = {fault: kind for kind, fault in _FAULTS.items()}
 
 def request(kind: int, argument: Any) -> bytes:
     # Version 2 writes values alone. Later ones also tell which objects are shared.
-    body = marshal.dumps((kind, argument), 2)
-    return len(body).to_bytes(4) + body
+    body = dumps((kind, argument), 2)
+    return body if len(body) < SHORT_REQUEST else len(body).to_bytes(SHORT_REQUEST) + body
 
 
-def read_request(stream: BinaryIO) -> Any:
-    """Return the next request's kind and argument, or raise `EOFError`."""
-    return marshal.loads(stream.read(int.from_bytes(stream.read(4))))
+def read_long_request(descriptor: int, length: bytes) -> bytes:
+    with open(descriptor, "rb", closefd=False) as pipe:
+        return pipe.read(int.from_bytes(length))
 
 
 def reply(text: str, kind: bytes = _DONE) -> bytes:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from arena.game import IllegalMove, Observer, Termination
-from arena.host.methods import Methods, plays
+from arena.host.methods import Method, Methods, plays
 from arena.host.source import Source, load, provide
 from arena.referee.observer import import_object
 from arena.referee.seat import Cause, Forfeit, Seat
@@ -44,7 +44,7 @@ class LoadedStrategy(Seat):
         self._new_observer: Callable[[], Observer] = import_object(observer)
         self._time_limit = time_limit
         self._methods: Methods | None = None
-        self._game_over: Callable[[Any], Any] | None = None
+        self._game_over: Method | None = None
         self.seconds: list[float] = []
 
     @classmethod
@@ -56,7 +56,7 @@ class LoadedStrategy(Seat):
         if not plays(strategy, config.game):
             raise Forfeit(Termination.ERROR, "does not play this game", cause=Cause.OTHER_GAME)
         return cls(
-            lambda: strategy(**deepcopy(config.params)),
+            lambda: strategy(**deepcopy(config.params)) if config.params else strategy(),
             config.observer,
             config.time_limit,
         )
@@ -67,23 +67,22 @@ class LoadedStrategy(Seat):
         _seed_globals(seed + 1)  # Not `seed`, or `random` and `rng` would run in step.
         strategy = self._make()
         self._methods = self._methods or Methods(strategy)
-        choose = self._methods.bind(
-            strategy, "choose_move", rng=random.Random(seed), time_limit=self._time_limit
-        )
+        choose = self._methods.bind(strategy, "choose_move", self._time_limit)
         assert choose
-        self._choose = choose
-        self._game_over = self._methods.bind(strategy, "game_over")
+        self._choose, self._rng = choose, random.Random(seed)
+        self._game_over = self._methods.bind(strategy, "game_over", self._time_limit)
 
     def choose_move(self, news: Any) -> str:
-        answer = self._choose(self._observer.observe(news))
+        observer, choose = self._observer, self._choose
+        answer = choose(observer.observe(news), self._rng)
         try:
-            return self._observer.spell(answer)
+            return observer.spell(answer)
         except IllegalMove as error:
             raise Forfeit.illegal(error) from None
 
     def game_over(self, news: Any) -> None:
         if self._game_over:
-            self._game_over(self._observer.observe(news))
+            self._game_over(self._observer.observe(news), self._rng)
 
 
 def as_forfeit(error: BaseException) -> Forfeit:

@@ -24,9 +24,11 @@ def game_seeds(
     revision changes when it is resubmitted, which gives it deals that its author has not seen.
     """
     players = [(name, revisions.get(name, 0)) for name in names]
+    # What is hashed is this list as JSON, with the purpose as a fourth item.
+    start = json.dumps([seed, players, round_number]).removesuffix("]")
 
     def derive(purpose: str) -> int:
-        message = json.dumps([seed, players, round_number, purpose])
+        message = f'{start}, "{purpose}"]'
         return int.from_bytes(hashlib.sha256(message.encode()).digest()[:16])
 
     return GameSeeds(derive("deal"), (derive("seat 0"), derive("seat 1")))

@@ -34,18 +34,22 @@ def meter_for(pid: int) -> Meter:
 
 class LinuxMeter:
     def __init__(self, pid: int) -> None:
-        self._stat = Path(f"/proc/{pid}/stat")
+        self._folder = f"/proc/{pid}"
         # The clock that clock_getcpuclockid(3) would name.
         self.seconds: Callable[[], float] = partial(time.clock_gettime, (~pid << 3) | 2)
 
     def status(self) -> ProcessStatus:
-        state, *fields = self._stat.read_bytes().rpartition(b")")[2].split()
+        descriptor = os.open(f"{self._folder}/stat", os.O_RDONLY)  # A file object is far slower.
+        try:
+            state, *fields = os.read(descriptor, 4096).rpartition(b")")[2].split(maxsplit=22)
+        finally:
+            os.close(descriptor)
         resident_bytes = int(fields[20]) * os.sysconf("SC_PAGE_SIZE")
         return ProcessStatus(state not in b"ZX", resident_bytes)
 
     def queued_seconds(self) -> dict[str, float]:
         queued = {}
-        for thread in (self._stat.parent / "task").iterdir():
+        for thread in Path(self._folder, "task").iterdir():
             with suppress(OSError):  # It has just ended.
                 queued[thread.name] = int((thread / "schedstat").read_bytes().split()[1]) / 1e9
         return queued

@@ -22,6 +22,8 @@ class OutputBuffer(io.RawIOBase):
 
     def take(self) -> str:
         """Return the text so far, and start again."""
+        if not self._length:
+            return ""
         text = self._kept.decode(errors="backslashreplace")
         if self._length > LIMIT:
             text += f"\n(output is capped: {self._length - LIMIT:,} more bytes were dropped)"

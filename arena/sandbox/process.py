@@ -10,6 +10,8 @@ import tempfile
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import lru_cache
+from os import read, write
 
 from arena.game import Termination
 from arena.referee.seat import Cause, Forfeit
@@ -20,7 +22,8 @@ from arena.sandbox.output import OutputBuffer
 
 MB = 2**20
 SCRATCH_MB = 256
-_READ_BYTES = 2**15
+_SHORT_REPLY_BYTES, _READ_BYTES = 256, 2**15
+_SECONDS_BETWEEN_INSPECTIONS = TICK_MS / 2000
 # After any other fault, a late reply could still come, or the memory is still held.
 _RECOVERABLE = (Termination.ERROR, Termination.ILLEGAL_MOVE)
 
@@ -59,7 +62,8 @@ class MeteredProcess:
         self._memory_mb = memory_mb
         self._printed = printed
         self._read_reply = read_reply
-        self._charged = self._inspected = 0.0
+        self._read_short_reply = lru_cache(512)(read_reply)  # The same moves come again and again.
+        self._charged = self._next_inspection = 0.0
         self._is_paused = False
         self.spent = 0.0
         """The processor time charged for the last answer."""
@@ -91,34 +95,57 @@ class MeteredProcess:
                 os.close(descriptor)
         os.set_blocking(self._requests, False)
         os.set_blocking(self._output, False)
-        self._poll = select.poll()
-        self._poll.register(self._replies, select.POLLIN)
-        self._poll.register(self._output, select.POLLIN)
+        self._poll = _polling(self._replies, self._output)
+        self._wait_for_reply = _polling(self._replies).poll  # Output can wait in its pipe.
         self._meter = meter_for(self._child.pid)
+        self._cpu_seconds = self._meter.seconds
 
     def is_alive(self) -> bool:
-        return not self.closed and self._meter.status().alive
+        """Say whether the process is running. One that has ended by itself is closed."""
+        if not self.closed and self._child.poll() is not None:
+            self.close()
+        return not self.closed
 
     def ask(self, request: bytes, limit: float) -> str:
-        """Return the answer to a request, charging all the time used since the last answer."""
+        """Return the answer to a request, charging all the time used since the last answer.
+
+        Every move takes this path. So the usual case, a short reply that comes at once, is
+        written out here without further calls, and `_await_reply` handles all the others.
+        """
         try:
             try:
-                return self._exchange(request, limit)
+                try:
+                    unsent = request[write(self._requests, request) :]
+                except OSError:
+                    unsent = request
+                if unsent or not self._wait_for_reply(TICK_MS):
+                    return self._await_reply(unsent, b"", limit)
+                received = read(self._replies, _SHORT_REPLY_BYTES)
+                answer = self._read_short_reply(received) if received else None
+                return self._await_reply(b"", received, limit) if answer is None else answer
             finally:
                 if not self.closed:
-                    self._charge(limit)
+                    used = self._cpu_seconds()
+                    self.spent = spent = used - self._charged
+                    self._charged = used
+                    if spent > limit:
+                        raise Forfeit.overtime(limit)
+                    # Filling memory takes processor time, so quick moves need not each be checked.
+                    if used > self._next_inspection:
+                        self._next_inspection = used + _SECONDS_BETWEEN_INSPECTIONS
+                        self.inspect()
         except Forfeit as fault:
             if fault.termination not in _RECOVERABLE or fault.cause is Cause.MALFORMED_REPLY:
                 self.close()
             raise
 
-    def _exchange(self, unsent: bytes, limit: float) -> str:
-        received = b""
-        wall = None  # Most answers come at once, and need no watching.
+    def _await_reply(self, unsent: bytes, received: bytes, limit: float) -> str:
+        """Send and receive the rest, collect output, and enforce the limits while waiting."""
+        wall = WallClock(self._meter)
         while True:
             if unsent:
                 try:
-                    unsent = unsent[os.write(self._requests, unsent) :]
+                    unsent = unsent[write(self._requests, unsent) :]
                 except BlockingIOError:
                     pass  # The pipe is full. The timeout below handles a child that never reads.
                 except BrokenPipeError:
@@ -127,7 +154,7 @@ class MeteredProcess:
                 if descriptor == self._output:
                     self._read_output()
                     continue
-                data = os.read(descriptor, _READ_BYTES)
+                data = read(descriptor, _READ_BYTES)
                 if not data:
                     raise self._crash()
                 received += data
@@ -137,25 +164,14 @@ class MeteredProcess:
                         raise Forfeit.malformed()
                     return answer
 
-            wall = wall or WallClock(self._meter)
             if wall.is_due():
-                if self._meter.seconds() - self._charged > limit:
+                if self._cpu_seconds() - self._charged > limit:
                     raise Forfeit.overtime(limit)
                 self.inspect()
                 if wall.has_passed(wall_seconds(limit)):
                     reason = f"gave no answer within the wall clock's {wall_seconds(limit):g} s"
                     raise Forfeit(Termination.TIMEOUT, reason)
                 self.on_wait()
-
-    def _charge(self, limit: float) -> None:
-        used = self._meter.seconds()
-        self.spent, self._charged = used - self._charged, used
-        if self.spent > limit:
-            raise Forfeit.overtime(limit)
-        # Filling memory takes processor time, so quick moves need not each be inspected.
-        if used - self._inspected > TICK_MS / 2000:
-            self._inspected = used
-            self.inspect()
 
     def inspect(self) -> None:
         """Raise `Forfeit` unless the process is alive and within its limits on memory and files."""
@@ -171,9 +187,9 @@ class MeteredProcess:
     def _crash(self) -> Forfeit:
         # The pipes close a moment before the exit status is there.
         deadline = time.monotonic() + 1
-        while self.is_alive() and time.monotonic() < deadline:
+        while self._meter.status().alive and time.monotonic() < deadline:
             time.sleep(0.001)
-        lingering = self.is_alive()
+        lingering = self._meter.status().alive
         self.close()
         status = self._child.returncode
         if lingering:
@@ -183,7 +199,7 @@ class MeteredProcess:
 
     def _read_output(self) -> bool:
         try:
-            data = os.read(self._output, 65536)
+            data = read(self._output, 65536)
         except BlockingIOError:
             return False
         if not data:
@@ -194,7 +210,7 @@ class MeteredProcess:
     def drain(self) -> None:
         """Collect what has been printed, without waiting on a thread that never stops."""
         for _ in range(16):
-            if not self._read_output():
+            if not (self._poll.poll(0) and self._read_output()):
                 break
 
     def pause(self) -> None:
@@ -226,3 +242,10 @@ class MeteredProcess:
         for descriptor in (self._requests, self._replies, self._output):
             os.close(descriptor)
         scratch.remove(self._scratch)
+
+
+def _polling(*descriptors: int) -> "select.poll":
+    poll = select.poll()
+    for descriptor in descriptors:
+        poll.register(descriptor, select.POLLIN)
+    return poll

@@ -4,7 +4,7 @@ import pickle
 from typing import Any
 
 from arena.errors import ArenaError
-from arena.host import protocol
+from arena.host.protocol import BEGIN, CHOOSE_MOVE, GAME_OVER, LOAD, SET_UP, read_reply, request
 from arena.host.strategy import HostConfig
 from arena.referee.conditions import Limits
 from arena.referee.seat import Forfeit
@@ -23,6 +23,7 @@ class ChildSeat(HostedSeat):
     def __init__(self, config: HostConfig, limits: Limits, sandboxed: bool) -> None:
         self._config = config
         self._limits = limits
+        self._move_seconds = limits.move_seconds
         self._sandboxed = sandboxed
         self._process: MeteredProcess | None = None
         self._printed = OutputBuffer()
@@ -43,24 +44,22 @@ class ChildSeat(HostedSeat):
             self.close()
             self._process = self._start_process()
             try:
-                self._process.ask(protocol.request(protocol.LOAD, None), limit)
+                self._process.ask(request(LOAD, None), limit)
             except Forfeit:
                 self.close()
                 raise
-        self._process.ask(protocol.request(protocol.BEGIN, seed), limit)
+        self._process.ask(request(BEGIN, seed), limit)
 
     def _start_process(self) -> MeteredProcess:
         """Return a new process that has confined itself, and has not yet imported the strategy."""
         config, memory_mb = self._config, self._limits.memory_mb
         command = interpreter.command("arena.host.main")
-        process = MeteredProcess(
-            command, config.source.home, memory_mb, self._printed, protocol.read_reply
-        )
+        process = MeteredProcess(command, config.source.home, memory_mb, self._printed, read_reply)
         own = [*config.source.paths, *config.observer_modules.values()]
         readable = [*interpreter.shared_paths(), *own] if self._sandboxed else None
         set_up = pickle.dumps((config, resource_limits(memory_mb), readable))
         try:
-            process.ask(protocol.request(protocol.SET_UP, set_up), _BOOT_SECONDS)
+            process.ask(request(SET_UP, set_up), _BOOT_SECONDS)
         except Forfeit as fault:
             # None of the strategy's code has run, so this is not its fault.
             last_line = one_line(self._printed.take().strip().rpartition("\n")[2])
@@ -71,19 +70,18 @@ class ChildSeat(HostedSeat):
         return process
 
     def choose_move(self, news: Any) -> str:
-        assert self._process
+        process = self._process
+        assert process
         if self._fault:
             raise self._fault
-        request = protocol.request(protocol.CHOOSE_MOVE, news)
-        move = self._process.ask(request, self._limits.move_seconds)
-        self.seconds.append(self._process.spent)
+        move = process.ask(request(CHOOSE_MOVE, news), self._move_seconds)
+        self.seconds.append(process.spent)
         return move
 
     def game_over(self, news: Any) -> None:
         # Waiting for the answer keeps a fault of this game from landing in the next.
         if self._process and not self._process.closed:
-            request = protocol.request(protocol.GAME_OVER, news)
-            self._process.ask(request, self._limits.move_seconds)
+            self._process.ask(request(GAME_OVER, news), self._move_seconds)
 
     def watch(self, opponents: list[HostedSeat]) -> None:
         self._opponents = opponents

@@ -19,12 +19,12 @@ _QUICK = 0.0002
 
 
 class InProcessSeat(HostedSeat):
-    """Turns exceptions into forfeits. It cannot stop a slow move, but forfeits it afterwards."""
+    """Turns exceptions into forfeits. It cannot stop a slow move, but forfeits it afterward."""
 
     def __init__(self, config: HostConfig, limits: Limits) -> None:
         self._config = config
         self._limits = limits
-        self._player: LoadedStrategy | None = None
+        self._strategy: LoadedStrategy | None = None
         self._printed = OutputBuffer()
         self._output = io.TextIOWrapper(
             self._printed,  # type: ignore[type-var]
@@ -32,43 +32,59 @@ class InProcessSeat(HostedSeat):
             "backslashreplace",
             write_through=True,
         )
-        self._reading = self._read_at = self._spent = 0.0
+        self._reading = self._read_at = 0.0
+        self._longest_quick_move = min(_QUICK, limits.move_seconds)
         self.seconds: list[float] = []
 
     def begin(self, seed: int) -> None:
         limit = self._limits.startup_seconds
-        self._player = self._player or self._call(LoadedStrategy.load, self._config, limit)
-        self._call(self._player.begin, seed, limit)
+        self._strategy = self._strategy or self._call(LoadedStrategy.load, self._config, limit)
+        self._call(self._strategy.begin, seed, limit)
         self.seconds = []
 
     def choose_move(self, news: Any) -> str:
-        assert self._player
-        move = self._call(self._player.choose_move, news, self._limits.move_seconds)
-        self.seconds.append(self._spent)
+        """Do as `_call` does, without the call, and with no system call for a quick move."""
+        assert self._strategy
+        sys.stdout = sys.stderr = self._output
+        started = perf_counter()
+        if started - self._read_at > _QUICK:
+            started = self._read_clocks()
+        try:
+            move = self._strategy.choose_move(news)
+        except BaseException as error:
+            raise as_forfeit(error) from None
+        spent = perf_counter() - started
+        if spent > self._longest_quick_move:
+            spent = self._charge(started, self._limits.move_seconds)
+        self.seconds.append(spent)
         return move
 
     def game_over(self, news: Any) -> None:
-        if self._player:
-            self._call(self._player.game_over, news, self._limits.move_seconds)
+        if self._strategy:
+            self._call(self._strategy.game_over, news, self._limits.move_seconds)
 
     def _call(self, step: Callable[[Any], T], given: Any, limit: float) -> T:
         # A worker has no other use for its own streams, so they are not put back.
         sys.stdout = sys.stderr = self._output
-        started = perf_counter()
-        if started - self._read_at > _QUICK:
-            self._reading = process_time()
-            self._read_at = started = perf_counter()
+        started = self._read_clocks()
         try:
             answer = step(given)
         except BaseException as error:
             raise as_forfeit(error) from None
-        spent = perf_counter() - started
-        if spent > _QUICK or spent > limit:
-            spent = max(process_time() - self._reading - (started - self._read_at), 0)
-            if spent > limit:
-                raise Forfeit.overtime(limit)
-        self._spent = spent
+        if perf_counter() - started > limit:
+            self._charge(started, limit)
         return answer
+
+    def _read_clocks(self) -> float:
+        self._reading, self._read_at = process_time(), perf_counter()
+        return self._read_at
+
+    def _charge(self, started: float, limit: float) -> float:
+        """Return the processor time used since the wall time `started`, or forfeit."""
+        spent = max(process_time() - self._reading - (started - self._read_at), 0)
+        if spent > limit:
+            raise Forfeit.overtime(limit)
+        return spent
 
     def take_output(self) -> str:
         return self._printed.take()
