@@ -80,14 +80,8 @@ def duel(
         "isolation": isolation,
     }
     spec = prepare_match("duel", (first, second), config, listener, folder, **options)
-    duel_format = DuelFormat(
-        games_per_pair=spec.format.games_per_pair,
-        players=(spec.players[0].name, spec.players[1].name),
-        elo0=elo0,
-        elo1=elo1,
-        alpha=alpha,
-        beta=beta,
-    )
+    names = spec.players[0].name, spec.players[1].name
+    duel_format = DuelFormat(spec.format.games_per_pair, names, elo0, elo1, alpha, beta)
     summary = play_run(
         replace(spec, format=duel_format),
         listener,
@@ -95,4 +89,4 @@ def duel(
         out=folder,
     )
     test = duel_format.test(summary.run.winners())
-    return Duel(**vars(test), players=duel_format.players, results=Results(summary))
+    return Duel(**vars(test), players=names, results=Results(summary))

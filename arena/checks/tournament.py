@@ -11,7 +11,7 @@ from arena.config.settings import checked_options, read_settings
 from arena.formats.round_robin import pair_block
 from arena.runner import dispatch, interrupts
 from arena.runner.listener import Listener
-from arena.runner.prepare import prepare_tournament
+from arena.runner.prepare import prepare_run
 from arena.storage.run_spec import RunSpec
 from arena.workers.pool import local_pool, usable_cores
 
@@ -39,7 +39,7 @@ def check_tournament(
 ) -> TournamentCheck:
     # Not the file's seed: nobody should see the tournament's deals before it is held.
     options = checked_options(seed=seed or secrets.token_hex(16), isolation=isolation)
-    spec = prepare_tournament(read_settings(file), options, listener)
+    spec = prepare_run(read_settings(file), options, listener)
     trials = []
     for player in spec.players:
         with listener.status(f"Checking {player.name}"):

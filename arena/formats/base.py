@@ -37,10 +37,7 @@ class Format(Protocol):
     """
 
     name: ClassVar[str]
-
-    @property
-    @abstractmethod
-    def games_per_pair(self) -> int: ...
+    games_per_pair: int
 
     @abstractmethod
     def max_games(self, players: int) -> int:

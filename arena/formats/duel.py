@@ -11,7 +11,7 @@ from arena.formats.round_robin import RoundRobin
 from arena.referee.record import Record
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class DuelFormat(RoundRobin):
     """It is undecided after `games_per_pair` games."""
 
@@ -61,14 +61,8 @@ class DuelFormat(RoundRobin):
     @classmethod
     def from_json(cls, games_per_pair: int, data: Mapping[str, Any]) -> Self:
         first, second = data["players"]
-        return cls(
-            games_per_pair=data["max_games"],
-            players=(first, second),
-            elo0=data["elo0"],
-            elo1=data["elo1"],
-            alpha=data["alpha"],
-            beta=data["beta"],
-        )
+        bounds = data["elo0"], data["elo1"], data["alpha"], data["beta"]
+        return cls(data["max_games"], (first, second), *bounds)
 
     def outcome(self, stored: StoredGames) -> dict[str, Any]:
         return {"verdict": self.test(stored.winners()).verdict}

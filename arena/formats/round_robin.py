@@ -18,7 +18,7 @@ class RoundRobin(Format):
     """Games are numbered round by round, with the pairs in name order."""
 
     name: ClassVar[str] = "round_robin"
-    games_per_pair: int = 100
+    games_per_pair: int
 
     def max_games(self, players: int) -> int:
         return comb(players, 2) * self.games_per_pair

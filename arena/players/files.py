@@ -61,7 +61,7 @@ def strategy_class(path: Path, wanted: str) -> str:
 
 
 def siblings(path: Path) -> dict[str, Path]:
-    """Map the modules beside a file or package that it imports, directly or not, to their places.
+    """Map the modules beside a file or package that it imports, directly or not, to their paths.
 
     Only these become readable, and only these count as its code: a folder may hold many players.
     """

@@ -23,7 +23,7 @@ GROUP = "arena.strategies"
 
 
 @dataclass(frozen=True)
-class InstalledStrategy:
+class Strategy:
     """A strategy that a package offers."""
 
     name: str
@@ -39,32 +39,25 @@ class InstalledStrategy:
         return f"{self.package}/{self.name}"
 
 
-def strategies(
-    distributions: Iterable[metadata.Distribution] | None = None,
-) -> list[InstalledStrategy]:
+def strategies(distributions: Iterable[metadata.Distribution] | None = None) -> list[Strategy]:
     """Return the strategies of these packages, or of all that are installed."""
     found = [
-        InstalledStrategy(point.name, point.value.partition("[")[0].replace(" ", ""), package)
+        Strategy(point.name, point.value.partition("[")[0].replace(" ", ""), package)
         for package, point in entry_points(GROUP, distributions)
     ]
     return sorted(found, key=lambda strategy: (strategy.name, strategy.package))
 
 
-def shortest_name(strategy: InstalledStrategy, among: list[InstalledStrategy]) -> str:
-    return (
-        strategy.name
-        if sum(other.name == strategy.name for other in among) == 1
-        else strategy.long_name
-    )
+def shortest_name(strategy: Strategy, among: list[Strategy]) -> str:
+    is_unique = sum(other.name == strategy.name for other in among) == 1
+    return strategy.name if is_unique else strategy.long_name
 
 
-def pick(name: str, among: list[InstalledStrategy]) -> InstalledStrategy:
+def pick(name: str, among: list[Strategy]) -> Strategy:
     """Return the strategy called `name` or `package-name/name`."""
     package, _, short = name.rpartition("/")
     matches = [
-        strategy
-        for strategy in among
-        if strategy.name == short and canonicalize_name(package) in ("", strategy.package)
+        s for s in among if s.name == short and canonicalize_name(package) in ("", s.package)
     ]
     if not matches:
         names = [strategy.long_name if package else strategy.name for strategy in among]
@@ -75,8 +68,8 @@ def pick(name: str, among: list[InstalledStrategy]) -> InstalledStrategy:
     return matches[0]
 
 
-def own_modules(strategy: InstalledStrategy) -> dict[str, str]:
-    """Map the top-level modules of a strategy's package to their places."""
+def own_modules(strategy: Strategy) -> dict[str, str]:
+    """Map the top-level modules of a strategy's package to their paths."""
     modules = locate([strategy.target.partition(":")[0]])
     for place in map(Path, list(modules.values())):
         if str(place.parent) not in site_packages():  # A checkout's metadata may list nothing.
@@ -101,16 +94,13 @@ def dependency_modules(distribution: metadata.Distribution) -> dict[str, str]:
 
 
 def undeclared_modules(library: str) -> frozenset[str]:
-    """Return the modules here that neither a submission nor Arena would bring along."""
-    brought = _dependencies(metadata.distribution("frog-arena"))
-    names = {"arena", "arena_strategies"}
-    names |= {module for needed in brought for module in _top_level(needed)}
-    names |= {module.name for module in pkgutil.iter_modules([library])}
-    names |= {path.name for path in Path(library).iterdir()}
-    return frozenset(module.name for module in pkgutil.iter_modules(site_packages())) - {
-        *names,
-        *sys.stdlib_module_names,
-    }
+    """Return the installed modules that neither a submission nor Arena depends on."""
+    arenas = _dependencies(metadata.distribution("frog-arena"))
+    declared = {"arena", "arena_strategies", *sys.stdlib_module_names}
+    declared |= {module for needed in arenas for module in _top_level(needed)}
+    declared |= {module.name for module in pkgutil.iter_modules([library])}
+    declared |= {path.name for path in Path(library).iterdir()}
+    return frozenset(module.name for module in pkgutil.iter_modules(site_packages())) - declared
 
 
 def _dependencies(distribution: metadata.Distribution) -> Iterator[metadata.Distribution]:
@@ -130,13 +120,17 @@ def _dependencies(distribution: metadata.Distribution) -> Iterator[metadata.Dist
             yield queue[-1]
 
 
+def built_ins() -> dict[str, str]:
+    return locate(["arena_strategies"])
+
+
 def observer_modules(game: Game) -> dict[str, str]:
-    """Map the package of a game's observer, which every strategy may read, to its place."""
+    """Map the package of a game's observer, which every strategy may read, to its path."""
     return locate([game.observer.partition(":")[0]])
 
 
 def locate(modules: Iterable[str]) -> dict[str, str]:
-    """Map the top-level packages of these modules to their places, leaving out our own."""
+    """Map the top-level packages of these modules to their paths, leaving out our own."""
     places = {}
     for module in modules:
         # Only the top level: `find_spec` on a dotted name would import its parents.

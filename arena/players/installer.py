@@ -38,21 +38,13 @@ def install(wheel: Wheel) -> Path:
 
     def fill(target: Path, work: Path) -> None:
         shutil.copyfile(wheel.path, work / wheel.proper_file_name)
-        # The host supplies arena. A package of that name on an index would be a stranger's.
+        # Arena supplies itself. A package of that name on an index could be anyone's.
         (work / "excludes.txt").write_text("frog-arena\n")
         _uv(
             "cannot be installed",
             work,
-            *(
-                "pip",
-                "install",
-                "--quiet",
-                "--target",
-                target,
-                "--no-build",
-                "--excludes",
-                "excludes.txt",
-            ),
+            *("pip", "install", "--quiet", "--target", target),
+            *("--no-build", "--excludes", "excludes.txt"),
             # Copies, because links into uv's cache would be shared between submissions.
             *("--link-mode", "copy", "--compile-bytecode", f"./{wheel.proper_file_name}"),
         )
@@ -110,7 +102,7 @@ def _unpack(source: Path, copy: Path) -> Path:
 
 
 def _build_artifacts(root: Path) -> Callable[[str, list[str]], list[str]]:
-    """Pick what an author's own work leaves in a project, which is not part of its content."""
+    """Return a filter for the caches and build output in a project, which are not its content."""
     anywhere = shutil.ignore_patterns("__pycache__", "*.egg-info", ".*_cache", ".git", ".venv")
     on_top = ["build", "dist", "results", "venv"]
     return lambda folder, names: [*anywhere(folder, names), *on_top * (Path(folder) == root)]
@@ -149,6 +141,6 @@ def _run(failure: str, folder: Path, *command: str | Path) -> None:
         raise InvalidSubmission(f"it {failure}: {command[0]} is not installed") from None
     if done.returncode:
         reason = one_line(done.stderr.decode(errors="replace"), limit=10_000)
-        if len(reason) > 700:  # A build's last words explain the most.
+        if len(reason) > 700:  # The end of a build's output explains the most.
             reason = f"{reason[:200]} ... {reason[-500:]}"
         raise InvalidSubmission(f"it {failure}: {reason}")

@@ -13,7 +13,7 @@ from arena.players.player import Player, PlayerSpec
 from arena.players.wheels import InvalidSubmission, Wheel
 
 
-def from_installed(spec: PlayerSpec, home: Path, strategy: installed.InstalledStrategy) -> Player:
+def from_installed(spec: PlayerSpec, home: Path, strategy: installed.Strategy) -> Player:
     own = installed.own_modules(strategy)
     modules = installed.dependency_modules(strategy.distribution) | own
     return _player(
@@ -39,7 +39,7 @@ def from_file(spec: PlayerSpec, home: Path, relative: str, class_name: str) -> P
     # A name of its own, so that neither two bot.py nor a random.py can clash.
     module = f"strategy_{code[:12]}"
     modules = {name: str(place) for name, place in (own | {module: path}).items()}
-    source = Source(f"{module}:{class_name}", str(home), _built_ins() | modules)
+    source = Source(f"{module}:{class_name}", str(home), installed.built_ins() | modules)
     return _player(spec, class_name or path.stem, source, [class_name, code], None)
 
 
@@ -61,14 +61,10 @@ def from_wheel(spec: PlayerSpec, home: Path, wheel: Wheel) -> Player:
     return _player(
         replace(spec, strategy=strategy.name),
         strategy.name,
-        Source(strategy.target, str(home), _built_ins(), str(library)),
+        Source(strategy.target, str(home), installed.built_ins(), str(library)),
         [strategy.target, library.name, *versions],
         strategy.distribution,
     )
-
-
-def _built_ins() -> dict[str, str]:
-    return installed.locate(["arena_strategies"])
 
 
 def _player(

@@ -17,10 +17,10 @@ from arena.players.wheels import InvalidSubmission, Wheel, read_wheel
 from arena.text import FORMULA_STARTS, one_line
 
 MAX_PLAYERS = 1000
-Say = Callable[[str], None]
+Inform = Callable[[str], None]
 
 
-def resolve_all(specs: Sequence[PlayerSpec] | None, home: Path, say: Say) -> list[Player]:
+def resolve_all(specs: Sequence[PlayerSpec] | None, home: Path, inform: Inform) -> list[Player]:
     """Return the players in name order. With no specs, they are all the installed strategies."""
     strategies = installed.strategies()
     by_default = specs is None
@@ -37,7 +37,7 @@ def resolve_all(specs: Sequence[PlayerSpec] | None, home: Path, say: Say) -> lis
     for number, spec in in_order:
         with error_prefix(f"player {number}"):
             if _is_pattern(spec, home):
-                for player in _resolve_pattern(spec, home, say):
+                for player in _resolve_pattern(spec, home, inform):
                     name = _free_name(player.name, players)
                     players[name] = replace(player, name=name)
                 continue
@@ -52,7 +52,7 @@ def resolve_all(specs: Sequence[PlayerSpec] | None, home: Path, say: Say) -> lis
 
 
 def resolve(
-    spec: PlayerSpec, home: Path, strategies: list[installed.InstalledStrategy] | None = None
+    spec: PlayerSpec, home: Path, strategies: list[installed.Strategy] | None = None
 ) -> Player:
     """Return the one player that a spec names."""
     if spec.package:
@@ -84,7 +84,7 @@ def _is_pattern(spec: PlayerSpec, home: Path) -> bool:
     return is_local and glob.has_magic(spec.package) and not (home / spec.package).exists()
 
 
-def _resolve_pattern(spec: PlayerSpec, home: Path, say: Say) -> Iterator[Player]:
+def _resolve_pattern(spec: PlayerSpec, home: Path, inform: Inform) -> Iterator[Player]:
     if spec.name:
         raise InputError(
             "a pattern enters many players, each named after its package. Leave out name."
@@ -102,7 +102,7 @@ def _resolve_pattern(spec: PlayerSpec, home: Path, say: Say) -> Iterator[Player]
             wheel = _unusable(match, str(error))
         versions.setdefault(wheel.name, []).append((wheel, match))
     for name, candidates in versions.items():
-        # Of equal versions, a sound one wins, and then the one that was saved last.
+        # Of equal versions, a valid one wins, and then the one that was saved last.
         *older, (wheel, match) = sorted(
             candidates,
             key=lambda c: (c[0].version, not c[0].reason, (home / c[1]).lstat().st_mtime),
@@ -113,22 +113,22 @@ def _resolve_pattern(spec: PlayerSpec, home: Path, say: Say) -> Iterator[Player]
         except InputError as error:
             yield _submission(single, home, replace(wheel, reason=str(error)))
 
-        for rival, passed_over in older:
+        for other, passed_over in older:
             # That may well be another author's work, so it must show in the results.
             if (
-                rival.version == wheel.version
-                and not rival.reason
-                and not filecmp.cmp(rival.path, wheel.path, shallow=False)
+                other.version == wheel.version
+                and not other.reason
+                and not filecmp.cmp(other.path, wheel.path, shallow=False)
             ):
                 reason = (
                     f"{passed_over} has the same name and version as the newer file {match}. Rename"
                     " the package, or enter it by itself."
                 )
                 yield _submission(
-                    replace(single, package=passed_over), home, replace(rival, reason=reason)
+                    replace(single, package=passed_over), home, replace(other, reason=reason)
                 )
             else:
-                say(one_line(f"{passed_over} is passed over for {match}."))
+                inform(one_line(f"{passed_over} is passed over for {match}."))
 
 
 def _wheel(spec: PlayerSpec, home: Path) -> Wheel:

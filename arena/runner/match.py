@@ -9,7 +9,7 @@ from arena.players import files
 from arena.players.player import PlayerSpec
 from arena.players.resolve import resolve
 from arena.runner.listener import Listener
-from arena.runner.prepare import make_spec
+from arena.runner.prepare import prepare_run
 from arena.storage.run_spec import RunSpec
 
 RANDOM = "frog-arena/random"
@@ -38,7 +38,7 @@ def prepare_match(
     )
     if second.name == first.name:
         second = replace(second, name=f"{second.name} (2)")
-    return make_spec(settings, [first, second], listener, out=out)
+    return prepare_run(settings, {}, listener, players=[first, second], out=out)
 
 
 def _with_files(spec: PlayerSpec, tournament: Settings) -> PlayerSpec:

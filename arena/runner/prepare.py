@@ -28,33 +28,24 @@ from arena.workers.pool import usable_cores
 _SHORT_SEED = 20
 
 
-def prepare_tournament(
+def prepare_run(
     settings: Settings,
     options: Mapping[str, Any],
     listener: Listener,
     *,
+    players: Sequence[Player] | None = None,
     out: Path | None = None,
     earlier: SavedRun | None = None,
     on_cluster: bool = False,
 ) -> RunSpec:
-    """Resolve and install the players. `options` override the settings."""
+    """Resolve and install the players, unless they are given, and check that they can meet.
+
+    `options` override the settings. An `earlier` run passes on its seed and its revisions.
+    """
     settings = replace(settings, **options)
-    with error_prefix(settings.place), listener.status("Preparing the players"):
-        players = resolve_all(settings.players, settings.home, listener.inform)
-    spec = make_spec(settings, players, listener, out=out, earlier=earlier, on_cluster=on_cluster)
-    return replace(spec, options=options)
-
-
-def make_spec(
-    settings: Settings,
-    players: Sequence[Player],
-    listener: Listener,
-    *,
-    out: Path | None = None,
-    earlier: SavedRun | None = None,
-    on_cluster: bool = False,
-) -> RunSpec:
-    """Check that these players can meet. An `earlier` run passes on its seed and revisions."""
+    if players is None:
+        with error_prefix(settings.place), listener.status("Preparing the players"):
+            players = resolve_all(settings.players, settings.home, listener.inform)
     if on_cluster:  # It is the workers' machines that count, and each checks its own.
         level = settings.isolation or "sandbox"
     else:
@@ -86,7 +77,7 @@ def make_spec(
         workers=min(settings.workers or usable_cores(), games),
         home=str(settings.home),
         versions=_versions(),
-        options={},
+        options=options,
         revisions=_revisions(players, earlier.spec.revisions if earlier else {}),
     )
 

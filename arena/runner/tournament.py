@@ -10,7 +10,7 @@ from arena.config.settings import Settings, Tournament, checked_options, read_se
 from arena.errors import InputError
 from arena.results.summary import Summary
 from arena.runner.listener import Listener
-from arena.runner.prepare import prepare_tournament
+from arena.runner.prepare import prepare_run
 from arena.runner.resume import check_unchanged
 from arena.runner.run import play_run
 from arena.storage import folders
@@ -47,7 +47,7 @@ def run_tournament(
         if old:
             old.verify()
         options = {**resumed.spec.options, **options} if resumed else options
-        spec = prepare_tournament(
+        spec = prepare_run(
             settings, options, listener, out=folder, earlier=old, on_cluster=bool(scheduler)
         )
         if resumed:

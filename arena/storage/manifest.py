@@ -63,11 +63,7 @@ def decode(data: Mapping[str, Any]) -> RunSpec:
         conditions=Conditions(
             game=settings["game"],
             rules=settings["rules"],
-            limits=Limits(
-                move_seconds=limits["move_seconds"],
-                startup_seconds=limits["startup_seconds"],
-                memory_mb=limits["memory_mb"],
-            ),
+            limits=Limits(limits["move_seconds"], limits["startup_seconds"], limits["memory_mb"]),
             isolation=data["isolation"],
             seed=data["seed"],
         ),

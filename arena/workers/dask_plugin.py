@@ -28,7 +28,7 @@ from arena.workers.tasks import Result, Task
 
 
 def version_check() -> Callable[[], str]:
-    """Return a check that travels by value, so that it runs where arena is missing too."""
+    """Return a check that Dask pickles by value, so that it runs where arena is missing too."""
     expected = arena.__version__
 
     def check() -> str:
@@ -42,9 +42,9 @@ def version_check() -> Callable[[], str]:
     return check
 
 
-def _build() -> dict[str, str]:
+def _fingerprint() -> dict[str, str]:
     """Describe what must be the same on every machine, whatever the version number says."""
-    built_ins = map(Path, installed.locate(["arena_strategies"]).values())
+    built_ins = map(Path, installed.built_ins().values())
     return {
         "arena's code": files.digest([ARENA])[:12],
         "the built-in strategies' code": files.digest(built_ins)[:12],
@@ -53,11 +53,11 @@ def _build() -> dict[str, str]:
 
 
 class RunPlugin(WorkerPlugin):
-    """Owns the children, because a task ends and Dask's workers may not use multiprocessing."""
+    """Owns the worker processes, because a task ends and Dask's workers may not use multiprocessing."""
 
     def __init__(self, spec: RunSpec) -> None:
         self._spec = spec
-        self._build = _build()
+        self._fingerprint = _fingerprint()
         self._platform = sysconfig.get_platform()
         self._files = {
             str(file): file.read_bytes()
@@ -75,8 +75,8 @@ class RunPlugin(WorkerPlugin):
         try:
             self._check_machine()
             for path, content in self._files.items():
-                Path(self._place(path)).parent.mkdir(parents=True, exist_ok=True)
-                Path(self._place(path)).write_bytes(content)
+                Path(self._local_path(path)).parent.mkdir(parents=True, exist_ok=True)
+                Path(self._local_path(path)).write_bytes(content)
             players = [replace(p, source=self._source(p)) for p in self._spec.players if p.source]
             self._spec = replace(self._spec, players=tuple(players))
         except (ArenaError, OSError) as error:
@@ -84,9 +84,9 @@ class RunPlugin(WorkerPlugin):
         self._files = {}
 
     def _check_machine(self) -> None:
-        for what, here in _build().items():
-            if here != self._build[what]:
-                raise ArenaError(f"{what} is {here} there, and {self._build[what]} here.")
+        for what, here in _fingerprint().items():
+            if here != self._fingerprint[what]:
+                raise ArenaError(f"{what} is {here} there, and {self._fingerprint[what]} here.")
         conditions = self._spec.conditions
         if why := isolation.why_unavailable(conditions.isolation):
             raise ArenaError(f'it cannot offer isolation "{conditions.isolation}": {why}.')
@@ -95,19 +95,17 @@ class RunPlugin(WorkerPlugin):
             raise ArenaError(f"a submission has code compiled for {self._platform}.")
         find_game(conditions.game, conditions.rules)
 
-    def _place(self, path: str) -> str:
+    def _local_path(self, path: str) -> str:
         """Keep the organizer's layout, so that relative paths mean the same."""
         return str(Path(self._root, path.lstrip("/")))
 
     def _source(self, player: Player) -> Source:
         assert player.source
-        moved = player.source.moved(self._place)
+        moved = player.source.moved(self._local_path)
         for folder in [moved.home, *(path for path in moved.paths if not Path(path).exists())]:
             Path(folder).mkdir(parents=True, exist_ok=True)
         if not player.is_installed:
-            return replace(
-                moved, modules={**moved.modules, **installed.locate(["arena_strategies"])}
-            )
+            return replace(moved, modules={**moved.modules, **installed.built_ins()})
         local = resolve(replace(player.spec, files=moved.files), Path(moved.home))
         if local.code_hash != player.code_hash or not local.source:
             raise ArenaError(
@@ -140,7 +138,7 @@ class RunPlugin(WorkerPlugin):
 
 
 def _shipped(player: Player) -> list[str]:
-    """Return what is sent of a player. What the organizer has installed, a worker must have too."""
+    """Return the paths to send. An installed strategy must be installed on the workers too."""
     assert player.source
     if player.is_installed:
         return list(player.source.files)
@@ -149,7 +147,7 @@ def _shipped(player: Player) -> list[str]:
 
 
 class CleanupPlugin(SchedulerPlugin):
-    """Clears the workers when the organizer's process leaves, even by `kill -9`."""
+    """Removes `RunPlugin` when the organizer's process disconnects, even by `kill -9`."""
 
     def __init__(self, client: str, plugin: str) -> None:
         self._client = client
