@@ -4,7 +4,7 @@ The public names load on first use, because `arena --help` and every strategy's 
 import this package and should not pay for pandas.
 """
 
-TYPE_CHECKING = False  # Even `typing` is worth leaving out.
+TYPE_CHECKING = False  # Importing it from `typing` would slow every start.
 if TYPE_CHECKING:
     from arena.analysis.bradley_terry import ratings as ratings
     from arena.analysis.sequential import sprt as sprt

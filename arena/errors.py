@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 
 class ArenaError(Exception):
-    """The job could not be done. The message names the place, the cause and the cure."""
+    """The job could not be done. The message names the place, the cause and the fix."""
 
     exit_status = 1
 

@@ -44,11 +44,11 @@ class Cell(NamedTuple):
     """How one square of a board looks."""
 
     text: str
-    """Up to three characters, which tell the whole story without color."""
+    """Up to three characters, which must be clear without color."""
     meaning: str = ""
     """The same in words, for the legend and for screen readers."""
     seat: int | None = None
-    """Whose color it has."""
+    """The seat whose color the cell has."""
     fill: Literal["plain", "light", "black", "gold"] = "plain"
     icon: str = ""
     """SVG path data in a 24 × 24 box, which the page draws in place of the text."""
@@ -100,7 +100,7 @@ class State(Protocol):
     def apply(self, move: str) -> str:
         """Make a move, and return the spelling to record.
 
-        The text is a stranger's. If it is not a legal move, change nothing and raise
+        `move` is untrusted input. If it is not a legal move, change nothing and raise
         `IllegalMove`; any other exception stops the run.
         """
 

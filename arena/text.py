@@ -1,4 +1,4 @@
-"""Wording for messages, and making other people's text safe to show."""
+"""Wording for messages, and making untrusted text safe to show."""
 
 import re
 from collections.abc import Iterable
@@ -10,13 +10,13 @@ _TERMINAL_ESCAPE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
 
 
 def one_line(text: str, limit: int = 300) -> str:
-    """Return `text` as one short line that cannot steer a terminal."""
+    """Return `text` as one short line with no control characters or escape sequences."""
     line = " ".join(CONTROL.sub(" ", _TERMINAL_ESCAPE.sub("", text[: limit * 20])).split())
     return line if len(line) <= limit else line[: limit - 3] + "..."
 
 
 def printable(text: str) -> str:
-    """Spell out every control character except line ends and tabs."""
+    """Escape every control character except line ends and tabs."""
     return CONTROL.sub(
         lambda found: found[0] if found[0] in "\n\t" else ascii(found[0])[1:-1], text
     )

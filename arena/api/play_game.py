@@ -63,7 +63,7 @@ def _name_and_factory(given: object) -> tuple[str, Callable[[], object]]:
 
 @contextmanager
 def _global_generators_restored() -> Iterator[None]:
-    """A game seeds them, which must not make the caller's own random numbers repeat."""
+    """A game seeds the global generators, and the caller's random numbers must not repeat."""
     numpy = sys.modules.get("numpy")
     states = random.getstate(), numpy and numpy.random.get_state()
     try:

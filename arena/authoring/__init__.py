@@ -1,1 +1,1 @@
-"""Tools for authors: starting, checking, debugging and playing against a strategy."""
+"""Tools for authors: starting, debugging and playing against a strategy."""

@@ -15,7 +15,7 @@ def command(
     """Say whether a strategy is fit to submit.
 
     PLAYER is an installed strategy, file.py[:Class] or a wheel. Given a tournament file, this
-    checks the whole field and estimates the run's length.
+    checks every player and estimates the run's length.
     """
     import secrets
 

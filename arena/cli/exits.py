@@ -16,7 +16,7 @@ class Program(click.Group):
 
         def interrupt(number: int, _: object) -> None:
             signals.append(number)
-            if sys.exc_info()[0] is None:  # A second one must not break off the cleaning up.
+            if sys.exc_info()[0] is None:  # A second signal must not interrupt the clean-up.
                 raise KeyboardInterrupt
 
         for number in (signal.SIGINT, signal.SIGTERM):

@@ -10,7 +10,7 @@ from arena.cli import options
 @options.out
 @click.option("--resume", metavar="RUN", help="Finish an interrupted run in its own folder.")
 @click.option(
-    "--reuse", metavar="RUN", help="Start a new run with the games of RUN that still hold."
+    "--reuse", metavar="RUN", help="Start a new run with the games of RUN that are still valid."
 )
 @options.seed
 @click.option(

@@ -1,4 +1,4 @@
-"""Reading a TOML file as people save it."""
+"""Reading a TOML file in any common encoding, with hints for common mistakes."""
 
 import codecs
 import re

@@ -1,4 +1,4 @@
-"""Squares, moves and what comes of them."""
+"""Squares, moves and their outcomes."""
 
 import re
 from collections.abc import Mapping

@@ -32,7 +32,7 @@ T = TypeVar("T")
 
 
 def _cached(member: Callable[["View"], T]) -> Callable[["View"], T]:
-    """Work a member out on first use. Unlike a `cached_property`, it cannot be assigned to."""
+    """Compute a member on first use. Unlike a `cached_property`, it cannot be assigned to."""
 
     @wraps(member)
     def get(view: "View") -> T:
@@ -47,16 +47,25 @@ def _cached(member: Callable[["View"], T]) -> Callable[["View"], T]:
 class View:
     """A player's view of the game. It is read-only, and stays as it is when the game goes on.
 
-    One is made for every move, so most members are worked out on first use.
+    One is made for every move, so most members are computed on first use.
     """
 
-    __slots__ = ("_cached", "_known", "_open", "_plies", "_scores")
+    __slots__ = (
+        "_cached",
+        "_frogs",
+        "_open",
+        "_plies",
+        "_rules",
+        "_scores",
+        "_seat",
+        "_shared_log",
+    )
 
     def __init__(
         self, known: Knowledge, open_squares: tuple[Square, ...], scores: Sequence[int]
     ) -> None:
-        self._known = known
-        self._plies = len(known[3])
+        self._rules, self._seat, self._frogs, self._shared_log = known
+        self._plies = len(self._shared_log)
         self._open = open_squares
         self._scores = scores
         self._cached: dict[object, Any] = {}
@@ -68,24 +77,24 @@ class View:
 
     @property
     def rules(self) -> Rules:
-        return self._known[0]
+        return self._rules
 
     @property
     def color(self) -> Color:
-        return COLORS[self._known[1]]
+        return COLORS[self._seat]
 
     @property
     def my_frogs(self) -> frozenset[Square]:
         """All my frogs, revealed or not."""
-        return self._known[2]
+        return self._frogs
 
     @property
     def my_score(self) -> int:
-        return self._scores[self._known[1]]
+        return self._scores[self._seat]
 
     @property
     def opponent_score(self) -> int:
-        return self._scores[1 - self._known[1]]
+        return self._scores[1 - self._seat]
 
     @property
     @_cached
@@ -133,7 +142,7 @@ class View:
     @_cached
     def history(self) -> tuple[Event, ...]:
         """Every move so far, oldest first."""
-        seat = self._known[1]
+        seat = self._seat
         return tuple([event(ply & 1 == seat, played) for ply, played in enumerate(self._log)])
 
     def neighbors(self, square: SquareLike) -> tuple[Square, ...]:
@@ -172,7 +181,7 @@ class View:
 
     @property
     def _log(self) -> list[Played]:
-        return self._known[3][: self._plies]
+        return self._shared_log[: self._plies]
 
     def _squares_with(self, *results: str) -> frozenset[Square]:
         return frozenset([move.square for move, result in self._log if result in results])
@@ -181,13 +190,14 @@ class View:
         return isinstance(other, View) and self.__reduce__() == other.__reduce__()
 
     def __hash__(self) -> int:
-        return hash((self._known[:3], self.history))
+        return hash((self._rules, self._seat, self._frogs, self.history))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return View, ((*self._known[:3], self._log), self.open_squares, tuple(self._scores))
+        known = self._rules, self._seat, self._frogs, self._log
+        return View, (known, self.open_squares, tuple(self._scores))
 
     def __repr__(self) -> str:
-        canvas = Canvas(self.rules.size, dict.fromkeys(self.my_frogs, self._known[1]))
+        canvas = Canvas(self.rules.size, dict.fromkeys(self.my_frogs, self._seat))
         return (
             f"{self.color}'s view: {self.my_score} to {self.opponent_score}, "
             f"{self.frogs_to_find} to find\n{as_text(canvas.picture(self._log))}"

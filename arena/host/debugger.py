@@ -30,15 +30,15 @@ class Script(NamedTuple):
     detail: str
 
 
-class _Watched(LoadedStrategy):
+class _DebuggedStrategy(LoadedStrategy):
     view: Any
     in_debugger = False
 
     def begin(self, seed: int) -> None:
         super().begin(seed)
-        self._choose = partial(self._watch, self._choose)
+        self._choose = partial(self._choose_in_debugger, self._choose)
 
-    def _watch(self, choose: Method, view: Any, rng: Random) -> Any:
+    def _choose_in_debugger(self, choose: Method, view: Any, rng: Random) -> Any:
         self.view = view
         if not self.in_debugger:
             return choose(view, rng)
@@ -55,7 +55,7 @@ def main() -> None:
     script: Script = pickle.loads(Path(sys.argv.pop()).read_bytes())
     sys.dont_write_bytecode = True
     try:
-        status = _follow(script)
+        status = _replay(script)
     except bdb.BdbQuit:
         status = 0
     except KeyboardInterrupt:
@@ -67,8 +67,8 @@ def main() -> None:
     sys.exit(status)
 
 
-def _follow(script: Script) -> int:
-    player = _Watched.load(script.config)
+def _replay(script: Script) -> int:
+    player = _DebuggedStrategy.load(script.config)
     player.begin(script.seed)
     same = True
     for ply, news, recorded in script.turns:

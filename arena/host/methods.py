@@ -11,12 +11,12 @@ import pluggy
 from arena.text import suggest
 
 Method = Callable[[Any, Random], Any]
-_OFFERED = {"choose_move": ["view", "rng", "time_limit"], "game_over": ["view"]}
+_ARGUMENTS = {"choose_move": ["view", "rng", "time_limit"], "game_over": ["view"]}
 
 
 class _ByName(pluggy.PluginManager):
     def parse_hookimpl_opts(self, plugin: object, name: str) -> pluggy.HookimplOpts | None:
-        if name in _OFFERED and inspect.isroutine(getattr(plugin, name)):
+        if name in _ARGUMENTS and inspect.isroutine(getattr(plugin, name)):
             return cast(pluggy.HookimplOpts, {})  # Pluggy fills in the defaults.
         return None
 
@@ -29,7 +29,7 @@ class Methods:
         manager.register(strategy, "strategy")
         owner = type(strategy).__name__
         self._parameters = {
-            hook.name: _checked(f"{owner}.{hook.name}", found.function, _OFFERED[hook.name])
+            hook.name: _checked(f"{owner}.{hook.name}", found.function, _ARGUMENTS[hook.name])
             for hook in manager.get_hookcallers(strategy) or ()
             for found in hook.get_hookimpls()
         }
@@ -44,13 +44,15 @@ class Methods:
         if name not in self._parameters:
             return None
         method: Callable[..., Any] = getattr(strategy, name)
-        by_place, by_name = self._parameters[name]
-        if by_place == ["view", "rng"] and not by_name:
+        positional, keywords = self._parameters[name]
+        if positional == ["view", "rng"] and not keywords:
             return method
 
         def call(view: Any, rng: Random) -> Any:
             given = {"view": view, "rng": rng, "time_limit": time_limit}
-            return method(*[given[key] for key in by_place], **{key: given[key] for key in by_name})
+            return method(
+                *[given[key] for key in positional], **{key: given[key] for key in keywords}
+            )
 
         return call
 
@@ -63,24 +65,24 @@ def plays(strategy: object, game: str) -> bool:
 
 
 def _checked(
-    label: str, method: Callable[..., Any], offered: list[str]
+    label: str, method: Callable[..., Any], allowed: list[str]
 ) -> tuple[list[str], list[str]]:
-    """Return the arguments to pass by place and by name.
+    """Return the arguments to pass by position and by keyword.
 
     A pluggy hook specification would let `rgn=None` and keyword-only arguments pass.
     """
-    by_place: list[str] = []
-    by_name: list[str] = []
+    positional: list[str] = []
+    keywords: list[str] = []
     for name, parameter in inspect.signature(method).parameters.items():
         if parameter.kind is parameter.VAR_KEYWORD:
-            by_name += [key for key in offered if key not in by_place + by_name]
-        elif name not in offered:
+            keywords += [key for key in allowed if key not in positional + keywords]
+        elif name not in allowed:
             raise TypeError(
-                f'{label} takes "{name}", which is not on offer. {suggest(name, offered)}'
+                f'{label} takes "{name}", which is not on offer. {suggest(name, allowed)}'
             )
         else:
-            (by_name if parameter.kind is parameter.KEYWORD_ONLY else by_place).append(name)
-    return by_place, by_name
+            (keywords if parameter.kind is parameter.KEYWORD_ONLY else positional).append(name)
+    return positional, keywords
 
 
 def _misspelling_hint(strategy: object) -> str:

@@ -26,20 +26,20 @@ class Source:
     """The folder that a submitted package and its dependencies are installed in."""
     files: tuple[str, ...] = ()
     hidden: frozenset[str] = frozenset()
-    """Modules that it must do without, although they are installed here."""
+    """Modules that the strategy may not import, although they are installed here."""
 
     @property
     def paths(self) -> list[str]:
         """Everything of its own that the strategy may read."""
         return [*self.modules.values(), *filter(None, [self.library]), *self.files]
 
-    def moved(self, new_place: Callable[[str], str]) -> "Source":
+    def moved(self, new_path: Callable[[str], str]) -> "Source":
         return replace(
             self,
-            home=new_place(self.home),
-            modules={name: new_place(path) for name, path in self.modules.items()},
-            library=self.library and new_place(self.library),
-            files=tuple(map(new_place, self.files)),
+            home=new_path(self.home),
+            modules={name: new_path(path) for name, path in self.modules.items()},
+            library=self.library and new_path(self.library),
+            files=tuple(map(new_path, self.files)),
         )
 
 

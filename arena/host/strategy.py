@@ -17,7 +17,7 @@ from arena.referee.observer import import_object
 from arena.referee.seat import Cause, Forfeit, Seat
 from arena.text import describe_error
 
-# Frames that would only distract an author from their own.
+# Arena's frames are left out of a traceback, so that authors find their own.
 _ARENA_FRAMES = (
     *(str(Path(__file__).parents[1] / folder) for folder in ("host", "referee", "seats")),
     *(str(Path(importlib.__file__).parent), "<frozen importlib"),

@@ -65,7 +65,7 @@ def _read(path: Path) -> Wheel:
             raise ValueError("its METADATA is larger than 1 MB")
 
     for requirement in map(Requirement, about.get_all("Requires-Dist", [])):
-        # A URL could point at another player's wheel, or at anything else that the organizer can reach.
+        # A URL could point at another player's wheel, or at anything that the organizer can reach.
         if requirement.url and canonicalize_name(requirement.name) != "frog-arena":
             raise InvalidSubmission(
                 f"it needs {requirement.name} from a URL; dependencies must be on the index"

@@ -1,4 +1,4 @@
-"""The hooks for organizers' plugins, which are trusted and run in the referee."""
+"""The hooks for organizers' plugins, which are trusted and run outside the sandbox."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

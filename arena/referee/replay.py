@@ -1,4 +1,4 @@
-"""Going through a recorded game again, with no strategy involved."""
+"""Replaying a recorded game, with no strategy involved."""
 
 from collections.abc import Iterator
 from typing import NamedTuple

@@ -32,7 +32,7 @@ class Replays:
         return len(self._games)
 
     def fill(self, max_bytes: int, max_moves: int) -> None:
-        """Take forfeits first, up to half the room and every kind first, then the first rounds."""
+        """Take forfeits, every kind first and up to half the budget, then the first rounds."""
         run = self._run
         first_of_each_kind = run.records(forfeits.first_game for forfeits in run.forfeits())
         for records in (first_of_each_kind, run.forfeited_records()):

@@ -18,7 +18,7 @@ _NAME_WIDTHS = (12, 28)  # A name wraps beyond the second, or beyond the first t
 
 class _Console(Console):
     def on_broken_pipe(self) -> None:
-        """The reader has seen enough, as `head` has. That is no reason to stop a run."""
+        """A closed pipe, as with `| head`, must not stop a run."""
         self.quiet = True
         os.dup2(os.open(os.devnull, os.O_WRONLY), self.file.fileno())
 
@@ -28,7 +28,7 @@ def console(stderr: bool = False) -> Console:
 
 
 def line(out: Console, text: str, style: str = "") -> None:
-    """Print anyone's text. The terminal wraps it, so that a command can be copied."""
+    """Print untrusted text. The terminal wraps it, so that a command can be copied."""
     out.print(Text(printable(text), style=style), soft_wrap=True)
 
 

@@ -34,8 +34,10 @@ def _results(
     """Keep two tasks a worker in flight. Those that the caller adds to `urgent` go first."""
     pending: set[Future[Result]] = set()
     while True:
-        room = 2 * max(workers.size(), 1)
-        while len(pending) < room and (task := urgent.popleft() if urgent else next(tasks, None)):
+        max_pending = 2 * max(workers.size(), 1)
+        while len(pending) < max_pending and (
+            task := urgent.popleft() if urgent else next(tasks, None)
+        ):
             pending.add(workers.submit(task))
         if not pending:
             return

@@ -1,4 +1,4 @@
-"""Ctrl-C and SIGTERM, taken at a moment when stopping is safe."""
+"""Ctrl-C and SIGTERM, deferred to a moment when stopping is safe."""
 
 import signal
 import threading
@@ -32,12 +32,12 @@ def deferred() -> Iterator[None]:
         yield
         return
 
-    def note(*_: object) -> None:
+    def remember(*_: object) -> None:
         _state.since = _state.since or time.monotonic()
         if time.monotonic() - _state.since > _GRACE_SECONDS:
             raise KeyboardInterrupt
 
-    before = {number: signal.signal(number, note) for number in (signal.SIGINT, signal.SIGTERM)}
+    before = {number: signal.signal(number, remember) for number in (signal.SIGINT, signal.SIGTERM)}
     try:
         yield
     finally:

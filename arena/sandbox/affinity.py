@@ -1,4 +1,4 @@
-"""Keeping a worker and the strategies that it is playing on one core.
+"""Pinning a worker and the strategies that it is playing to one core.
 
 They take turns, so they never need two. Apart, every move wakes a sleeping core twice, which
 in a virtual machine takes several times as long as the move.
@@ -14,12 +14,12 @@ from contextlib import contextmanager, suppress
 
 @contextmanager
 def pinned_to_core() -> Iterator[None]:
-    """Keep this process on a core that no other worker on the machine has, if there is one."""
+    """Pin this process to a core that no other worker on the machine has, if there is one."""
     if sys.platform != "linux":
         yield
         return
     allowed, current = os.sched_getaffinity(0), ctypes.CDLL(None).sched_getcpu()
-    # An abstract socket's name is a lock that other runs see too, and that dies with us.
+    # An abstract socket's name is a lock that other runs see too, and that ends with this process.
     with socket.socket(socket.AF_UNIX) as claim:
         for core in sorted(allowed, key=lambda core: core != current):
             with suppress(OSError):
@@ -34,7 +34,7 @@ def pinned_to_core() -> Iterator[None]:
 
 
 def move_to_core(pid: int) -> None:
-    """Have a child run where this process runs."""
+    """Give a child the affinity of this process."""
     if sys.platform == "linux":
         with suppress(OSError):
             os.sched_setaffinity(pid, os.sched_getaffinity(0))

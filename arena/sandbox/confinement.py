@@ -46,7 +46,7 @@ def why_unavailable() -> str | None:
 
 
 def confine(readable: Iterable[str], writable: str) -> None:
-    """Confine this process for good. Only threads started later inherit it."""
+    """Confine this process permanently. Only threads started later inherit it."""
     _call("prctl", _PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
     grants = dict.fromkeys(readable, _READ) | dict.fromkeys([writable, os.devnull], _READ | _WRITE)
     _restrict_files(grants)

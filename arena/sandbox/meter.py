@@ -1,4 +1,4 @@
-"""Measuring a strategy's process from outside, where it cannot lie."""
+"""Measuring a strategy's process from outside, where the strategy cannot falsify it."""
 
 import os
 import sys
@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple, Protocol
 
 TICK_MS = 10
-_LONGEST_TICK = 0.25  # A longer one means that the referee itself was paused.
+_LONGEST_TICK = 0.25  # A longer tick means that the worker itself was paused.
 
 
 class ProcessStatus(NamedTuple):
@@ -20,7 +20,7 @@ class ProcessStatus(NamedTuple):
 
 class Meter(Protocol):
     seconds: Callable[[], float]
-    """The processor time of all its threads."""
+    """The processor time of all the process's threads."""
 
     def status(self) -> ProcessStatus: ...
 
@@ -50,7 +50,7 @@ class LinuxMeter:
     def queued_seconds(self) -> dict[str, float]:
         queued = {}
         for thread in Path(self._folder, "task").iterdir():
-            with suppress(OSError):  # It has just ended.
+            with suppress(OSError):  # The thread has just ended.
                 queued[thread.name] = int((thread / "schedstat").read_bytes().split()[1]) / 1e9
         return queued
 
@@ -83,7 +83,7 @@ class PortableMeter:
 
 
 class WallClock:
-    """Times one wait for a process, less the referee's own pauses and the queue for a processor."""
+    """Times one wait for a process, less the worker's own pauses and the queue for a processor."""
 
     def __init__(self, meter: Meter) -> None:
         self._meter = meter
@@ -92,7 +92,7 @@ class WallClock:
         self._watched = 0.0
 
     def is_due(self) -> bool:
-        """Say whether it has been a while, however often the process's output has woken us."""
+        """Say whether it is time to check the limits, however often output ends the wait."""
         return time.monotonic() - self._read_at >= TICK_MS / 2000
 
     def has_passed(self, seconds: float) -> bool:

@@ -16,7 +16,7 @@ def exit_with_parent(parent: int, signal: int) -> None:
     """
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal))
-        if os.getppid() != parent:  # It died before the request took hold.
+        if os.getppid() != parent:  # The parent died before the request took effect.
             os._exit(1)
     elif os.name == "posix":
         threading.Thread(target=_watch, args=(parent, signal), daemon=True).start()

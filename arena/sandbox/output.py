@@ -1,4 +1,4 @@
-"""What a strategy printed during one game."""
+"""A capped buffer for what a strategy prints during one game."""
 
 import io
 

@@ -189,10 +189,10 @@ class MeteredProcess:
         deadline = time.monotonic() + 1
         while self._meter.status().alive and time.monotonic() < deadline:
             time.sleep(0.001)
-        lingering = self._meter.status().alive
+        still_running = self._meter.status().alive
         self.close()
         status = self._child.returncode
-        if lingering:
+        if still_running:
             return Forfeit(Termination.CRASH, "closed its pipe to the referee")
         how = f"exit status {status}" if status >= 0 else signal.strsignal(-status)
         return Forfeit(Termination.CRASH, f"crashed ({how})")
@@ -208,7 +208,7 @@ class MeteredProcess:
         return bool(self._printed.write(data))
 
     def drain(self) -> None:
-        """Collect what has been printed, without waiting on a thread that never stops."""
+        """Collect what has been printed, but not endlessly if a thread keeps printing."""
         for _ in range(16):
             if not (self._poll.poll(0) and self._read_output()):
                 break

@@ -1,4 +1,4 @@
-"""A strategy's temporary folder, which it may have made as awkward as it can."""
+"""A strategy's temporary folder, whose contents are untrusted."""
 
 import os
 import tempfile
@@ -7,13 +7,13 @@ from pathlib import Path
 
 
 def folder_bytes(folder: str, enough: int) -> int:
-    """Return the room that a folder's contents take, or stop counting beyond `enough`."""
+    """Return the bytes that a folder's contents take, or stop counting beyond `enough`."""
     total, folders = 0, [folder]
     while folders:
         try:
             with os.scandir(folders.pop()) as entries:
                 for entry in entries:
-                    # Even an empty file costs the disk something, and us time.
+                    # Even an empty file costs disk space, and time to count.
                     total += max(entry.stat(follow_symlinks=False).st_size, 64_000)
                     if total > enough:
                         return total

@@ -23,12 +23,10 @@ class ChildSeat(HostedSeat):
     def __init__(self, config: HostConfig, limits: Limits, sandboxed: bool) -> None:
         self._config = config
         self._limits = limits
-        self._move_seconds = limits.move_seconds
         self._sandboxed = sandboxed
         self._process: MeteredProcess | None = None
         self._printed = OutputBuffer()
         self._fault: Forfeit | None = None
-        self._opponents: list[HostedSeat] = []
         self.seconds: list[float] = []
 
     @property
@@ -74,20 +72,17 @@ class ChildSeat(HostedSeat):
         assert process
         if self._fault:
             raise self._fault
-        move = process.ask(request(CHOOSE_MOVE, news), self._move_seconds)
+        move = process.ask(request(CHOOSE_MOVE, news), self._limits.move_seconds)
         self.seconds.append(process.spent)
         return move
 
     def game_over(self, news: Any) -> None:
         # Waiting for the answer keeps a fault of this game from landing in the next.
         if self._process and not self._process.closed:
-            self._process.ask(request(GAME_OVER, news), self._move_seconds)
-
-    def watch(self, opponents: list[HostedSeat]) -> None:
-        self._opponents = opponents
+            self._process.ask(request(GAME_OVER, news), self._limits.move_seconds)
 
     def _inspect_opponents(self) -> None:
-        for opponent in self._opponents:  # Their threads can take memory while they wait.
+        for opponent in self.opponents:  # Their threads can take memory while they wait.
             opponent.inspect()
 
     def inspect(self) -> None:

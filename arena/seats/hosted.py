@@ -1,12 +1,16 @@
 """What the pool needs of a seat that runs a player's code."""
 
 from abc import abstractmethod
+from collections.abc import Sequence
 
 from arena.referee.seat import Seat
 
 
 class HostedSeat(Seat):
     """A seat that is kept from game to game. The defaults suit one with no process of its own."""
+
+    opponents: Sequence["HostedSeat"] = ()
+    """The seats to `inspect` while waiting for this one's answer."""
 
     @property
     def resident_bytes(self) -> int:
@@ -16,9 +20,6 @@ class HostedSeat(Seat):
     @abstractmethod
     def take_output(self) -> str:
         """Return what the player has printed since the last call."""
-
-    def watch(self, opponents: "list[HostedSeat]") -> None:
-        """Learn which seats to `inspect` while waiting for this one's answer."""
 
     def inspect(self) -> None:
         """Check the limits during another seat's turn. A fault is raised on this seat's next."""

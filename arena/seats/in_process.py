@@ -32,7 +32,7 @@ class InProcessSeat(HostedSeat):
             "backslashreplace",
             write_through=True,
         )
-        self._reading = self._read_at = 0.0
+        self._cpu_seconds = self._read_at = 0.0
         self._longest_quick_move = min(_QUICK, limits.move_seconds)
         self.seconds: list[float] = []
 
@@ -76,12 +76,12 @@ class InProcessSeat(HostedSeat):
         return answer
 
     def _read_clocks(self) -> float:
-        self._reading, self._read_at = process_time(), perf_counter()
+        self._cpu_seconds, self._read_at = process_time(), perf_counter()
         return self._read_at
 
     def _charge(self, started: float, limit: float) -> float:
         """Return the processor time used since the wall time `started`, or forfeit."""
-        spent = max(process_time() - self._reading - (started - self._read_at), 0)
+        spent = max(process_time() - self._cpu_seconds - (started - self._read_at), 0)
         if spent > limit:
             raise Forfeit.overtime(limit)
         return spent

@@ -52,7 +52,7 @@ class SeatPool:
             self._seats.pop(next(iter(self._seats))).close()
         seats = {name: self._seats[name] for name in names}
         for seat in seats.values():
-            seat.watch([other for other in seats.values() if other is not seat])
+            seat.opponents = [other for other in seats.values() if other is not seat]
         with nullcontext() if self._isolation == "none" else pinned_to_core():
             yield seats
         for seat in seats.values():
@@ -69,9 +69,9 @@ class SeatPool:
         if self._isolation == "none":
             return False
         machine = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-        room = min(_MAX_BYTES, machine // 4 // self._workers)
-        taken = sum(seat.resident_bytes for seat in self._seats.values())
-        return len(self._seats) > _MAX_CHILDREN or taken > room
+        budget = min(_MAX_BYTES, machine // 4 // self._workers)
+        resident = sum(seat.resident_bytes for seat in self._seats.values())
+        return len(self._seats) > _MAX_CHILDREN or resident > budget
 
     def close(self) -> None:
         while self._seats:

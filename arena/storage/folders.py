@@ -1,4 +1,4 @@
-"""A run's folder: choosing one, and keeping it to one writer."""
+"""A run's folder: choosing one, and locking it for one writer."""
 
 import itertools
 import os

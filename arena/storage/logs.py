@@ -14,7 +14,7 @@ _CAPPED = "[arena] This log is capped at {} MB: from here on, {} dropped.\n"
 
 
 class LogEntry(NamedTuple):
-    """Something for a player's log."""
+    """Text for a player's log."""
 
     player: str
     game: int | None
@@ -44,7 +44,7 @@ class Logs:
 
     def add(self, entries: Iterable[LogEntry]) -> None:
         for entry in entries:
-            # Faults have room beyond the cap on printing, so that printing cannot use it all.
+            # Faults have a higher cap, so that printing cannot use up their space.
             megabytes = 2 if entry.is_fault else 1
             with self._paths[entry.player].open("ab") as log:
                 room = megabytes * _MAX_BYTES - log.tell()

@@ -86,7 +86,9 @@ def writing(folder: Path) -> Iterator[StoreWriter]:
         try:
             yield StoreWriter(connection)
         finally:
-            with suppress(sqlite3.Error):  # At rest it is one file, readable on read-only media.
+            with suppress(
+                sqlite3.Error
+            ):  # A closed store is one file, readable on read-only media.
                 connection.executescript("PRAGMA busy_timeout = 0; PRAGMA journal_mode = DELETE;")
 
 
@@ -100,7 +102,7 @@ def explaining_errors(folder: Path) -> Iterator[None]:
     try:
         yield
     except sqlite3.Error as error:
-        trouble = ("FULL", "IOERR", "READONLY", "CANTOPEN", "BUSY", "LOCKED", "PERM")
-        if getattr(error, "sqlite_errorname", "").removeprefix("SQLITE_").startswith(trouble):
+        not_damage = ("FULL", "IOERR", "READONLY", "CANTOPEN", "BUSY", "LOCKED", "PERM")
+        if getattr(error, "sqlite_errorname", "").removeprefix("SQLITE_").startswith(not_damage):
             raise ArenaError(f"{folder / FILE_NAME} cannot be used: {error}.") from None
         raise damaged(folder, error) from None

@@ -53,7 +53,7 @@ def _fingerprint() -> dict[str, str]:
 
 
 class RunPlugin(WorkerPlugin):
-    """Owns the worker processes, because a task ends and Dask's workers may not use multiprocessing."""
+    """Owns the worker processes, which outlast a task. Dask's may not use multiprocessing."""
 
     def __init__(self, spec: RunSpec) -> None:
         self._spec = spec

@@ -14,7 +14,7 @@ from arena.workers.tasks import Result, Task
 
 class WorkerPool(Protocol):
     def size(self) -> int:
-        """Return how many workers there are now, or raise if the run cannot go on."""
+        """Return how many workers there are now, or raise if the run cannot continue."""
 
     def submit(self, task: Task[Result]) -> Future[Result]:
         """Have some worker run the task."""

@@ -1,6 +1,6 @@
-"""A worker process, and the handle by which it is given work.
+"""A worker process, and the main process's handle to it.
 
-It is a plain subprocess and not a pool's, so that the very same worker serves this machine and
+It is a plain subprocess and not a pool's, so that the same worker serves this machine and
 Dask's daemonic ones, needs no `__main__` guard, and leaves no helper process behind.
 """
 
@@ -122,7 +122,7 @@ def serve() -> None:
 
 def _as_arena_error(error: Exception) -> ArenaError:
     if not isinstance(error, ArenaError):
-        return ArenaError(f"A worker cannot go on: {describe_error(error)}")
+        return ArenaError(f"A worker cannot continue: {describe_error(error)}")
     if error.__cause__:  # The plugin's author will want to know where.
         where = traceback.extract_tb(error.__cause__.__traceback__)[-1]
         return ArenaError(f"{error} ({where.filename}, line {where.lineno})")
