@@ -1,4 +1,6 @@
+import fcntl
 import importlib
+import os
 import sys
 from importlib import metadata
 
@@ -10,6 +12,39 @@ from driving import ROOT, package_files
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+class Turns:
+    """Lets pytest's workers run side by side, except that a test marked `alone` has the machine.
+
+    The locks are on two of the project's files, which every worker can find. A worker that waits
+    holds the queue's lock, so that the others cannot keep overtaking it.
+    """
+
+    def __init__(self):
+        self.queue = os.open(ROOT / "pyproject.toml", os.O_RDONLY)
+        self.machine = os.open(__file__, os.O_RDONLY)
+        self.is_held = False
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_protocol(self, item, nextitem):
+        alone = item.get_closest_marker("alone")
+        if not self.is_held:
+            fcntl.flock(self.queue, fcntl.LOCK_EX)
+            fcntl.flock(self.machine, fcntl.LOCK_EX if alone else fcntl.LOCK_SH)
+            fcntl.flock(self.queue, fcntl.LOCK_UN)
+        try:
+            return (yield)
+        finally:
+            self.is_held = bool(alone and nextitem and nextitem.get_closest_marker("alone"))
+            if not self.is_held:
+                fcntl.flock(self.machine, fcntl.LOCK_UN)
+
+
+def pytest_configure(config):
+    # pytest's workers inherit this. NumPy's threads would spin on the other workers' cores.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    config.pluginmanager.register(Turns())
 
 
 @pytest.fixture(autouse=True)

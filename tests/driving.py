@@ -13,6 +13,10 @@ from pathlib import Path
 import psutil
 import pytest
 
+from arena.game import Termination
+from arena.referee.record import Record, Timing
+from arena.report.listener import ReportListener
+from arena.runner.match import prepare_match
 from arena.sandbox import confinement
 
 ROOT = Path(__file__).parents[1]
@@ -40,6 +44,18 @@ def tournament(*players, rules=None, limits=None, **settings):
     document = {"tournament": {"seed": 1, "games_per_pair": 2, **settings}}
     document |= {"rules": rules or {}, "limits": limits or {}}
     return {"players": list(players), **document} if players else document
+
+
+def match(first, second, **options):
+    """Return the spec of a run between two players, on a small board."""
+    options = {"seed": 1, "workers": 1, **options}
+    return prepare_match("t", (first, second), {"rules": SMALL}, ReportListener(), **options)
+
+
+def record(game=1, players=("a", "b"), scores=(1, 0), **changes):
+    fields = {"termination": Termination.FINISHED, "setup": None, "moves": (), "round_number": game}
+    timing = Timing(3, 0.5, 0.25), Timing(2, 0.125, 0.0625)
+    return Record(players, scores, timing=timing, game=game, **fields | changes)
 
 
 def write(document, path="t.toml"):

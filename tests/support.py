@@ -2,6 +2,7 @@
 
 from random import Random
 
+from arena.formats.round_robin import RoundRobin, pair_block
 from arena.frogfinder import Square, State
 
 RED = ["I9", "B2", "C7", "K3", "L12"]
@@ -33,3 +34,15 @@ def random_game(rules, seed):
         yield state.copy()
         state.apply(rng.choice(state.view(state.to_move).legal_moves))
     yield state
+
+
+class FirstToThree(RoundRobin):
+    """A format that plans one game at a time. It is here so that workers can import it."""
+
+    name = "first_to_three"
+
+    def is_done(self, names, stored):
+        return 3 in stored.winners().values()
+
+    def next_blocks(self, names, stored):
+        yield pair_block(tuple(names), [stored.count + 1])

@@ -66,6 +66,7 @@ def environment(tmp_path_factory):
     return folder
 
 
+@pytest.mark.slow
 def test_installed_from_git_it_runs_elsewhere_and_finds_another_package(repository, environment):
     other = wheel(
         "dist",
@@ -84,6 +85,7 @@ def test_installed_from_git_it_runs_elsewhere_and_finds_another_package(reposito
     assert list(arena.load("run").standings.forfeits) == [0, 0]
 
 
+@pytest.mark.slow
 def test_installed_from_a_wheel_it_runs_the_tutorial(repository, environment):
     shell(
         f"pip wheel -q --no-deps {repository} && pip install -q --no-deps --ignore-installed"
@@ -104,6 +106,7 @@ def test_installed_from_a_wheel_it_runs_the_tutorial(repository, environment):
     assert (player["status"], player["entry"]["package"][-4:]) == ("played", ".whl")
 
 
+@pytest.mark.slow
 def test_the_readmes_strategy_plays_and_its_pandas_runs():
     strategy, analysis = code_blocks("README.md", "python")
     Path("hunter.py").write_text(strategy)
@@ -113,12 +116,14 @@ def test_the_readmes_strategy_plays_and_its_pandas_runs():
     assert "champion" in shell(f"python - <<'END'\n{analysis}END", Path(sys.prefix))
 
 
+@pytest.mark.slow
 def test_the_shipped_tournament_enters_all_five():
     shutil.copy(ROOT / "tournament.toml", ".")
     assert "arena run tournament.toml" in code_blocks("README.md", "sh")[0]
     assert len(arena.run("tournament.toml", games_per_pair=1).standings) == 5
 
 
+@pytest.mark.slow
 def test_the_pandas_recipes_give_right_answers():
     shutil.copytree(ROOT / "results/example", "results/example")
     found = {}

@@ -67,6 +67,7 @@ def test_the_invariants_of_the_protocol(name, seed):
 
 
 @pytest.mark.parametrize("name", ["pig", "matches", "openspiel:kuhn_poker"])
+@pytest.mark.slow
 def test_a_game_goes_through_the_whole_program(name):
     document = tournament(*PLAYERS, game=name, games_per_pair=12)
     results = arena.run(document, out="run")
@@ -81,6 +82,7 @@ def test_a_game_goes_through_the_whole_program(name):
     assert ",-bank" not in "".join(rows)
 
 
+@pytest.mark.slow
 def test_turns_repeat_the_second_seat_starts_and_scores_are_fractions():
     results = arena.run(tournament(*PLAYERS, game="pig", games_per_pair=20))
     moves = results.moves()
@@ -89,6 +91,7 @@ def test_turns_repeat_the_second_seat_starts_and_scores_are_fractions():
     assert (results.games.score_1 % 1 != 0).any()
 
 
+@pytest.mark.slow
 def test_random_tic_tac_toe_agrees_with_the_exact_shares():
     document = tournament(
         *PLAYERS, game="openspiel:tic_tac_toe", games_per_pair=4000, isolation="none"
@@ -111,6 +114,7 @@ def test_a_kuhn_poker_view_depends_on_ones_own_card_alone(seat):
     assert told(0, 1) == told(0, 2) != told(1, 2)
 
 
+@pytest.mark.slow
 def test_a_child_needs_no_openspiel(tmp_path):
     (tmp_path / "bot.py").write_text(
         "import sys\nclass Bot:\n    plays = 'openspiel:*'\n    def choose_move(self, view):\n     "

@@ -11,6 +11,8 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+_LOCK_NAME = "\0arena-core"
+
 
 @contextmanager
 def pinned_to_core() -> Iterator[None]:
@@ -23,7 +25,7 @@ def pinned_to_core() -> Iterator[None]:
     with socket.socket(socket.AF_UNIX) as claim:
         for core in sorted(allowed, key=lambda core: core != current):
             with suppress(OSError):
-                claim.bind(f"\0arena-core-{core}")
+                claim.bind(f"{_LOCK_NAME}-{core}")
                 os.sched_setaffinity(0, {core})
                 break
         try:

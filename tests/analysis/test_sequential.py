@@ -49,6 +49,7 @@ def test_the_ratio_equals_a_brute_force_search(counts):
 @pytest.mark.parametrize(
     ("elo", "wrong", "drawn"), [(0, "H1", 0), (60, "H0", 0), (0, "H1", 0.4), (60, "H0", 0.4)]
 )
+@pytest.mark.slow
 def test_error_rates_are_near_alpha_and_beta(elo, wrong, drawn):
     rng, mean = Random(1), 1 / (1 + 10 ** (-elo / 400))
     verdicts = []

@@ -1,7 +1,14 @@
 import json
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
 
 import arena
 from driving import SMALL, cli, flat, tournament, write
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_duel_ends_with_a_verdict_and_saves_just_the_games_that_it_counted():
@@ -10,7 +17,32 @@ def test_a_duel_ends_with_a_verdict_and_saves_just_the_games_that_it_counted():
     assert test.llr == arena.sprt(test.wins, test.draws, test.losses).llr
     assert arena.sprt(test.wins, 0, test.losses - 1).verdict is None
     assert list(test.results.games.game) == list(range(1, test.wins + test.losses + 1))
-    assert json.loads((test.results.folder / "run.json").read_text())["status"] == "complete"
+    about = json.loads((test.results.folder / "run.json").read_text())
+    assert (about["status"], about["settings"]["games_per_pair"]) == (
+        "complete",
+        test.wins + test.losses,
+    )
+    assert about["duel"] == {
+        "players": ["scatter", "deducer"],
+        **{"elo0": 0, "elo1": 20, "alpha": 0.05, "beta": 0.05, "max_games": 20_000},
+        "verdict": "H0",
+    }
+
+
+def test_a_saved_duel_is_reported_as_a_duel_and_a_stopped_one_can_be_resumed():
+    config = tournament("deducer", "random", rules=SMALL, games_per_pair=99)
+    arena.duel("deducer", "random", config=config, seed=1, elo1=100, max_games=99, out="run")
+    games = Path("run/games.csv").read_bytes()
+    for text in (flat(cli("report", "run").stdout), Path("run/report.html").read_text()):
+        assert "deducer is stronger than random" in text
+        assert "a lead of 100 Elo or more" in text
+        assert "Log-likelihood ratio +" in text
+
+    with closing(sqlite3.connect("run/games.sqlite")) as store:
+        store.executescript("DELETE FROM plays WHERE id > 3; DELETE FROM games WHERE id > 3")
+    assert "The duel is undecided so far, after 3 games." in cli("report", "run").stdout
+    assert arena.run(config, resume="run").is_complete
+    assert Path("run/games.csv").read_bytes() == games
 
 
 def test_a_seed_gives_one_verdict_although_games_come_in_out_of_order(tmp_path):

@@ -8,7 +8,9 @@ from pathlib import Path
 import pytest
 
 import arena
-from driving import ARENA, BOTS, SMALL, cli, eventually, tournament, write
+from driving import ARENA, BOTS, cli, eventually, tournament, write
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture
@@ -83,17 +85,3 @@ def test_breakpoints_and_tracebacks_work_in_debug(run):
     done = cli("replay", "run", 1, "--debug", "Bot", input="p view.color.value\nc\n", status=1)
     assert "'red'" in done.stdout
     assert "ZeroDivisionError" in done.stderr
-
-
-@pytest.mark.parametrize("isolation", ["none", "process"])
-def test_a_person_plays_and_a_typing_mistake_asks_again(isolation):
-    guesses = [f"g {col}{row}" for col in "abcd" for row in "1234"]
-    typed = "\n".join(["shot c3", "", "shoot z9", *guesses])
-    options = ["--config", write(tournament(rules=SMALL)), "--seed", 1, "--isolation", isolation]
-    output = cli("play", "random", "--as", "blue", *options, input=typed).stdout
-    assert "'shot c3' is not a move" in output
-    assert "shoot Z9: the square is off the board" in output
-    assert "you: guess" in output
-    assert output.splitlines()[-1] in ("You win.", "random wins.")
-    assert " r " not in output.rpartition("Your move:")[0]
-    assert "You left the game" in cli("play", "random", *options, input="").stdout

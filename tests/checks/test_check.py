@@ -4,7 +4,13 @@ from pathlib import Path
 import pytest
 
 import arena
+from arena.checks.player import check_player
+from arena.checks.tournament import check_tournament
+from arena.checks.trial import Level
+from arena.report.listener import ReportListener
 from driving import BOTS, SMALL, bot, cli, flat, require_sandbox, tournament, write
+
+pytestmark = pytest.mark.slow
 
 
 def check(player, *options, status=0, **limits):
@@ -72,3 +78,23 @@ def test_a_data_file_is_readable_once_the_config_lists_it():
         tournament({"strategy": "../bot.py", "files": ["../w.txt"]}, rules=SMALL), "cup/t.toml"
     )
     assert "is fit" in cli("check", "bot.py", "--config", config).stdout
+
+
+def test_findings_and_evidence_are_data(capfd):
+    Path("bot.py").write_text(
+        (BOTS / "harmless/plain.py").read_text()
+        + "\n    def game_over(self):\n        print('bye')\n        raise KeyError('a: b')"
+    )
+    config = write(tournament(rules=SMALL))
+    trial, evidence, saved_run = check_player("bot.py", "1", config, None, ReportListener())
+    problems = [finding for finding in trial.findings if finding.level is not Level.OK]
+    assert problems == [(Level.WARNING, "fails in game_over: it raised KeyError: 'a: b'")]
+    assert (evidence.output, evidence.denied_by_sandbox, saved_run) == ("bye\n", False, None)
+    assert evidence.traceback.endswith("KeyError: 'a: b'\n")
+    assert capfd.readouterr() == ("", "")
+
+
+def test_a_default_field_leaves_out_the_strategies_of_other_games():
+    file = write(tournament(game="openspiel:kuhn_poker"))
+    check = check_tournament(file, None, None, ReportListener())
+    assert ([trial.player.name for trial in check.trials], check.estimate) == (["random"], None)

@@ -82,7 +82,7 @@ def settings_of(data):
 @pytest.mark.parametrize(
     ("text", "message"), MISTAKES.items(), ids=[text[:50] for text in MISTAKES]
 )
-def test_a_mistake_gets_its_place_cause_and_cure(text, message):
+def test_a_mistake_gets_its_place_cause_and_fix(text, message):
     Path("t.toml").write_text(text)
     with pytest.raises(arena.ArenaError) as caught:
         arena.run("t.toml")

@@ -55,6 +55,7 @@ def test_any_bytes_are_at_worst_a_forfeit_by_the_sender(data):
     assert not {unicodedata.category(letter) for letter in record.detail} & {"Cc", "Cs", "Zl", "Zp"}
 
 
+@pytest.mark.slow
 def test_random_bytes_on_a_real_pipe_forfeit_only_the_sender():
     Path("babbler.py").write_text(
         """

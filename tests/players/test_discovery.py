@@ -5,6 +5,8 @@ import pytest
 import arena
 from driving import BOTS, SMALL, cli, flat, tournament, write
 
+pytestmark = pytest.mark.slow
+
 PLAIN = (BOTS / "harmless/plain.py").read_text()
 EXPLODES = "import pathlib\npathlib.Path({!r}).touch()\nraise SystemExit"
 
@@ -91,7 +93,7 @@ def test_a_file_with_several_strategies_or_a_wrong_class_is_refused():
 
 
 @pytest.mark.parametrize(("code", "why"), [("class (", "SyntaxError"), ("", "defines no class")])
-def test_a_file_with_no_strategy_is_set_aside(code, why):
+def test_a_file_with_no_strategy_is_excluded(code, why):
     Path("bad.py").write_text(code)
     players = arena.run(tournament("bad.py", "random", "scatter")).players
     assert why in players.set_index("player").reason["bad"]

@@ -12,6 +12,8 @@ import pytest
 import arena
 from driving import BOTS, SMALL, cli, package_files, require_sandbox, tournament, wheel, write
 
+pytestmark = pytest.mark.slow
+
 PLAIN = (BOTS / "harmless/plain.py").read_text()
 # A build backend with no dependencies, so that building needs no index.
 BACKEND = """

@@ -15,6 +15,8 @@ from arena.storage import store
 from arena.storage.saved_run import SavedRun
 from driving import SMALL, bot, require, tournament
 
+pytestmark = pytest.mark.slow
+
 NASTY = '</script><img src=x onerror="alert(1)">'
 
 

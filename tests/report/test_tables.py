@@ -21,6 +21,7 @@ def shown(results, width=80):
     return out.file.getvalue()
 
 
+@pytest.mark.slow
 def test_thirty_players_fit_80_columns_with_every_number_whole():
     names = [
         f"[b]a rather long name for player 蛙 {n}" if n < 3 else f"player {n}" for n in range(30)
@@ -56,6 +57,7 @@ def test_a_clear_win_is_stated_with_its_margin_and_no_caveat():
     assert not any(word in text for word in ("~", "more games", "Forfeits"))
 
 
+@pytest.mark.slow
 def test_an_ascii_terminal_and_a_closed_pipe_do_no_harm():
     file = write(tournament("random", {"strategy": "scatter", "name": "蛙"}))
     output = cli(

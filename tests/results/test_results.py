@@ -95,6 +95,7 @@ def test_the_summaries_agree_with_the_games(results):
     assert results.timing.moves.sum() >= results.games.moves.sum()
 
 
+@pytest.mark.slow
 def test_a_draw_reaches_every_table_and_file(results):
     draws = results.games.query("result == 0.5")
     assert len(draws) > 5
@@ -108,6 +109,7 @@ def test_a_draw_reaches_every_table_and_file(results):
     assert ["draw", str(len(draws))] in [line.split()[:2] for line in shown.splitlines()]
 
 
+@pytest.mark.slow
 def test_equal_players_share_a_place():
     document = tournament(
         "random",
@@ -142,6 +144,7 @@ def test_moves_and_setups_are_tidy(results):
         results.moves(games=results.games.result == 1)
 
 
+@pytest.mark.slow
 def test_export_writes_the_moves(results):
     cli("export", results.folder, "--format", "csv", "--output", "moves.csv")
     moves = results.moves()
@@ -158,6 +161,7 @@ def test_results_show_their_standings_in_a_notebook(results):
     assert "4 players, 120 games" in repr(results)
 
 
+@pytest.mark.slow
 def test_a_run_with_no_games_yet_opens(results):
     shutil.copytree(results.folder, "run")
     sqlite3.connect("run/games.sqlite").executescript("DELETE FROM plays; DELETE FROM games")
@@ -166,6 +170,7 @@ def test_a_run_with_no_games_yet_opens(results):
     assert "No game has been played" in cli("report", "run").stdout
 
 
+@pytest.mark.slow
 def test_report_restores_the_files_from_the_store_alone(results):
     Path("run").mkdir()
     shutil.copy(results.folder / "games.sqlite", "run")
@@ -198,6 +203,7 @@ def overwrite(start, length=4096):
         ),
     ],
 )
+@pytest.mark.slow
 def test_a_bad_run_is_explained_and_left_alone(results, damage, status, why):
     shutil.copytree(results.folder, "run")
     damage(Path("run/games.sqlite"))
@@ -218,6 +224,7 @@ def test_a_store_of_format_1_opens_whole():
     assert set(results.games.termination) == {"finished", "move_limit", "illegal_move"}
 
 
+@pytest.mark.slow
 def test_the_example_replays_but_is_never_the_newest_run():
     shutil.copytree(ROOT / "results/example", "results/example")
     assert "wins" in cli("replay", "results/example", 1).stdout

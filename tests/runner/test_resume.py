@@ -15,6 +15,8 @@ import pytest
 import arena
 from driving import BOTS, SMALL, all_gone, bot, cli, eventually, family, start, tournament, write
 
+pytestmark = pytest.mark.slow
+
 PACED = bot("harmless/ponders", params={"idle": 0.004})
 DOCUMENT = tournament(PACED, "scatter", "random", games_per_pair=40, rules=SMALL, workers=2)
 QUICK = {**DOCUMENT, "players": [bot("harmless/ponders"), "scatter", "random"]}
@@ -107,6 +109,7 @@ def process_has_handlers(process):
 
 
 @pytest.mark.parametrize("isolation", ["none", "process"])
+@pytest.mark.alone
 def test_kill_9_ends_a_looping_strategy_too(isolation):
     document = tournament(
         bot("faulty/loops_in_c"), "scatter", isolation=isolation, limits={"move_seconds": 999}
@@ -264,7 +267,7 @@ class TestReuse:
         advice = cli("run", file, "--resume", "second", status=2).stderr.rpartition(", use ")[2]
         assert "Copied 2 games" in cli("run", file, *shlex.split(advice)).stderr
 
-    def test_no_game_holds_under_other_rules(self, capsys):
+    def test_no_game_is_reused_under_other_rules(self, capsys):
         second = arena.run(self.field("abc") | {"rules": SMALL}, reuse="first")
         assert (
             'No games can be reused from "first": size changed from 12 to 4'

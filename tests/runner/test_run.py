@@ -9,6 +9,8 @@ import pytest
 import arena
 from driving import SMALL, bot, cli, require_sandbox, start, tournament, write
 
+pytestmark = pytest.mark.slow
+
 FIELD = ["random", "scatter", "deducer"]
 
 
@@ -66,15 +68,6 @@ def test_the_default_seed_is_a_recorded_secret_that_repeats_the_run():
     )
     for name in ("report.html", "games.csv", "standings.csv"):
         assert about["seed"] not in (first.folder / name).read_text()
-
-
-def test_a_slow_pair_is_split_up_and_each_game_is_played_once():
-    slow = bot("harmless/ponders", params={"idle": 0.05})
-    results = arena.run(tournament(slow, "scatter", games_per_pair=12, rules=SMALL))
-    quick = arena.run(
-        tournament(bot("harmless/ponders"), "scatter", games_per_pair=12, rules=SMALL)
-    )
-    assert games_csv(results) == games_csv(quick)
 
 
 def test_it_runs_in_a_script_with_no_main_guard_and_off_the_main_thread():

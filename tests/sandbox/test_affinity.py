@@ -1,31 +1,56 @@
 import os
 import sys
+from contextlib import closing
 from pathlib import Path
 
-import arena
+import pytest
+
+from arena.plugins.games import find_game
+from arena.sandbox import affinity
 from arena.sandbox.affinity import pinned_to_core
-from driving import require, tournament
+from arena.seats.pool import SeatPool
+from driving import match, require
 
 
-def test_a_core_is_given_back_and_never_claimed_twice():
-    require(sys.platform != "linux" and "only Linux can keep a process on a core")
-    allowed = os.sched_getaffinity(0)
+@pytest.fixture(autouse=True)
+def allowed(monkeypatch):
+    require(sys.platform != "linux" and "only Linux can pin a process to a core")
+    cores = os.sched_getaffinity(0)
+    if len(cores) < 2:
+        pytest.skip("with one core, pinning changes nothing")
+    # Locks of its own, since other runs on this machine may hold any of the real ones.
+    monkeypatch.setattr(affinity, "_LOCK_NAME", f"\0arena-test-{os.getpid()}")
+    return cores
+
+
+def test_a_core_is_never_claimed_twice_and_is_given_back(allowed):
     with pinned_to_core():
-        first = os.sched_getaffinity(0)
+        [first] = os.sched_getaffinity(0)
         os.sched_setaffinity(0, allowed)
         with pinned_to_core():
-            second = os.sched_getaffinity(0)
+            [second] = os.sched_getaffinity(0)
+    assert first != second
     assert os.sched_getaffinity(0) == allowed
-    # Other runs on this machine may hold any of the cores.
-    assert first != second or first == allowed
 
 
-def test_a_strategy_runs_where_its_worker_does():
-    require(sys.platform != "linux" and "only Linux can keep a process on a core")
+def test_a_strategy_follows_its_worker_from_core_to_core(allowed):
     Path("bot.py").write_text(
-        "import os\nclass Bot:\n    def choose_move(self, view):\n"
-        "        assert os.sched_getaffinity(0) == os.sched_getaffinity(os.getppid())\n"
-        "        return view.legal_moves[0]"
+        "import os\nclass Bot:\n    def __init__(self):\n        print(*os.sched_getaffinity(0))\n"
+        "    def choose_move(self): ..."
     )
-    document = tournament("bot.py", "scatter", games_per_pair=40, isolation="process")
-    assert arena.run(document).standings.forfeits.sum() == 0
+    spec = match("bot.py", "random", isolation="process")
+    with closing(SeatPool(spec.players, spec.conditions, find_game("frogfinder"), 1)) as pool:
+
+        def cores_of_a_game():
+            with pool.seated(["Bot"]) as seats:
+                seats["Bot"].begin(0)
+                return [*os.sched_getaffinity(0)], [*map(int, seats["Bot"].take_output().split())]
+
+        [first], strategys = cores_of_a_game()
+        assert strategys == [first]
+        try:
+            os.sched_setaffinity(0, allowed - {first})
+            [second], strategys = cores_of_a_game()
+        finally:
+            os.sched_setaffinity(0, allowed)
+        assert strategys == [second] != [first]

@@ -153,16 +153,19 @@ def probe(folder, isolation, constants):
 
 
 @pytest.mark.parametrize("attempt", FORBIDDEN | (ROOT_ONLY if os.geteuid() == 0 else {}))
+@pytest.mark.slow
 def test_the_sandbox_stops_what_works_without_it(outcomes, attempt):
     assert outcomes["process"][attempt] == "done"
     assert outcomes["sandbox"][attempt] != "done"
 
 
 @pytest.mark.parametrize("attempt", ALLOWED)
+@pytest.mark.slow
 def test_ordinary_work_goes_on_inside(outcomes, attempt):
     assert outcomes["sandbox"][attempt] == "done"
 
 
+@pytest.mark.slow
 def test_a_checkout_on_the_path_opens_only_the_strategys_own_modules(install):
     require_sandbox()
     code = """
@@ -193,6 +196,7 @@ def test_a_layout_that_would_show_the_secrets_is_refused(granted):
         arena.run(file, out="out/run")
 
 
+@pytest.mark.slow
 def test_without_landlock_the_default_falls_back_and_a_demand_fails():
     require_sandbox()
     # A real kernel refusal: a filter that answers ENOSYS to landlock_create_ruleset.

@@ -15,6 +15,8 @@ from arena.sandbox.meter import LinuxMeter, WallClock
 from arena.workers.pool import usable_cores
 from driving import BOTS, SMALL, bot, cli, flat, require, require_sandbox, tournament, write
 
+pytestmark = pytest.mark.slow
+
 FAULTS = {
     "loops": ("timeout", "used more than its 0.2 s of processor time"),
     "loops_in_c": ("timeout", "processor time"),
@@ -61,6 +63,7 @@ def log(results, name):
     return (results.folder / "logs" / f"{name}.log").read_text()
 
 
+@pytest.mark.alone
 class TestOneTournamentWithThemAll:
     @pytest.fixture(scope="class")
     @classmethod
@@ -96,7 +99,7 @@ class TestOneTournamentWithThemAll:
         assert list(results.moves([number]).move) == list(alone.moves().move)
 
     @pytest.mark.parametrize(("name", "why"), [*UNFIT.items(), ("rejects", "takes no arguments")])
-    def test_a_strategy_that_cannot_load_is_set_aside(self, zoo, name, why):
+    def test_a_strategy_that_cannot_load_is_excluded(self, zoo, name, why):
         results, output = zoo
         player = results.players.set_index("player").loc[name]
         assert player.status == "did_not_start"
@@ -164,6 +167,7 @@ def test_thinking_on_the_opponents_turn_is_charged():
     }
 
 
+@pytest.mark.alone
 def test_a_busy_machine_forfeits_nobody():
     spin = [sys.executable, "-c", "import time\nwhile time.process_time() < 30: pass"]
     load = [subprocess.Popen(spin, start_new_session=True) for _ in range(4 * usable_cores())]
@@ -184,6 +188,7 @@ def test_printing_does_not_hold_back_the_wall_clock():
     assert detail == "chatters gave no answer within the wall clock's 4 s"
 
 
+@pytest.mark.alone
 def test_queueing_for_a_processor_is_not_on_the_wall_clock():
     require(sys.platform != "linux" and "only Linux tells how long a process has queued")
     core = {min(os.sched_getaffinity(0))}

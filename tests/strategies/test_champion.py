@@ -42,6 +42,7 @@ def test_it_does_not_end_a_game_that_it_would_lose(learned):
 
 
 @both_minds
+@pytest.mark.slow
 def test_it_never_guesses_a_square_that_it_knows_is_empty(learned, play):
     for seed in range(5):
         _, turns = play(Champion(learned=learned), Champion(learned=learned), seed)
@@ -100,6 +101,7 @@ def test_breadth_must_be_a_positive_whole_number(breadth):
         Champion(breadth=breadth)
 
 
+@pytest.mark.slow
 def test_the_training_script_makes_networks_like_the_shipped_ones(tmp_path):
     script = Path(__file__).parents[2] / "training" / "train.py"
     output = tmp_path / "weights.json"

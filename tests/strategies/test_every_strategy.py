@@ -42,6 +42,7 @@ every_strategy = pytest.mark.parametrize("strategy", LADDER)
 @every_strategy
 @pytest.mark.parametrize("rules", SETTINGS.values(), ids=SETTINGS)
 @pytest.mark.filterwarnings("error")
+@pytest.mark.slow
 def test_it_makes_only_legal_moves_in_either_seat(strategy, rules, play):
     for red, blue in [(strategy(), RandomMoves()), (Deducer(), strategy())]:
         _, turns = play(red, blue, 1, rules)
@@ -57,6 +58,7 @@ def test_a_move_depends_only_on_the_view_and_the_seed(strategy, play):
 
 
 @every_strategy
+@pytest.mark.slow
 def test_it_finishes_a_game_against_itself(strategy, play):
     for seed in range(3):
         _, turns = play(strategy(), strategy(), seed)
@@ -80,6 +82,7 @@ def test_none_imports_the_libraries_of_the_command_line():
 
 
 @pytest.mark.parametrize(("lower", "upper"), list(pairwise(LADDER)))
+@pytest.mark.slow
 def test_each_rung_beats_the_one_below(lower, upper, play):
     wins = 0
     for seed in range(20):
@@ -87,4 +90,4 @@ def test_each_rung_beats_the_one_below(lower, upper, play):
         as_blue, _ = play(lower(), upper(), 2 * seed + 1)
         wins += as_red.scores.red > as_red.scores.blue
         wins += as_blue.scores.blue > as_blue.scores.red
-    assert wins > 20
+    assert wins >= 28  # Equal players would pass less than 1% of the time.

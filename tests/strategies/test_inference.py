@@ -85,6 +85,7 @@ def test_certainties_are_exactly_zero_and_one():
     assert chances[Square.parse("A3")] == 0
 
 
+@pytest.mark.slow
 def test_chances_are_calibrated_in_real_games(play):
     expected, found, squares = Counter(), Counter(), Counter()
     for seed in range(250):

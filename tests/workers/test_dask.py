@@ -31,6 +31,8 @@ from driving import (
     write,
 )
 
+pytestmark = pytest.mark.slow
+
 PLAIN = (BOTS / "harmless/plain.py").read_text()
 
 

@@ -1,0 +1,26 @@
+import pytest
+
+from arena.formats.round_robin import pair_block
+from arena.runner import dispatch
+from arena.workers.pool import local_pool
+from driving import match
+
+
+@pytest.mark.slow
+def test_a_slow_pair_is_split_up_and_each_game_is_played_once(tmp_path, monkeypatch):
+    (tmp_path / "slow.py").write_text(
+        "import time\nclass Slow:\n    def __init__(self):\n        time.sleep(0.4)\n"
+        "    def choose_move(self, view):\n        return view.legal_moves[0]"
+    )
+    spec, sizes = match("slow.py", "scatter", workers=2), []
+    with local_pool(spec) as workers:
+        submit = workers.submit
+        monkeypatch.setattr(workers, "submit", lambda t: sizes.append(len(t.block)) or submit(t))
+        block = pair_block(tuple(spec.names), range(1, 10))
+        results = list(dispatch.play_blocks(workers, [block]))
+
+    in_one_second = len(results[0].records)
+    assert sizes[0] == 9
+    assert max(sizes[1:]) == in_one_second <= 3
+    played = [(r.game, r.round_number, r.players) for result in results for r in result.records]
+    assert sorted(played) == block

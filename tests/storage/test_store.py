@@ -1,0 +1,115 @@
+import json
+import sqlite3
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+import arena
+from arena.formats.duel import DuelFormat
+from arena.formats.round_robin import RoundRobin
+from arena.game import Termination
+from arena.players.player import Exclusion, ExclusionKind, Player, PlayerSpec
+from arena.referee.conditions import Conditions, Limits
+from arena.storage import manifest, store
+from arena.storage.run_spec import Revision, RunSpec
+from arena.storage.saved_run import SavedRun
+from driving import record
+
+HERE = Path()
+SPEC = RunSpec(
+    name="vår",
+    conditions=Conditions("frogfinder", {"size": 5}, Limits(0.5, 7.0, 64), "process", "s"),
+    players=(
+        Player("a", PlayerSpec("x", "a", {"k": [1]}, ("f",), "a.whl", True), None, "p", "1.0", "h"),
+        Player("b", PlayerSpec("b.py")),
+        Player("c", PlayerSpec("c.py"), exclusion=Exclusion(ExclusionKind.UNRECORDED, "it fell")),
+    ),
+    format=RoundRobin(4),
+    seats=("red", "blue"),
+    workers=3,
+    home="..",
+    versions={"python": "3"},
+    options={"seed": "s"},
+    revisions={"a": Revision("h {}", 17)},
+)
+GAMES = [
+    record(1, ("a", "b"), (7, -2), setup={"red": ["A1"]}, moves=("shoot A2", "guess B1")),
+    record(2, ("b", "a"), (9, 0.5), termination=Termination.CRASH, at_fault=0, detail="b fell"),
+    record(3, ("a", "b"), (1, 1), termination=Termination.MOVE_LIMIT),
+    record(4, ("b", "a"), (0, 0), termination=Termination.CRASH, at_fault=0, detail="b again"),
+]
+
+
+@pytest.fixture
+def writer():
+    store.create(HERE, SPEC)
+    with store.writing(HERE) as writer:
+        yield writer
+
+
+@pytest.mark.parametrize("kind", [RoundRobin(4), DuelFormat(9, ("b", "a"), -1, 2, 0.1, 0.2)])
+def test_a_spec_comes_back_as_it_was_stored(kind):
+    store.create(HERE, replace(SPEC, format=kind))
+    assert SavedRun(HERE).spec == replace(SPEC, format=kind)
+
+
+def test_a_key_that_a_later_version_added_is_ignored():
+    data = json.loads(json.dumps(manifest.encode(SPEC)))
+    for table in (
+        data,
+        data["settings"]["limits"],
+        data["players"][0],
+        data["players"][0]["entry"],
+    ):
+        table["new"] = 1
+    assert manifest.decode(data) == SPEC
+
+
+@pytest.mark.parametrize("text", ["", "[]", '{"settings": {}}'])
+def test_a_manifest_that_cannot_be_read_is_damage(text):
+    store.create(HERE, SPEC)
+    with closing(sqlite3.connect(store.FILE_NAME)) as database, database:
+        database.execute("UPDATE run SET manifest = ?", [text])
+    with pytest.raises(arena.ArenaError, match="is damaged: its manifest cannot be read"):
+        SavedRun(HERE)
+
+
+def test_games_come_back_whole_in_the_order_of_their_numbers(writer):
+    writer.add(reversed(GAMES))
+    run = SavedRun(HERE)
+    assert [vars(game) for game in run.records()] == [vars(game) for game in GAMES]
+    assert list(run.records([4, 2])) == list(run.forfeited_records()) == GAMES[1::2]
+
+
+def test_a_game_is_stored_once(writer):
+    writer.add(GAMES[:2])
+    assert writer.add([replace(GAMES[0], scores=(0, 0)), GAMES[2]]) == [GAMES[2]]
+    assert list(SavedRun(HERE).records()) == GAMES[:3]
+    assert writer.among([3, 4, 1]) == {1, 3}
+
+
+def test_a_batch_is_stored_whole_or_not_at_all(writer):
+    with pytest.raises(TypeError):
+        writer.add([GAMES[0], record(2, setup=object())])
+    assert writer.among([1, 2]) == set()
+
+
+def test_a_saved_run_keeps_to_the_games_that_it_was_opened_with(writer):
+    writer.add(GAMES[2:])
+    early = SavedRun(HERE)
+    writer.add(GAMES[:2])
+    assert (early.count, early.is_complete, list(early.records())) == (2, False, GAMES[2:])
+    assert (early.planned_games, SavedRun(HERE).is_complete) == (4, True)
+
+
+def test_the_summaries_count_forfeits_and_draws(writer):
+    writer.add(reversed(GAMES))
+    run = SavedRun(HERE)
+    assert run.winners() == {"a": 3, None: 1}
+    assert run.forfeits() == [("b", "crash", 2, 2, "b fell")]
+    assert run.score_range() == (-2, 9, False)
+    assert set(run.score_histogram(-2, 6)) == {("a", 0, 3), ("a", 1, 1), ("b", 0, 3), ("b", 1, 1)}
+    assert ("b", "a", 0, 2, 0, 0, 2, 9, 0.5, 2, 6, 1.0, 0.25) in run.totals()
+    assert ("b", "a", 1, 2, 0, 1, 1, -1, 8, 0, 4, 0.25, 0.0625) in run.totals()
