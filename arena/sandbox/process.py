@@ -12,6 +12,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from os import read, write
+from typing import Any
 
 from arena.game import Termination
 from arena.referee.seat import Cause, Forfeit
@@ -95,8 +96,10 @@ class MeteredProcess:
                 os.close(descriptor)
         os.set_blocking(self._requests, False)
         os.set_blocking(self._output, False)
-        self._poll = _polling(self._replies, self._output)
-        self._wait_for_reply = _polling(self._replies).poll  # Output can wait in its pipe.
+        self._poll = select.poll()
+        self._poll.register(self._replies, select.POLLIN)
+        self._poll.register(self._output, select.POLLIN)
+        self._only_a_reply = [(self._replies, select.POLLIN)]
         self._meter = meter_for(self._child.pid)
         self._cpu_seconds = self._meter.seconds
 
@@ -118,11 +121,12 @@ class MeteredProcess:
                     unsent = request[write(self._requests, request) :]
                 except OSError:
                     unsent = request
-                if unsent or not self._wait_for_reply(TICK_MS):
-                    return self._await_reply(unsent, b"", limit)
+                events = self._poll.poll(1 if unsent else TICK_MS)
+                if unsent or events != self._only_a_reply:
+                    return self._await_reply(unsent, b"", events, limit)
                 received = read(self._replies, _SHORT_REPLY_BYTES)
                 answer = self._read_short_reply(received) if received else None
-                return self._await_reply(b"", received, limit) if answer is None else answer
+                return self._await_reply(b"", received, [], limit) if answer is None else answer
             finally:
                 if not self.closed:
                     used = self._cpu_seconds()
@@ -139,18 +143,11 @@ class MeteredProcess:
                 self.close()
             raise
 
-    def _await_reply(self, unsent: bytes, received: bytes, limit: float) -> str:
+    def _await_reply(self, unsent: bytes, received: bytes, events: list[Any], limit: float) -> str:
         """Send and receive the rest, collect output, and enforce the limits while waiting."""
-        wall = WallClock(self._meter)
+        wall = None
         while True:
-            if unsent:
-                try:
-                    unsent = unsent[write(self._requests, unsent) :]
-                except BlockingIOError:
-                    pass  # The pipe is full. The timeout below handles a child that never reads.
-                except BrokenPipeError:
-                    raise self._crash() from None
-            for descriptor, _ in self._poll.poll(1 if unsent else TICK_MS):
+            for descriptor, _ in events:
                 if descriptor == self._output:
                     self._read_output()
                     continue
@@ -164,6 +161,7 @@ class MeteredProcess:
                         raise Forfeit.malformed()
                     return answer
 
+            wall = wall or WallClock(self._meter)
             if wall.is_due():
                 if self._cpu_seconds() - self._charged > limit:
                     raise Forfeit.overtime(limit)
@@ -172,6 +170,14 @@ class MeteredProcess:
                     reason = f"gave no answer within the wall clock's {wall_seconds(limit):g} s"
                     raise Forfeit(Termination.TIMEOUT, reason)
                 self.on_wait()
+            if unsent:
+                try:
+                    unsent = unsent[write(self._requests, unsent) :]
+                except BlockingIOError:
+                    pass  # The pipe is full. The timeout below handles a child that never reads.
+                except BrokenPipeError:
+                    raise self._crash() from None
+            events = self._poll.poll(1 if unsent else TICK_MS)
 
     def inspect(self) -> None:
         """Raise `Forfeit` unless the process is alive and within its limits on memory and files."""
@@ -242,10 +248,3 @@ class MeteredProcess:
         for descriptor in (self._requests, self._replies, self._output):
             os.close(descriptor)
         scratch.remove(self._scratch)
-
-
-def _polling(*descriptors: int) -> "select.poll":
-    poll = select.poll()
-    for descriptor in descriptors:
-        poll.register(descriptor, select.POLLIN)
-    return poll

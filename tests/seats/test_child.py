@@ -2,6 +2,7 @@
 
 import os
 import signal
+import time
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -49,8 +50,11 @@ def test_requests_and_replies_of_any_length_arrive_whole(seat):
         assert ask(seat, f"'x' * {length}") == "x" * length
 
 
-def test_a_strategy_that_prints_more_than_a_pipe_holds_still_answers(seat):
+def test_a_strategy_that_prints_more_than_a_pipe_holds_is_not_kept_waiting(seat, monkeypatch):
+    monkeypatch.setattr("arena.sandbox.process.TICK_MS", 20_000)
+    next_tick = time.monotonic() + 20
     assert ask(seat, "print('x' * 200_000) or 1") == "1"
+    assert time.monotonic() < next_tick
     assert "136,001 more bytes were dropped" in seat.take_output()
     assert ask(seat, "print('short') or 2") == "2"
     assert seat.take_output() == "short\n"
