@@ -7,6 +7,7 @@ from typing import NamedTuple
 from arena.checks.trial import Trial, run_trial
 from arena.formats.round_robin import RoundRobin
 from arena.players.installed import undeclared_modules
+from arena.referee.record import Record
 from arena.referee.seat import Cause
 from arena.runner.listener import Listener
 from arena.runner.match import RANDOM, prepare_match
@@ -25,8 +26,12 @@ class Evidence(NamedTuple):
 class PlayerCheck(NamedTuple):
     trial: Trial
     evidence: Evidence | None
-    saved_run: Path | None
-    """Where the games are saved, if the last one was forfeited."""
+
+    @property
+    def forfeited(self) -> Record | None:
+        """The last game, if a fault ended it."""
+        last = self.trial.records[-1] if self.trial.records else None
+        return last if self.evidence and last and last.at_fault is not None else None
 
 
 def check_player(
@@ -40,9 +45,7 @@ def check_player(
         player = replace(player, source=replace(player.source, hidden=hidden))
     with listener.status(f"Checking {player.name}"):
         trial = run_trial(spec, player, _GAMES)
-    evidence = _evidence(trial)
-    forfeited = evidence and trial.records and trial.records[-1].at_fault is not None
-    return PlayerCheck(trial, evidence, _save(trial, listener) if forfeited else None)
+    return PlayerCheck(trial, _evidence(trial))
 
 
 def _evidence(trial: Trial) -> Evidence | None:
@@ -56,7 +59,8 @@ def _evidence(trial: Trial) -> Evidence | None:
     return None
 
 
-def _save(trial: Trial, listener: Listener) -> Path:
+def save_trial(trial: Trial, listener: Listener) -> Path:
+    """Save the games as a run, so that they can be replayed."""
     spec = replace(trial.spec, format=RoundRobin(len(trial.records)))
     with new_run(spec, trial.loads, listener) as folder, recording(folder, listener) as recorder:
         recorder.add(trial.records, trial.log)

@@ -19,7 +19,7 @@ def command(
     """
     import secrets
 
-    from arena.checks.player import check_player
+    from arena.checks.player import check_player, save_trial
     from arena.checks.tournament import check_tournament
     from arena.report import checks, terminal
     from arena.report.listener import ReportListener
@@ -35,5 +35,7 @@ def command(
     for flag, value in (("--config", config), ("--isolation", isolation)):
         again += [flag, value] if value else []
     check = check_player(player, seed, config, isolation, listener)
-    checks.print_player_check(out, check, strict, again)
+    checks.print_findings(out, check, strict)  # First, since saving can fail.
+    saved = save_trial(check.trial, listener) if check.forfeited else None
+    checks.print_conclusion(out, check.trial, strict, saved, again)
     raise click.exceptions.Exit(0 if check.trial.passes(strict) else 1)

@@ -9,19 +9,20 @@ from rich.text import Text
 from arena.checks.player import Evidence, PlayerCheck
 from arena.checks.tournament import TournamentCheck
 from arena.checks.trial import Level, Trial
+from arena.plugins.games import find_game
 from arena.referee import replay
+from arena.referee.conditions import Conditions
+from arena.referee.record import Record
 from arena.report import board
 from arena.report.terminal import Column, line, paragraph, print_table
 from arena.storage.folders import display_path
-from arena.storage.saved_run import SavedRun
 from arena.text import counted, printable
 
 _LABELS = {Level.OK: "ok", Level.WARNING: "warning", Level.FAILURE: "FAIL"}
 _STYLES = {Level.OK: "green", Level.WARNING: "yellow", Level.FAILURE: "bold red"}
 
 
-def print_player_check(out: Console, check: PlayerCheck, strict: bool, command: list[str]) -> None:
-    """`command` repeats the check."""
+def print_findings(out: Console, check: PlayerCheck, strict: bool) -> None:
     trial, player = check.trial, check.trial.player
     line(out, f"Checking {player.name} {player.version}".strip(), "bold")
     for level, text in trial.findings:
@@ -30,11 +31,21 @@ def print_player_check(out: Console, check: PlayerCheck, strict: bool, command: 
         out.print(Text.assemble(label, printable(text)), soft_wrap=True)
     if check.evidence:
         _print_evidence(out, check.evidence)
-    if check.saved_run:
-        _print_forfeited_game(out, trial, check.saved_run)
+    if check.forfeited:
+        _print_last_position(out, trial.spec.conditions, check.forfeited)
+
+
+def print_conclusion(
+    out: Console, trial: Trial, strict: bool, saved: Path | None, command: list[str]
+) -> None:
+    """`saved` is the run that has the forfeited game, and `command` repeats the check."""
+    name = trial.player.name
+    if saved:
+        debug = ["arena", "replay", display_path(saved), str(trial.records[-1].game)]
+        line(out, f"\nTo debug it, run: {shlex.join([*debug, '--debug', name])}")
     if not trial.passes(strict=True):
         line(out, f"To reproduce it, run: {shlex.join(command)}")
-    line(out, f"{player.name} is {'fit' if trial.passes(strict) else 'not fit'} to submit.", "bold")
+    line(out, f"{name} is {'fit' if trial.passes(strict) else 'not fit'} to submit.", "bold")
 
 
 def _print_evidence(out: Console, evidence: Evidence) -> None:
@@ -50,8 +61,8 @@ def _print_evidence(out: Console, evidence: Evidence) -> None:
         )
 
 
-def _print_forfeited_game(out: Console, trial: Trial, folder: Path) -> None:
-    game, record = SavedRun(folder).game, trial.records[-1]
+def _print_last_position(out: Console, conditions: Conditions, record: Record) -> None:
+    game = find_game(conditions.game, conditions.rules)
     assert record.at_fault is not None
     *_, last = replay.steps(game, record)
     seat = game.seats[record.at_fault]
@@ -59,8 +70,6 @@ def _print_forfeited_game(out: Console, trial: Trial, folder: Path) -> None:
     picture = last.state.picture(record.at_fault)
     board.print_picture(out, picture)
     board.print_legend(out, [picture])
-    command = ["arena", "replay", display_path(folder), str(record.game)]
-    line(out, f"\nTo debug it, run: {shlex.join([*command, '--debug', trial.player.name])}")
 
 
 def print_tournament_check(out: Console, check: TournamentCheck, strict: bool) -> None:

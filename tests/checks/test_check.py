@@ -45,6 +45,13 @@ def test_an_illegal_move_shows_the_board_and_a_command_that_reproduces_it():
     assert "which is illegal" in cli(*command_after("To debug it", output), status=1).stdout
 
 
+def test_the_findings_are_shown_even_if_the_game_cannot_be_saved():
+    Path("results").touch()
+    done = cli("check", BOTS / "faulty/own_frog.py", status=1)
+    assert "The position before move" in done.stdout
+    assert "results cannot be written" in done.stderr
+
+
 def test_a_slow_move_fails():
     assert "(timeout)" in check(BOTS / "faulty/just_late.py", status=1, move_seconds=0.05)
 
@@ -86,10 +93,10 @@ def test_findings_and_evidence_are_data(capfd):
         + "\n    def game_over(self):\n        print('bye')\n        raise KeyError('a: b')"
     )
     config = write(tournament(rules=SMALL))
-    trial, evidence, saved_run = check_player("bot.py", "1", config, None, ReportListener())
+    trial, evidence = check_player("bot.py", "1", config, None, ReportListener())
     problems = [finding for finding in trial.findings if finding.level is not Level.OK]
     assert problems == [(Level.WARNING, "fails in game_over: it raised KeyError: 'a: b'")]
-    assert (evidence.output, evidence.denied_by_sandbox, saved_run) == ("bye\n", False, None)
+    assert (evidence.output, evidence.denied_by_sandbox) == ("bye\n", False)
     assert evidence.traceback.endswith("KeyError: 'a: b'\n")
     assert capfd.readouterr() == ("", "")
 
