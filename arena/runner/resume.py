@@ -1,7 +1,7 @@
 """Comparing a run with an earlier one, for `--resume` and `--reuse`."""
 
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict, replace
 from itertools import islice
 from typing import Any
@@ -55,7 +55,7 @@ def reuse_games(old: SavedRun, recorder: Recorder, listener: Listener) -> None:
     new_number = new.format.numbering(new.names)
     records = (
         replace(record, game=number)
-        for record in old.records()
+        for record in old.records_up_to_round(new.format.games_per_pair)
         if unchanged.issuperset(record.players) and (number := new_number(record))
     )
     copied, origin = 0, f"Copied from {old.folder.name}, whose log has more:"
@@ -81,23 +81,28 @@ def _changed_conditions(old: RunSpec, new: RunSpec) -> Iterator[str]:
         was = old.versions.get(package.name, package.version)
         if was != package.version:
             yield f"the game's package {package.name} changed from {was} to {package.version}"
-    before, now = _by_key(old.conditions), _by_key(new.conditions)
-    for key in before:
-        if key in now and before[key] != now[key]:
-            yield f"{key} changed from {before[key]} to {now[key]}"
+    yield from _changed_keys(*(_conditions_by_key(spec.conditions) for spec in (old, new)))
 
 
-def _by_key(conditions: Conditions) -> dict[str, Any]:
+def _conditions_by_key(conditions: Conditions) -> dict[str, Any]:
     """Return all but the seed, under the keys of a tournament file."""
     named = {"game": conditions.game, "isolation": conditions.isolation}
     return {**named, **asdict(conditions.limits), **conditions.rules}
 
 
+def _changed_keys(before: Mapping[str, Any], now: Mapping[str, Any]) -> Iterator[str]:
+    for key in before:
+        if key in now and before[key] != now[key]:
+            yield f"{key} changed from {before[key]} to {now[key]}"
+
+
 def _changed_schedule(old: RunSpec, new: RunSpec) -> Iterator[str]:
     """Name the changes that make it another tournament, though some games may still be valid."""
-    was, games_per_pair = old.format.games_per_pair, new.format.games_per_pair
-    if was != games_per_pair:
-        yield f"games_per_pair changed from {was} to {games_per_pair}"
+    formats = [
+        {"format": kind.name, "games_per_pair": kind.games_per_pair, **kind.to_json()}
+        for kind in (old.format, new.format)
+    ]
+    yield from _changed_keys(*formats)
     before, now = ({player.name: player for player in spec.players} for spec in (old, new))
     for name in sorted(before.keys() | now.keys()):
         if name not in now:

@@ -130,6 +130,9 @@ class SavedRun:
             )
         return records
 
+    def records_up_to_round(self, round_number: int) -> Iterator[Record]:
+        return self._records("round_number <= ?", round_number)
+
     def forfeited_records(self) -> Iterator[Record]:
         return self._records("at_fault NOTNULL")
 

@@ -29,10 +29,9 @@ def test_a_duel_ends_with_a_verdict_and_saves_just_the_games_that_it_counted():
     }
 
 
-def test_a_saved_duel_is_reported_as_a_duel_and_a_stopped_one_can_be_resumed():
+def test_a_saved_duel_is_reported_as_a_duel_and_is_not_resumed_as_a_round_robin():
     config = tournament("deducer", "random", rules=SMALL, games_per_pair=99)
     arena.duel("deducer", "random", config=config, seed=1, elo1=100, max_games=99, out="run")
-    games = Path("run/games.csv").read_bytes()
     for text in (flat(cli("report", "run").stdout), Path("run/report.html").read_text()):
         assert "deducer is stronger than random" in text
         assert "a lead of 100 Elo or more" in text
@@ -41,8 +40,9 @@ def test_a_saved_duel_is_reported_as_a_duel_and_a_stopped_one_can_be_resumed():
     with closing(sqlite3.connect("run/games.sqlite")) as store:
         store.executescript("DELETE FROM plays WHERE id > 3; DELETE FROM games WHERE id > 3")
     assert "The duel is undecided so far, after 3 games." in cli("report", "run").stdout
-    assert arena.run(config, resume="run").is_complete
-    assert Path("run/games.csv").read_bytes() == games
+    with pytest.raises(ValueError, match="format changed from duel to round_robin"):
+        arena.run(config, resume="run")
+    assert arena.run(config, reuse="run").games[:3].equals(arena.load("run").games)
 
 
 def test_a_seed_gives_one_verdict_although_games_come_in_out_of_order(tmp_path):
