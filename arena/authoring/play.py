@@ -1,13 +1,13 @@
 """`arena play`: a person against a strategy."""
 
 import sys
-from contextlib import ExitStack, closing, suppress
+from contextlib import closing, redirect_stderr, redirect_stdout, suppress
 
 from rich.console import Console
 
 from arena.errors import ArenaError
 from arena.game import Game, IllegalMove, State
-from arena.plugins.games import find_game, naming_the_game
+from arena.plugins.games import find_game, game_errors
 from arena.referee import loop
 from arena.referee.record import Record
 from arena.referee.replay import Step
@@ -38,13 +38,13 @@ def play_against(
             raise ArenaError(f"{opponent.name} cannot start: it {fault}") from None
 
     with (
-        ExitStack() as stack,
+        redirect_stdout(sys.stdout),  # These two restore the streams at the end.
+        redirect_stderr(sys.stderr),
         closing(SeatPool([opponent], conditions, game, workers=1)) as pool,
         pool.seated([opponent.name]) as hosted,
-        naming_the_game(conditions.game, game),
+        game_errors(conditions.game, game),
         suppress(PersonLeft),
     ):
-        stack.callback(screen.restore_streams)
         seats: list[Seat] = [hosted[opponent.name]]
         seats.insert(mine, PersonSeat(game, screen))
         seeds = game_seeds(conditions.seed, game.seats, 1, {})
@@ -73,7 +73,7 @@ class _Screen:
         """`None` until both seats have begun."""
 
     def on_step(self, step: Step) -> None:
-        self.restore_streams()
+        sys.stdout, sys.stderr = self._streams  # A strategy under isolation `none` takes them.
         self.state = step.state
         if step.mover is None:
             words = [f"You are {self._game.seats[self._mine]}.", self._game.move_help]
@@ -93,7 +93,3 @@ class _Screen:
 
     def show_mistake(self, error: IllegalMove) -> None:
         line(self._out, f"{error}.", "yellow")
-
-    def restore_streams(self) -> None:
-        """Take back the standard streams, which a strategy under isolation `none` is given."""
-        sys.stdout, sys.stderr = self._streams

@@ -60,7 +60,7 @@ class Format(Protocol):
     def games_to_store(
         self, arrivals: Iterable[list[Record]], stored: StoredGames
     ) -> Iterator[list[Record]]:
-        """Yield the games that count, as workers finish them. Returning stops the others."""
+        """Yield the games that count, as they arrive. Returning early abandons the rest."""
         yield from arrivals
 
     def to_json(self) -> dict[str, Any]:

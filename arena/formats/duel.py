@@ -13,7 +13,7 @@ from arena.referee.record import Record
 
 @dataclass(frozen=True)
 class DuelFormat(RoundRobin):
-    """It is undecided after `games_per_pair` games."""
+    """A duel with no verdict after `games_per_pair` games is undecided."""
 
     name: ClassVar[str] = "duel"
     players: tuple[str, str]

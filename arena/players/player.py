@@ -22,11 +22,9 @@ class PlayerSpec:
 
 
 class ExclusionKind(Enum):
-    NOT_INSTALLED = auto()
-    NOT_LOADED = auto()
     OTHER_GAME = auto()
-    UNRECORDED = auto()
-    """Read from a store, which keeps only the message."""
+    FAILED = auto()
+    """It cannot be installed or loaded. A store keeps no kind, so it gives this one for all."""
 
 
 class Exclusion(NamedTuple):

@@ -162,7 +162,7 @@ def _submission(spec: PlayerSpec, home: Path, wheel: Wheel) -> Player:
     except InvalidSubmission as error:
         name = spec.name or spec.strategy or wheel.name
         version = "" if wheel.reason else str(wheel.version)
-        exclusion = Exclusion(ExclusionKind.NOT_INSTALLED, one_line(str(error), 800))
+        exclusion = Exclusion(ExclusionKind.FAILED, one_line(str(error), 800))
         return Player(name, spec, None, wheel.name, version, exclusion=exclusion)
 
 

@@ -31,7 +31,7 @@ def find_game(name: str, rules: Mapping[str, Any] | None = None) -> Game:
 
 
 @contextmanager
-def naming_the_game(name: str, game: Game, where: str = "") -> Iterator[None]:
+def game_errors(name: str, game: Game, where: str = "") -> Iterator[None]:
     """Turn a bug in a game into an `ArenaError` that names the game and its code."""
     try:
         yield
@@ -50,6 +50,6 @@ def providers() -> list[tuple[str, metadata.Distribution]]:
     offered: dict[str, metadata.Distribution] = {}
     for plugin in hooks.manager().hook.arena_game_names.get_hookimpls():
         if package := packages.get(plugin.plugin_name):
-            with hooks.naming_the_plugin("arena_game_names"):
+            with hooks.plugin_errors("arena_game_names"):
                 offered |= dict.fromkeys(cast(list[str], plugin.function() or []), package)
     return sorted(offered.items())

@@ -69,12 +69,12 @@ def installed() -> dict[str, tuple[Distribution, EntryPoint]]:
 
 def call(hook: str, **arguments: Any) -> Any:
     caller = getattr(manager().hook, hook)
-    with naming_the_plugin(hook):
+    with plugin_errors(hook):
         return caller(**arguments)
 
 
 @contextmanager
-def naming_the_plugin(hook: str) -> Iterator[None]:
+def plugin_errors(hook: str) -> Iterator[None]:
     """Name the plugin whose implementation of `hook` raises."""
     try:
         yield

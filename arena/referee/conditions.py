@@ -18,7 +18,7 @@ class Limits:
 
 @dataclass(frozen=True)
 class Conditions:
-    """All but the players that decides a game. Games are reused only under equal conditions."""
+    """What decides a game, apart from its players. Reuse needs equal conditions."""
 
     game: str
     rules: Mapping[str, Any]

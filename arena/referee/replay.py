@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from arena.errors import ArenaError
-from arena.game import Game, State
+from arena.game import Game, State, Termination
 from arena.referee.record import Record
 from arena.text import describe_error
 
@@ -39,5 +39,5 @@ def ending(record: Record) -> str:
     if record.at_fault is not None:
         return f"{record.winner} wins by forfeit ({record.termination}): {record.detail}"
     outcome = f"{record.winner} wins" if record.winner else "A draw"
-    where = " at the move limit" if record.termination == "move_limit" else ""
+    where = " at the move limit" if record.termination == Termination.MOVE_LIMIT else ""
     return f"{outcome}{where}, {high:.10g} to {low:.10g}."

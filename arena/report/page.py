@@ -59,7 +59,7 @@ def render(summary: Summary, stopped: bool = False) -> str:
         "scores": _histograms(run, detailed),
         "seats": summary.seats.to_dict("records"),
         "forfeits": run.forfeits(),
-        "most_forfeit_rows": _MAX_FORFEIT_ROWS,
+        "max_forfeit_rows": _MAX_FORFEIT_ROWS,
         "timing": summary.timing.set_index("player").loc[ranking].reset_index().to_dict("records"),
     }
     template = _TEMPLATES.get_template("report.html")

@@ -13,13 +13,13 @@ OnGames = Callable[[Sequence[Record]], None]
 
 class Listener(Protocol):
     def warn(self, text: str) -> None:
-        """Something bears on trust in the result."""
+        """Show a warning, even when quiet."""
 
     def inform(self, text: str) -> None:
-        """Something is worth knowing."""
+        """Show a message, unless quiet."""
 
     def status(self, text: str) -> AbstractContextManager[object]:
-        """A slow step lasts as long as this context."""
+        """Show that a slow step is going on, while in this context."""
 
     def run_created(self, run: SavedRun) -> None:
         """A new run has its folder and its store, with no games yet."""

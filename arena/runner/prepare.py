@@ -35,18 +35,18 @@ def prepare_run(
     *,
     players: Sequence[Player] | None = None,
     out: Path | None = None,
-    earlier: SavedRun | None = None,
+    previous: SavedRun | None = None,
     on_cluster: bool = False,
 ) -> RunSpec:
-    """Resolve and install the players, unless they are given, and check that they can meet.
+    """Resolve and install the players, unless given, and check the run's size and isolation.
 
-    `options` override the settings. An `earlier` run passes on its seed and its revisions.
+    `options` override the settings. A `previous` run passes on its seed and its revisions.
     """
     settings = replace(settings, **options)
     if players is None:
         with error_prefix(settings.place), listener.status("Preparing the players"):
             players = resolve_all(settings.players, settings.home, listener.inform)
-    if on_cluster:  # It is the workers' machines that count, and each checks its own.
+    if on_cluster:  # Each Dask worker checks its own machine.
         level = settings.isolation or "sandbox"
     else:
         level = isolation.choose(settings.isolation, listener.warn)
@@ -57,12 +57,12 @@ def prepare_run(
         _check_size(len(players), games)
         if level == "sandbox":
             hidden = [settings.file, settings.home / folders.RESULTS, out]
-            hidden += [earlier.folder] if earlier else []
+            hidden += [previous.folder] if previous else []
             isolation_checks.check_secrets(players, game, filter(None, hidden))
         elif level == "none":
             isolation_checks.check_one_process(players)
 
-    seed = settings.seed or (earlier.spec.conditions.seed if earlier else secrets.token_hex(16))
+    seed = settings.seed or (previous.spec.conditions.seed if previous else secrets.token_hex(16))
     if len(seed) < _SHORT_SEED and any(player.spec.package for player in players):
         listener.warn(
             "A short seed can be found by trying, and gives away every deal. Leave it out for a"
@@ -78,7 +78,7 @@ def prepare_run(
         home=str(settings.home),
         versions=_versions(),
         options=options,
-        revisions=_revisions(players, earlier.spec.revisions if earlier else {}),
+        revisions=_revisions(players, previous.spec.revisions if previous else {}),
     )
 
 
@@ -94,11 +94,11 @@ def _check_size(players: int, games: int) -> None:
         raise InputError(f"{games:,} games are more than the limit of {MAX_GAMES:,}.")
 
 
-def _revisions(players: Sequence[Player], earlier: Mapping[str, Revision]) -> dict[str, Revision]:
+def _revisions(players: Sequence[Player], previous: Mapping[str, Revision]) -> dict[str, Revision]:
     """Give each changed player a new revision. Those who left are kept, since they may return."""
-    revisions = dict(earlier)
+    revisions = dict(previous)
     for player in players:
-        identity, number = earlier.get(player.name, Revision(player.identity, 0))
+        identity, number = previous.get(player.name, Revision(player.identity, 0))
         if identity != player.identity:
             # Not a count, or two resubmissions that reuse the same run would share their deals.
             digest = hashlib.sha256(f"{number} {player.identity}".encode()).digest()

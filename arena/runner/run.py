@@ -53,15 +53,6 @@ def play_run(
     return recorder.summary
 
 
-def with_exclusions(spec: RunSpec, loads: Mapping[str, LoadResult]) -> RunSpec:
-    """Exclude the players who failed to load, and drop those whom reports leave out."""
-    players = (
-        replace(player, exclusion=loads[player.name].exclusion) if player.name in loads else player
-        for player in spec.players
-    )
-    return replace(spec, players=tuple(player for player in players if not player.is_omitted))
-
-
 def _start_workers(spec: RunSpec, scheduler: str | None) -> AbstractContextManager[WorkerPool]:
     if not scheduler:
         return local_pool(spec)
@@ -86,12 +77,21 @@ def _open_folder(
         check_players_start(resume, workers)
         return nullcontext(resume.folder)
     loads = dispatch.load_check(workers, spec.names)
-    spec = with_exclusions(spec, loads)
+    spec = _with_exclusions(spec, loads)
     _require_two(spec)
     for player in spec.players:
         if player.exclusion:
             listener.warn(f"{player.name} is excluded: {player.exclusion.message}")
     return new_run(spec, loads, listener, out)
+
+
+def _with_exclusions(spec: RunSpec, loads: Mapping[str, LoadResult]) -> RunSpec:
+    """Exclude the players who failed to load, and drop those whom reports leave out."""
+    players = (
+        replace(player, exclusion=loads[player.name].exclusion) if player.name in loads else player
+        for player in spec.players
+    )
+    return replace(spec, players=tuple(player for player in players if not player.is_omitted))
 
 
 def _require_two(spec: RunSpec) -> None:

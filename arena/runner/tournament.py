@@ -39,7 +39,7 @@ def run_tournament(
     settings = replace(read_settings(tournament), **checked_options(workers=workers))
     # Unlike the number of workers, these decide the games, so the run keeps them for --resume.
     options = checked_options(seed=seed, games_per_pair=games_per_pair, isolation=isolation)
-    old = SavedRun(Path(earlier)) if (earlier := resume or reuse) else None
+    old = SavedRun(Path(previous)) if (previous := resume or reuse) else None
     folder = folders.unused(out)
     resumed, reused = (old, None) if resume else (None, old)
 
@@ -48,7 +48,7 @@ def run_tournament(
             old.verify()
         options = {**resumed.spec.options, **options} if resumed else options
         spec = prepare_run(
-            settings, options, listener, out=folder, earlier=old, on_cluster=bool(scheduler)
+            settings, options, listener, out=folder, previous=old, on_cluster=bool(scheduler)
         )
         if resumed:
             check_unchanged(resumed, spec)

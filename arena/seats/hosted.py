@@ -22,7 +22,7 @@ class HostedSeat(Seat):
         """Return what the player has printed since the last call."""
 
     def inspect(self) -> None:
-        """Check the limits during another seat's turn. A fault is raised on this seat's next."""
+        """Check the limits during another seat's turn. A fault waits for the next move."""
 
     def pause(self) -> None:
         """Stop using the processor until the next `begin`."""

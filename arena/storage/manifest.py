@@ -112,5 +112,5 @@ def _decode_player(data: Mapping[str, Any]) -> Player:
         package=data["package"],
         version=data["version"],
         code_hash=data["code_hash"],
-        exclusion=Exclusion(ExclusionKind.UNRECORDED, reason) if reason else None,
+        exclusion=Exclusion(ExclusionKind.FAILED, reason) if reason else None,
     )

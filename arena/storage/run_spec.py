@@ -28,15 +28,15 @@ class RunSpec:
     home: str
     """The tournament file's folder. In a store, it is relative to the run's folder."""
     versions: Mapping[str, str]
-    """Of Arena, Python and each plugin's package."""
+    """The versions of Arena, Python and the plugins."""
     options: Mapping[str, Any]
     """What the command line changed, which `--resume` changes again."""
     revisions: Mapping[str, Revision]
-    """The last one of every name in this run and in those that it reused."""
+    """The last revision of each player in this run and the runs that it reused."""
 
     @property
     def names(self) -> list[str]:
-        """The names of those who play, in order."""
+        """The sorted names of the players who are not excluded."""
         return sorted(player.name for player in self.players if not player.exclusion)
 
     @property

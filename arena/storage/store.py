@@ -86,9 +86,8 @@ def writing(folder: Path) -> Iterator[StoreWriter]:
         try:
             yield StoreWriter(connection)
         finally:
-            with suppress(
-                sqlite3.Error
-            ):  # A closed store is one file, readable on read-only media.
+            # A closed store is one file, which can be read on read-only media.
+            with suppress(sqlite3.Error):
                 connection.executescript("PRAGMA busy_timeout = 0; PRAGMA journal_mode = DELETE;")
 
 

@@ -53,7 +53,7 @@ def _fingerprint() -> dict[str, str]:
 
 
 class RunPlugin(WorkerPlugin):
-    """Owns the worker processes, which outlast a task. Dask's may not use multiprocessing."""
+    """Owns the worker processes, which must outlast a task."""
 
     def __init__(self, spec: RunSpec) -> None:
         self._spec = spec
@@ -172,5 +172,5 @@ def run_task(plugin: str, task: Task[Any]) -> Any:
 
 def mismatch(plugin: str, dask_worker: Any) -> str:
     """Say how a worker differs from the organizer's machine, if it does."""
-    found = dask_worker.plugins.get(plugin)  # One that is joining is checked at its first task.
+    found = dask_worker.plugins.get(plugin)  # A joining worker is checked at its first task.
     return str(found.mismatch) if found else ""

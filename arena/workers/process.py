@@ -26,7 +26,7 @@ _BOOT = f"import sys; sys.path[:] = sys.argv[3:]; from {__name__} import serve; 
 
 
 class WorkerProcess:
-    """Start it from a thread that outlives it: Linux ends it with that thread."""
+    """Linux kills the worker when the thread that started it ends."""
 
     def __init__(self, spec: RunSpec) -> None:
         self._unsent: RunSpec | None = spec

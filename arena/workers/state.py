@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from arena.formats.base import Pairing
-from arena.plugins.games import find_game, naming_the_game
+from arena.plugins.games import find_game, game_errors
 from arena.referee import loop
 from arena.referee.record import Record
 from arena.referee.seat import Forfeit
@@ -42,7 +42,7 @@ class WorkerState:
             fault.reason = self.without_paths(names[seat], fault.reason)
 
         where = f" in game {number}, which is not stored"
-        with naming_the_game(self._conditions.game, self._game, where):
+        with game_errors(self._conditions.game, self._game, where):
             record = loop.play(self._game, names, [seats[name] for name in names], seeds, log_fault)
         record = replace(record, round_number=round_number, game=number)
         return record, take_output(seats, number) + faults

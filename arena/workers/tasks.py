@@ -39,7 +39,7 @@ class LoadCheck:
                 seats[self.name].close()
                 reason = one_line(worker.without_paths(self.name, fault.reason))
                 other_game = fault.cause is Cause.OTHER_GAME
-                kind = ExclusionKind.OTHER_GAME if other_game else ExclusionKind.NOT_LOADED
+                kind = ExclusionKind.OTHER_GAME if other_game else ExclusionKind.FAILED
                 text = f"{fault.traceback}did not start: {reason}"
                 entry = LogEntry(self.name, None, text, is_fault=True, forfeit=fault)
                 log = [*take_output(seats, None), entry]

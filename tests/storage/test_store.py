@@ -24,7 +24,7 @@ SPEC = RunSpec(
     players=(
         Player("a", PlayerSpec("x", "a", {"k": [1]}, ("f",), "a.whl", True), None, "p", "1.0", "h"),
         Player("b", PlayerSpec("b.py")),
-        Player("c", PlayerSpec("c.py"), exclusion=Exclusion(ExclusionKind.UNRECORDED, "it fell")),
+        Player("c", PlayerSpec("c.py"), exclusion=Exclusion(ExclusionKind.FAILED, "it fell")),
     ),
     format=RoundRobin(4),
     seats=("red", "blue"),
