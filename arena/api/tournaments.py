@@ -71,15 +71,12 @@ def duel(
     quiet: bool = False,
 ) -> Duel:
     """Test whether `first` leads `second` by `elo1` (H1) or only by `elo0` (H0)."""
-    sprt(0, 0, 0, elo0, elo1, alpha, beta)  # Refuses bad bounds before anything is installed.
+    sprt(0, 0, 0, elo0, elo1, alpha, beta)  # Checks the bounds.
     listener, folder = ReportListener(quiet), folders.unused(out)
-    options = {
-        "seed": seed,
-        "games_per_pair": max_games,
-        "workers": workers,
-        "isolation": isolation,
-    }
-    spec = prepare_match("duel", (first, second), config, listener, folder, **options)
+    options = {"seed": seed, "workers": workers, "isolation": isolation}
+    spec = prepare_match(
+        "duel", (first, second), config, listener, folder, games_per_pair=max_games, **options
+    )
     names = spec.players[0].name, spec.players[1].name
     duel_format = DuelFormat(spec.format.games_per_pair, names, elo0, elo1, alpha, beta)
     summary = play_run(

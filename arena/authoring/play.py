@@ -6,7 +6,7 @@ from contextlib import closing, redirect_stderr, redirect_stdout, suppress
 from rich.console import Console
 
 from arena.errors import ArenaError
-from arena.game import Game, IllegalMove, State
+from arena.game import Game, State
 from arena.plugins.games import find_game, game_errors
 from arena.referee import loop
 from arena.referee.record import Record
@@ -50,7 +50,7 @@ def play_against(
         seeds = game_seeds(conditions.seed, game.seats, 1, {})
         record = loop.play(game, names, seats, seeds, on_fault, screen.on_step)
     screen.show_position(everything=True)
-    paragraph(out, _ending(record, mine) if record else "You left the game.", "bold")
+    screen.say(_ending(record, mine) if record else "You left the game.", "bold")
 
 
 def _ending(record: Record, mine: int) -> str:
@@ -77,7 +77,7 @@ class _Screen:
         self.state = step.state
         if step.mover is None:
             words = [f"You are {self._game.seats[self._mine]}.", self._game.move_help]
-            paragraph(self._out, " ".join([*filter(None, words), "Type quit to leave."]))
+            self.say(" ".join([*filter(None, words), "Type quit to leave."]))
         else:
             line(self._out, f"{self._names[step.mover]}: {step.state.picture(self._mine).caption}")
 
@@ -88,8 +88,5 @@ class _Screen:
         board.print_picture(self._out, picture)
         board.print_legend(self._out, [picture])
 
-    def show_moves(self, moves: list[str]) -> None:
-        paragraph(self._out, f"Moves: {', '.join(moves)}")
-
-    def show_mistake(self, error: IllegalMove) -> None:
-        line(self._out, f"{error}.", "yellow")
+    def say(self, text: str, style: str = "") -> None:
+        paragraph(self._out, text, style)

@@ -17,7 +17,7 @@ from arena.storage.logs import LogEntry
 from arena.storage.run_spec import RunSpec
 from arena.text import counted
 from arena.workers.pool import WorkerPool, local_pool
-from arena.workers.tasks import BlockResult, LoadResult, PeakMemory
+from arena.workers.tasks import BlockResult, LoadResult
 
 _ENOUGH_SECONDS = 10
 
@@ -95,8 +95,7 @@ def _examine(trial: Trial, games: int) -> Iterator[Finding]:
                 return
             if time.monotonic() > deadline and record.game % 2 == 0:
                 break
-        memory = workers.submit(PeakMemory(trial.player.name)).result()
-    yield from _limits(trial, memory)
+    yield from _limits(trial, result.peak_bytes[trial.player.name])
     yield from _repeatability(trial)
 
 

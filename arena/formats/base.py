@@ -63,14 +63,10 @@ class Format(Protocol):
         """Yield the games that count, as they arrive. Returning early abandons the rest."""
         yield from arrivals
 
-    def to_json(self) -> dict[str, Any]:
-        """Return the settings other than `games_per_pair`, for the manifest."""
+    def to_json(self, stored: StoredGames | None = None) -> dict[str, Any]:
+        """Return the settings other than `games_per_pair`, and the outcome of `stored` games."""
         return {}
 
     @classmethod
     @abstractmethod
     def from_json(cls, games_per_pair: int, data: Mapping[str, Any]) -> Self: ...
-
-    def outcome(self, stored: StoredGames) -> dict[str, Any]:
-        """Return what `run.json` says of the result, beside those settings."""
-        return {}

@@ -48,7 +48,7 @@ class DuelFormat(RoundRobin):
                 yield records
                 due += len(records)
 
-    def to_json(self) -> dict[str, Any]:
+    def to_json(self, stored: StoredGames | None = None) -> dict[str, Any]:
         return {
             "players": list(self.players),
             "elo0": float(self.elo0),
@@ -56,6 +56,7 @@ class DuelFormat(RoundRobin):
             "alpha": float(self.alpha),
             "beta": float(self.beta),
             "max_games": self.games_per_pair,
+            **({"verdict": self.test(stored.winners()).verdict} if stored else {}),
         }
 
     @classmethod
@@ -63,6 +64,3 @@ class DuelFormat(RoundRobin):
         first, second = data["players"]
         bounds = data["elo0"], data["elo1"], data["alpha"], data["beta"]
         return cls(data["max_games"], (first, second), *bounds)
-
-    def outcome(self, stored: StoredGames) -> dict[str, Any]:
-        return {"verdict": self.test(stored.winners()).verdict}

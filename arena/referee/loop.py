@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 
-from arena.game import Game, IllegalMove, State, Termination
+from arena.game import Game, IllegalMove, Termination
 from arena.referee.observer import rerun_observer
 from arena.referee.record import Record, Timing
 from arena.referee.replay import Step
@@ -40,10 +40,12 @@ def play(
         while (termination := state.termination) is None:
             seat = state.to_move
             move = seats[seat].choose_move(state.news_for(seat))
-            try:
-                moves.append(state.apply(move))
-            except IllegalMove as error:
-                moves.append(_retry(state, seats[seat], error))
+            while True:
+                try:
+                    moves.append(state.apply(move))
+                    break
+                except IllegalMove as error:
+                    move = seats[seat].retry_move(error)  # A strategy's seat forfeits here.
             if on_step:
                 on_step(Step(len(moves), seat, state))
     except Forfeit as fault:
@@ -69,15 +71,6 @@ def play(
         at_fault=at_fault,
         detail=detail,
     )
-
-
-def _retry(state: State, seat: Seat, error: IllegalMove) -> str:
-    """Apply the seat's next tries until one is legal. A strategy's seat forfeits at once."""
-    while True:
-        try:
-            return state.apply(seat.retry_move(error))
-        except IllegalMove as next_error:
-            error = next_error
 
 
 def _timing(seconds: list[float]) -> Timing:

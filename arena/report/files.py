@@ -38,8 +38,9 @@ def write_all(summary: Summary, stopped: bool = False) -> None:
 
 
 def write_run_json(run: SavedRun) -> None:
+    status = "complete" if run.is_complete else "incomplete"
     with replacing(run.folder / "run.json") as stream:
-        about = {"format": FORMAT, **manifest.encode_with_outcome(run.spec, run)}
+        about = {"format": FORMAT, "status": status, **manifest.encode(run.spec, run)}
         stream.write(json.dumps(about, indent=2, ensure_ascii=False) + "\n")
 
 

@@ -14,7 +14,6 @@ from arena.runner.prepare import prepare_run
 from arena.runner.resume import check_unchanged
 from arena.runner.run import play_run
 from arena.storage import folders
-from arena.storage.folders import Folder
 from arena.storage.saved_run import SavedRun
 
 
@@ -22,9 +21,9 @@ def run_tournament(
     tournament: Tournament,
     listener: Listener,
     *,
-    out: Folder,
-    resume: Folder,
-    reuse: Folder,
+    out: folders.Folder,
+    resume: folders.Folder,
+    reuse: folders.Folder,
     scheduler: str | None,
     workers: int | None,
     seed: int | str | None,

@@ -14,9 +14,7 @@ class PersonLeft(Exception):
 class Display(Protocol):
     def show_position(self) -> None: ...
 
-    def show_moves(self, moves: list[str]) -> None: ...
-
-    def show_mistake(self, error: IllegalMove) -> None: ...
+    def say(self, text: str, style: str = "") -> None: ...
 
 
 class PersonSeat(Seat):
@@ -37,11 +35,11 @@ class PersonSeat(Seat):
             moves = [self._observer.spell(move) for move in view.legal_moves]
             if names := getattr(view, "move_names", ()):
                 moves = [f"{move} ({name})" for move, name in zip(moves, names, strict=True)]
-            self._display.show_moves(moves)
+            self._display.say(f"Moves: {', '.join(moves)}")
         return _read_move()
 
     def retry_move(self, error: IllegalMove) -> str:
-        self._display.show_mistake(error)
+        self._display.say(f"{error}.", "yellow")
         return _read_move()
 
     def game_over(self, news: Any) -> None:

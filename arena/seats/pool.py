@@ -35,7 +35,6 @@ class SeatPool:
     def __init__(
         self, players: Iterable[Player], conditions: Conditions, game: Game, workers: int
     ) -> None:
-        # Located now, because a strategy in this process may later change where imports lead.
         self._configs = {p.name: host_config(p, conditions, game) for p in players if p.source}
         self._limits = conditions.limits
         self._isolation = conditions.isolation

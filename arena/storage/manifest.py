@@ -15,13 +15,17 @@ from arena.referee.conditions import Conditions, Limits
 from arena.storage.run_spec import Revision, RunSpec
 
 
-def encode(spec: RunSpec) -> dict[str, Any]:
+def encode(spec: RunSpec, stored: StoredGames | None = None) -> dict[str, Any]:
+    """`run.json` is given the `stored` games, so that it can say how a duel ended, and when."""
+    games_per_pair = spec.format.games_per_pair
+    if stored and spec.format.is_done(spec.names, stored):
+        games_per_pair = min(games_per_pair, stored.count)
     conditions, limits = spec.conditions, spec.conditions.limits
     data = {
         "settings": {
             "name": spec.name,
             "game": conditions.game,
-            "games_per_pair": spec.format.games_per_pair,
+            "games_per_pair": games_per_pair,
             "workers": spec.workers,
             "limits": {
                 "move_seconds": limits.move_seconds,
@@ -40,18 +44,8 @@ def encode(spec: RunSpec) -> dict[str, Any]:
         "lineage": {name: [r.identity, r.number] for name, r in spec.revisions.items()},
     }
     if spec.format.name != RoundRobin.name:
-        data[spec.format.name] = spec.format.to_json()
+        data[spec.format.name] = spec.format.to_json(stored)
     return data
-
-
-def encode_with_outcome(spec: RunSpec, stored: StoredGames) -> dict[str, Any]:
-    """Return the manifest for `run.json`, which also says how the run stands."""
-    data, is_done = encode(spec), spec.format.is_done(spec.names, stored)
-    if is_done:  # A duel can end early.
-        data["settings"]["games_per_pair"] = min(spec.format.games_per_pair, stored.count)
-    if outcome := spec.format.outcome(stored):
-        data[spec.format.name] |= outcome
-    return {"status": "complete" if is_done else "incomplete", **data}
 
 
 def decode(data: Mapping[str, Any]) -> RunSpec:

@@ -12,6 +12,7 @@ from arena.storage.logs import LogEntry
 from arena.text import one_line
 from arena.workers.state import WorkerState, take_output
 
+_BLOCK_SECONDS = 1.0
 Result = TypeVar("Result", covariant=True)
 
 
@@ -54,14 +55,15 @@ class BlockResult(NamedTuple):
     seconds: list[float]
     """The wall time from the block's start to the end of each game."""
     unplayed: Block
+    peak_bytes: dict[str, int]
+    """The most memory that each player's process has been seen to hold."""
 
 
 @dataclass(frozen=True)
 class PlayBlock:
-    """Play a block's first games: as many as begin within `seconds`."""
+    """Play a block's first games: as many as begin within `_BLOCK_SECONDS`."""
 
     block: Block
-    seconds: float = 1.0
 
     def run(self, worker: WorkerState) -> BlockResult:
         records, logs, ends = [], {}, []
@@ -73,17 +75,7 @@ class PlayBlock:
                 if log:
                     logs[pairing.game] = log
                 ends.append(time.monotonic() - started)
-                if ends[-1] > self.seconds:
+                if ends[-1] > _BLOCK_SECONDS:
                     break
-        return BlockResult(records, logs, ends, self.block[len(records) :])
-
-
-@dataclass(frozen=True)
-class PeakMemory:
-    """Return the most bytes that a player's process was seen to hold."""
-
-    name: str
-
-    def run(self, worker: WorkerState) -> int:
-        with worker.seat_pool.seated([self.name]) as seats:
-            return seats[self.name].resident_bytes
+        peak_bytes = {name: seat.resident_bytes for name, seat in seats.items()}
+        return BlockResult(records, logs, ends, self.block[len(records) :], peak_bytes)
