@@ -90,7 +90,8 @@ def serve() -> None:
     own_folder = os.environ["TMPDIR"]
 
     def clean_up_and_exit(*_: object) -> None:
-        signal.signal(signal.SIGTERM, signal.SIG_IGN)
+        # Not SIG_IGN: Python prints a traceback if a second signal comes while that is set.
+        signal.signal(signal.SIGTERM, lambda *_: None)
         if hasattr(signal, "alarm"):
             signal.alarm(3)  # Ends the process if the clean-up hangs.
         with suppress(Exception):
