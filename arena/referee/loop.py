@@ -45,7 +45,8 @@ def play(
                     moves.append(state.apply(move))
                     break
                 except IllegalMove as error:
-                    move = seats[seat].retry_move(error)  # A strategy's seat forfeits here.
+                    illegal = error  # Inside a handler, the command line ignores Ctrl-C.
+                move = seats[seat].retry_move(illegal)  # A strategy's seat forfeits here.
             if on_step:
                 on_step(Step(len(moves), seat, state))
     except Forfeit as fault:

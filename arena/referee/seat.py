@@ -58,7 +58,7 @@ class Seat(Protocol):
 
     def retry_move(self, error: IllegalMove) -> str:
         """Return a move in place of an illegal one. Only a person gets a second try."""
-        raise Forfeit.illegal(error) from None
+        raise Forfeit.illegal(error)
 
     @abstractmethod
     def game_over(self, news: Any) -> None: ...

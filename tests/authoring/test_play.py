@@ -1,4 +1,6 @@
 import io
+import signal
+import subprocess
 import sys
 
 import pytest
@@ -6,7 +8,7 @@ import pytest
 import arena
 from arena.authoring.play import play_against
 from arena.report.terminal import console
-from driving import BOTS, SMALL, cli, tournament, write
+from driving import BOTS, SMALL, cli, start, tournament, write
 
 FROGS = arena.play_game("random", "random", seed=1, rules=SMALL).setup
 ENEMY = {"red": FROGS["blue"], "blue": FROGS["red"]}
@@ -65,3 +67,15 @@ def test_a_game_with_no_help_lists_its_moves(play):
 def test_a_bug_in_the_game_is_not_blamed_on_the_strategy(play, pig):
     with pytest.raises(arena.ArenaError, match=r"The game pig .* failed: KeyError"):
         play([], game="pig", rules={"bug": "observer"})
+
+
+@pytest.mark.slow
+def test_ctrl_c_works_when_asked_again():
+    with start("play", "random", stdin=subprocess.PIPE) as process:
+        process.stdin.write("oops\n")
+        process.stdin.flush()
+        shown = ""
+        while shown.count("Your move:") < 2 and (letter := process.stdout.read(1)):
+            shown += letter
+        process.send_signal(signal.SIGINT)
+        assert process.wait(timeout=20) == 130
