@@ -8,7 +8,7 @@ import pytest
 import arena
 from arena.authoring.play import play_against
 from arena.report.terminal import console
-from driving import BOTS, SMALL, cli, start, tournament, write
+from driving import BOTS, SMALL, cli, eventually, start, tournament, write
 
 FROGS = arena.play_game("random", "random", seed=1, rules=SMALL).setup
 ENEMY = {"red": FROGS["blue"], "blue": FROGS["red"]}
@@ -77,5 +77,6 @@ def test_ctrl_c_works_when_asked_again():
         shown = ""
         while shown.count("Your move:") < 2 and (letter := process.stdout.read(1)):
             shown += letter
-        process.send_signal(signal.SIGINT)
-        assert process.wait(timeout=20) == 130
+        # Repeated, because `input` misses a signal that comes between its prompt and its read.
+        eventually(lambda: process.send_signal(signal.SIGINT) or process.poll() is not None, 20)
+        assert process.returncode == 130
