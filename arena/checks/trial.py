@@ -46,9 +46,7 @@ class Trial:
 
     @property
     def player(self) -> Player:
-        player = self.spec.players[0]
-        load = self.loads.get(player.name)
-        return replace(player, exclusion=load.exclusion) if load else player
+        return dispatch.with_exclusion(self.spec.players[0], self.loads)
 
     @property
     def own_log(self) -> list[LogEntry]:

@@ -1,10 +1,12 @@
 """Handing tasks to the workers, a bounded number at a time."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, wait
+from dataclasses import replace
 
 from arena.formats.base import Block
+from arena.players.player import Player
 from arena.runner import interrupts
 from arena.workers.pool import WorkerPool
 from arena.workers.tasks import BlockResult, LoadCheck, LoadResult, PlayBlock, Result, Task
@@ -13,6 +15,12 @@ from arena.workers.tasks import BlockResult, LoadCheck, LoadResult, PlayBlock, R
 def load_check(workers: WorkerPool, names: Iterable[str]) -> dict[str, LoadResult]:
     """Find out which of these players can start."""
     return {result.name: result for result in _results(workers, map(LoadCheck, names), deque())}
+
+
+def with_exclusion(player: Player, loads: Mapping[str, LoadResult]) -> Player:
+    """Return the player, excluded if it failed its load check."""
+    load = loads.get(player.name)
+    return replace(player, exclusion=load.exclusion) if load else player
 
 
 def play_blocks(workers: WorkerPool, blocks: Iterable[Block]) -> Iterator[BlockResult]:

@@ -1,6 +1,6 @@
 """The life cycle of a run, whatever its format: start workers, check the players, play, store."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, nullcontext
 from dataclasses import replace
 from pathlib import Path
@@ -18,7 +18,6 @@ from arena.storage.run_spec import RunSpec
 from arena.storage.saved_run import SavedRun
 from arena.text import counted
 from arena.workers.pool import WorkerPool, local_pool
-from arena.workers.tasks import LoadResult
 
 
 def play_run(
@@ -77,21 +76,13 @@ def _open_folder(
         check_players_start(resume, workers)
         return nullcontext(resume.folder)
     loads = dispatch.load_check(workers, spec.names)
-    spec = _with_exclusions(spec, loads)
+    players = (dispatch.with_exclusion(player, loads) for player in spec.players)
+    spec = replace(spec, players=tuple(player for player in players if not player.is_omitted))
     _require_two(spec)
     for player in spec.players:
         if player.exclusion:
             listener.warn(f"{player.name} is excluded: {player.exclusion.message}")
     return new_run(spec, loads, listener, out)
-
-
-def _with_exclusions(spec: RunSpec, loads: Mapping[str, LoadResult]) -> RunSpec:
-    """Exclude the players who failed to load, and drop those whom reports leave out."""
-    players = (
-        replace(player, exclusion=loads[player.name].exclusion) if player.name in loads else player
-        for player in spec.players
-    )
-    return replace(spec, players=tuple(player for player in players if not player.is_omitted))
 
 
 def _require_two(spec: RunSpec) -> None:
