@@ -17,7 +17,8 @@ from arena.frogfinder import Rules
 from arena.frogfinder.observer import Observer
 from arena.frogfinder.plugin import FrogFinder
 from arena.sandbox.affinity import move_to_core, pinned_to_core
-from arena.sandbox.meter import TICK_MS, meter_for
+from arena.sandbox.meter import meter_for
+from arena.sandbox.wall_clock import TICK_MS
 from arena_strategies.scatter import Scatter
 
 

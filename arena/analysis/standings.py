@@ -17,7 +17,7 @@ TOTALS = {
     **dict.fromkeys(["seat", "games", "wins", "draws", "losses"], "int64"),
     **dict.fromkeys(["score", "score_against"], "float64"),
     **dict.fromkeys(["forfeits", "moves"], "int64"),
-    **dict.fromkeys(["seconds", "max_seconds"], "float64"),
+    **dict.fromkeys(["seconds", "max_seconds", "wall_moves", "wall_seconds"], "float64"),
 }
 _RECORD = ["games", "wins", "draws", "losses"]
 _MEANS = ["mean_score", "mean_score_against"]
@@ -71,7 +71,8 @@ def timing(totals: pd.DataFrame, names: list[str]) -> pd.DataFrame:
     table["mean_seconds"] = table["seconds"] / table["moves"]
     slowest = totals.groupby("player", observed=False)["max_seconds"].max().loc[names]
     table["max_seconds"] = np.where(table["moves"] > 0, slowest, np.nan)
-    return table[["player", "moves", "mean_seconds", "max_seconds"]]
+    table["mean_wall_seconds"] = table["wall_seconds"] / table["wall_moves"]
+    return table[["player", "moves", "mean_seconds", "max_seconds", "mean_wall_seconds"]]
 
 
 def close_calls(totals: pd.DataFrame, ranking: list[str]) -> list[CloseCall]:

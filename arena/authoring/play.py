@@ -5,13 +5,14 @@ from contextlib import closing, redirect_stderr, redirect_stdout, suppress
 
 from rich.console import Console
 
+from arena.blame.forfeits import confirm_fault
 from arena.errors import ArenaError
 from arena.game import Game, State
 from arena.plugins.games import find_game, game_errors
 from arena.referee import loop
 from arena.referee.record import Record
 from arena.referee.replay import Step
-from arena.referee.seat import Forfeit, Seat
+from arena.referee.seat import Seat
 from arena.referee.seeds import game_seeds
 from arena.report import board
 from arena.report.listener import ReportListener
@@ -33,9 +34,10 @@ def play_against(
     names = ("you", opponent.name) if mine == 0 else (opponent.name, "you")
     screen, record = _Screen(out, game, names, mine), None
 
-    def on_fault(seat: int, fault: Forfeit) -> None:
+    def on_fault(fault: loop.Fault) -> None:
+        confirm_fault(opponent.name, fault, game, conditions)
         if screen.state is None:
-            raise ArenaError(f"{opponent.name} cannot start: it {fault}") from None
+            raise ArenaError(f"{opponent.name} cannot start: it {fault.forfeit}") from None
 
     with (
         redirect_stdout(sys.stdout),  # These two restore the streams at the end.

@@ -12,8 +12,9 @@ from arena.formats.round_robin import pair_block
 from arena.runner import dispatch, interrupts
 from arena.runner.listener import Listener
 from arena.runner.prepare import prepare_run
+from arena.sandbox.cgroup import usable_cores
 from arena.storage.run_spec import RunSpec
-from arena.workers.pool import local_pool, usable_cores
+from arena.workers.pool import local_pool
 
 _GAMES = 4
 _SAMPLE_GAMES = 40

@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +14,8 @@ from arena.players.resolve import resolve
 from arena.referee.record import Record
 from arena.runner import dispatch, interrupts
 from arena.runner.match import RANDOM
+from arena.sandbox.limits import MB, Usage
+from arena.seats.notices import Notice, NoticeKind
 from arena.storage.logs import LogEntry
 from arena.storage.run_spec import RunSpec
 from arena.text import counted
@@ -20,6 +23,7 @@ from arena.workers.pool import WorkerPool, local_pool
 from arena.workers.tasks import BlockResult, LoadResult
 
 _ENOUGH_SECONDS = 10
+_HARMLESS_GROWTH = Usage(resident_bytes=MB, reserved_bytes=8 * MB)
 
 
 class Level(Enum):
@@ -82,23 +86,47 @@ def _examine(trial: Trial, games: int) -> Iterator[Finding]:
             return
         yield Finding(Level.OK, f"loads, with isolation {trial.spec.conditions.isolation}")
 
-        deadline = time.monotonic() + _ENOUGH_SECONDS
+        deadline, leftovers = time.monotonic() + _ENOUGH_SECONDS, []
         for result in _play(trial, workers, range(1, games + 1)):
             [record] = result.records
             trial.records.append(record)
             trial.log += result.logs.get(record.game, [])
+            leftovers.append(result.leftovers[trial.player.name])
             if record.at_fault is not None:
                 text = f"forfeits game {record.game} ({record.termination}): {record.detail}"
                 yield Finding(Level.FAILURE, text)
                 return
-            if time.monotonic() > deadline and record.game % 2 == 0:
+            if time.monotonic() > deadline and (record.game % 2 == 0 or _waits(trial)):
                 break
     yield from _limits(trial, result.peak_bytes[trial.player.name])
-    yield from _repeatability(trial)
+    yield from _warnings(trial, leftovers)
+    if not _waits(trial):  # That would be twice the wait again.
+        yield from _repeatability(trial)
+
+
+def _notices(trial: Trial) -> dict[NoticeKind, Notice]:
+    return {entry.notice.kind: entry.notice for entry in trial.own_log if entry.notice}
+
+
+def _waits(trial: Trial) -> bool:
+    return NoticeKind.WAITS in _notices(trial)
+
+
+def _warnings(trial: Trial, leftovers: list[Usage]) -> Iterator[Finding]:
+    notices = _notices(trial)
+    # A slow leak does not reach its allowance in these few games, but grows in each of them.
+    growths = [after.since(before) for before, after in pairwise(leftovers)]
+    if len(growths) > 1 and NoticeKind.LEAKS not in notices:
+        least = Usage(*map(min, zip(*growths, strict=True)))
+        if leak := least.describe_beyond(_HARMLESS_GROWTH):
+            notices[NoticeKind.LEAKS] = Notice.leaks(f"{leak} in every game")
+    for notice in notices.values():
+        yield Finding(Level.WARNING, notice.text)
 
 
 def _limits(trial: Trial, memory: int) -> Iterator[Finding]:
-    limits, seats = trial.spec.conditions.limits, " and as ".join(trial.spec.seats)
+    limits = trial.spec.conditions.limits
+    seats = " and as ".join(trial.spec.seats[: len(trial.records)])
     games = counted(len(trial.records), "game")
     yield Finding(Level.OK, f"plays legal moves as {seats}, in {games}")
     if late := [entry.forfeit for entry in trial.own_log if entry.forfeit]:

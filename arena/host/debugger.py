@@ -9,8 +9,9 @@ from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple
 
+from arena.host.faults import as_forfeit
 from arena.host.methods import Method
-from arena.host.strategy import HostConfig, LoadedStrategy, as_forfeit
+from arena.host.strategy import HostConfig, LoadedStrategy
 from arena.text import counted, printable
 
 

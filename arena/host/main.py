@@ -1,22 +1,31 @@
 """The program that runs in a strategy's process. It imports neither pandas, rich nor click."""
 
 import faulthandler
+import gc
 import os
 import pickle
-import resource
 import signal
 import sys
 from contextlib import suppress
 from functools import lru_cache
 from marshal import loads
 from os import read, write
-from pathlib import Path
 from typing import Any
 
 from arena.host import protocol
-from arena.host.protocol import BEGIN, CHOOSE_MOVE, GAME_OVER, LOAD, SET_UP, SHORT_REQUEST
-from arena.host.strategy import HostConfig, LoadedStrategy, as_forfeit
+from arena.host.faults import as_forfeit
+from arena.host.protocol import (
+    BEGIN,
+    CHOOSE_MOVE,
+    COLLECT_GARBAGE,
+    GAME_OVER,
+    LOAD,
+    SET_UP,
+    SHORT_REQUEST,
+)
+from arena.host.strategy import LoadedStrategy
 from arena.sandbox import confinement
+from arena.sandbox.limits import set_resource_limits
 from arena.sandbox.orphans import exit_with_parent
 
 
@@ -43,7 +52,7 @@ def _serve(requests_fd: int, replies_fd: int) -> None:
         if kind == SET_UP:
             # Pickle is safe in this direction: the worker wrote it.
             config, rlimits, readable = pickle.loads(argument)
-            _prepare(config, rlimits, readable)
+            _prepare(rlimits, readable)
         try:
             if kind == CHOOSE_MOVE:
                 write(replies_fd, reply(strategy.choose_move(argument)))
@@ -53,7 +62,14 @@ def _serve(requests_fd: int, replies_fd: int) -> None:
             elif kind == BEGIN:
                 strategy.begin(argument)
             elif kind == GAME_OVER:
-                strategy.game_over(argument)
+                try:
+                    strategy.game_over(argument)
+                finally:
+                    _cancel_timers()
+            elif kind == COLLECT_GARBAGE:
+                strategy.release()
+                _cancel_timers()
+                gc.collect()
             message = reply("")
         except BaseException as error:
             message = protocol.fault_reply(as_forfeit(error))
@@ -62,19 +78,18 @@ def _serve(requests_fd: int, replies_fd: int) -> None:
         write(replies_fd, message)
 
 
-def _prepare(config: HostConfig, rlimits: dict[int, int], readable: list[str] | None) -> None:
+def _prepare(rlimits: dict[int, int], readable: list[str] | None) -> None:
     """Do all that must be done before the strategy's first line runs."""
     sys.dont_write_bytecode = True
     sys.stdout.reconfigure(line_buffering=True, errors="backslashreplace")  # type: ignore[union-attr]
     faulthandler.enable()
-    for kind, wanted in rlimits.items():
-        hard = resource.getrlimit(kind)[1]
-        value = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
-        resource.setrlimit(kind, (value, value))
+    set_resource_limits(rlimits)
+    confinement.mark_own_kills()
     if readable is not None:
         confinement.confine(readable, writable=os.environ["TMPDIR"])
 
-    # A submission that brings its own pluggy should get that one.
-    if config.source.library and Path(config.source.library, "pluggy").exists():
-        for name in [name for name in sys.modules if name.partition(".")[0] == "pluggy"]:
-            del sys.modules[name]
+
+def _cancel_timers() -> None:
+    """An alarm that the last game set must not go off in the next."""
+    for timer in (signal.ITIMER_REAL, signal.ITIMER_VIRTUAL, signal.ITIMER_PROF):
+        signal.setitimer(timer, 0)

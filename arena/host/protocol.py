@@ -14,7 +14,7 @@ from arena.game import Termination
 from arena.referee.seat import Cause, Forfeit
 
 # The kinds of request, in the order that they are sent. Plain integers, which marshal can write.
-SET_UP, LOAD, BEGIN, CHOOSE_MOVE, GAME_OVER = range(5)
+SET_UP, LOAD, BEGIN, CHOOSE_MOVE, GAME_OVER, COLLECT_GARBAGE = range(6)
 
 SHORT_REQUEST = 400
 MAX_REPLY = 32_000
@@ -24,7 +24,11 @@ _FAULTS = {
     b"G": (Termination.ERROR, Cause.OTHER_GAME),
     b"P": (Termination.ERROR, Cause.PERMISSION_DENIED),
     b"I": (Termination.ILLEGAL_MOVE, None),
-    b"M": (Termination.MEMORY, None),
+    b"D": (Termination.ERROR, Cause.NO_DISK_SPACE),
+    b"F": (Termination.ERROR, Cause.NO_DESCRIPTOR),
+    b"T": (Termination.ERROR, Cause.NO_THREAD),
+    b"N": (Termination.ERROR, Cause.NO_MEMORY),
+    b"M": (Termination.MEMORY, Cause.NO_MEMORY),
 }
 _FAULT_KINDS = {fault: kind for kind, fault in _FAULTS.items()}
 

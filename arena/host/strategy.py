@@ -1,13 +1,10 @@
 """A strategy's class, imported and called in this process."""
 
-import importlib
 import random
 import sys
-import traceback
 from collections.abc import Callable, Mapping
 from copy import deepcopy
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, Self
 
 from arena.game import IllegalMove, Observer, Termination
@@ -15,13 +12,6 @@ from arena.host.methods import Method, Methods, plays
 from arena.host.source import Source, load, provide
 from arena.referee.observer import import_object
 from arena.referee.seat import Cause, Forfeit, Seat
-from arena.text import describe_error
-
-# Arena's frames are left out of a traceback, so that authors find their own.
-_ARENA_FRAMES = (
-    *(str(Path(__file__).parents[1] / folder) for folder in ("host", "referee", "seats")),
-    *(str(Path(importlib.__file__).parent), "<frozen importlib"),
-)
 
 
 @dataclass(frozen=True)
@@ -34,6 +24,13 @@ class HostConfig:
     observer: str
     observer_modules: Mapping[str, str]
     time_limit: float
+
+
+class _EmptyStrategy:
+    def choose_move(self) -> None: ...
+
+
+EMPTY_STRATEGY = f"{__name__}:{_EmptyStrategy.__name__}"
 
 
 class LoadedStrategy(Seat):
@@ -62,7 +59,7 @@ class LoadedStrategy(Seat):
         )
 
     def begin(self, seed: int) -> None:
-        self._game_over = None
+        self.release()
         self._observer = self._new_observer()
         _seed_globals(seed + 1)  # Not `seed`, or `random` and `rng` would run in step.
         strategy = self._make()
@@ -81,24 +78,16 @@ class LoadedStrategy(Seat):
             raise Forfeit.illegal(error) from None
 
     def game_over(self, news: Any) -> None:
-        if self._game_over:
-            self._game_over(self._observer.observe(news), self._rng)
+        try:
+            if self._game_over:
+                self._game_over(self._observer.observe(news), self._rng)
+        finally:
+            self.release()
 
-
-def as_forfeit(error: BaseException) -> Forfeit:
-    """Return the forfeit for whatever a `LoadedStrategy` raised."""
-    if isinstance(error, Forfeit):
-        return error
-    traceback.clear_frames(error.__traceback__)  # Frees the memory that may have run out.
-    report = traceback.TracebackException.from_exception(error)
-    report.stack[:] = [
-        frame for frame in report.stack if not frame.filename.startswith(_ARENA_FRAMES)
-    ]
-    reason, text = f"raised {describe_error(error)}", "".join(report.format())
-    if isinstance(error, MemoryError):
-        return Forfeit(Termination.MEMORY, reason, text)
-    is_denied = isinstance(error, PermissionError) or isinstance(error.__context__, PermissionError)
-    return Forfeit(Termination.ERROR, reason, text, Cause.PERMISSION_DENIED if is_denied else None)
+    def release(self) -> None:
+        """Drop the game's instance, so that it is freed before the next is made."""
+        self._game_over = None
+        vars(self).pop("_choose", None)
 
 
 def _seed_globals(seed: int) -> None:

@@ -7,11 +7,13 @@ from arena.game import Termination
 
 
 class Timing(NamedTuple):
-    """One player's processor time in one game."""
+    """One player's time in one game. The total and the maximum are processor time."""
 
     moves: int
     total_seconds: float
     max_seconds: float
+    wall_seconds: float | None = None
+    """`None` in a store that was written without wall times."""
 
 
 @dataclass(frozen=True)

@@ -13,10 +13,19 @@ class Cause(Enum):
     OTHER_GAME = auto()
     PERMISSION_DENIED = auto()
     MALFORMED_REPLY = auto()
+    KILLED = auto()
+    """By a signal that the strategy cannot have sent."""
+    NO_DISK_SPACE = auto()
+    NO_DESCRIPTOR = auto()
+    NO_MEMORY = auto()
+    NO_THREAD = auto()
 
 
 class Forfeit(Exception):
-    """A strategy's fault. `reason` completes a sentence that starts with the player's name."""
+    """A failure in a player's seat. `arena.blame` decides whether it is the player's fault.
+
+    `reason` completes a sentence that starts with the player's name.
+    """
 
     def __init__(
         self, termination: Termination, reason: str, traceback: str = "", cause: Cause | None = None
@@ -48,6 +57,8 @@ class Seat(Protocol):
 
     seconds: list[float]
     """The processor time of each move in this game."""
+    wall_seconds: float = 0.0
+    """The wall time of those moves together."""
 
     @abstractmethod
     def begin(self, seed: int) -> None:

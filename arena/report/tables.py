@@ -12,6 +12,7 @@ from arena.storage.saved_run import SavedRun
 from arena.text import counted, one_line
 
 _LARGEST_CROSSTABLE = 40
+_NOTABLE_WAIT = 0.1
 
 
 def print_run(out: Console, summary: Summary) -> None:
@@ -23,6 +24,7 @@ def print_run(out: Console, summary: Summary) -> None:
         _crosstable(out, summary)
         _seats(out, summary)
     print_faults(out, summary.run)
+    _sleepers(out, summary)
     paragraph(out, result.headline, "bold")
     for sentence in result.details:
         paragraph(out, sentence)
@@ -97,6 +99,20 @@ def _seats(out: Console, summary: Summary) -> None:
     table = summary.seats
     columns = [numbers("Games", table["games"]), numbers("Share", table["share"], ".2%")]
     print_table(out, f"{first.capitalize()} against {second}", [outcomes], columns)
+
+
+def _sleepers(out: Console, summary: Summary) -> None:
+    """Name the players whose moves take far longer than their processor time shows."""
+    timing = summary.timing
+    sleepers = timing[timing["mean_wall_seconds"] > 4 * timing["mean_seconds"] + _NOTABLE_WAIT]
+    for row in sleepers.itertuples():
+        paragraph(
+            out,
+            f"{row.player} slows the run: its mean move takes {row.mean_wall_seconds:,.2f} s of "
+            f"wall time, and {row.mean_seconds:,.4f} s of processor time.",
+        )
+    if len(sleepers):
+        out.print()
 
 
 def print_faults(out: Console, run: SavedRun) -> None:

@@ -63,7 +63,7 @@ class Results:
 
     @cached_property
     def timing(self) -> pd.DataFrame:
-        """Each player's processor time a move."""
+        """Each player's processor time and wall time a move."""
         return self._summary.timing
 
     @cached_property

@@ -19,11 +19,11 @@ from arena.plugins.games import find_game
 from arena.referee.conditions import Conditions
 from arena.runner import isolation_checks
 from arena.runner.listener import Listener
+from arena.sandbox.cgroup import usable_cores
 from arena.seats import isolation
 from arena.storage import folders
 from arena.storage.run_spec import Revision, RunSpec
 from arena.storage.saved_run import SavedRun
-from arena.workers.pool import usable_cores
 
 _SHORT_SEED = 20
 

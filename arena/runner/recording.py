@@ -1,7 +1,7 @@
 """A run's folder while games are coming in."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -13,6 +13,7 @@ from arena.results.frames import Results
 from arena.results.summary import Summary
 from arena.runner.interrupts import Interrupted
 from arena.runner.listener import Listener
+from arena.seats.notices import Notice, NoticeKind
 from arena.storage import folders, store
 from arena.storage.logs import LogEntry, Logs
 from arena.storage.run_spec import RunSpec
@@ -26,19 +27,30 @@ class Recorder:
     summary: Summary
     """Set when the recording has ended."""
 
-    def __init__(self, folder: Path, writer: store.StoreWriter) -> None:
+    def __init__(self, folder: Path, writer: store.StoreWriter, listener: Listener) -> None:
+        self._listener = listener
+        self._warned: set[tuple[str, NoticeKind]] = set()
         self.folder = folder
         self.spec = SavedRun(folder).spec
         self.store = writer
         self.logs = Logs(folder, [player.name for player in self.spec.players])
 
-    def add(self, records: Iterable[Record], log: Iterable[LogEntry]) -> list[Record]:
+    def add(self, records: Iterable[Record], log: Sequence[LogEntry]) -> list[Record]:
         """Store games that were just played, and return those that were new."""
         added = self.store.add(records)
         self.logs.add(log)
+        for entry in log:
+            if entry.notice:
+                self._warn_once(entry.player, entry.notice)
         for record in added:
             hooks.call("arena_game_finished", record=record)
         return added
+
+    def _warn_once(self, name: str, notice: Notice) -> None:
+        # A leak is for the author to mend, and costs the run little.
+        if notice.kind is not NoticeKind.LEAKS and (name, notice.kind) not in self._warned:
+            self._warned.add((name, notice.kind))
+            self._listener.warn(f"{name} {notice.text}")
 
 
 @contextmanager
@@ -69,7 +81,7 @@ def recording(folder: Path, listener: Listener, advice: str = "") -> Iterator[Re
     try:
         with _writing_to(folder):
             with store.writing(folder) as writer:
-                recorder = Recorder(folder, writer)
+                recorder = Recorder(folder, writer, listener)
                 yield recorder
             recorder.summary = Summary(SavedRun(folder))
             listener.run_ended(recorder.summary, stopped=False)

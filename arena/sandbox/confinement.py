@@ -10,6 +10,7 @@ import stat
 import struct
 import sys
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cache
 
 from arena.sandbox import syscalls
@@ -52,6 +53,15 @@ def confine(readable: Iterable[str], writable: str) -> None:
     _restrict_files(grants)
     _call("capset", struct.pack("Ii", _CAPABILITY_VERSION_3, 0), bytes(24))
     restrict_calls(syscalls.allowlist(os.uname().machine, os.getpid()))
+
+
+def mark_own_kills() -> None:
+    """Make a strategy that kills itself distinguishable from one that the system kills."""
+    machine = os.uname().machine
+    if sys.platform == "linux" and machine in syscalls.ARCHITECTURES:
+        with suppress(OSError):  # Without seccomp, such a strategy stops the run.
+            _call("prctl", _PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
+            restrict_calls(syscalls.self_kill_filter(machine, os.getpid()))
 
 
 def restrict_calls(program: bytes) -> None:

@@ -7,10 +7,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from stat import S_ISREG
 from typing import NamedTuple, Protocol
 
-TICK_MS = 10
-_LONGEST_TICK = 0.25  # A longer tick means that the worker itself was paused.
+from arena.sandbox import syscalls
+from arena.sandbox.limits import Usage
+
+_OWN_DESCRIPTORS = 5  # The standard streams and two pipes.
 
 
 class ProcessStatus(NamedTuple):
@@ -24,8 +27,13 @@ class Meter(Protocol):
 
     def status(self) -> ProcessStatus: ...
 
-    def queued_seconds(self) -> dict[str, float]:
-        """Return how long each thread has waited for a processor, where that is known."""
+    def usage(self, temporary_bytes: int) -> Usage: ...
+
+    def deleted_bytes(self) -> int:
+        """Return the size of the open files that have no name, where that is known."""
+
+    def is_runnable(self) -> bool:
+        """Say whether a thread is running or waiting for a processor or a disk, if known."""
 
 
 def meter_for(pid: int) -> Meter:
@@ -33,26 +41,75 @@ def meter_for(pid: int) -> Meter:
 
 
 class LinuxMeter:
+    """proc(5) describes the files that it reads."""
+
     def __init__(self, pid: int) -> None:
+        self._pid = pid
         self._folder = f"/proc/{pid}"
+        self._page_bytes = os.sysconf("SC_PAGE_SIZE")
         # The clock that clock_getcpuclockid(3) would name.
         self.seconds: Callable[[], float] = partial(time.clock_gettime, (~pid << 3) | 2)
 
-    def status(self) -> ProcessStatus:
-        descriptor = os.open(f"{self._folder}/stat", os.O_RDONLY)  # A file object is far slower.
+    def _read(self, name: str) -> bytes:
+        descriptor = os.open(f"{self._folder}/{name}", os.O_RDONLY)  # A file object is far slower.
         try:
-            state, *fields = os.read(descriptor, 4096).rpartition(b")")[2].split(maxsplit=22)
+            return os.read(descriptor, 4096)
         finally:
             os.close(descriptor)
-        resident_bytes = int(fields[20]) * os.sysconf("SC_PAGE_SIZE")
-        return ProcessStatus(state not in b"ZX", resident_bytes)
 
-    def queued_seconds(self) -> dict[str, float]:
-        queued = {}
-        for thread in Path(self._folder, "task").iterdir():
-            with suppress(OSError):  # The thread has just ended.
-                queued[thread.name] = int((thread / "schedstat").read_bytes().split()[1]) / 1e9
-        return queued
+    def status(self) -> ProcessStatus:
+        state, *fields = self._read("stat").rpartition(b")")[2].split(maxsplit=22)
+        return ProcessStatus(state not in b"ZX", int(fields[20]) * self._page_bytes)
+
+    def usage(self, temporary_bytes: int) -> Usage:
+        _, resident, _, _, _, data, _ = self._read("statm").split()
+        threads = os.stat(f"{self._folder}/task").st_nlink - 2  # noqa: PTH116
+        return Usage(
+            int(resident) * self._page_bytes,
+            int(data) * self._page_bytes,
+            temporary_bytes,
+            self._descriptors(),
+            threads,
+            sum(map(self._is_active, self._names("task"))) if threads > 1 else 0,
+        )
+
+    def _names(self, folder: str) -> list[str]:
+        return os.listdir(f"{self._folder}/{folder}")  # noqa: PTH208
+
+    def _descriptors(self) -> int:
+        try:  # Since Linux 6.2, the folder's size is their number.
+            return os.stat(f"{self._folder}/fd").st_size or len(self._names("fd"))  # noqa: PTH116
+        except PermissionError:  # The process has ended.
+            return 0
+
+    def _is_active(self, thread: str) -> bool:
+        """A pool's idle thread waits for a lock with no timeout, so it cannot wake by itself."""
+        if int(thread) == self._pid:
+            return False
+        try:
+            number, *arguments = self._read(f"task/{thread}/syscall").split()
+        except OSError:  # It has just ended, or this machine lets nobody look.
+            return True
+        return not (number == b"%d" % syscalls.call_number("futex") and arguments[3] == b"0x0")
+
+    def deleted_bytes(self) -> int:
+        sizes = {}
+        with suppress(OSError):
+            for name in self._names("fd") if self._descriptors() > _OWN_DESCRIPTORS else ():
+                with suppress(OSError):  # It has just been closed.
+                    file = Path(self._folder, "fd", name).stat()
+                    if S_ISREG(file.st_mode) and not file.st_nlink:
+                        sizes[file.st_dev, file.st_ino] = file.st_size
+        return sum(sizes.values())
+
+    def is_runnable(self) -> bool:
+        for thread in self._names("task"):
+            try:
+                if self._read(f"task/{thread}/stat").rpartition(b")")[2][1:2] in b"RD":
+                    return True
+            except OSError:  # The thread has just ended, so it was running.
+                return True
+        return False
 
 
 class PortableMeter:
@@ -78,30 +135,16 @@ class PortableMeter:
             return ProcessStatus(False, 0)
         return ProcessStatus(status != "zombie", resident_bytes)
 
-    def queued_seconds(self) -> dict[str, float]:
-        return {}
+    def usage(self, temporary_bytes: int) -> Usage:
+        try:
+            descriptors, threads = self._process.num_fds(), self._process.num_threads()
+        except self._gone:
+            return Usage()
+        resident_bytes = self.status().resident_bytes
+        return Usage(resident_bytes, 0, temporary_bytes, descriptors, threads, threads - 1)
 
+    def deleted_bytes(self) -> int:
+        return 0
 
-class WallClock:
-    """Times one wait for a process, less the worker's own pauses and the queue for a processor."""
-
-    def __init__(self, meter: Meter) -> None:
-        self._meter = meter
-        self._queued_before = meter.queued_seconds()
-        self._read_at = time.monotonic()
-        self._watched = 0.0
-
-    def is_due(self) -> bool:
-        """Say whether it is time to check the limits, however often output ends the wait."""
-        return time.monotonic() - self._read_at >= TICK_MS / 2000
-
-    def has_passed(self, seconds: float) -> bool:
-        now = time.monotonic()
-        self._watched += min(now - self._read_at, _LONGEST_TICK)
-        self._read_at = now
-        if self._watched <= seconds:
-            return False
-        # The thread that queued longest: a sum would grow with every thread that it started.
-        queued = self._meter.queued_seconds()
-        waits = (total - self._queued_before.get(thread, 0) for thread, total in queued.items())
-        return self._watched - max(waits, default=0) > seconds
+    def is_runnable(self) -> bool:
+        return False

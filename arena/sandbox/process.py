@@ -1,7 +1,6 @@
 """A child process that answers requests, held to its limits on time and memory."""
 
 import os
-import resource
 import select
 import signal
 import subprocess
@@ -12,37 +11,23 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from os import read, write
+from time import perf_counter
 from typing import Any
 
 from arena.game import Termination
 from arena.referee.seat import Cause, Forfeit
 from arena.sandbox import interpreter, scratch
 from arena.sandbox.affinity import move_to_core
-from arena.sandbox.meter import TICK_MS, WallClock, meter_for
+from arena.sandbox.limits import MB, SCRATCH_MB, Usage
+from arena.sandbox.meter import meter_for
 from arena.sandbox.output import OutputBuffer
+from arena.sandbox.syscalls import SYSTEM_SIGNALS
+from arena.sandbox.wall_clock import TICK_MS, WallClock, wall_seconds
 
-MB = 2**20
-SCRATCH_MB = 256
 _SHORT_REPLY_BYTES, _READ_BYTES = 256, 2**15
 _SECONDS_BETWEEN_INSPECTIONS = TICK_MS / 2000
 # After any other fault, a late reply could still come, or the memory is still held.
 _RECOVERABLE = (Termination.ERROR, Termination.ILLEGAL_MOVE)
-
-
-def wall_seconds(limit: float) -> float:
-    """Return the wall time allowed for a step with this much processor time."""
-    return 4 * limit + 2
-
-
-def resource_limits(memory_mb: int) -> dict[int, int]:
-    """Return the limits that the child must set on itself, before it runs untrusted code."""
-    return {
-        resource.RLIMIT_CORE: 0,
-        resource.RLIMIT_FSIZE: SCRATCH_MB * MB,
-        resource.RLIMIT_NOFILE: 256,
-        # Only a backstop: it counts memory that is never touched, such as threads' stacks.
-        resource.RLIMIT_DATA: (2 * memory_mb + 1024) * MB,
-    }
 
 
 class MeteredProcess:
@@ -64,10 +49,17 @@ class MeteredProcess:
         self._printed = printed
         self._read_reply = read_reply
         self._read_short_reply = lru_cache(512)(read_reply)  # The same moves come again and again.
-        self._charged = self._next_inspection = 0.0
+        self._next_inspection = 0.0
         self._is_paused = False
         self.spent = 0.0
         """The processor time charged for the last answer."""
+        self.total_spent = 0.0
+        self.wall_seconds = 0.0
+        """The wall clock's reading for the last answer."""
+        self.idle_seconds = 0.0
+        """How long the process has slept or blocked, in all answers since this was reset."""
+        self.leftovers = Usage()
+        """What ended games have left in the process, which does not count toward its limits."""
         self.resident_bytes = 0
         """The most memory that the process has been seen to hold."""
         self.closed = False
@@ -115,6 +107,7 @@ class MeteredProcess:
         Every move takes this path. So the usual case, a short reply that comes at once, is
         written out here without further calls, and `_await_reply` handles all the others.
         """
+        self._asked_at = perf_counter()
         try:
             try:
                 try:
@@ -128,10 +121,11 @@ class MeteredProcess:
                 answer = self._read_short_reply(received) if received else None
                 return self._await_reply(b"", received, [], limit) if answer is None else answer
             finally:
+                self.wall_seconds = perf_counter() - self._asked_at
                 if not self.closed:
                     used = self._cpu_seconds()
-                    self.spent = spent = used - self._charged
-                    self._charged = used
+                    self.spent = spent = used - self.total_spent
+                    self.total_spent = used
                     if spent > limit:
                         raise Forfeit.overtime(limit)
                     # Filling memory takes processor time, so quick moves need not each be checked.
@@ -163,10 +157,13 @@ class MeteredProcess:
 
             wall = wall or WallClock(self._meter)
             if wall.is_due():
-                if self._cpu_seconds() - self._charged > limit:
+                if self._cpu_seconds() - self.total_spent > limit:
                     raise Forfeit.overtime(limit)
                 self.inspect()
-                if wall.has_passed(wall_seconds(limit)):
+                idle, excused = wall.tick()
+                self.idle_seconds += idle
+                self._asked_at += excused
+                if wall.seconds > wall_seconds(limit):
                     reason = f"gave no answer within the wall clock's {wall_seconds(limit):g} s"
                     raise Forfeit(Termination.TIMEOUT, reason)
                 self.on_wait()
@@ -185,23 +182,29 @@ class MeteredProcess:
         if not alive:
             raise self._crash()
         self.resident_bytes = max(self.resident_bytes, resident_bytes)
-        if resident_bytes > self._memory_mb * MB:
+        if resident_bytes - self.leftovers.resident_bytes > self._memory_mb * MB:
             raise Forfeit(Termination.MEMORY, f"used more than its {self._memory_mb} MB of memory")
-        if scratch.folder_bytes(self._scratch, SCRATCH_MB * MB) > SCRATCH_MB * MB:
+        if self._temporary_bytes() - self.leftovers.temporary_bytes > SCRATCH_MB * MB:
             raise Forfeit(Termination.MEMORY, f"kept more than {SCRATCH_MB} MB of temporary files")
+
+    def usage(self) -> Usage:
+        return self._meter.usage(self._temporary_bytes())
+
+    def _temporary_bytes(self) -> int:
+        enough = SCRATCH_MB * MB + self.leftovers.temporary_bytes
+        return scratch.folder_bytes(self._scratch, enough) + self._meter.deleted_bytes()
 
     def _crash(self) -> Forfeit:
         # The pipes close a moment before the exit status is there.
-        deadline = time.monotonic() + 1
-        while self._meter.status().alive and time.monotonic() < deadline:
+        wall = WallClock(self._meter)
+        while self._meter.status().alive and wall.seconds < 1:
             time.sleep(0.001)
+            wall.tick()
         still_running = self._meter.status().alive
         self.close()
-        status = self._child.returncode
         if still_running:
             return Forfeit(Termination.CRASH, "closed its pipe to the referee")
-        how = f"exit status {status}" if status >= 0 else signal.strsignal(-status)
-        return Forfeit(Termination.CRASH, f"crashed ({how})")
+        return _as_forfeit(self._child.returncode)
 
     def _read_output(self) -> bool:
         try:
@@ -248,3 +251,17 @@ class MeteredProcess:
         for descriptor in (self._requests, self._replies, self._output):
             os.close(descriptor)
         scratch.remove(self._scratch)
+
+
+def _as_forfeit(status: int) -> Forfeit:
+    """Return the forfeit for a process that ended with this status."""
+    if status >= 0:
+        return Forfeit(Termination.CRASH, f"crashed (exit status {status})")
+    if -status in SYSTEM_SIGNALS:
+        reason = f"was ended by {signal.Signals(-status).name}"
+        return Forfeit(Termination.CRASH, reason, cause=Cause.KILLED)
+    # The seccomp filter turns a strategy's own SIGKILL into SIGSYS.
+    how = signal.strsignal(signal.SIGKILL if -status == signal.SIGSYS else -status)
+    # Writing to a mapped file on a full disk gives SIGBUS.
+    cause = Cause.NO_DISK_SPACE if -status == signal.SIGBUS else None
+    return Forfeit(Termination.CRASH, f"crashed ({how})", cause=cause)

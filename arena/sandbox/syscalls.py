@@ -56,6 +56,9 @@ CALLS: dict[str, tuple[int, int | None]] = {
 # fmt: on
 _CLONE3 = 435
 
+SYSTEM_SIGNALS = (9, 15, 24)
+"""SIGKILL, SIGTERM and SIGXCPU, with which the system ends a process. A strategy may not."""
+
 _LOAD, _AND, _JUMP_IF_EQUAL, _RETURN = 0x20, 0x54, 0x15, 0x06
 _ALLOW, _FAIL_WITH, _KILL = 0x7FFF0000, 0x00050000, 0x80000000
 
@@ -67,6 +70,13 @@ class Only(NamedTuple):
     values: tuple[int, ...]
     mask: int = 0xFFFFFFFF
     high_word: bool = False
+
+
+def call_number(call: str) -> int:
+    """Return a call's number on this machine, or -1 if it is not known."""
+    known = ARCHITECTURES.get(os.uname().machine)
+    found = CALLS[call][known[0]] if known else None
+    return -1 if found is None else found
 
 
 def _conditions(pid: int) -> dict[str, list[Only]]:
@@ -109,14 +119,40 @@ def allowlist(machine: str, pid: int) -> bytes:
     for name, numbers in CALLS.items():
         if (number := numbers[column]) is None:
             continue
-        checks = []
-        for argument, values, mask, high_word in conditions.get(name, []):
-            checks += [_step(_LOAD, 16 + 8 * argument + 4 * high_word), _step(_AND, mask)]
-            checks += [_step(_JUMP_IF_EQUAL, v, len(values) - i) for i, v in enumerate(values)]
-            checks.append(refuse)
+        checks = [step for only in conditions.get(name, []) for step in _require(only, refuse)]
         program += [_step(_JUMP_IF_EQUAL, number, 0, len(checks) + 1), *checks]
         program.append(_step(_RETURN, _ALLOW))
     return b"".join([*program, refuse])
+
+
+def self_kill_filter(machine: str, pid: int) -> bytes:
+    """Return a filter that ends the process `pid` by SIGSYS if it sends itself a system's signal.
+
+    So a death by one of `SYSTEM_SIGNALS` is never the strategy's own doing.
+    """
+    column, architecture = ARCHITECTURES[machine]
+    allow = _step(_RETURN, _ALLOW)
+    program = [_step(_LOAD, 4), _step(_JUMP_IF_EQUAL, architecture, 1), allow, _step(_LOAD, 0)]
+    # The process leads its own group, which 0 and -pid stand for.
+    for name, targets, signal_at in (("kill", (pid, 0, 2**32 - pid), 1), ("tgkill", (pid,), 2)):
+        checks = [
+            *_require(Only(0, targets), otherwise=allow),
+            *_require(Only(signal_at, SYSTEM_SIGNALS), otherwise=allow),
+            _step(_RETURN, _KILL),
+        ]
+        program += [_step(_JUMP_IF_EQUAL, CALLS[name][column] or 0, 0, len(checks)), *checks]
+    return b"".join([*program, allow])
+
+
+def _require(only: Only, otherwise: bytes) -> list[bytes]:
+    """Return the steps that go on if the condition holds, and else take the step `otherwise`."""
+    argument, values, mask, high_word = only
+    return [
+        _step(_LOAD, 16 + 8 * argument + 4 * high_word),
+        _step(_AND, mask),
+        *(_step(_JUMP_IF_EQUAL, value, len(values) - i) for i, value in enumerate(values)),
+        otherwise,
+    ]
 
 
 def _step(operation: int, value: int, skip_if_true: int = 0, skip_if_false: int = 0) -> bytes:

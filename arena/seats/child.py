@@ -1,20 +1,27 @@
 """Isolation `process` and `sandbox`: a Python strategy runs in a child process."""
 
 import pickle
+from functools import partial
 from typing import Any
 
 from arena.errors import ArenaError
-from arena.host.protocol import BEGIN, CHOOSE_MOVE, GAME_OVER, LOAD, SET_UP, read_reply, request
+from arena.game import Termination
+from arena.host import protocol
+from arena.host.protocol import CHOOSE_MOVE, read_reply, request
 from arena.host.strategy import HostConfig
 from arena.referee.conditions import Limits
 from arena.referee.seat import Forfeit
 from arena.sandbox import interpreter
+from arena.sandbox.limits import resource_limits
 from arena.sandbox.output import OutputBuffer
-from arena.sandbox.process import MeteredProcess, resource_limits
+from arena.sandbox.process import MeteredProcess
+from arena.sandbox.recycling import Recycler
 from arena.seats.hosted import HostedSeat
+from arena.seats.notices import Notice
 from arena.text import one_line
 
 _BOOT_SECONDS = 30.0
+_MAX_SLOW_GAME_OVERS = 2
 
 
 class ChildSeat(HostedSeat):
@@ -27,26 +34,32 @@ class ChildSeat(HostedSeat):
         self._process: MeteredProcess | None = None
         self._printed = OutputBuffer()
         self._fault: Forfeit | None = None
+        self._holds_instance = False
+        self._slow_game_overs = 0
+        self._peak_bytes = 0
         self.seconds: list[float] = []
 
     @property
     def resident_bytes(self) -> int:
-        return self._process.resident_bytes if self._process else 0
+        return max(self._peak_bytes, self._process.resident_bytes if self._process else 0)
 
     def begin(self, seed: int) -> None:
-        self.seconds, self._fault = [], None
+        self.seconds, self.wall_seconds, self._fault = [], 0.0, None
         limit = self._limits.startup_seconds
         if self._process and self._process.is_alive():
             self._process.resume()
         else:
             self.close()
+            self._peak_bytes = self.resident_bytes
             self._process = self._start_process()
             try:
-                self._process.ask(request(LOAD, None), limit)
+                self._process.ask(request(protocol.LOAD, None), limit)
             except Forfeit:
                 self.close()
                 raise
-        self._process.ask(request(BEGIN, seed), limit)
+            self._recycler = Recycler(self._process, self._limits.memory_mb)
+        self._process.idle_seconds, self._holds_instance = 0.0, True
+        self._process.ask(request(protocol.BEGIN, seed), limit)
 
     def _start_process(self) -> MeteredProcess:
         """Return a new process that has confined itself, and has not yet imported the strategy."""
@@ -57,7 +70,7 @@ class ChildSeat(HostedSeat):
         readable = [*interpreter.shared_paths(), *own] if self._sandboxed else None
         set_up = pickle.dumps((config, resource_limits(memory_mb), readable))
         try:
-            process.ask(request(SET_UP, set_up), _BOOT_SECONDS)
+            process.ask(request(protocol.SET_UP, set_up), _BOOT_SECONDS)
         except Forfeit as fault:
             # None of the strategy's code has run, so this is not its fault.
             last_line = one_line(self._printed.take().strip().rpartition("\n")[2])
@@ -74,12 +87,42 @@ class ChildSeat(HostedSeat):
             raise self._fault
         move = process.ask(request(CHOOSE_MOVE, news), self._limits.move_seconds)
         self.seconds.append(process.spent)
+        self.wall_seconds += process.wall_seconds
         return move
 
     def game_over(self, news: Any) -> None:
-        # Waiting for the answer keeps a fault of this game from landing in the next.
-        if self._process and not self._process.closed:
-            self._process.ask(request(GAME_OVER, news), self._limits.move_seconds)
+        process, limit = self._process, self._limits.move_seconds
+        if not process or process.closed or self._slow_game_overs >= _MAX_SLOW_GAME_OVERS:
+            return
+        self._holds_instance, idle_before, timed_out = False, process.idle_seconds, False
+        try:  # Waiting for the answer keeps a fault of this game from landing in the next.
+            process.ask(request(protocol.GAME_OVER, news), limit)
+        except Forfeit as fault:
+            timed_out = fault.termination == Termination.TIMEOUT
+            raise
+        finally:
+            is_slow = timed_out or process.idle_seconds - idle_before > max(limit, 1)
+            self._slow_game_overs = self._slow_game_overs + 1 if is_slow else 0
+
+    def clean_up(self) -> list[Notice]:
+        notices = [Notice.slow_game_over()] if self._slow_game_overs >= _MAX_SLOW_GAME_OVERS else []
+        self.idle_seconds = self._process.idle_seconds if self._process else 0.0
+        if not self._process or self._process.closed:
+            return notices
+        limit = self._limits.startup_seconds
+        collect = partial(self._process.ask, request(protocol.COLLECT_GARBAGE, None), limit)
+        try:
+            if self._holds_instance:
+                self._holds_instance = False
+                collect()
+            leak = self._recycler.leak(collect)
+        except Forfeit:  # The game is over, so a new process is all that it costs.
+            self.close()
+            return notices
+        self.leftovers = self._process.leftovers
+        if leak or self._recycler.is_old():
+            self.close()
+        return [*notices, Notice.leaks(leak)] if leak else notices
 
     def _inspect_opponents(self) -> None:
         for opponent in self.opponents:  # Their threads can take memory while they wait.

@@ -4,6 +4,8 @@ from abc import abstractmethod
 from collections.abc import Sequence
 
 from arena.referee.seat import Seat
+from arena.sandbox.limits import Usage
+from arena.seats.notices import Notice
 
 
 class HostedSeat(Seat):
@@ -11,6 +13,11 @@ class HostedSeat(Seat):
 
     opponents: Sequence["HostedSeat"] = ()
     """The seats to `inspect` while waiting for this one's answer."""
+
+    idle_seconds: float = 0.0
+    """How long the player has slept or blocked in this game."""
+    leftovers: Usage = Usage()
+    """What the ended games left in the seat's process."""
 
     @property
     def resident_bytes(self) -> int:
@@ -20,6 +27,10 @@ class HostedSeat(Seat):
     @abstractmethod
     def take_output(self) -> str:
         """Return what the player has printed since the last call."""
+
+    def clean_up(self) -> list[Notice]:
+        """Free what the last game left behind, so that it cannot count against the next."""
+        return []
 
     def inspect(self) -> None:
         """Check the limits during another seat's turn. A fault waits for the next move."""

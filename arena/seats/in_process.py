@@ -2,15 +2,18 @@
 
 import io
 import sys
+import threading
 from collections.abc import Callable
-from time import perf_counter, process_time
+from time import perf_counter, process_time, thread_time
 from typing import Any, TypeVar
 
-from arena.host.strategy import HostConfig, LoadedStrategy, as_forfeit
+from arena.host.faults import as_forfeit
+from arena.host.strategy import HostConfig, LoadedStrategy
 from arena.referee.conditions import Limits
 from arena.referee.seat import Forfeit
 from arena.sandbox.output import OutputBuffer
 from arena.seats.hosted import HostedSeat
+from arena.seats.notices import Notice
 
 T = TypeVar("T")
 # Reading the processor's clock costs a fifth of a quick move. A step shorter than this cannot
@@ -32,15 +35,17 @@ class InProcessSeat(HostedSeat):
             "backslashreplace",
             write_through=True,
         )
-        self._cpu_seconds = self._read_at = 0.0
+        self._cpu_clock = process_time
+        self._cpu_seconds = self._read_at = self._waited = 0.0
         self._longest_quick_move = min(_QUICK, limits.move_seconds)
         self.seconds: list[float] = []
 
     def begin(self, seed: int) -> None:
         limit = self._limits.startup_seconds
         self._strategy = self._strategy or self._call(LoadedStrategy.load, self._config, limit)
+        self.seconds, self.idle_seconds = [], 0.0
         self._call(self._strategy.begin, seed, limit)
-        self.seconds = []
+        self._waited = 0.0
 
     def choose_move(self, news: Any) -> str:
         """Do as `_call` does, without the call, and with no system call for a quick move."""
@@ -55,13 +60,20 @@ class InProcessSeat(HostedSeat):
             raise as_forfeit(error) from None
         spent = perf_counter() - started
         if spent > self._longest_quick_move:
-            spent = self._charge(started, self._limits.move_seconds)
+            wall, spent = spent, self._charge(started, self._limits.move_seconds)
+            self._waited += wall - spent
         self.seconds.append(spent)
         return move
 
     def game_over(self, news: Any) -> None:
+        self.wall_seconds = sum(self.seconds) + self._waited
         if self._strategy:
             self._call(self._strategy.game_over, news, self._limits.move_seconds)
+
+    def clean_up(self) -> list[Notice]:
+        if self._strategy:
+            self._strategy.release()
+        return []
 
     def _call(self, step: Callable[[Any], T], given: Any, limit: float) -> T:
         # A worker has no other use for its own streams, so they are not put back.
@@ -71,17 +83,20 @@ class InProcessSeat(HostedSeat):
             answer = step(given)
         except BaseException as error:
             raise as_forfeit(error) from None
-        if perf_counter() - started > limit:
+        if perf_counter() - started > min(limit, _QUICK):
             self._charge(started, limit)
         return answer
 
     def _read_clocks(self) -> float:
-        self._cpu_seconds, self._read_at = process_time(), perf_counter()
+        # A thread that is already running may be another player's.
+        self._cpu_clock = process_time if threading.active_count() == 1 else thread_time
+        self._cpu_seconds, self._read_at = self._cpu_clock(), perf_counter()
         return self._read_at
 
     def _charge(self, started: float, limit: float) -> float:
         """Return the processor time used since the wall time `started`, or forfeit."""
-        spent = max(process_time() - self._cpu_seconds - (started - self._read_at), 0)
+        spent = max(self._cpu_clock() - self._cpu_seconds - (started - self._read_at), 0)
+        self.idle_seconds += perf_counter() - started - spent
         if spent > limit:
             raise Forfeit.overtime(limit)
         return spent

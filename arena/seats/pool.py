@@ -1,15 +1,17 @@
 """The seats that one worker keeps ready. The kind of seat for a player is chosen here."""
 
-import os
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import closing, contextmanager, nullcontext
+from dataclasses import replace
 
 from arena.game import Game
-from arena.host.strategy import HostConfig
+from arena.host.source import Source
+from arena.host.strategy import EMPTY_STRATEGY, HostConfig
 from arena.players.installed import observer_modules
 from arena.players.player import Player
 from arena.referee.conditions import Conditions
 from arena.sandbox.affinity import pinned_to_core
+from arena.sandbox.cgroup import usable_bytes
 from arena.seats.hosted import HostedSeat
 from arena.seats.in_process import InProcessSeat
 
@@ -40,15 +42,20 @@ class SeatPool:
         self._isolation = conditions.isolation
         self._workers = workers
         self._seats: dict[str, HostedSeat] = {}
+        self._closed: dict[str, HostedSeat] = {}
+        """Seats with no process, which keep what they have learned of their player."""
+        self._empty_strategy_starts = False
 
     @contextmanager
     def seated(self, names: Sequence[str]) -> Iterator[dict[str, HostedSeat]]:
         """Yield a seat for each player, starting processes as needed."""
         for name in names:
-            seat = self._seats.pop(name) if name in self._seats else self._new_seat(name)
-            self._seats[name] = seat  # Last in the order of use.
+            seat = self._seats.pop(name, None) or self._closed.pop(name, None)
+            self._seats[name] = seat or self._new_seat(self._configs[name])  # Now the newest.
         while len(self._seats) > len(names) and self._is_full():
-            self._seats.pop(next(iter(self._seats))).close()
+            oldest = next(iter(self._seats))
+            self._closed[oldest] = self._seats.pop(oldest)
+            self._closed[oldest].close()
         seats = {name: self._seats[name] for name in names}
         for seat in seats.values():
             seat.opponents = [other for other in seats.values() if other is not seat]
@@ -57,18 +64,26 @@ class SeatPool:
         for seat in seats.values():
             seat.pause()
 
-    def _new_seat(self, name: str) -> HostedSeat:
+    def try_empty_strategy(self) -> None:
+        """Start a strategy that does nothing, which raises `Forfeit` only if any would."""
+        if not self._empty_strategy_starts:
+            config = next(iter(self._configs.values()))
+            source = Source(EMPTY_STRATEGY, config.source.home)
+            with closing(self._new_seat(replace(config, source=source, params={}))) as seat:
+                seat.begin(0)
+            self._empty_strategy_starts = True
+
+    def _new_seat(self, config: HostConfig) -> HostedSeat:
         if self._isolation == "none":
-            return InProcessSeat(self._configs[name], self._limits)
+            return InProcessSeat(config, self._limits)
         from arena.seats.child import ChildSeat  # It needs a Unix.
 
-        return ChildSeat(self._configs[name], self._limits, self._isolation == "sandbox")
+        return ChildSeat(config, self._limits, self._isolation == "sandbox")
 
     def _is_full(self) -> bool:
         if self._isolation == "none":
             return False
-        machine = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-        budget = min(_MAX_BYTES, machine // 4 // self._workers)
+        budget = min(_MAX_BYTES, usable_bytes() // 4 // self._workers)
         resident = sum(seat.resident_bytes for seat in self._seats.values())
         return len(self._seats) > _MAX_CHILDREN or resident > budget
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arena.referee.seat import Forfeit
+from arena.seats.notices import Notice
 from arena.text import file_name, printable
 
 _MAX_BYTES = 1_000_000
@@ -23,6 +24,7 @@ class LogEntry(NamedTuple):
     is_fault: bool = False
     forfeit: Forfeit | None = None
     """The fault itself, where a worker has just caught it."""
+    notice: Notice | None = None
 
 
 def log_paths(names: Sequence[str]) -> dict[str, Path]:

@@ -44,6 +44,7 @@ PLAYER_GAME_COLUMNS = {
 }
 _SCORES = """SELECT player_1 AS player, score_1 AS score FROM stored
     UNION ALL SELECT player_2, score_2 FROM stored"""
+_NO_WALL_TIMES = "(SELECT NULL AS id, NULL AS wall_seconds_1, NULL AS wall_seconds_2)"
 
 
 class Forfeits(NamedTuple):
@@ -83,6 +84,8 @@ class SavedRun:
             self._last, self.count = database.execute(
                 "SELECT coalesce(max(id), 0), count(*) FROM games"
             ).fetchone()
+            has_wall_times = database.execute("PRAGMA table_info(wall_times)").fetchone()
+            self._wall_times = "wall_times" if has_wall_times else _NO_WALL_TIMES
 
     def _check_format(self, database: sqlite3.Connection) -> None:
         application, version = (
@@ -156,15 +159,17 @@ class SavedRun:
     def totals(self) -> Iterator[tuple[Any, ...]]:
         """Stream a row of `standings.TOTALS` for each player, opponent and seat."""
         rows = self._rows(
-            """SELECT player_1, player_2, count(*), sum(result = 1), sum(result = 0.5),
+            f"""SELECT player_1, player_2, count(*), sum(result = 1), sum(result = 0.5),
                 sum(result = 0), total(score_1), total(score_2),
                 sum(at_fault IS 0), sum(moves_1), total(seconds_1), max(max_seconds_1),
-                sum(at_fault IS 1), sum(moves_2), total(seconds_2), max(max_seconds_2)
-            FROM stored GROUP BY player_1, player_2"""
+                total(moves_1 * (wall_seconds_1 NOTNULL)), total(wall_seconds_1),
+                sum(at_fault IS 1), sum(moves_2), total(seconds_2), max(max_seconds_2),
+                total(moves_2 * (wall_seconds_2 NOTNULL)), total(wall_seconds_2)
+            FROM stored LEFT JOIN {self._wall_times} USING (id) GROUP BY player_1, player_2"""
         )
         for one, two, games, wins, draws, losses, score_1, score_2, *own in rows:
-            yield one, two, 0, games, wins, draws, losses, score_1, score_2, *own[:4]
-            yield two, one, 1, games, losses, draws, wins, score_2, score_1, *own[4:]
+            yield one, two, 0, games, wins, draws, losses, score_1, score_2, *own[:6]
+            yield two, one, 1, games, losses, draws, wins, score_2, score_1, *own[6:]
 
     def winners(self) -> Counter[str | None]:
         return Counter(dict(self._rows(f"SELECT {_WINNER}, count(*) FROM stored GROUP BY 1")))
@@ -187,8 +192,9 @@ class SavedRun:
         return self._rows(f"{query} GROUP BY 1, 2", low, width)
 
     def _records(self, condition: str, *parameters: object) -> Iterator[Record]:
-        query = f"""SELECT stored.*, setup, plays.moves AS played
-            FROM stored LEFT JOIN plays USING (id) WHERE {condition} ORDER BY game"""
+        query = f"""SELECT stored.*, setup, plays.moves AS played, wall_seconds_1, wall_seconds_2
+            FROM stored LEFT JOIN plays USING (id) LEFT JOIN {self._wall_times} USING (id)
+            WHERE {condition} ORDER BY game"""
         for row in self._rows(query, *parameters, by_name=True):
             try:
                 yield _record(row)
@@ -216,8 +222,8 @@ def _record(row: sqlite3.Row) -> Record:
         setup=json.loads(row["setup"]),
         moves=tuple(json.loads(row["played"])),
         timing=(
-            Timing(row["moves_1"], row["seconds_1"], row["max_seconds_1"]),
-            Timing(row["moves_2"], row["seconds_2"], row["max_seconds_2"]),
+            Timing(row["moves_1"], row["seconds_1"], row["max_seconds_1"], row["wall_seconds_1"]),
+            Timing(row["moves_2"], row["seconds_2"], row["max_seconds_2"], row["wall_seconds_2"]),
         ),
         at_fault=row["at_fault"],
         detail=row["detail"],

@@ -1,6 +1,5 @@
 """The schema of the SQLite store, and writing to it. Every report derives from the store."""
 
-import json
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
@@ -8,6 +7,7 @@ from pathlib import Path
 
 from arena.errors import ArenaError
 from arena.referee.record import Record
+from arena.referee.values import to_json
 from arena.storage import manifest
 from arena.storage.run_spec import RunSpec
 
@@ -34,7 +34,10 @@ CREATE TABLE plays (
     id INTEGER PRIMARY KEY REFERENCES games, setup TEXT NOT NULL, moves TEXT NOT NULL
 );
 """
-_json = json.JSONEncoder(separators=(",", ":")).encode
+# This table is optional: a store may lack it, or lack the rows of its earlier games.
+_WALL_TIMES = """CREATE TABLE IF NOT EXISTS wall_times (
+    id INTEGER PRIMARY KEY REFERENCES games, wall_seconds_1 REAL, wall_seconds_2 REAL
+)"""
 
 
 class StoreWriter:
@@ -48,24 +51,27 @@ class StoreWriter:
         added = []
         with self._connection as database:
             for record in records:
+                first, second = record.timing
                 cursor = database.execute(
                     f"INSERT INTO games VALUES (NULL{', ?' * 17}) ON CONFLICT (game) DO NOTHING",
                     (
                         *(record.game, record.round_number, *record.players, *record.scores),
                         *(record.result, record.termination.value, len(record.moves)),
-                        *(record.detail, record.at_fault, *record.timing[0], *record.timing[1]),
+                        *(record.detail, record.at_fault, *first[:3], *second[:3]),
                     ),
                 )
                 if cursor.rowcount:
-                    play = (cursor.lastrowid, _json(record.setup), _json(record.moves))
+                    play = (cursor.lastrowid, to_json(record.setup), to_json(record.moves))
                     database.execute("INSERT INTO plays VALUES (?, ?, ?)", play)
+                    wall_times = (cursor.lastrowid, first.wall_seconds, second.wall_seconds)
+                    database.execute("INSERT INTO wall_times VALUES (?, ?, ?)", wall_times)
                     added.append(record)
         return added
 
     def among(self, games: Sequence[int]) -> set[int]:
         """Return those of these game numbers that are stored."""
         query = "SELECT game FROM games WHERE game IN (SELECT value FROM json_each(?))"
-        return {game for (game,) in self._connection.execute(query, [_json(games)])}
+        return {game for (game,) in self._connection.execute(query, [to_json(games)])}
 
 
 def create(folder: Path, spec: RunSpec) -> None:
@@ -73,7 +79,7 @@ def create(folder: Path, spec: RunSpec) -> None:
     draft = folder / f"{FILE_NAME}.new"
     with explaining_errors(folder), closing(sqlite3.connect(draft)) as connection:
         connection.executescript(f"PRAGMA journal_mode = OFF; BEGIN; {_SCHEMA}")
-        connection.execute("INSERT INTO run VALUES (?)", [_json(manifest.encode(spec))])
+        connection.execute("INSERT INTO run VALUES (?)", [to_json(manifest.encode(spec))])
         connection.commit()
     draft.replace(folder / FILE_NAME)
 
@@ -84,6 +90,7 @@ def writing(folder: Path) -> Iterator[StoreWriter]:
         # With a write-ahead log, readers of a running tournament do not block it.
         connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;")
         try:
+            connection.execute(_WALL_TIMES)
             yield StoreWriter(connection)
         finally:
             # A closed store is one file, which can be read on read-only media.

@@ -1,6 +1,5 @@
 """The workers of a run, and the pool of them on this machine."""
 
-import os
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
@@ -18,10 +17,6 @@ class WorkerPool(Protocol):
 
     def submit(self, task: Task[Result]) -> Future[Result]:
         """Have some worker run the task."""
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class _LocalPool:

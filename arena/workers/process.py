@@ -10,8 +10,10 @@ import signal
 import subprocess
 import sys
 import tempfile
+import threading
 import traceback
 from contextlib import suppress
+from typing import cast
 
 from arena.errors import ArenaError
 from arena.sandbox import scratch
@@ -29,14 +31,20 @@ class WorkerProcess:
     """Linux kills the worker when the thread that started it ends."""
 
     def __init__(self, spec: RunSpec) -> None:
-        self._unsent: RunSpec | None = spec
-        self._scratch = os.path.realpath(tempfile.mkdtemp(prefix="arena-"))
+        self._spec = spec
         # Strategies in the worker's own process could ignore SIGTERM.
         self._stop = (
             getattr(signal, "SIGKILL", 15)
             if spec.conditions.isolation == "none"
             else signal.SIGTERM
         )
+        self._is_stopped = False
+        self._replacing = threading.Lock()
+        self._start()
+
+    def _start(self) -> None:
+        self._unsent: RunSpec | None = self._spec
+        self._scratch = os.path.realpath(tempfile.mkdtemp(prefix="arena-"))
         arguments = [str(os.getpid()), str(int(self._stop)), *map(os.path.abspath, sys.path)]
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-c", _BOOT, *arguments],
@@ -57,20 +65,30 @@ class WorkerProcess:
             pickle.dump((self._unsent, task), requests)
             requests.flush()
             self._unsent = None
-            answer: Result | ArenaError = pickle.load(replies)
+            answer, must_be_replaced = pickle.load(replies)
         except (OSError, EOFError, pickle.UnpicklingError):
             status = self._process.wait()
             how = f"exit status {status}" if status >= 0 else signal.strsignal(-status)
             raise ArenaError(f"A worker process died ({how}). Nobody forfeits for it.") from None
         if isinstance(answer, ArenaError):
             raise answer
-        return answer
+        with self._replacing:
+            if must_be_replaced and not self._is_stopped:
+                self._end()
+                self._start()
+        return cast(Result, answer)
 
     def stop(self) -> None:
-        self._process.send_signal(self._stop)
+        with self._replacing:
+            self._is_stopped = True
+            self._process.send_signal(self._stop)
 
     def close(self) -> None:
         self.stop()
+        self._end()
+
+    def _end(self) -> None:
+        self._process.send_signal(self._stop)
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(1)
         self._process.kill()
@@ -113,9 +131,9 @@ def serve() -> None:
             spec, task = pickle.load(requests)
             try:
                 state = state or WorkerState(spec)
-                answer = pickle.dumps(task.run(state))
+                answer = pickle.dumps((task.run(state), state.must_be_replaced()))
             except Exception as error:
-                answer = pickle.dumps(_as_arena_error(error))
+                answer = pickle.dumps((_as_arena_error(error), False))
             replies.write(answer)
             replies.flush()
     clean_up_and_exit()

@@ -3,19 +3,26 @@
 import os
 import re
 import tempfile
+import threading
 from collections.abc import Mapping
 from dataclasses import replace
 
+from arena.blame.forfeits import confirm_fault, confirm_load_failure
 from arena.formats.base import Pairing
 from arena.plugins.games import find_game, game_errors
 from arena.referee import loop
 from arena.referee.record import Record
 from arena.referee.seat import Forfeit
 from arena.referee.seeds import game_seeds
+from arena.referee.values import check_storable
 from arena.seats.hosted import HostedSeat
+from arena.seats.notices import Notice, NoticeKind
 from arena.seats.pool import SeatPool
 from arena.storage.logs import LogEntry
 from arena.storage.run_spec import RunSpec
+
+_NOTABLE_IDLE_SECONDS = 1.0
+_MAX_LEFT_DESCRIPTORS, _MAX_LEFT_THREADS = 64, 16
 
 
 class WorkerState:
@@ -24,6 +31,7 @@ class WorkerState:
         self._revisions = spec.revision_numbers
         self._sources = {player.name: player.source for player in spec.players if player.source}
         self._game = find_game(conditions.game, conditions.rules)
+        self._noticed: set[tuple[str, NoticeKind]] = set()
         self.seat_pool = SeatPool(spec.players, conditions, self._game, spec.workers)
         if conditions.isolation == "none" and self._sources:
             os.chdir(next(iter(self._sources.values())).home)
@@ -36,16 +44,48 @@ class WorkerState:
         seeds = game_seeds(self._conditions.seed, names, round_number, self._revisions)
         faults = []
 
-        def log_fault(seat: int, fault: Forfeit) -> None:
-            text = f"{fault.traceback}{fault.termination}: {fault.reason}"
-            faults.append(LogEntry(names[seat], number, text, is_fault=True, forfeit=fault))
-            fault.reason = self.without_paths(names[seat], fault.reason)
+        def on_fault(fault: loop.Fault) -> None:
+            name, forfeit = names[fault.seat], fault.forfeit
+            confirm_fault(name, fault, self._game, self._conditions)
+            text = f"{forfeit.traceback}{forfeit.termination}: {forfeit.reason}"
+            faults.append(LogEntry(name, number, text, is_fault=True, forfeit=forfeit))
+            forfeit.reason = self.without_paths(name, forfeit.reason)
 
         where = f" in game {number}, which is not stored"
         with game_errors(self._conditions.game, self._game, where):
-            record = loop.play(self._game, names, [seats[name] for name in names], seeds, log_fault)
+            record = loop.play(self._game, names, [seats[name] for name in names], seeds, on_fault)
+            check_storable(record)
+        notices = self.clean_up(seats, number)
         record = replace(record, round_number=round_number, game=number)
-        return record, take_output(seats, number) + faults
+        return record, take_output(seats, number) + faults + notices
+
+    def confirm_load_failure(self, name: str, forfeit: Forfeit) -> None:
+        """Return if it is the player's own fault that it cannot start."""
+        confirm_load_failure(name, forfeit, self._conditions, self.seat_pool.try_empty_strategy)
+
+    def clean_up(self, seats: Mapping[str, HostedSeat], game: int | None) -> list[LogEntry]:
+        """Free what a game left behind. Return the notices that are new for these players."""
+        entries = []
+        for name, seat in seats.items():
+            notices = seat.clean_up()
+            if seat.idle_seconds > _NOTABLE_IDLE_SECONDS + 4 * sum(seat.seconds):
+                notices.append(Notice.waits(seat.idle_seconds))
+            for notice in notices:
+                if (name, notice.kind) not in self._noticed:
+                    self._noticed.add((name, notice.kind))
+                    text = f"warning: it {notice.text}"
+                    entries.append(LogEntry(name, game, text, is_fault=True, notice=notice))
+        return entries
+
+    def must_be_replaced(self) -> bool:
+        """Say whether strategies in the worker's own process have left too much in it."""
+        if self._conditions.isolation != "none":
+            return False
+        try:
+            os.close(lowest_free := os.dup(0))
+        except OSError:
+            return True
+        return lowest_free > _MAX_LEFT_DESCRIPTORS or threading.active_count() > _MAX_LEFT_THREADS
 
     def without_paths(self, name: str, reason: str) -> str:
         """Drop the paths that differ from run to run and from machine to machine."""

@@ -8,6 +8,7 @@ from arena.formats.base import Block
 from arena.players.player import Exclusion, ExclusionKind
 from arena.referee.record import Record
 from arena.referee.seat import Cause, Forfeit
+from arena.sandbox.limits import Usage
 from arena.storage.logs import LogEntry
 from arena.text import one_line
 from arena.workers.state import WorkerState, take_output
@@ -37,6 +38,7 @@ class LoadCheck:
             try:
                 seats[self.name].begin(0)
             except Forfeit as fault:
+                worker.confirm_load_failure(self.name, fault)
                 seats[self.name].close()
                 reason = one_line(worker.without_paths(self.name, fault.reason))
                 other_game = fault.cause is Cause.OTHER_GAME
@@ -45,7 +47,8 @@ class LoadCheck:
                 entry = LogEntry(self.name, None, text, is_fault=True, forfeit=fault)
                 log = [*take_output(seats, None), entry]
                 return LoadResult(self.name, Exclusion(kind, f"it {reason}"), log)
-            return LoadResult(self.name, None, take_output(seats, None))
+            notices = worker.clean_up(seats, None)
+            return LoadResult(self.name, None, take_output(seats, None) + notices)
 
 
 class BlockResult(NamedTuple):
@@ -57,6 +60,8 @@ class BlockResult(NamedTuple):
     unplayed: Block
     peak_bytes: dict[str, int]
     """The most memory that each player's process has been seen to hold."""
+    leftovers: dict[str, Usage]
+    """What the games so far have left in each player's process."""
 
 
 @dataclass(frozen=True)
@@ -75,7 +80,8 @@ class PlayBlock:
                 if log:
                     logs[pairing.game] = log
                 ends.append(time.monotonic() - started)
-                if ends[-1] > _BLOCK_SECONDS:
+                if ends[-1] > _BLOCK_SECONDS or worker.must_be_replaced():
                     break
         peak_bytes = {name: seat.resident_bytes for name, seat in seats.items()}
-        return BlockResult(records, logs, ends, self.block[len(records) :], peak_bytes)
+        leftovers = {name: seat.leftovers for name, seat in seats.items()}
+        return BlockResult(records, logs, ends, self.block[len(records) :], peak_bytes, leftovers)

@@ -11,8 +11,9 @@ import pandas as pd
 import pytest
 
 import arena
-from arena.sandbox.meter import LinuxMeter, WallClock
-from arena.workers.pool import usable_cores
+from arena.sandbox.cgroup import usable_cores
+from arena.sandbox.meter import LinuxMeter
+from arena.sandbox.wall_clock import WallClock
 from driving import BOTS, SMALL, bot, cli, flat, require, require_sandbox, tournament, write
 
 pytestmark = pytest.mark.slow
@@ -199,7 +200,8 @@ def test_queueing_for_a_processor_is_not_on_the_wall_clock():
         clock, end = WallClock(LinuxMeter(crowd[0].pid)), time.monotonic() + 2
         while time.monotonic() < end:
             time.sleep(0.01)
-            assert not clock.has_passed(1)
+            clock.tick()
+        assert clock.seconds < 1
     finally:
         for process in crowd:
             process.kill()

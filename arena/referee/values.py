@@ -1,0 +1,57 @@
+"""The values that a game hands over to be stored, checked and converted to plain ones."""
+
+import json
+from decimal import Decimal
+from math import isfinite
+from numbers import Integral, Real
+from typing import Any
+
+from arena.game import State, Termination
+from arena.referee.record import Record
+
+_MAX_SCORE = 2**63
+
+
+def plain_scores(state: State) -> tuple[float, float]:
+    scores = state.scores
+    if len(scores) != 2:
+        raise ValueError(f"it gave {len(scores)} scores for two seats")
+    return _plain_score(scores[0]), _plain_score(scores[1])
+
+
+def _plain_score(score: Any) -> float:
+    if type(score) not in (int, float):
+        score = _from_numpy(score) if hasattr(score, "tolist") else score
+        if not isinstance(score, Real | Decimal):
+            raise ValueError(f"a score must be a number, not {score!r}")
+        score = int(score) if isinstance(score, Integral) else float(score)
+    if not -_MAX_SCORE < score < _MAX_SCORE:
+        if not isfinite(score):
+            raise ValueError(f"a score must be a finite number, not {score}")
+        return float(score)  # SQLite has no larger integer.
+    return score  # type: ignore[no-any-return]
+
+
+def plain_termination(termination: object) -> Termination:
+    if termination not in (Termination.FINISHED, Termination.MOVE_LIMIT):
+        raise ValueError(f"a game ends as FINISHED or MOVE_LIMIT, not as {termination!r}")
+    return Termination(str(termination))
+
+
+def _from_numpy(value: Any) -> Any:
+    if not hasattr(value, "tolist"):
+        raise TypeError(f"a value of type {type(value).__name__} is not plain data")
+    return value.tolist()
+
+
+to_json = json.JSONEncoder(separators=(",", ":"), default=_from_numpy).encode
+"""Write plain data as compact JSON. NumPy's numbers and arrays are converted."""
+
+
+def check_storable(record: Record) -> None:
+    """Raise now, while the game can be named, what storing its record would raise later."""
+    to_json(record.setup)
+    if not set(map(type, record.moves)) <= {str}:
+        for move in record.moves:
+            if not isinstance(move, str):
+                raise TypeError(f"apply must return the move as text, not {move!r}")

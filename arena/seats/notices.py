@@ -1,0 +1,38 @@
+"""What a player does that costs no game, but slows the run."""
+
+from enum import Enum, auto
+from typing import NamedTuple
+
+
+class NoticeKind(Enum):
+    LEAKS = auto()
+    WAITS = auto()
+    SLOW_GAME_OVER = auto()
+
+
+class Notice(NamedTuple):
+    kind: NoticeKind
+    text: str
+    """It completes a sentence that starts with the player's name."""
+
+    @classmethod
+    def leaks(cls, what: str) -> "Notice":
+        return cls(
+            NoticeKind.LEAKS,
+            f"leaks {what}, so its process has to be replaced now and then. Close what a game "
+            "opens, end its threads, and load shared data at import.",
+        )
+
+    @classmethod
+    def waits(cls, seconds: float) -> "Notice":
+        return cls(
+            NoticeKind.WAITS,
+            f"slows the run: it slept or blocked for {seconds:,.1f} s in one game.",
+        )
+
+    @classmethod
+    def slow_game_over(cls) -> "Notice":
+        return cls(
+            NoticeKind.SLOW_GAME_OVER,
+            "keeps taking too long in game_over, which is no longer called.",
+        )
