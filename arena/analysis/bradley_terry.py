@@ -1,7 +1,7 @@
 """Bradley–Terry ratings by maximum likelihood, with a draw as half a win."""
 
 from dataclasses import dataclass
-from math import isfinite
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,8 @@ from arena.text import one_line, suggest
 
 Array = NDArray[np.float64]
 DEFAULT_PRIOR = 0.5
+_MAX_PRIOR = 10**9
+_MAX_STEPS = 200
 
 
 class Unrated(InputError):
@@ -32,8 +34,8 @@ def ratings(
         raise InputError("ratings takes a frame of games, such as results.games.")
     if missing := {"player_1", "player_2", "result"} - set(games.columns):
         raise InputError(f"The games have no column {', '.join(sorted(missing))}.")
-    if not (isfinite(prior) and prior >= 0):
-        raise InputError(f"prior must be zero or more, not {prior}.")
+    if not (isinstance(prior, Real) and prior >= 0 and prior <= _MAX_PRIOR):
+        raise InputError(f"prior must be zero or more, up to the limit of {_MAX_PRIOR:,} games.")
     result = pd.to_numeric(games["result"], errors="coerce").to_numpy(float, na_value=np.nan)
     if not ((result >= 0) & (result <= 1)).all():
         raise InputError("Every result must be from 0 to 1: 1, 0.5 or 0 for player_1.")
@@ -105,7 +107,7 @@ def fit(names: list[Any], points: Array, prior: float = DEFAULT_PRIOR) -> Fit:
         )
     # Each player's imaginary draws are spread over the opponents whom it has met.
     share = met / met.sum(axis=1, keepdims=True)
-    points = points + prior * (share + share.T) / 4
+    points = points + float(prior) * (share + share.T) / 4
     for group in (~_reachable(points > 0), _reachable(points.T > 0)):
         if group.any() and not group.all():
             raise Unrated(
@@ -118,18 +120,20 @@ def fit(names: list[Any], points: Array, prior: float = DEFAULT_PRIOR) -> Fit:
 
 def _maximize(points: Array) -> Array:
     """Newton's method, with a step halved until it is no worse."""
-    ability = np.zeros(len(points))
-    for _ in range(200):
-        expected = (points + points.T) * _chances(ability)
+    ability, games = np.zeros(len(points)), points + points.T
+    for _ in range(_MAX_STEPS):
+        expected = games * _chances(ability)
         step = _centered_inverse(_information(points, ability)) @ (points - expected).sum(axis=1)
-        step /= max(1, np.abs(step).max() / 2)
+        # What must change slowly is the gap between opponents. A long chain's ends may move far.
+        widest_change = np.abs(step[:, None] - step[None, :])[games > 0].max()
+        step /= max(1, min(np.abs(step).max(), widest_change) / 2)
         before = _likelihood(points, ability)
         while _likelihood(points, ability + step) < before - 1e-12 * abs(before):
             step /= 2
         ability += step
         if np.abs(step).max() < 1e-9:
-            break
-    return ability - float(ability.mean())
+            return ability - float(ability.mean())
+    raise Unrated(f"The ratings did not converge in {_MAX_STEPS} steps. Use a larger prior.")
 
 
 def _log_chances(ability: Array) -> Array:
@@ -153,7 +157,10 @@ def _information(points: Array, ability: Array) -> Array:
 def _centered_inverse(information: Array) -> Array:
     """Invert it for abilities that sum to zero. Only differences count, so it is singular."""
     size = len(information)
-    return np.asarray(np.linalg.inv(information + 1 / size) - 1 / size)
+    try:
+        return np.asarray(np.linalg.inv(information + 1 / size) - 1 / size)
+    except np.linalg.LinAlgError:
+        raise Unrated("The ratings are too far apart to compute. Use a larger prior.") from None
 
 
 def _reachable(links: NDArray[np.bool_]) -> NDArray[np.bool_]:

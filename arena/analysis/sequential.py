@@ -1,7 +1,8 @@
 """The generalized sequential probability ratio test, on wins, draws and losses."""
 
 from dataclasses import dataclass
-from math import exp, inf, isfinite, log, sqrt
+from math import exp, inf, log, sqrt
+from numbers import Real
 from typing import Literal
 
 from arena.analysis.scale import ELO, Z95
@@ -10,6 +11,7 @@ from arena.errors import InputError
 _SCORES = (1.0, 0.5, 0.0)
 _INSTEAD_OF_ZERO = 0.001
 _LARGEST_ELO = 2000
+_MAX_COUNT = 1e18
 
 
 @dataclass(frozen=True)
@@ -33,13 +35,16 @@ class Sprt:
     @property
     def elo(self) -> float:
         """The lead that the games so far suggest."""
-        return _elo(self._score()[0])
+        return 0.0 if self.wins == self.losses else _elo(self._score()[0])
 
     @property
     def elo_error(self) -> float:
         """Half the width of its 95% interval; infinite while that reaches a perfect score."""
         mean, error = self._score()
-        low, high = mean - Z95 * error, mean + Z95 * error
+        # Draws show no variance. Yet an outcome this common goes unseen in 2.5% of such matches.
+        unseen = 1 - 0.025 ** (1 / max(self.wins + self.draws + self.losses, 1))
+        reach = max(Z95 * error, unseen / 2)
+        low, high = mean - reach, mean + reach
         return (_elo(high) - _elo(low)) / 2 if low > 0 and high < 1 else inf
 
     def _score(self) -> tuple[float, float]:
@@ -60,8 +65,10 @@ def sprt(
     beta: float = 0.05,
 ) -> Sprt:
     """Weigh a match so far. `alpha` is the chance of a false H1, and `beta` of a false H0."""
-    if not all(isfinite(count) and count >= 0 for count in (wins, draws, losses)):
-        raise InputError("wins, draws and losses must be zero or more.")
+    if not all(isinstance(value, Real) for value in (wins, draws, losses, elo0, elo1, alpha, beta)):
+        raise InputError("wins, draws, losses, elo0, elo1, alpha and beta must be numbers.")
+    if not all(0 <= count <= _MAX_COUNT for count in (wins, draws, losses)):
+        raise InputError(f"wins, draws and losses must be zero or more, up to {_MAX_COUNT:.0e}.")
     if not -_LARGEST_ELO <= elo0 < elo1 <= _LARGEST_ELO:
         raise InputError(f"elo0 must be less than elo1, and both within {_LARGEST_ELO} of zero.")
     if not (alpha > 0 and beta > 0 and alpha + beta < 1):

@@ -81,14 +81,14 @@ def _caveats(summary: Summary) -> list[str]:
 
 def scoreline(test: Sprt) -> list[str]:
     elo = (
-        f"{test.elo:+.0f} ± {test.elo_error:.0f}"
+        f"{test.elo:+z.0f} ± {test.elo_error:.0f}"
         if isfinite(test.elo_error)
         else "too one-sided to tell"
     )
     share = (test.wins + test.draws / 2) / max(test.wins + test.draws + test.losses, 1)
     return [
         f"W {test.wins:,}  D {test.draws:,}  L {test.losses:,}  ({share:.1%})  Elo {elo}",
-        f"Log-likelihood ratio {test.llr:+.2f}; it ends at {test.lower:+.2f} or {test.upper:+.2f}",
+        f"Log-likelihood ratio {test.llr:+z.2f}; it ends at {test.lower:+.2f} or {test.upper:+.2f}",
     ]
 
 
