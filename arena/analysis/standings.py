@@ -33,12 +33,11 @@ class CloseCall(NamedTuple):
     """How many times the games it would take to confirm a gap of the present size."""
 
 
-def standings(totals: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+def standings(totals: pd.DataFrame, names: list[str], model: Fit | None) -> pd.DataFrame:
     table = _summed(totals, pd.DataFrame({"player": names}))
     table["points"] = table["wins"] + table["draws"] / 2
     table["win_rate_low"], table["win_rate_high"] = wilson(table["wins"], table["games"])
     table["draw_rate"] = table["draws"] / table["games"]
-    model = _model(totals, names)
     table[_ELO] = model.table()[_ELO] if model else np.nan
 
     # Rounded, so that the order in which fractions were added cannot break a tie.
@@ -75,9 +74,8 @@ def timing(totals: pd.DataFrame, names: list[str]) -> pd.DataFrame:
     return table[["player", "moves", "mean_seconds", "max_seconds", "mean_wall_seconds"]]
 
 
-def close_calls(totals: pd.DataFrame, ranking: list[str]) -> list[CloseCall]:
+def close_calls(model: Fit | None, ranking: list[str]) -> list[CloseCall]:
     """Return the neighbors whose difference in rating is not significant at 95%."""
-    model = _model(totals, ranking)
     calls = []
     for ahead, behind in pairwise(ranking):
         lead = model.lead(ahead, behind) if model else 0
@@ -109,7 +107,7 @@ def _summed(totals: pd.DataFrame, keys: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def _model(totals: pd.DataFrame, names: list[str]) -> Fit | None:
+def rating_model(totals: pd.DataFrame, names: list[str]) -> Fit | None:
     """Return `None` for an unfinished run whose games do not yet connect everyone."""
     points = np.zeros((len(names), len(names)))
     rows, columns = (

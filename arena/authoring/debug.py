@@ -27,7 +27,8 @@ def debug_game(run: SavedRun, record: Record, name: str, ply: int | None) -> int
             f'"{name}" did not play in game {record.game}. {suggest(name, record.players)}'
         )
     spec, seat = run.spec, record.players.index(name)
-    turns, last_news = _turns(run, record, seat)
+    with run.game_errors():
+        turns, last_news = _turns(run, record, seat)
     if ply and ply not in [turn.ply for turn in turns]:
         plies = ", ".join(
             str(turn.ply) for turn in sorted(turns, key=lambda t: abs(t.ply - ply))[:2]

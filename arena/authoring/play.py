@@ -51,7 +51,8 @@ def play_against(
         seats.insert(mine, PersonSeat(game, screen))
         seeds = game_seeds(conditions.seed, game.seats, 1, {})
         record = loop.play(game, names, seats, seeds, on_fault, screen.on_step)
-    screen.show_position(everything=True)
+    with game_errors(conditions.game, game):
+        screen.show_position(everything=True)
     screen.say(_ending(record, mine) if record else "You left the game.", "bold")
 
 
@@ -86,7 +87,7 @@ class _Screen:
     def show_position(self, everything: bool = False) -> None:
         assert self.state is not None
         picture = self.state.picture(None if everything else self._mine)
-        line(self._out, f"\n{board.scoreboard(self._game, self._names, self.state.scores)}")
+        line(self._out, f"\n{board.scoreboard(self._game, self._names, self.state)}")
         board.print_picture(self._out, picture)
         board.print_legend(self._out, [picture])
 

@@ -31,4 +31,5 @@ def command(run: str, game: int, seat: str | None, debug: str | None, ply: int |
     if debug:
         raise click.exceptions.Exit(debug_game(saved, record, debug, ply))
     viewer = board.seat_named(saved.game, seat) if seat else None
-    board.print_replay(terminal.console(), saved.game, record, viewer)
+    with saved.game_errors():
+        board.print_replay(terminal.console(), saved.game, record, viewer)

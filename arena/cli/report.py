@@ -10,6 +10,7 @@ def command(run: str | None) -> None:
     """
     from pathlib import Path
 
+    from arena.errors import ArenaError
     from arena.report import files, tables, terminal
     from arena.results.summary import Summary
     from arena.storage import folders
@@ -17,5 +18,9 @@ def command(run: str | None) -> None:
 
     summary = Summary(SavedRun(Path(run) if run else folders.newest()))
     summary.run.verify()
-    files.write_all(summary)
+    try:
+        files.write_all(summary)
+    except ArenaError:
+        tables.print_run(terminal.console(), summary)
+        raise
     tables.print_run(terminal.console(), summary)

@@ -15,7 +15,7 @@ from arena.errors import InputError, error_prefix
 from arena.game import Game
 from arena.players.player import PlayerSpec
 from arena.players.resolve import MAX_PLAYERS
-from arena.plugins.games import DEFAULT_GAME, find_game
+from arena.plugins.games import DEFAULT_GAME, find_game, game_errors
 from arena.referee.conditions import Limits
 from arena.text import file_name, one_line, suggest
 
@@ -97,13 +97,21 @@ def checked_rules(game: Game, rules: object) -> Mapping[str, Any]:
         raise InputError(f"[rules] {error}.") from None
 
 
-def parse_player(player: str) -> PlayerSpec:
+def parse_player(player: str | os.PathLike[str]) -> PlayerSpec:
     """Read a PLAYER of the command line, such as `bayes(threshold=0.6)` or `bot.py:Bot`."""
+    if not isinstance(player, str | os.PathLike):
+        raise InputError(
+            f'a player is named by text, such as "bayes" or "bot.py:Bot", not by {_shown(player)}. '
+            "Only arena.play_game takes classes and instances."
+        )
+    player = os.fspath(player)
     strategy, params, name = player.strip(), {}, ""
     # The last opening bracket that starts `name=`; a path may have brackets too.
     if found := re.fullmatch(r"(.+?)(\((?:\s*\w+\s*=.*|[^()]*)\))", strategy, re.DOTALL):
         strategy, params = found[1].strip(), _literal_params(player, found[2])
     if params:
+        with error_prefix(one_line(player)):
+            _read_table("its", {"params": params}, _KEYS["[[players]]"], {})
         shown = ", ".join(f"{key}={value!r}" for key, value in params.items())
         stem = strategy.rpartition(":")[2] if ".py:" in strategy else strategy
         stem = Path(stem).name.partition("-")[0] if stem.endswith(".whl") else stem
@@ -120,7 +128,7 @@ def _literal_params(player: str, brackets: str) -> dict[str, Any]:
         call = ast.parse(f"f{brackets}", mode="eval").body
         if isinstance(call, ast.Call) and not call.args and all(k.arg for k in call.keywords):
             return {str(given.arg): ast.literal_eval(given.value) for given in call.keywords}
-    except (SyntaxError, ValueError, TypeError, RecursionError):
+    except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
         pass
     raise InputError(
         f"{one_line(player)}: params must be named Python literals, with text in quotes, "
@@ -144,7 +152,9 @@ def _settings(document: Mapping[str, Any], base: Settings) -> Settings:
     with error_prefix("[tournament]"):
         game = find_game(settings.game)
     specs = _player_specs(document["players"], known) if "players" in document else None
-    return replace(settings, rules=checked_rules(game, document.get("rules", {})), players=specs)
+    with game_errors(settings.game, game):
+        rules = checked_rules(game, document.get("rules", {}))
+    return replace(settings, rules=rules, players=specs)
 
 
 def _player_specs(

@@ -14,6 +14,7 @@ from arena.text import CONTROL, FORMULA_STARTS, suggest
 
 Reader = Callable[[Any], Any]
 LONGEST_NAME = 200
+_MAX_DIGITS = 1000
 
 
 def number(value: Any) -> float:
@@ -121,6 +122,8 @@ def _plain(value: Any) -> Any:
         return value
     if isinstance(value, str | os.PathLike):
         return str(value)
+    if isinstance(value, Integral) and abs(int(value)) >= 10**_MAX_DIGITS:
+        raise ValueError(f"must hold no number beyond the limit of {_MAX_DIGITS:,} digits")
     if isinstance(value, Real):
         return int(value) if isinstance(value, Integral) else float(value)
     raise ValueError(

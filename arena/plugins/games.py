@@ -27,7 +27,11 @@ def find_game(name: str, rules: Mapping[str, Any] | None = None) -> Game:
         raise
     if game is None:
         raise InputError(f'no game "{name}" is installed. {suggest(name, game_names())}')
-    return game.with_rules({**game.rules, **rules}) if rules else game
+    with game_errors(name, game):
+        game = game.with_rules({**game.rules, **rules}) if rules else game
+        if len(game.seats) != 2 or len({s for s in game.seats if isinstance(s, str)}) != 2:
+            raise ValueError(f"seats must be two different names, not {game.seats!r}")
+    return game
 
 
 @contextmanager

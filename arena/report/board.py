@@ -1,19 +1,19 @@
 """A game's positions in the terminal."""
 
-import re
 import sys
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-import click
 from rich.console import Console
 from rich.text import Text
 
 from arena.errors import InputError
-from arena.game import Cell, Game, Picture
+from arena.game import Cell, Game, Picture, State
 from arena.pictures import spans
 from arena.referee import replay
 from arena.referee.record import Record
+from arena.referee.values import plain_scores
+from arena.report.keys import key_presses
 from arena.report.terminal import line, paragraph
 from arena.text import printable, suggest
 
@@ -44,8 +44,8 @@ def seat_named(game: Game, name: str) -> int:
     return game.seats.index(name.lower())
 
 
-def scoreboard(game: Game, names: Sequence[str], scores: Sequence[float]) -> str:
-    sides = zip(names, game.seats, scores, strict=True)
+def scoreboard(game: Game, names: Sequence[str], state: State) -> str:
+    sides = zip(names, game.seats, plain_scores(state), strict=True)
     return ", ".join(f"{name} ({seat}) {score:.10g}" for name, seat, score in sides)
 
 
@@ -76,7 +76,7 @@ def print_replay(out: Console, game: Game, record: Record, viewer: int | None) -
         event = "Before the first move"
         if mover is not None:
             event = f"Move {ply} of {len(record.moves)}, {game.seats[mover]}: {picture.caption}"
-        frames.append(Frame(f"{event}\n{scoreboard(game, record.players, state.scores)}", picture))
+        frames.append(Frame(f"{event}\n{scoreboard(game, record.players, state)}", picture))
     seen_by = "the referee" if viewer is None else game.seats[viewer]
     title = f"Game {record.game}, as {seen_by} saw it"
 
@@ -93,7 +93,7 @@ def print_replay(out: Console, game: Game, record: Record, viewer: int | None) -
 def _browse(out: Console, title: str, frames: list[Frame], ending: str) -> int:
     """Return the ply at which the user leaves."""
     ply, last = 0, len(frames) - 1
-    with out.screen():
+    with out.screen(), key_presses() as read_keys:
         while True:
             with out:  # One write, so that it does not flicker.
                 out.clear()
@@ -107,12 +107,7 @@ def _browse(out: Console, title: str, frames: list[Frame], ending: str) -> int:
                     style="dim",
                     end="",
                 )
-            try:
-                typed = click.getchar()
-            except EOFError:
-                return ply
-            # A held key arrives several at a time.
-            for key in re.findall(r"\x1b[\[O]\d*.|.", typed, re.DOTALL):
-                if key in ("q", "Q", "\x1b"):
+            for key in read_keys():
+                if key in ("q", "Q", "\x1b", "\x04"):
                     return ply
                 ply = min(max(ply + _KEYS.get(key, 0), 0), last)

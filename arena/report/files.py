@@ -3,55 +3,92 @@
 import csv
 import json
 import os
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, TextIO
 
-from arena.errors import InputError
+import pandas as pd
+
+from arena.errors import ArenaError, InputError
 from arena.report import page
 from arena.results.moves import move_columns, move_rows
 from arena.results.summary import Summary
 from arena.storage import manifest
+from arena.storage.folders import display_path
 from arena.storage.saved_run import GAME_COLUMNS, SavedRun
 from arena.storage.store import FILE_NAME, FORMAT
 from arena.text import FORMULA_STARTS
 
 
 def write_all(summary: Summary, stopped: bool = False) -> None:
-    """Write every report. A stopped run's page gets fewer replays, so that stopping is quick."""
+    """Write every report that can be written, and then raise if any could not.
+
+    A stopped run's page gets fewer replays, so that stopping is quick.
+    """
     run = summary.run
-    write_run_json(run)
-    frames = {
-        "standings.csv": summary.standings,
-        "pairs.csv": summary.pairs,
-        "seats.csv": summary.seats,
-        "timing.csv": summary.timing,
+    writers: dict[str, Callable[[TextIO], object]] = {
+        "run.json": partial(_write_run_json, run),
+        "standings.csv": partial(_write_frame, summary.standings),
+        "pairs.csv": partial(_write_frame, summary.pairs),
+        "seats.csv": partial(_write_frame, summary.seats),
+        "timing.csv": partial(_write_frame, summary.timing),
+        "games.csv": lambda stream: write_csv(stream, GAME_COLUMNS, run.game_rows()),
+        "report.html": lambda stream: stream.write(page.render(summary, stopped)),
     }
-    for name, frame in frames.items():
-        with replacing(run.folder / name) as stream:
-            write_csv(stream, frame.columns, frame.itertuples(index=False))
-    with replacing(run.folder / "games.csv") as stream:
-        write_csv(stream, GAME_COLUMNS, run.game_rows())
-    with replacing(run.folder / "report.html") as stream:
-        stream.write(page.render(summary, stopped))
+    names_by_cause = defaultdict(list)
+    for name, write in writers.items():
+        try:
+            with replacing(run.folder / name) as stream:
+                write(stream)
+        except OSError as error:
+            names_by_cause[f"{error.strerror or error}."].append(name)
+        except ArenaError as error:
+            names_by_cause[str(error)].append(name)
+    if names_by_cause:
+        raise ArenaError(
+            "\n".join(
+                f"{', '.join(names)} in {display_path(run.folder)} cannot be written: {cause}"
+                for cause, names in names_by_cause.items()
+            )
+        )
 
 
 def write_run_json(run: SavedRun) -> None:
-    status = "complete" if run.is_complete else "incomplete"
     with replacing(run.folder / "run.json") as stream:
-        about = {"format": FORMAT, "status": status, **manifest.encode(run.spec, run)}
-        stream.write(json.dumps(about, indent=2, ensure_ascii=False) + "\n")
+        _write_run_json(run, stream)
+
+
+def _write_run_json(run: SavedRun, stream: TextIO) -> None:
+    status = "complete" if run.is_complete else "incomplete"
+    about = {"format": FORMAT, "status": status, **manifest.encode(run.spec, run)}
+    stream.write(_strict_json(about, indent=2, ensure_ascii=False) + "\n")
+
+
+def _strict_json(value: object, **options: Any) -> str:
+    """JSON has no infinity and no NaN, so they are written as text, in TOML's spelling."""
+    try:
+        return json.dumps(value, allow_nan=False, **options)
+    except ValueError:
+        spelled = json.loads(json.dumps(value), parse_constant=lambda name: str(float(name)))
+        return json.dumps(spelled, **options)
+
+
+def _write_frame(frame: pd.DataFrame, stream: TextIO) -> None:
+    write_csv(stream, frame.columns, frame.itertuples(index=False))
 
 
 def export(run: SavedRun, form: str, stream: TextIO) -> None:
     """Stream the games with their moves, as `jsonl` or `csv`."""
     if form == "csv":
-        write_csv(stream, move_columns(run.game), move_rows(run.game, run.records()))
+        with run.game_errors():
+            write_csv(stream, move_columns(run.game), move_rows(run.game, run.records()))
         return
     for record in run.records():
         keys = ("game", "players", "setup", "moves", "scores", "winner", "termination")
-        stream.write(json.dumps({key: getattr(record, key) for key in keys}) + "\n")
+        stream.write(_strict_json({key: getattr(record, key) for key in keys}) + "\n")
 
 
 def export_to(run: SavedRun, form: str, path: Path) -> None:
@@ -88,4 +125,5 @@ def replacing(path: Path) -> Iterator[TextIO]:
             yield stream
         draft.replace(path)
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):
+            draft.unlink()

@@ -1,19 +1,19 @@
 """The games that the page embeds, as pictures, so that its script holds no rules."""
 
-import json
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 from arena.game import Cell, Picture
 from arena.referee import replay
 from arena.referee.record import Record
+from arena.referee.values import plain_scores, to_json
 from arena.storage.saved_run import SavedRun
 
 _VIEWERS = (None, 0, 1)
 
 
 def _json(value: object) -> str:
-    return json.dumps(value, separators=(",", ":")).replace("<", "\\u003c")
+    return to_json(value).replace("<", "\\u003c")
 
 
 class Replays:
@@ -35,9 +35,10 @@ class Replays:
         """Take forfeits, every kind first and up to half the budget, then the first rounds."""
         run = self._run
         first_of_each_kind = run.records(forfeits.first_game for forfeits in run.forfeits())
-        for records in (first_of_each_kind, run.forfeited_records()):
-            self._take(records, max_bytes // 2, max_moves // 2)
-        self._take(run.records(), max_bytes, max_moves)
+        with run.game_errors():
+            for records in (first_of_each_kind, run.forfeited_records()):
+                self._take(records, max_bytes // 2, max_moves // 2)
+            self._take(run.records(), max_bytes, max_moves)
 
     def _take(self, records: Iterable[Record], max_bytes: int, max_moves: int) -> None:
         for record in records:
@@ -64,7 +65,7 @@ class Replays:
             changes = [self._change(old, new) for old, new in zip(before, pictures, strict=True)]
             # A seat that sees just what the referee sees, as is usual, is stored as 0.
             seen = [0 if change == changes[0] else change for change in changes[1:]]
-            frames.append([mover, *state.scores, changes[0], *seen])
+            frames.append([mover, *plain_scores(state), changes[0], *seen])
             before = pictures
         return {
             "number": record.game,

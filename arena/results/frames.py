@@ -12,7 +12,8 @@ import pandas as pd
 from arena.errors import InputError
 from arena.referee.record import Record
 from arena.results.moves import move_columns, move_rows
-from arena.results.summary import Summary, typed_frame
+from arena.results.summary import Summary
+from arena.results.typed_frames import typed_frame
 from arena.storage.saved_run import GAME_COLUMNS, PLAYER_GAME_COLUMNS, SavedRun
 
 _PLAYER_COLUMNS = {
@@ -102,12 +103,14 @@ class Results:
             for seat, *values in game.setup_rows(record.setup)
         )
         columns = {"game": "int64", "player": "player", "seat": "seat", **game.setup_columns}
-        return typed_frame(self._run, rows, columns)
+        with self._run.game_errors():
+            return typed_frame(self._run, rows, columns)
 
     def moves(self, games: Iterable[int] | None = None) -> pd.DataFrame:
         """A row for each move of these games, or of all, with the game's own columns."""
-        game = self._run.game
-        return typed_frame(self._run, move_rows(game, self._records(games)), move_columns(game))
+        game, records = self._run.game, self._records(games)
+        with self._run.game_errors():
+            return typed_frame(self._run, move_rows(game, records), move_columns(game))
 
     def _records(self, games: Iterable[int] | None) -> Iterable[Record]:
         if games is None:
@@ -119,8 +122,10 @@ class Results:
 
     def __repr__(self) -> str:
         brief = self.standings[["place", "player", "points", "wins", "draws", "losses", "elo"]]
-        return f"{self._summary.title}\n{brief.to_string(index=False, float_format='%.1f')}"
+        return (
+            f"{self._summary.title}\n{brief.to_string(index=False, float_format='{:z.1f}'.format)}"
+        )
 
     def _repr_html_(self) -> str:
-        table = self.standings.to_html(index=False, float_format="{:.3f}".format)
+        table = self.standings.to_html(index=False, float_format="{:z.3f}".format)
         return f"<p>{escape(self._summary.title)}</p>{table}"

@@ -6,6 +6,7 @@ from typing import Any
 from arena.game import Game
 from arena.referee import replay
 from arena.referee.record import Record
+from arena.referee.values import plain_scores
 
 _COLUMNS = {
     "game": "int64",
@@ -26,4 +27,4 @@ def move_rows(game: Game, records: Iterable[Record]) -> Iterator[tuple[Any, ...]
         for ply, mover, state in replay.steps(game, record):
             if mover is not None:
                 player, move = record.players[mover], record.moves[ply - 1]
-                yield record.game, ply, player, move, *state.scores, *state.move_details()
+                yield record.game, ply, player, move, *plain_scores(state), *state.move_details()

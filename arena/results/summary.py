@@ -1,14 +1,13 @@
 """The tables that sum a run up, computed once for the reports and `Results` alike."""
 
-from collections.abc import Iterable, Mapping
 from functools import cached_property
-from typing import Any
 
 import pandas as pd
 
 from arena.analysis import standings
+from arena.analysis.bradley_terry import Fit
 from arena.analysis.standings import CloseCall
-from arena.game import Termination
+from arena.results.typed_frames import typed_frame
 from arena.storage.saved_run import SavedRun
 
 
@@ -20,7 +19,7 @@ class Summary:
 
     @cached_property
     def standings(self) -> pd.DataFrame:
-        return standings.standings(self._totals, self.run.spec.names)
+        return standings.standings(self._totals, self.run.spec.names, self._model)
 
     @cached_property
     def pairs(self) -> pd.DataFrame:
@@ -36,7 +35,7 @@ class Summary:
 
     @cached_property
     def close_calls(self) -> list[CloseCall]:
-        return standings.close_calls(self._totals, self.standings["player"].tolist())
+        return standings.close_calls(self._model, self.standings["player"].tolist())
 
     @property
     def title(self) -> str:
@@ -47,21 +46,9 @@ class Summary:
         return f"{run.spec.name}: {len(run.spec.names)} players, {games}"
 
     @cached_property
+    def _model(self) -> Fit | None:
+        return standings.rating_model(self._totals, self.run.spec.names)
+
+    @cached_property
     def _totals(self) -> pd.DataFrame:
         return typed_frame(self.run, self.run.totals(), standings.TOTALS)
-
-
-def typed_frame(
-    run: SavedRun, rows: Iterable[tuple[Any, ...]], columns: Mapping[str, str]
-) -> pd.DataFrame:
-    """Return a frame with these dtypes: pandas's own, or player, seat, termination or score."""
-    frame = pd.DataFrame(list(rows), columns=list(columns), dtype=object)
-    scores = [name for name, dtype in columns.items() if dtype == "score"]
-    all_whole = bool((frame[scores].astype("float64") % 1 == 0).all(axis=None))
-    dtypes = {
-        "player": pd.CategoricalDtype(sorted(player.name for player in run.spec.players)),
-        "seat": pd.CategoricalDtype(list(run.spec.seats)),
-        "termination": pd.CategoricalDtype([kind.value for kind in Termination]),
-        "score": "int64" if all_whole else "float64",
-    }
-    return frame.astype({name: dtypes.get(kind, kind) for name, kind in columns.items()})

@@ -10,6 +10,7 @@ from arena.players.player import PlayerSpec
 from arena.players.resolve import resolve
 from arena.runner.listener import Listener
 from arena.runner.prepare import prepare_run
+from arena.storage.folders import relative_path
 from arena.storage.run_spec import RunSpec
 
 RANDOM = "frog-arena/random"
@@ -51,5 +52,6 @@ def _with_files(spec: PlayerSpec, tournament: Settings) -> PlayerSpec:
     same = [
         e for e in tournament.players or () if code(e, tournament.home) == code(spec, Path.cwd())
     ]
-    paths = (os.path.relpath(tournament.home / path) for other in same for path in other.files)
+    listed = (tournament.home / os.path.expanduser(p) for other in same for p in other.files)  # noqa: PTH111
+    paths = (relative_path(path, Path.cwd()) for path in listed)
     return replace(spec, files=tuple(dict.fromkeys(paths)))

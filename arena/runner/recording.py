@@ -1,6 +1,5 @@
 """A run's folder while games are coming in."""
 
-import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -34,6 +33,7 @@ class Recorder:
         self.spec = SavedRun(folder).spec
         self.store = writer
         self.logs = Logs(folder, [player.name for player in self.spec.players])
+        self.logs.create_folder()
 
     def add(self, records: Iterable[Record], log: Sequence[LogEntry]) -> list[Record]:
         """Store games that were just played, and return those that were new."""
@@ -64,8 +64,9 @@ def new_run(
     with folders.locked(folder):
         with _writing_to(folder):
             folders.unused(folder)  # Again, now that it is locked.
-            store.create(folder, replace(spec, home=os.path.relpath(home, folder.resolve())))
+            store.create(folder, replace(spec, home=folders.relative_path(home, folder.resolve())))
             logs = Logs(folder, [player.name for player in spec.players])
+            logs.create_folder()
             for player in spec.players:
                 if player.name in loads:
                     logs.add(loads[player.name].log)

@@ -1,7 +1,8 @@
 """Comparing a run with an earlier one, for `--resume` and `--reuse`."""
 
+import json
 import shlex
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import asdict, replace
 from itertools import islice
 from typing import Any
@@ -9,10 +10,13 @@ from typing import Any
 from arena.errors import ArenaError, InputError
 from arena.plugins.games import providers
 from arena.referee.conditions import Conditions
+from arena.referee.record import Record
+from arena.referee.values import to_json
 from arena.runner import dispatch, interrupts
 from arena.runner.listener import Listener
 from arena.runner.recording import Recorder
-from arena.storage.logs import LogEntry
+from arena.storage.folders import as_argument
+from arena.storage.logs import LogEntry, Logs
 from arena.storage.run_spec import RunSpec
 from arena.storage.saved_run import SavedRun
 from arena.text import counted
@@ -28,7 +32,7 @@ def check_unchanged(old: SavedRun, new: RunSpec) -> None:
         raise InputError(
             f"{old.folder} cannot be resumed: {'; '.join(changes)}.\n"
             "To start a new run with the games that are still valid, use "
-            + shlex.join(["--reuse", str(old.folder), *flags])
+            + shlex.join(["--reuse", as_argument(old.folder), *flags])
         )
 
 
@@ -52,23 +56,42 @@ def reuse_games(old: SavedRun, recorder: Recorder, listener: Listener) -> None:
     unchanged = {
         player.name for player in new.players if before.get(player.name) == player.identity
     }
-    new_number = new.format.numbering(new.names)
+    numbering = new.format.numbering(new.names)
+
+    def new_number(record: Record) -> int | None:
+        return numbering(record) if unchanged.issuperset(record.players) else None
+
     records = (
         replace(record, game=number)
         for record in old.records_up_to_round(new.format.games_per_pair)
-        if unchanged.issuperset(record.players) and (number := new_number(record))
+        if (number := new_number(record))
     )
-    copied, origin = 0, f"Copied from {old.folder.name}, whose log has more:"
+    copied = 0
+    _copy_logs(old, recorder.logs, unchanged, new_number)
     while batch := list(islice(records, _BATCH)):
         copied += len(recorder.store.add(batch))
-        recorder.logs.add(
-            LogEntry(r.players[r.at_fault], r.game, f"{origin} {r.detail}", is_fault=True)
-            for r in batch
-            if r.at_fault is not None
-        )
         interrupts.check()
     left = new.format.max_games(len(new.names)) - copied
     listener.inform(f"Copied {counted(copied, 'game')} from {old.folder}; {left:,} to play.")
+
+
+def _copy_logs(
+    old: SavedRun, logs: Logs, names: set[str], new_number: Callable[[Record], int | None]
+) -> None:
+    """Copy what the reused games left in these players' logs, under the games' new numbers."""
+    old_logs = Logs(old.folder, [player.name for player in old.spec.players])
+    logged: dict[str, set[int]] = {}
+    for name in names:
+        entries = old_logs.read(name)
+        records = old.records_among({entry.game for entry in entries if entry.game})
+        numbers = {record.game: new_number(record) for record in records}
+        logs.add(e._replace(game=n) for e in entries if (n := numbers.get(e.game or 0)))
+        logged[name] = set(numbers)
+        interrupts.check()
+    for record in old.forfeited_records():  # The old log may be gone, or capped.
+        name = record.players[record.at_fault or 0]
+        if (number := new_number(record)) and record.game not in logged[name]:
+            logs.add([LogEntry(name, number, f"{record.termination}: {record.detail}", True)])
 
 
 def _changed_conditions(old: RunSpec, new: RunSpec) -> Iterator[str]:
@@ -85,14 +108,14 @@ def _changed_conditions(old: RunSpec, new: RunSpec) -> Iterator[str]:
 
 
 def _conditions_by_key(conditions: Conditions) -> dict[str, Any]:
-    """Return all but the seed, under the keys of a tournament file."""
+    """Return all but the seed, under the keys of a tournament file and as a store keeps them."""
     named = {"game": conditions.game, "isolation": conditions.isolation}
-    return {**named, **asdict(conditions.limits), **conditions.rules}
+    return {**named, **asdict(conditions.limits), **json.loads(to_json(conditions.rules))}
 
 
 def _changed_keys(before: Mapping[str, Any], now: Mapping[str, Any]) -> Iterator[str]:
     for key in before:
-        if key in now and before[key] != now[key]:
+        if key in now and before[key] != now[key] and repr(before[key]) != repr(now[key]):  # NaN
             yield f"{key} changed from {before[key]} to {now[key]}"
 
 
@@ -111,6 +134,10 @@ def _changed_schedule(old: RunSpec, new: RunSpec) -> Iterator[str]:
             # The revisions also have those who were omitted for playing another game.
             if not (now[name].entered_by_default and name in old.revisions):
                 yield f'"{name}" is new'
+        elif before[name].code_hash and (exclusion := now[name].exclusion):
+            yield f'"{name}" is now excluded, because {exclusion.message}'
+        elif now[name].code_hash and not before[name].code_hash:
+            yield f'"{name}" could not be installed then, and now can'
         elif before[name].code_hash != now[name].code_hash:
             yield f'the code or files of "{name}" have changed'
         elif before[name].identity != now[name].identity:

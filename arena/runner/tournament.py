@@ -65,6 +65,7 @@ def run_tournament(
 def _how_to_resume(settings: Settings, scheduler: str | None, folder: Path) -> str:
     if not settings.file:
         return f"To resume, call arena.run again with resume={folders.display_path(folder)!r}."
-    command = ["arena", "run", str(settings.file), "--resume", folders.display_path(folder)]
+    file, run = folders.as_argument(settings.file), folders.display_path(folder)
+    command = ["arena", "run", file, "--resume", run]
     command += ["--scheduler", scheduler] if scheduler else []
     return f"To resume, run: {shlex.join(command)}"

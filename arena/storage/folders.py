@@ -76,4 +76,17 @@ def newest() -> Path:
 def display_path(path: Path) -> str:
     """Return a path as a user would type it here."""
     here, path = Path.cwd(), path.absolute()
-    return str(path.relative_to(here) if path.is_relative_to(here) else path)
+    return as_argument(path.relative_to(here) if path.is_relative_to(here) else path)
+
+
+def as_argument(path: Path) -> str:
+    """Return a path in a form that a command cannot take for an option."""
+    return f".{os.sep}{path}" if str(path).startswith("-") else str(path)
+
+
+def relative_path(path: Path, start: Path) -> str:
+    """Return the way from `start` to `path`. Between two drives on Windows, that is absolute."""
+    try:
+        return os.path.relpath(path, start)
+    except ValueError:
+        return str(path)

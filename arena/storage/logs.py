@@ -1,8 +1,10 @@
 """The players' logs: what each printed, and its tracebacks."""
 
 import hashlib
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -41,8 +43,24 @@ def log_paths(names: Sequence[str]) -> dict[str, Path]:
 
 class Logs:
     def __init__(self, folder: Path, names: Sequence[str]) -> None:
+        self._folder = folder / "logs"
         self._paths = {name: folder / path for name, path in log_paths(names).items()}
-        (folder / "logs").mkdir(exist_ok=True)
+
+    def create_folder(self) -> None:
+        self._folder.mkdir(exist_ok=True)
+
+    def read(self, name: str) -> list[LogEntry]:
+        """Return a player's entries for its games, or none if its log cannot be read."""
+        try:
+            text = self._paths[name].read_text("utf-8", errors="replace")
+        except OSError:
+            return []
+        lines = re.findall(r"^\[game (\d{1,18})\] (.*)$", text, re.MULTILINE)
+        # The two kinds cannot be told apart now, so all get the higher cap.
+        return [
+            LogEntry(name, int(game), "".join(f"{line}\n" for _, line in group), is_fault=True)
+            for game, group in groupby(lines, key=lambda found: found[0])
+        ]
 
     def add(self, entries: Iterable[LogEntry]) -> None:
         for entry in entries:

@@ -4,16 +4,16 @@ import json
 import sqlite3
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from arena.errors import ArenaError, InputError
 from arena.game import Game, Termination
-from arena.plugins.games import find_game
+from arena.plugins.games import find_game, game_errors
 from arena.referee.record import Record, Timing
-from arena.storage import manifest
+from arena.storage import manifest, read_only
 from arena.storage.store import APPLICATION_ID, FILE_NAME, FORMAT, damaged, explaining_errors
 
 _WINNER = "CASE result WHEN 1 THEN player_1 WHEN 0 THEN player_2 END"
@@ -73,9 +73,10 @@ class SavedRun:
         if not (folder / FILE_NAME).is_file():
             cause = f"it has no {FILE_NAME}" if folder.is_dir() else "there is no such folder"
             raise InputError(f"{folder} is not a run: {cause}.")
-        self._uri = f"{(folder / FILE_NAME).resolve().as_uri()}?mode=ro"
+        self._file = (folder / FILE_NAME).resolve()
         with self._connected() as database:
             self._check_format(database)
+            read_only.check_length(database, self._file)
             try:
                 stored = database.execute("SELECT manifest FROM run").fetchone()[0]
                 self.spec = manifest.decode(json.loads(stored))
@@ -119,19 +120,26 @@ class SavedRun:
         """The game with the run's rules. Only this needs the game's plugin to be installed."""
         return find_game(self.spec.conditions.game, self.spec.conditions.rules)
 
+    def game_errors(self) -> AbstractContextManager[None]:
+        """Name the game if its code raises within this context."""
+        return game_errors(self.spec.conditions.game, self.game)
+
     def records(self, games: Iterable[int] | None = None) -> Iterable[Record]:
         """Return these games, or stream all, in the order of their numbers."""
         if games is None:
             return self._records("true")
         wanted = set(games)
-        numbers = json.dumps(list(wanted))
-        records = list(self._records("game IN (SELECT value FROM json_each(?))", numbers))
+        records = list(self.records_among(wanted))
         if missing := wanted - {record.game for record in records}:
             raise InputError(
                 f"{self.folder} has no game {min(missing)}. It holds {self.count:,} "
                 f"of the games numbered 1 to {self.planned_games}."
             )
         return records
+
+    def records_among(self, games: Iterable[int]) -> Iterator[Record]:
+        """Stream those of these games that are stored."""
+        return self._records("game IN (SELECT value FROM json_each(?))", json.dumps(list(games)))
 
     def records_up_to_round(self, round_number: int) -> Iterator[Record]:
         return self._records("round_number <= ?", round_number)
@@ -210,8 +218,8 @@ class SavedRun:
 
     @contextmanager
     def _connected(self) -> Iterator[sqlite3.Connection]:
-        with explaining_errors(self.folder), closing(sqlite3.connect(self._uri, uri=True)) as db:
-            yield db
+        with explaining_errors(self.folder), closing(read_only.connect(self._file)) as database:
+            yield database
 
 
 def _record(row: sqlite3.Row) -> Record:

@@ -95,7 +95,9 @@ def writing(folder: Path) -> Iterator[StoreWriter]:
         finally:
             # A closed store is one file, which can be read on read-only media.
             with suppress(sqlite3.Error):
-                connection.executescript("PRAGMA busy_timeout = 0; PRAGMA journal_mode = DELETE;")
+                connection.execute("PRAGMA busy_timeout = 0")
+                connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")  # In case of a reader.
+                connection.execute("PRAGMA journal_mode = DELETE")
 
 
 def damaged(folder: Path, cause: object) -> ArenaError:

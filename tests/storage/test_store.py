@@ -112,4 +112,4 @@ def test_the_summaries_count_forfeits_and_draws(writer):
     assert run.score_range() == (-2, 9, False)
     assert set(run.score_histogram(-2, 6)) == {("a", 0, 3), ("a", 1, 1), ("b", 0, 3), ("b", 1, 1)}
     assert ("b", "a", 0, 2, 0, 0, 2, 9, 0.5, 2, 6, 1.0, 0.25, 0, 0) in run.totals()
-    assert ("b", "a", 1, 2, 0, 1, 1, -1, 8, 0, 4, 0.25, 0.0625) in run.totals()
+    assert ("b", "a", 1, 2, 0, 1, 1, -1, 8, 0, 4, 0.25, 0.0625, 0, 0) in run.totals()

@@ -1,0 +1,58 @@
+"""Building a frame with a run's dtypes from a stream of rows."""
+
+from collections.abc import Iterable, Mapping
+from itertools import islice
+from typing import Any
+
+import pandas as pd
+
+from arena.game import Termination
+from arena.storage.saved_run import SavedRun
+
+# A row of Python objects takes ten times its room in a frame, so few are held at a time.
+_MIN_CHUNK_ROWS, _CHUNK_SHARE = 1000, 40
+
+
+def typed_frame(
+    run: SavedRun, rows: Iterable[tuple[Any, ...]], columns: Mapping[str, str]
+) -> pd.DataFrame:
+    """Return a frame with these dtypes: pandas's own, or player, seat, termination or score."""
+    dtypes: dict[str, Any] = {
+        "player": pd.CategoricalDtype(sorted(player.name for player in run.spec.players)),
+        "seat": pd.CategoricalDtype(list(run.spec.seats)),
+        "termination": pd.CategoricalDtype([kind.value for kind in Termination]),
+    }
+    parts: dict[str, list[pd.Series[Any]]] = {name: [] for name in columns}
+    remaining, done = iter(rows), 0
+    while True:
+        size = max(_MIN_CHUNK_ROWS, done // _CHUNK_SHARE)
+        chunk = pd.DataFrame(list(islice(remaining, size)), columns=list(columns), dtype=object)
+        if len(chunk) or not done:
+            for name, kind in columns.items():
+                dtype: Any = (
+                    _score_dtype(chunk[name]) if kind == "score" else dtypes.get(kind, kind)
+                )
+                parts[name].append(chunk[name].astype(dtype))
+        done += len(chunk)
+        if len(chunk) < size:
+            break
+
+    frame = {name: _joined(parts.pop(name), kind) for name, kind in columns.items()}
+    scores = [name for name, kind in columns.items() if kind == "score"]
+    if any(frame[name].dtype == "float64" for name in scores):
+        for name in scores:
+            frame[name] = frame[name].astype("float64")
+    return pd.DataFrame(frame, copy=False)
+
+
+def _score_dtype(scores: "pd.Series[Any]") -> str:
+    numbers = scores.to_numpy("float64")
+    return "int64" if ((numbers % 1 == 0) & (abs(numbers) < 2**63)).all() else "float64"
+
+
+def _joined(parts: "list[pd.Series[Any]]", kind: str) -> "pd.Series[Any]":
+    if kind == "category":  # Each part has only the categories that occur in it.
+        found = list({value: None for part in parts for value in part.cat.categories})
+        dtype = pd.Series(found, dtype=object).astype("category").dtype
+        parts = [part.cat.set_categories(dtype.categories) for part in parts]  # type: ignore[union-attr]
+    return pd.concat(parts, ignore_index=True)
