@@ -13,6 +13,8 @@ from arena.config.settings import checked_rules, parse_player
 from arena.errors import InputError
 from arena.host.source import load
 from arena.host.strategy import LoadedStrategy
+from arena.players.in_process_imports import private_imports
+from arena.players.player import Player
 from arena.players.resolve import resolve
 from arena.plugins.games import DEFAULT_GAME, find_game
 from arena.referee import loop
@@ -36,29 +38,36 @@ def play_game(
     """
     rules = asdict(rules) if is_dataclass(rules) and not isinstance(rules, type) else rules
     chosen = find_game(game, checked_rules(find_game(game), rules or {}))
-    (one, make_one), (two, make_two) = _name_and_factory(first), _name_and_factory(second)
-    names = one, two if two != one else f"{two} (2)"
-    seats = [
-        LoadedStrategy(make, chosen.observer, Limits().move_seconds)
-        for make in (make_one, make_two)
-    ]
+    entered = [_resolved(given) if isinstance(given, str) else given for given in (first, second)]
+    players = [player for player in entered if isinstance(player, Player)]
     # The seats' names stand in for the players', so that a seed is one deal whoever plays it.
     seeds = game_seeds(secrets.token_hex(16) if seed is None else str(seed), chosen.seats, 1, {})
-    with _global_generators_restored():
-        return loop.play(chosen, names, seats, seeds)
+    with private_imports(players):
+        (one, make_one), (two, make_two) = map(_name_and_factory, entered)
+        names = one, two if two != one else f"{two} (2)"
+        seats = [
+            LoadedStrategy(make, chosen.observer, Limits().move_seconds)
+            for make in (make_one, make_two)
+        ]
+        with _global_generators_restored():
+            return loop.play(chosen, names, seats, seeds)
+
+
+def _resolved(given: str) -> Player:
+    player = resolve(parse_player(given), Path.cwd())
+    if player.exclusion:
+        raise InputError(f"{player.name}: {player.exclusion.message}")
+    return player
 
 
 def _name_and_factory(given: object) -> tuple[str, Callable[[], object]]:
     if isinstance(given, type):
         return given.__name__, given
-    if not isinstance(given, str):
+    if not isinstance(given, Player):
         return type(given).__name__, lambda: given
-    player = resolve(parse_player(given), Path.cwd())
-    if player.exclusion:
-        raise InputError(f"{player.name}: {player.exclusion.message}")
-    assert player.source
-    strategy = load(player.source)
-    return player.name, lambda: strategy(**player.spec.params)
+    assert given.source
+    strategy = load(given.source)
+    return given.name, lambda: strategy(**given.spec.params)
 
 
 @contextmanager

@@ -39,6 +39,15 @@ def confirm_load_failure(
         ) from None
 
 
+def confirm_code(name: str, changed_path: str | None) -> None:
+    """Return if the games were played by the code that was hashed."""
+    if changed_path:
+        raise ArenaError(
+            f"{changed_path} was changed or removed during the run, and {name} needs it as it "
+            "was. No game since then is stored. To go on with changed code, use --reuse."
+        )
+
+
 def _rule_out_machine(name: str, forfeit: Forfeit, conditions: Conditions) -> None:
     if trouble := _machine_trouble(forfeit.cause, conditions.limits.memory_mb):
         raise ArenaError(

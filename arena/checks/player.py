@@ -20,7 +20,7 @@ class Evidence(NamedTuple):
     output: str
     """What the player printed in that game, which is where the trace of a crash is."""
     traceback: str
-    denied_by_sandbox: bool
+    refused_by_sandbox: bool
 
 
 class PlayerCheck(NamedTuple):
@@ -53,9 +53,8 @@ def _evidence(trial: Trial) -> Evidence | None:
     for fault in log:
         if fault.forfeit:
             output = "".join(e.text for e in log if e.game == fault.game and not e.is_fault)
-            is_denied = fault.forfeit.cause is Cause.PERMISSION_DENIED
-            in_sandbox = trial.spec.conditions.isolation == "sandbox"
-            return Evidence(output, fault.forfeit.traceback, is_denied and in_sandbox)
+            is_refused = fault.forfeit.cause is Cause.REFUSED
+            return Evidence(output, fault.forfeit.traceback, is_refused)
     return None
 
 

@@ -8,6 +8,7 @@ from itertools import groupby
 from pathlib import Path
 
 from arena.game import Termination
+from arena.host import advice
 from arena.referee.seat import Cause, Forfeit
 from arena.text import describe_error
 
@@ -34,7 +35,7 @@ _CAUSES_BY_MESSAGE = {
 }
 
 
-def as_forfeit(error: BaseException) -> Forfeit:
+def as_forfeit(error: BaseException, sandboxed: bool = False) -> Forfeit:
     """Return the forfeit for whatever a `LoadedStrategy` raised."""
     if isinstance(error, Forfeit):
         return error
@@ -42,8 +43,11 @@ def as_forfeit(error: BaseException) -> Forfeit:
     reason, text = f"raised {describe_error(error)}", _traceback(error)
     if isinstance(error, MemoryError):
         return Forfeit(Termination.MEMORY, reason, text, Cause.NO_MEMORY)
-    cause = next(filter(None, map(_cause, _chain(error))), None)
-    return Forfeit(Termination.ERROR, reason, text, cause)
+    chain = list(_chain(error))
+    cause = next(filter(None, map(_cause, chain)), None)
+    refusal = next(filter(None, map(advice.on_refusal, chain)), "") if sandboxed else ""
+    text += refusal or advice.on_missing_module(error)
+    return Forfeit(Termination.ERROR, reason, text, cause or (Cause.REFUSED if refusal else None))
 
 
 def _traceback(error: BaseException) -> str:
@@ -71,8 +75,6 @@ def _chain(error: BaseException | None) -> Iterator[BaseException]:
 
 
 def _cause(error: BaseException) -> Cause | None:
-    if isinstance(error, PermissionError):
-        return Cause.PERMISSION_DENIED
     if isinstance(error, OSError) and isinstance(error.errno, int):
         return _CAUSES_BY_NUMBER.get(error.errno)
     message = describe_error(error)

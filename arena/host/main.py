@@ -5,6 +5,7 @@ import gc
 import os
 import pickle
 import signal
+import site
 import sys
 from contextlib import suppress
 from functools import lru_cache
@@ -12,7 +13,7 @@ from marshal import loads
 from os import read, write
 from typing import Any
 
-from arena.host import protocol
+from arena.host import protocol, substitutes
 from arena.host.faults import as_forfeit
 from arena.host.protocol import (
     BEGIN,
@@ -72,7 +73,7 @@ def _serve(requests_fd: int, replies_fd: int) -> None:
                 gc.collect()
             message = reply("")
         except BaseException as error:
-            message = protocol.fault_reply(as_forfeit(error))
+            message = protocol.fault_reply(as_forfeit(error, sandboxed=readable is not None))
         with suppress(Exception):
             sys.stdout.flush()  # An unfinished line belongs to this game, not to the next.
         write(replies_fd, message)
@@ -83,10 +84,13 @@ def _prepare(rlimits: dict[int, int], readable: list[str] | None) -> None:
     sys.dont_write_bytecode = True
     sys.stdout.reconfigure(line_buffering=True, errors="backslashreplace")  # type: ignore[union-attr]
     faulthandler.enable()
+    site.setquit()  # With -S, the interpreter leaves out `exit`, `quit` and `help`.
+    site.sethelper()
     set_resource_limits(rlimits)
-    confinement.mark_own_kills()
+    confinement.prepare()
     if readable is not None:
         confinement.confine(readable, writable=os.environ["TMPDIR"])
+        substitutes.install(os.environ["TMPDIR"])
 
 
 def _cancel_timers() -> None:

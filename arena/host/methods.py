@@ -1,52 +1,45 @@
-"""The strategy interface: a pluggy plugin whose methods are recognized by name."""
+"""The strategy interface: methods that are recognized by name, and get arguments by name."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from fnmatch import fnmatchcase
+from functools import partial
+from inspect import Parameter
 from random import Random
-from typing import Any, cast
-
-import pluggy
+from typing import Any, NamedTuple
 
 from arena.text import suggest
 
 Method = Callable[[Any, Random], Any]
 _ARGUMENTS = {"choose_move": ["view", "rng", "time_limit"], "game_over": ["view"]}
+_MAX_WRAPPERS = 100
 
 
-class _ByName(pluggy.PluginManager):
-    def parse_hookimpl_opts(self, plugin: object, name: str) -> pluggy.HookimplOpts | None:
-        if name in _ARGUMENTS and inspect.isroutine(getattr(plugin, name)):
-            return cast(pluggy.HookimplOpts, {})  # Pluggy fills in the defaults.
-        return None
+class _Call(NamedTuple):
+    """The names of the arguments to pass."""
+
+    positional: list[str]
+    keywords: list[str]
 
 
 class Methods:
-    """A strategy's methods, checked once and then bound to each game's instance."""
+    """Binds the methods of each game's instance. One that the class defines is checked once."""
 
-    def __init__(self, strategy: object) -> None:
-        manager = _ByName("arena_strategy")
-        manager.register(strategy, "strategy")
-        owner = type(strategy).__name__
-        self._parameters = {
-            hook.name: _checked(f"{owner}.{hook.name}", found.function, _ARGUMENTS[hook.name])
-            for hook in manager.get_hookcallers(strategy) or ()
-            for found in hook.get_hookimpls()
-        }
-        if "choose_move" not in self._parameters:
-            raise TypeError(f"{owner} has no choose_move method{_misspelling_hint(strategy)}")
+    def __init__(self) -> None:
+        self._checked: dict[str, tuple[object, _Call]] = {}
 
     def bind(self, strategy: object, name: str, time_limit: float) -> Method | None:
-        """Return the method as a function of the view and `rng`, or `None` if there is none.
-
-        Pluggy's own caller is slower than the rest of a move, and passes no keyword arguments.
-        """
-        if name not in self._parameters:
+        """Return the method as a function of the view and `rng`, or `None` if there is none."""
+        method: Any = getattr(strategy, name, None)
+        if not callable(method):
             return None
-        method: Callable[..., Any] = getattr(strategy, name)
-        positional, keywords = self._parameters[name]
+        function = getattr(method, "__func__", None)
+        if function is None or name not in self._checked or self._checked[name][0] is not function:
+            self._checked[name] = function, _how_to_call(type(strategy).__name__, name, method)
+        positional, keywords = self._checked[name][1]
         if positional == ["view", "rng"] and not keywords:
-            return method
+            return method  # type: ignore[no-any-return]
 
         def call(view: Any, rng: Random) -> Any:
             given = {"view": view, "rng": rng, "time_limit": time_limit}
@@ -57,6 +50,15 @@ class Methods:
         return call
 
 
+def no_choose_move(strategy: object) -> TypeError:
+    from difflib import get_close_matches
+
+    names = [name for name in dir(strategy) if not name.startswith("_")]
+    near = get_close_matches("choose_move", names, n=1)
+    hint = f'. Is "{near[0]}" meant to be one?' if near else ""
+    return TypeError(f"{type(strategy).__name__} has no choose_move method{hint}")
+
+
 def plays(strategy: object, game: str) -> bool:
     """Say whether a strategy, or its class, plays the game of that name."""
     patterns = getattr(strategy, "plays", "*")
@@ -64,30 +66,68 @@ def plays(strategy: object, game: str) -> bool:
     return any(fnmatchcase(game, pattern) for pattern in patterns)
 
 
-def _checked(
-    label: str, method: Callable[..., Any], allowed: list[str]
-) -> tuple[list[str], list[str]]:
-    """Return the arguments to pass by position and by keyword.
-
-    A pluggy hook specification would let `rgn=None` and keyword-only arguments pass.
-    """
-    positional: list[str] = []
-    keywords: list[str] = []
-    for name, parameter in inspect.signature(method).parameters.items():
-        if parameter.kind is parameter.VAR_KEYWORD:
-            keywords += [key for key in allowed if key not in positional + keywords]
-        elif name not in allowed:
+def _how_to_call(owner: str, name: str, method: Callable[..., Any]) -> _Call:
+    allowed, call = _ARGUMENTS[name], _Call([], [])
+    bound = method.keywords if isinstance(method, partial) else {}
+    kinds = {key: kind for key, kind in _parameters(method).items() if key not in bound}
+    for key, kind in kinds.items():
+        if kind in (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD):
+            continue
+        if key not in allowed:
             raise TypeError(
-                f'{label} takes "{name}", which is not on offer. {suggest(name, allowed)}'
+                f'{owner}.{name} takes "{key}", which is not on offer. {suggest(key, allowed)}'
             )
-        else:
-            (keywords if parameter.kind is parameter.KEYWORD_ONLY else positional).append(name)
-    return positional, keywords
+        (call.keywords if kind is Parameter.KEYWORD_ONLY else call.positional).append(key)
+
+    takes_args = Parameter.VAR_POSITIONAL in kinds.values()
+    takes_kwargs = Parameter.VAR_KEYWORD in kinds.values()
+    if takes_args or takes_kwargs:
+        # A decorator without `functools.wraps` hides which arguments its function wants.
+        wrapped = _wrapped_parameters(method, name) if takes_args else None
+        guessed = dict.fromkeys(allowed if takes_kwargs else allowed[:2])
+        wanted = guessed if wrapped is None else wrapped
+        by_position = wrapped is not None or not takes_kwargs
+        for key, wanted_as in wanted.items():
+            if key not in allowed:  # The decorator supplies it, so the positions are unknown.
+                by_position = not takes_kwargs
+            elif key not in [*call.positional, *call.keywords, *bound]:
+                is_positional = by_position and wanted_as is not Parameter.KEYWORD_ONLY
+                (call.positional if is_positional else call.keywords).append(key)
+    return call
 
 
-def _misspelling_hint(strategy: object) -> str:
-    from difflib import get_close_matches
+def _parameters(function: Callable[..., Any]) -> dict[str, object]:
+    """Map a callable's parameters to their kinds."""
+    try:
+        return {key: found.kind for key, found in inspect.signature(function).parameters.items()}
+    except ValueError:  # It is compiled, and does not tell.
+        return {"args": Parameter.VAR_POSITIONAL}
 
-    names = [name for name in dir(strategy) if not name.startswith("_")]
-    near = get_close_matches("choose_move", names, n=1)
-    return f'. Is "{near[0]}" meant to be one?' if near else ""
+
+def _wrapped_parameters(method: object, name: str) -> dict[str, object] | None:
+    """Find the function that a wrapper holds, and return its parameters other than `self`."""
+    held, found = [method], []
+    for wrapper in held:
+        if len(held) > _MAX_WRAPPERS:
+            break
+        for item in _held_by(wrapper):
+            if callable(item) and not isinstance(item, type) and all(item is not h for h in held):
+                held.append(item)
+                kinds = _parameters(item)
+                is_named = getattr(item, "__name__", "") == name
+                if Parameter.VAR_POSITIONAL not in kinds.values() and (is_named or "view" in kinds):
+                    found.append((is_named, kinds))
+    if not found:
+        return None
+    kinds = max(found, key=lambda candidate: candidate[0])[1]
+    if Parameter.VAR_KEYWORD in kinds.values():
+        kinds |= {key: Parameter.KEYWORD_ONLY for key in _ARGUMENTS[name] if key not in kinds}
+    return {key: kind for key, kind in kinds.items() if key not in ("self", "cls")}
+
+
+def _held_by(wrapper: object) -> Iterator[object]:
+    yield from (getattr(wrapper, "__func__", None), getattr(wrapper, "func", None))
+    for cell in getattr(wrapper, "__closure__", None) or ():
+        with suppress(ValueError):  # The cell is empty.
+            yield cell.cell_contents
+    yield from getattr(wrapper, "__dict__", {}).values()

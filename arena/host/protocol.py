@@ -22,7 +22,7 @@ _DONE = b"+"
 _FAULTS = {
     b"E": (Termination.ERROR, None),
     b"G": (Termination.ERROR, Cause.OTHER_GAME),
-    b"P": (Termination.ERROR, Cause.PERMISSION_DENIED),
+    b"P": (Termination.ERROR, Cause.REFUSED),
     b"I": (Termination.ILLEGAL_MOVE, None),
     b"D": (Termination.ERROR, Cause.NO_DISK_SPACE),
     b"F": (Termination.ERROR, Cause.NO_DESCRIPTOR),

@@ -1,12 +1,13 @@
 """Where a strategy's code is, and importing it from there."""
 
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from importlib import import_module
-from importlib.machinery import ModuleSpec
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import spec_from_file_location
 from pathlib import Path
+from types import CodeType, ModuleType
 from typing import Any
 
 from arena.referee.observer import import_object
@@ -21,12 +22,16 @@ class Source:
     home: str
     """The working directory: the tournament file's folder."""
     modules: Mapping[str, str] = field(default_factory=dict)
-    """Top-level modules by file or folder, so that nothing beside them need be readable."""
+    """Modules by file or folder, so that nothing beside them need be readable."""
     library: str = ""
     """The folder that a submitted package and its dependencies are installed in."""
     files: tuple[str, ...] = ()
     hidden: frozenset[str] = frozenset()
     """Modules that the strategy may not import, although they are installed here."""
+    namespaces: Mapping[str, str] = field(default_factory=dict)
+    """Imported folders with no `__init__.py`. Only their entries in `modules` are readable."""
+    texts: Mapping[str, bytes] = field(default_factory=dict, repr=False)
+    """Python files as they were hashed, by path. These are imported, whatever is on the disk."""
 
     @property
     def paths(self) -> list[str]:
@@ -40,24 +45,54 @@ class Source:
             modules={name: new_path(path) for name, path in self.modules.items()},
             library=self.library and new_path(self.library),
             files=tuple(map(new_path, self.files)),
+            namespaces={name: new_path(path) for name, path in self.namespaces.items()},
+            texts={new_path(path): text for path, text in self.texts.items()},
         )
 
 
-class _Finder:
-    def __init__(self, modules: Mapping[str, str]) -> None:
-        self._modules = modules
+class _TextLoader(SourceFileLoader):
+    """Loads a module from its text, never from its file or from cached bytecode."""
 
-    def find_spec(self, name: str, path: object, target: object = None) -> ModuleSpec | None:
-        if name not in self._modules:
-            return None
-        place = Path(self._modules[name])
-        if not place.is_dir():
-            return spec_from_file_location(name, place)
-        if (place / "__init__.py").exists():
-            return spec_from_file_location(name, place / "__init__.py")
-        namespace = ModuleSpec(name, None)
-        namespace.submodule_search_locations = [str(place)]
-        return namespace
+    def __init__(self, name: str, path: str, text: bytes) -> None:
+        super().__init__(name, path)
+        self._text = text
+
+    def get_data(self, path: str) -> bytes:
+        return self._text if path == self.path else super().get_data(path)
+
+    def get_code(self, fullname: str) -> CodeType:
+        return self.source_to_code(self._text, self.path)
+
+
+class SourceFinder:
+    """Finds one source's modules."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._places = {**source.namespaces, **source.modules}
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None, target: object = None
+    ) -> ModuleSpec | None:
+        spec = None
+        if name in self._places:
+            spec = _spec_at(name, Path(self._places[name]))
+        elif name.partition(".")[0] in self._places:
+            spec = PathFinder.find_spec(name, path)
+        if spec and spec.origin and spec.origin in self._source.texts:
+            spec.loader = _TextLoader(name, spec.origin, self._source.texts[spec.origin])
+            return spec
+        return spec if name in self._places else None
+
+
+def _spec_at(name: str, place: Path) -> ModuleSpec | None:
+    if not place.is_dir():
+        return spec_from_file_location(name, place)
+    if (place / "__init__.py").exists():
+        return spec_from_file_location(name, place / "__init__.py")
+    namespace = ModuleSpec(name, None)
+    namespace.submodule_search_locations = [str(place)]
+    return namespace
 
 
 class _BlockingFinder:
@@ -73,12 +108,12 @@ class _BlockingFinder:
 def provide(modules: Mapping[str, str]) -> None:
     """Make these top-level modules importable."""
     if modules:
-        sys.meta_path.insert(0, _Finder(modules))
+        sys.meta_path.insert(0, SourceFinder(Source("", "", modules)))
 
 
 def load(source: Source) -> Any:
     """Import the strategy's class. This runs its author's code."""
-    provide(source.modules)
+    sys.meta_path.insert(0, SourceFinder(source))
     if source.hidden:
         sys.meta_path.insert(0, _BlockingFinder(source.hidden))
     if source.library:
@@ -86,6 +121,20 @@ def load(source: Source) -> Any:
         others = [i for i, entry in enumerate(sys.path) if entry.endswith("-packages")]
         sys.path.insert(min(others, default=len(sys.path)), source.library)
     if source.target.endswith(":"):
-        import_module(source.target[:-1])  # A syntax error is the better explanation.
-        raise ImportError("the file defines no class with a choose_move method")
+        return _only_strategy(import_module(source.target[:-1]))
     return import_object(source.target)
+
+
+def _only_strategy(module: ModuleType) -> type:
+    """Find the class in a file whose syntax alone did not tell."""
+    own = (c for c in vars(module).values() if isinstance(c, type))
+    found = {c for c in own if c.__module__ == module.__name__ and hasattr(c, "choose_move")}
+    if len(found) == 1:
+        return found.pop()
+    file = Path(module.__file__ or "").name
+    if found:
+        choices = " or ".join(sorted(f'"{file}:{c.__name__}"' for c in found))
+        raise ImportError(f"{file} defines several strategies. Write {choices}.")
+    raise ImportError(
+        f'the file defines no class with a choose_move method. To name one, write "{file}:Class".'
+    )

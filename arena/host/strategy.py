@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from arena.game import IllegalMove, Observer, Termination
-from arena.host.methods import Method, Methods, plays
+from arena.host.methods import Method, Methods, no_choose_move, plays
 from arena.host.source import Source, load, provide
 from arena.referee.observer import import_object
 from arena.referee.seat import Cause, Forfeit, Seat
@@ -40,7 +40,7 @@ class LoadedStrategy(Seat):
         self._make = make
         self._new_observer: Callable[[], Observer] = import_object(observer)
         self._time_limit = time_limit
-        self._methods: Methods | None = None
+        self._methods = Methods()
         self._game_over: Method | None = None
         self.seconds: list[float] = []
 
@@ -63,9 +63,9 @@ class LoadedStrategy(Seat):
         self._observer = self._new_observer()
         _seed_globals(seed + 1)  # Not `seed`, or `random` and `rng` would run in step.
         strategy = self._make()
-        self._methods = self._methods or Methods(strategy)
         choose = self._methods.bind(strategy, "choose_move", self._time_limit)
-        assert choose
+        if choose is None:
+            raise no_choose_move(strategy)
         self._choose, self._rng = choose, random.Random(seed)
         self._game_over = self._methods.bind(strategy, "game_over", self._time_limit)
 

@@ -1,16 +1,15 @@
 """Strategies in single files, read as syntax and never run."""
 
 import ast
-import hashlib
+import os
 import re
 import sys
-import warnings
-from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 from pathlib import Path
 
 from arena.errors import InputError
-from arena.text import suggest
+from arena.players.imports import parse
+from arena.text import one_line, suggest
 
 
 def split(strategy: str) -> tuple[str, str] | None:
@@ -21,9 +20,14 @@ def split(strategy: str) -> tuple[str, str] | None:
 
 def must_exist(home: Path, relative: str) -> Path:
     """Return the absolute form of a path that is relative to `home`."""
-    path = home / Path(relative).expanduser()
-    if path.exists():
-        return path.resolve()
+    path = home / os.path.expanduser(relative)  # noqa: PTH111  # Path's raises for "~nobody".
+    try:
+        if path.is_file() or path.is_dir():
+            return path.resolve()
+        if path.exists():  # Reading a pipe or a device may never end.
+            raise InputError(f'"{relative}" is neither a file nor a folder.')
+    except OSError as error:
+        raise InputError(f'"{one_line(relative)}" cannot be read: {error.strerror}.') from None
     if "\\" in relative:
         raise InputError(f'"{relative}" does not exist. Write paths with / in place of \\.')
     beside = [other.name for other in path.parent.glob("*")]
@@ -36,8 +40,8 @@ def must_exist(home: Path, relative: str) -> Path:
 
 
 def strategy_class(path: Path, wanted: str) -> str:
-    """Return the name of the class to play, or `""` to let loading it explain what is wrong."""
-    tree = _parse(path)
+    """Return the name of the class to play, or `""` if only loading the file can tell."""
+    tree = parse(path)
     if tree is None:
         return wanted
     classes = [node for node in tree.body if isinstance(node, ast.ClassDef)]
@@ -57,57 +61,30 @@ def strategy_class(path: Path, wanted: str) -> str:
         choices = " or ".join(f'"{path.name}:{name}"' for name in strategies)
         raise InputError(f"{path.name} defines several strategies. Write {choices}.")
     # A lone class may inherit the method from another file, or have misspelled it.
-    return strategies[0] if strategies else classes[0].name if len(classes) == 1 else ""
+    if not strategies:
+        strategies = [classes[0].name] if len(classes) == 1 else _likely_strategies(tree, classes)
+    return strategies[0] if len(strategies) == 1 else ""
 
 
-def siblings(path: Path) -> dict[str, Path]:
-    """Map the modules beside a file or package that it imports, directly or not, to their paths.
+def _likely_strategies(tree: ast.Module, classes: list[ast.ClassDef]) -> list[str]:
+    """Name the classes that assign `choose_move`, or else those that inherit from another file."""
 
-    Only these become readable, and only these count as its code: a folder may hold many players.
-    """
-    found: dict[str, Path] = {}
-    queue = [*path.rglob("*.py")] if path.is_dir() else [path]
-    while queue:
-        for name in set(_imports(queue.pop())) - {*found, *sys.stdlib_module_names, "arena"}:
-            if (path.parent / name / "__init__.py").is_file():
-                found[name] = path.parent / name
-                queue += found[name].rglob("*.py")
-            elif (path.parent / f"{name}.py").is_file():
-                found[name] = path.parent / f"{name}.py"
-                queue.append(found[name])
-    return found
+    def assigns_it(node: ast.AST) -> bool:
+        target = getattr(node, "attr", None) or getattr(node, "id", None)
+        return target == "choose_move" and isinstance(getattr(node, "ctx", None), ast.Store)
 
-
-def contents(path: Path) -> list[Path]:
-    """Return a file, or the files in a folder, without Python's caches."""
-    if not path.is_dir():
-        return [path]
-    files = (file for file in path.rglob("*") if file.is_file())
-    return sorted(file for file in files if "__pycache__" not in file.relative_to(path).parts)
-
-
-def digest(paths: Iterable[Path]) -> str:
-    """Hash these files and folders by content, wherever they are."""
-    total = hashlib.sha256()
-    for path in paths:
-        for file in contents(path):
-            with file.open("rb") as stream:
-                total.update(bytes(file.relative_to(path)) + b"\0")
-                total.update(hashlib.file_digest(stream, "sha256").digest())
-    return total.hexdigest()
-
-
-def _imports(path: Path) -> Iterator[str]:
-    for node in ast.walk(_parse(path) or ast.Pass()):
-        if isinstance(node, ast.Import):
-            yield from (alias.name.partition(".")[0] for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-            yield node.module.partition(".")[0]
-
-
-def _parse(path: Path) -> ast.Module | None:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.parse(path.read_bytes())
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return None
+    if assigning := [c.name for c in classes if any(map(assigns_it, ast.walk(c)))]:
+        return assigning
+    imported = {
+        alias.asname or alias.name.partition(".")[0]
+        for node in tree.body
+        if isinstance(node, ast.Import | ast.ImportFrom)
+        for alias in node.names
+        if (getattr(node, "module", None) or alias.name).partition(".")[0]
+        not in sys.stdlib_module_names
+    }
+    return [
+        node.name
+        for node in classes
+        if any(ast.unparse(base).partition(".")[0] in imported for base in node.bases)
+    ]

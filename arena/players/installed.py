@@ -1,7 +1,9 @@
 """Installed strategies, found from package metadata without importing any of them."""
 
 import json
+import os
 import pkgutil
+import re
 import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -14,7 +16,7 @@ from packaging.utils import canonicalize_name
 
 from arena.errors import InputError
 from arena.game import Game
-from arena.players.files import siblings
+from arena.players.imports import imports_beside
 from arena.plugins.entry_points import entry_points
 from arena.sandbox.interpreter import ARENA, site_packages
 from arena.text import suggest
@@ -48,6 +50,23 @@ def strategies(distributions: Iterable[metadata.Distribution] | None = None) -> 
     return sorted(found, key=lambda strategy: (strategy.name, strategy.package))
 
 
+class _Submission(metadata.PathDistribution):
+    def read_text(self, filename: str | os.PathLike[str]) -> str | None:
+        """Accept metadata that is not UTF-8, as uv does."""
+        try:
+            return super().read_text(filename)
+        except UnicodeDecodeError:
+            return Path(str(self._path), filename).read_text("latin-1")
+
+
+def submitted_strategies(name: str, library: Path) -> list[Strategy]:
+    """Return the strategies of the package of that name, in the folder that it is installed in."""
+    folders = library.glob("*.dist-info")
+    return strategies(
+        _Submission(f) for f in folders if canonicalize_name(f.stem.rpartition("-")[0]) == name
+    )
+
+
 def shortest_name(strategy: Strategy, among: list[Strategy]) -> str:
     is_unique = sum(other.name == strategy.name for other in among) == 1
     return strategy.name if is_unique else strategy.long_name
@@ -73,7 +92,8 @@ def own_modules(strategy: Strategy) -> dict[str, str]:
     modules = locate([strategy.target.partition(":")[0]])
     for place in map(Path, list(modules.values())):
         if str(place.parent) not in site_packages():  # A checkout's metadata may list nothing.
-            modules |= {name: str(path) for name, path in siblings(place).items()}
+            beside = imports_beside(place).modules
+            modules |= {name: str(path) for name, path in beside.items() if "." not in name}
     for name, path in locate(_top_level(strategy.distribution)).items():
         # In a checkout, any folder passes for a namespace package, results/ too.
         if Path(path).is_file() or Path(path, "__init__.py").exists():
@@ -89,8 +109,20 @@ def dependency_modules(distribution: metadata.Distribution) -> dict[str, str]:
     names = ["arena_strategies"]
     for needed in _dependencies(distribution):
         if _is_editable(needed) or str(needed.locate_file("")) not in site_packages():
-            names += _top_level(needed) or [canonicalize_name(needed.name).replace("-", "_")]
+            names += _importable_names(needed)
     return locate(names)
+
+
+def editable_modules(imported: Iterable[str]) -> dict[str, str]:
+    """Map those of these modules that are editable installs, and what they need, to their paths."""
+    places = locate(set(imported) - {"arena_strategies"})
+    libraries = site_packages()
+    wanted = {name for name, path in places.items() if str(Path(path).parent) not in libraries}
+    modules: dict[str, str] = {}
+    for distribution in filter(_is_editable, metadata.distributions() if wanted else ()):
+        if wanted.intersection(names := _importable_names(distribution)):
+            modules |= dependency_modules(distribution) | locate(names)
+    return modules
 
 
 def undeclared_modules(library: str) -> frozenset[str]:
@@ -152,6 +184,26 @@ def _top_level(distribution: metadata.Distribution) -> list[str]:
     return sorted({file.parts[0].removesuffix(".py") for file in files})
 
 
+def _importable_names(distribution: metadata.Distribution) -> list[str]:
+    """Name the top-level modules of a package that may be an editable install.
+
+    Only setuptools lists them. Other tools leave a .pth file with a folder, or an import hook.
+    """
+    names = _top_level(distribution)
+    if distribution.read_text("top_level.txt"):
+        return names
+    for file in distribution.files or () if _is_editable(distribution) else ():
+        if file.suffix in (".pth", ".py") and len(file.parts) == 1:
+            text = Path(file.locate()).read_text(errors="replace")
+            names += re.findall(r"""\.map_module\(['"](\w+)""", text)
+            folders = [line for line in text.splitlines() if Path(line).is_absolute()]
+            names += [module.name for module in pkgutil.iter_modules(folders)]
+    return [*names, canonicalize_name(distribution.name).replace("-", "_")]
+
+
 def _is_editable(distribution: metadata.Distribution) -> bool:
-    origin = json.loads(distribution.read_text("direct_url.json") or "{}")
-    return bool(origin.get("dir_info", {}).get("editable"))
+    try:
+        origin = json.loads(distribution.read_text("direct_url.json") or "")
+        return bool(origin["dir_info"]["editable"])
+    except (ValueError, KeyError, TypeError):
+        return False

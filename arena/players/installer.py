@@ -1,4 +1,4 @@
-"""Building and installing submissions with uv, each apart, cached by content.
+"""Building and installing submissions with uv, each apart.
 
 Not with pip: it runs a dependency's build script in spite of `--only-binary :all:`.
 """
@@ -6,78 +6,92 @@ Not with pip: it runs a dependency's build script in spite of `--only-binary :al
 import hashlib
 import os
 import shutil
-import subprocess
-import sys
-import sysconfig
 import tarfile
 import tempfile
 import zipfile
-from collections.abc import Callable
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
-from uv import find_uv_bin
-
-from arena.players.files import digest
-from arena.players.wheels import InvalidSubmission, Wheel, read_wheel
-from arena.text import describe_error, one_line
-
-_TIMEOUT_SECONDS = 600
-_PIP_TO_UV = {"PIP_INDEX_URL": "UV_DEFAULT_INDEX"}
-
-
-def cache_folder() -> Path:
-    base = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    return (base / "arena" / f"{sys.implementation.cache_tag}-{sysconfig.get_platform()}").resolve()
+from arena.blame import installs as blame
+from arena.blame.installs import ToolFailure
+from arena.players import archives, tools
+from arena.players.archives import InvalidSubmission
+from arena.players.cache import cached
+from arena.players.snapshot import Snapshot, contents, digest
+from arena.players.wheels import Wheel, read_wheel, write_empty_wheel
+from arena.text import describe_error
 
 
-def install(wheel: Wheel) -> Path:
+def install(wheel: Wheel, home: Path) -> Path:
     """Return a folder that holds the wheel and its dependencies. None of their code has run."""
     if wheel.reason:
         raise InvalidSubmission(wheel.reason)
 
     def fill(target: Path, work: Path) -> None:
-        shutil.copyfile(wheel.path, work / wheel.proper_file_name)
-        # Arena supplies itself. A package of that name on an index could be anyone's.
-        (work / "excludes.txt").write_text("frog-arena\n")
-        _uv(
-            "cannot be installed",
-            work,
-            *("pip", "install", "--quiet", "--target", target),
-            *("--no-build", "--excludes", "excludes.txt"),
-            # Copies, because links into uv's cache would be shared between submissions.
-            *("--link-mode", "copy", "--compile-bytecode", f"./{wheel.proper_file_name}"),
-        )
+        copy = wheel.copy_for_installing(work)
+        try:
+            _install(home, copy, target)
+        except ToolFailure as failure:
+            alone = partial(_install, home, copy, work / "alone", "--no-deps")
+            empty = partial(_install_empty_wheel, home, work)
+            blame.confirm_install_failure(wheel.path.name, failure, work, alone, empty)
+            raise InvalidSubmission(f"it cannot be installed: {failure}") from None
 
-    return _cached("installed", digest([wheel.path]), fill)
+    with _machine_errors(wheel.path.name):
+        return cached("installed", digest([wheel.path]), fill)
 
 
-def build(source: Path | str) -> Wheel:
+def _install(home: Path, wheel: Path, target: Path, *options: str) -> None:
+    # Arena supplies itself. A package of that name on an index could be anyone's.
+    wheel.with_name("excludes.txt").write_text("frog-arena\n")
+    tools.uv(
+        home,
+        wheel.parent,
+        *("pip", "install", "--quiet", "--target", str(target), *options),
+        *("--no-build", "--excludes", "excludes.txt"),
+        # Copies, because links into uv's cache would be shared between submissions.
+        *("--link-mode", "copy", "--compile-bytecode", f"./{wheel.name}"),
+    )
+
+
+def _install_empty_wheel(home: Path, work: Path) -> None:
+    _install(home, write_empty_wheel(work), work / "empty")
+
+
+def build(source: Path | str, home: Path) -> Wheel:
     """Build a wheel from a folder, an archive or a `git+` URL. This runs the author's code."""
-    with tempfile.TemporaryDirectory(prefix="arena-build-") as temporary:
+    name = source if isinstance(source, str) else source.name
+    with _machine_errors(name), tempfile.TemporaryDirectory(prefix="arena-build-") as temporary:
         copy = Path(temporary, "source")
         project = _clone(source, copy) if isinstance(source, str) else _unpack(source, copy)
-        place = hashlib.sha256(bytes(project.relative_to(copy))).hexdigest()[:8]
+        place = hashlib.sha256(os.fsencode(project.relative_to(copy).as_posix())).hexdigest()[:8]
 
         def fill(target: Path, work: Path) -> None:
-            _uv("cannot be built", work, "build", "--wheel", "--out-dir", target, project)
-
-        return read_wheel(next(_cached("built", digest([copy]) + place, fill).glob("*.whl")))
-
-
-def _cached(kind: str, key: str, fill: Callable[[Path, Path], None]) -> Path:
-    """Return the cache's folder for `key`. It appears whole or not at all."""
-    folder = cache_folder() / kind / key
-    if not folder.exists():
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix="partial-", dir=folder.parent) as work:
-            fill(Path(work, "target"), Path(work))
             try:
-                Path(work, "target").rename(folder)
-            except OSError:
-                if not folder.exists():  # Otherwise another run was quicker.
-                    raise
-    return folder
+                tools.uv(home, work, "build", "--wheel", "--out-dir", target, project)
+            except ToolFailure as failure:
+                empty = partial(_install_empty_wheel, home, work)
+                blame.confirm_build_failure(name, failure, work, empty)
+                raise InvalidSubmission(f"it cannot be built: {failure}") from None
+
+        # A repository's history is there for tools that take the version from it. It is no content.
+        is_archive = isinstance(source, Path) and source.is_file()
+        files = {f for f in contents(copy) if is_archive or ".git" not in f.relative_to(copy).parts}
+        key = Snapshot().digest([copy], only=files) + place
+        return read_wheel(next(cached("built", key, fill).glob("*.whl")))
+
+
+@contextmanager
+def _machine_errors(name: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        raise blame.not_its_fault(name, f"{place}{error.strerror or error}") from None
 
 
 def _unpack(source: Path, copy: Path) -> Path:
@@ -85,12 +99,10 @@ def _unpack(source: Path, copy: Path) -> Path:
     try:
         if source.is_dir():
             shutil.copytree(source, copy, symlinks=True, ignore=_build_artifacts(source))
-        elif zipfile.is_zipfile(source):
-            shutil.unpack_archive(source, copy, "zip")
         else:
-            with tarfile.open(source) as archive:
-                archive.extractall(copy, filter="data")
-    except (OSError, EOFError, tarfile.TarError, zipfile.BadZipFile) as error:
+            archives.unpack(source, copy)
+    except (OSError, EOFError, tarfile.TarError, zipfile.BadZipFile, zlib.error) as error:
+        blame.confirm_read_failure(source.name, error)
         raise InvalidSubmission(
             f"{source.name} cannot be unpacked: {describe_error(error)}"
         ) from None
@@ -103,7 +115,7 @@ def _unpack(source: Path, copy: Path) -> Path:
 
 def _build_artifacts(root: Path) -> Callable[[str, list[str]], list[str]]:
     """Return a filter for the caches and build output in a project, which are not its content."""
-    anywhere = shutil.ignore_patterns("__pycache__", "*.egg-info", ".*_cache", ".git", ".venv")
+    anywhere = shutil.ignore_patterns("__pycache__", "*.egg-info", ".*_cache", ".venv")
     on_top = ["build", "dist", "results", "venv"]
     return lambda folder, names: [*anywhere(folder, names), *on_top * (Path(folder) == root)]
 
@@ -113,34 +125,11 @@ def _clone(url: str, copy: Path) -> Path:
     parts = urlsplit(url.removeprefix("git+"))
     path, _, revision = parts.path.partition("@")
     address = f"{parts.scheme}://{parts.netloc}{path}"
-    _run("cannot be cloned", copy.parent, "git", "clone", "--quiet", "--", address, copy)
-    if revision:
-        _run("cannot be cloned", copy, "git", "checkout", "--quiet", revision.lstrip("-"), "--")
-    shutil.rmtree(copy / ".git")
-    return copy / parse_qs(parts.fragment).get("subdirectory", [""])[0].lstrip("/")
-
-
-def _uv(failure: str, folder: Path, *arguments: str | Path) -> None:
-    _run(failure, folder, find_uv_bin(), *arguments, "--python", sys.executable)
-
-
-def _run(failure: str, folder: Path, *command: str | Path) -> None:
-    carried = {uv: os.environ[pip] for pip, uv in _PIP_TO_UV.items() if pip in os.environ}
     try:
-        done = subprocess.run(
-            command,
-            cwd=folder,
-            env={**carried, **os.environ, "GIT_TERMINAL_PROMPT": "0", "NO_COLOR": "1"},
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            timeout=_TIMEOUT_SECONDS,
-        )
-    except subprocess.TimeoutExpired:
-        raise InvalidSubmission(f"it {failure} within {_TIMEOUT_SECONDS} seconds") from None
-    except FileNotFoundError:
-        raise InvalidSubmission(f"it {failure}: {command[0]} is not installed") from None
-    if done.returncode:
-        reason = one_line(done.stderr.decode(errors="replace"), limit=10_000)
-        if len(reason) > 700:  # The end of a build's output explains the most.
-            reason = f"{reason[:200]} ... {reason[-500:]}"
-        raise InvalidSubmission(f"it {failure}: {reason}")
+        tools.git(copy.parent, "clone", "--quiet", "--", address, copy)
+        if revision:
+            tools.git(copy, "checkout", "--quiet", revision.lstrip("-"), "--")
+    except ToolFailure as failure:
+        blame.confirm_build_failure(url, failure, copy.parent, None)
+        raise InvalidSubmission(f"it cannot be cloned: {failure}") from None
+    return copy / parse_qs(parts.fragment).get("subdirectory", [""])[0].lstrip("/")

@@ -7,6 +7,7 @@ from enum import Enum, auto
 from typing import Any, NamedTuple
 
 from arena.host.source import Source
+from arena.players.snapshot import Snapshot
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,8 @@ class Player:
     exclusion: Exclusion | None = None
     entered_by_default: bool = False
     """The tournament names no players, so every installed strategy was entered."""
+    snapshot: Snapshot = field(default_factory=Snapshot, compare=False, repr=False)
+    """Its files, as they were when `code_hash` was taken."""
 
     @property
     def identity(self) -> str:

@@ -11,9 +11,10 @@ from packaging.version import Version
 
 from arena.errors import InputError, error_prefix
 from arena.players import files, installed, installer
+from arena.players.archives import InvalidSubmission
 from arena.players.locate import from_file, from_installed, from_wheel
 from arena.players.player import Exclusion, ExclusionKind, Player, PlayerSpec
-from arena.players.wheels import InvalidSubmission, Wheel, read_wheel
+from arena.players.wheels import Wheel, read_wheel
 from arena.text import FORMULA_STARTS, one_line
 
 MAX_PLAYERS = 1000
@@ -147,7 +148,7 @@ def _wheel(spec: PlayerSpec, home: Path) -> Wheel:
             "sandbox; to allow that, add build = true."
         )
     try:
-        return installer.build(source)
+        return installer.build(source, home)
     except InvalidSubmission as error:
         return _unusable(spec.package, str(error))
 

@@ -1,24 +1,25 @@
 """Reading a submitted wheel without installing it."""
 
+import os
 import re
+import shutil
 import zipfile
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from email.parser import Parser
 from pathlib import Path
 
-from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion, Version
 
+from arena.blame.installs import confirm_read_failure
+from arena.players import archives
+from arena.players.archives import InvalidSubmission
+from arena.players.requirements import without_unused_urls
 from arena.text import describe_error
 
-_MAX_UNPACKED_MB = 2048
 _MAX_METADATA_BYTES = 2**20
-
-
-class InvalidSubmission(Exception):
-    """A submission that must be excluded. The message is the reason."""
 
 
 @dataclass(frozen=True)
@@ -35,14 +36,44 @@ class Wheel:
         """Installers insist on this, and uploads come as `bot-1.0-py3-none-any (1).whl`."""
         return f"{self.name.replace('-', '_')}-{self.version}-{self.tag}.whl"
 
+    def copy_for_installing(self, folder: Path) -> Path:
+        """Return a copy under its proper name, in which uv will find no URL to fetch."""
+        copy = folder / self.proper_file_name
+        with _damage_explained(self.path), zipfile.ZipFile(self.path) as archive:
+            archives.check_declared_sizes(archive)
+            name = _metadata_name(archive)
+            metadata = without_unused_urls(self.name, archive.read(name))
+            if metadata == archive.read(name):
+                return Path(shutil.copyfile(self.path, copy))
+            with zipfile.ZipFile(copy, "w") as changed:
+                for member in archive.infolist():
+                    is_metadata = member.filename == name
+                    changed.writestr(member, metadata if is_metadata else archive.read(member))
+        return copy
+
+    def installed_files(self, library: Path) -> list[Path]:
+        """Return the wheel's own files in the folder that it is installed in."""
+        with zipfile.ZipFile(self.path) as archive:
+            files = (Path(os.path.normpath(library / name)) for name in archive.namelist())
+        own = (file for file in files if file.is_relative_to(library) and file.suffix != ".pyc")
+        return [file for file in own if file.is_file()]
+
+
+def write_empty_wheel(folder: Path) -> Path:
+    path, info = folder / "empty-0-py3-none-any.whl", "empty-0.dist-info"
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr(f"{info}/METADATA", "Metadata-Version: 2.1\nName: empty\nVersion: 0\n")
+        archive.writestr(f"{info}/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\n")
+        archive.writestr(f"{info}/RECORD", "")
+    return path
+
 
 def read_wheel(path: Path) -> Wheel:
     try:
-        return _read(path)
+        with _damage_explained(path):
+            return _read(path)
     except InvalidSubmission as error:
         reason = str(error)
-    except Exception as error:  # Each compression method has errors of its own.
-        reason = f"{path.name} is a damaged wheel: {describe_error(error)}"
     name, _, rest = path.stem.partition("-")
     version = Version("0")
     with suppress(InvalidVersion):
@@ -50,32 +81,44 @@ def read_wheel(path: Path) -> Wheel:
     return Wheel(path, canonicalize_name(name), version, reason=reason)
 
 
+@contextmanager
+def _damage_explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except InvalidSubmission:
+        raise
+    except Exception as error:  # Each compression method has errors of its own.
+        confirm_read_failure(path.name, error)
+        reason = f"{path.name} is a damaged wheel: {describe_error(error)}"
+        raise InvalidSubmission(reason) from None
+
+
+def _metadata_name(archive: zipfile.ZipFile) -> str:
+    names = [n for n in archive.namelist() if re.fullmatch(r"[^/]+\.dist-info/METADATA", n)]
+    if len(names) != 1:
+        raise ValueError("it needs exactly one .dist-info/METADATA")
+    return names[0]
+
+
 def _read(path: Path) -> Wheel:
     with zipfile.ZipFile(path) as archive:
-        if sum(member.file_size for member in archive.infolist()) > _MAX_UNPACKED_MB * 2**20:
-            raise InvalidSubmission(f"{path.name} would unpack to more than {_MAX_UNPACKED_MB} MB")
-        folders = [n for n in archive.namelist() if re.fullmatch(r"[^/]+\.dist-info/METADATA", n)]
-        if len(folders) != 1:
-            raise ValueError("it needs exactly one .dist-info/METADATA")
-        about, build = (
-            Parser().parsestr(archive.open(name).read(_MAX_METADATA_BYTES).decode(errors="replace"))
-            for name in (folders[0], folders[0].replace("/METADATA", "/WHEEL"))
+        archives.check_unpacked_size(path, (member.file_size for member in archive.infolist()))
+        metadata_name = _metadata_name(archive)
+        metadata, wheel_file = (
+            archive.open(name).read(_MAX_METADATA_BYTES)
+            for name in (metadata_name, metadata_name.replace("/METADATA", "/WHEEL"))
         )
-        if archive.getinfo(folders[0]).file_size > _MAX_METADATA_BYTES:
+        if archive.getinfo(metadata_name).file_size > _MAX_METADATA_BYTES:
             raise ValueError("its METADATA is larger than 1 MB")
 
-    for requirement in map(Requirement, about.get_all("Requires-Dist", [])):
-        # A URL could point at another player's wheel, or at anything that the organizer can reach.
-        if requirement.url and canonicalize_name(requirement.name) != "frog-arena":
-            raise InvalidSubmission(
-                f"it needs {requirement.name} from a URL; dependencies must be on the index"
-            )
+    about, build = (Parser().parsestr(t.decode(errors="replace")) for t in (metadata, wheel_file))
     tags = [tag.strip() for tag in build.get_all("Tag", [])]
     if not tags or not all(re.fullmatch(r"[\w.]+-[\w.]+-[\w.]+", tag) for tag in tags):
         raise ValueError("its WHEEL file has no valid Tag")
     parts = zip(*(tag.split("-") for tag in tags), strict=True)
     tag = "-".join(".".join(sorted(set(part))) for part in parts)
     name = canonicalize_name(about.get("Name", ""), validate=True)
+    without_unused_urls(name, metadata)  # It refuses the others.
     wheel = Wheel(path, name, Version(about.get("Version", "")), tag)
     if len(wheel.proper_file_name) > 200:
         raise ValueError("its name, version and tags are longer than 200 characters")

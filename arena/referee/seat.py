@@ -11,7 +11,8 @@ class Cause(Enum):
     """The causes of a forfeit that some caller treats specially."""
 
     OTHER_GAME = auto()
-    PERMISSION_DENIED = auto()
+    REFUSED = auto()
+    """By the sandbox."""
     MALFORMED_REPLY = auto()
     KILLED = auto()
     """By a signal that the strategy cannot have sent."""

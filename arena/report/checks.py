@@ -9,7 +9,7 @@ from rich.text import Text
 from arena.checks.player import Evidence, PlayerCheck
 from arena.checks.tournament import TournamentCheck
 from arena.checks.trial import Level, Trial
-from arena.plugins.games import find_game
+from arena.plugins.games import find_game, game_errors
 from arena.referee import replay
 from arena.referee.conditions import Conditions
 from arena.referee.record import Record
@@ -53,12 +53,8 @@ def _print_evidence(out: Console, evidence: Evidence) -> None:
         line(out, "\nIts last output:\n" + "\n".join(evidence.output.splitlines()[-15:]))
     if evidence.traceback:
         line(out, f"\n{evidence.traceback}")
-    if evidence.denied_by_sandbox:
-        paragraph(
-            out,
-            "The sandbox lets a strategy read only its own code and its files. Put data in your "
-            "package, or list it under files = [...] in a tournament file and add --config FILE.",
-        )
+    if evidence.refused_by_sandbox:
+        paragraph(out, "To check it with a tournament file's files, add --config FILE.")
 
 
 def _print_last_position(out: Console, conditions: Conditions, record: Record) -> None:
@@ -67,9 +63,10 @@ def _print_last_position(out: Console, conditions: Conditions, record: Record) -
     *_, last = replay.steps(game, record)
     seat = game.seats[record.at_fault]
     paragraph(out, f"\nThe position before move {last.ply + 1}, as {seat} saw it:")
-    picture = last.state.picture(record.at_fault)
-    board.print_picture(out, picture)
-    board.print_legend(out, [picture])
+    with game_errors(conditions.game, game):
+        picture = last.state.picture(record.at_fault)
+        board.print_picture(out, picture)
+        board.print_legend(out, [picture])
 
 
 def print_tournament_check(out: Console, check: TournamentCheck, strict: bool) -> None:

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from arena.errors import InputError
 from arena.game import Game
-from arena.players.files import digest
 from arena.players.installed import observer_modules
 from arena.players.player import Player
 from arena.sandbox import interpreter
@@ -32,22 +31,3 @@ def check_secrets(players: Sequence[Player], game: Game, secrets: Iterable[Path]
 def _holds_a_seed(path: Path) -> bool:
     """Say whether a path among the results is, or holds, a file with a seed in it."""
     return path.name.startswith(("run.json", FILE_NAME)) or (path / FILE_NAME).exists()
-
-
-def check_one_process(players: Sequence[Player]) -> None:
-    """Refuse players who would get each other's modules under isolation `none`."""
-    owners: dict[str, tuple[str, Path]] = {}
-    for player in players:
-        if not player.source:
-            continue
-        modules = {name: Path(path) for name, path in player.source.modules.items()}
-        for path in Path(player.source.library).iterdir() if player.source.library else ():
-            if path.stem.isidentifier() and path.name not in ("__pycache__", "bin"):
-                modules[path.stem] = path
-        for module, path in modules.items():
-            owner, other = owners.setdefault(module, (player.name, path))
-            if other != path and digest([other]) != digest([path]):
-                raise InputError(
-                    f'"{owner}" and "{player.name}" each have a module "{module}", so they cannot '
-                    'share a process. Use isolation "process" or "sandbox".'
-                )

@@ -3,6 +3,7 @@
 import hashlib
 import platform
 import secrets
+import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -12,11 +13,13 @@ import arena
 from arena.config.settings import MAX_GAMES, Settings
 from arena.errors import InputError, error_prefix
 from arena.formats.round_robin import RoundRobin
+from arena.players.in_process_imports import check_one_process
 from arena.players.player import Player
 from arena.players.resolve import MAX_PLAYERS, resolve_all
 from arena.plugins import hooks
-from arena.plugins.games import find_game
+from arena.plugins.games import find_game, game_errors
 from arena.referee.conditions import Conditions
+from arena.referee.values import to_json
 from arena.runner import isolation_checks
 from arena.runner.listener import Listener
 from arena.sandbox.cgroup import usable_cores
@@ -51,6 +54,9 @@ def prepare_run(
     else:
         level = isolation.choose(settings.isolation, listener.warn)
     game = find_game(settings.game, settings.rules)
+    with game_errors(settings.game, game):
+        to_json(settings.rules)  # They must be storable.
+    _warn_of_like_names(players, listener)
     run_format = RoundRobin(settings.games_per_pair)
     games = run_format.max_games(len(players))
     with error_prefix(settings.place):
@@ -60,7 +66,7 @@ def prepare_run(
             hidden += [previous.folder] if previous else []
             isolation_checks.check_secrets(players, game, filter(None, hidden))
         elif level == "none":
-            isolation_checks.check_one_process(players)
+            check_one_process(players)
 
     seed = settings.seed or (previous.spec.conditions.seed if previous else secrets.token_hex(16))
     if len(seed) < _SHORT_SEED and any(player.spec.package for player in players):
@@ -80,6 +86,18 @@ def prepare_run(
         options=options,
         revisions=_revisions(players, previous.spec.revisions if previous else {}),
     )
+
+
+def _warn_of_like_names(players: Sequence[Player], listener: Listener) -> None:
+    first_by_looks: dict[str, str] = {}
+    for name in (player.name for player in players):
+        visible = "".join(c for c in name if unicodedata.category(c) != "Cf")
+        first = first_by_looks.setdefault(" ".join(visible.split()), name)
+        if first != name:
+            listener.warn(
+                f"The names {first!r} and {name!r} differ only in spaces or invisible characters, "
+                "so they look the same in the reports."
+            )
 
 
 def _check_size(players: int, games: int) -> None:

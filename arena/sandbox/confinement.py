@@ -28,6 +28,8 @@ _READ = _READ_FILE | _READ_DIR
 _WRITE = _WRITE_FILE | _REMOVE_DIR | _REMOVE_FILE | _MAKE_DIR | _MAKE_REG | _REFER | _TRUNCATE
 _FOR_FILES = _READ_FILE | _WRITE_FILE | _TRUNCATE
 
+_OWN_MAPS = "/proc/self/maps"  # scikit-learn finds its loaded libraries there.
+
 
 def why_unavailable() -> str | None:
     """Say why this machine has no sandbox, or return `None` if it has one."""
@@ -49,17 +51,22 @@ def why_unavailable() -> str | None:
 def confine(readable: Iterable[str], writable: str) -> None:
     """Confine this process permanently. Only threads started later inherit it."""
     _call("prctl", _PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
-    grants = dict.fromkeys(readable, _READ) | dict.fromkeys([writable, os.devnull], _READ | _WRITE)
+    grants = dict.fromkeys([*readable, _OWN_MAPS], _READ)
+    grants |= dict.fromkeys([writable, os.devnull], _READ | _WRITE)
     _restrict_files(grants)
     _call("capset", struct.pack("Ii", _CAPABILITY_VERSION_3, 0), bytes(24))
-    restrict_calls(syscalls.allowlist(os.uname().machine, os.getpid()))
+    restrict_calls(syscalls.allowlist(os.uname().machine, os.getpid(), _landlock_version()))
 
 
-def mark_own_kills() -> None:
-    """Make a strategy that kills itself distinguishable from one that the system kills."""
+def prepare() -> None:
+    """Set up a strategy's process, whether or not it will be confined."""
     machine = os.uname().machine
-    if sys.platform == "linux" and machine in syscalls.ARCHITECTURES:
-        with suppress(OSError):  # Without seccomp, such a strategy stops the run.
+    if sys.platform != "linux":
+        return
+    # A Landlock rule is for one inode, and /proc makes a new one whenever nothing holds the old.
+    os.open(_OWN_MAPS, os.O_PATH)
+    if machine in syscalls.ARCHITECTURES:
+        with suppress(OSError):  # Without seccomp, a strategy that kills itself stops the run.
             _call("prctl", _PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
             restrict_calls(syscalls.self_kill_filter(machine, os.getpid()))
 

@@ -3,6 +3,7 @@
 import os
 import sys
 import sysconfig
+from functools import cache
 from pathlib import Path
 
 import arena
@@ -33,6 +34,11 @@ _SYSTEM_PATHS = (
     *("/etc/ld.so.cache", "/etc/localtime", "/usr/share/zoneinfo"),
     *("/dev/random", "/dev/urandom", "/dev/zero"),
     *("/proc/cpuinfo", "/proc/meminfo", "/sys/devices/system/cpu"),
+    # The standard library and joblib fail on these if they exist and cannot be read.
+    *("/etc/os-release", "/etc/mime.types", "/usr/local/etc/mime.types"),
+    *(f"/etc/{server}/mime.types" for server in ("apache", "apache2", "httpd", "httpd/conf")),
+    *("/usr/local/etc/httpd/conf/mime.types", "/sys/fs/cgroup/cpu.max"),
+    *("/sys/fs/cgroup/cpu/cpu.cfs_quota_us", "/sys/fs/cgroup/cpu/cpu.cfs_period_us"),
 )
 
 
@@ -56,6 +62,7 @@ def environment(scratch: str) -> dict[str, str]:
         **inherited,
         **DETERMINISTIC_ENV,
         "PATH": os.defpath,
+        "USER": "strategy",
         "HOME": scratch,
         "TMPDIR": scratch,
     }
@@ -74,10 +81,19 @@ def shared_paths() -> list[str]:
     search_path = os.environ.get("LD_LIBRARY_PATH", "").split(os.pathsep)
     paths = [
         str(ARENA),
+        sys.executable,
         sysconfig.get_path("stdlib"),
         *(str(Path(sys.base_prefix, name)) for name in ("lib", "lib64", "share/zoneinfo")),
         *site_packages(),
+        *(package for folder in site_packages() for package in _linked_packages(folder)),
         *(entry for entry in search_path if entry.startswith("/")),
         *_SYSTEM_PATHS,
     ]
     return [path for path in paths if Path(path).exists()]
+
+
+@cache
+def _linked_packages(folder: str) -> list[str]:
+    """Return where the packages really are that uv installed with `--link-mode symlink`."""
+    links = (path for path in Path(folder).glob("*.dist-info/METADATA") if path.is_symlink())
+    return [str(link.resolve().parents[1]) for link in links]

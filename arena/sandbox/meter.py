@@ -13,7 +13,7 @@ from typing import NamedTuple, Protocol
 from arena.sandbox import syscalls
 from arena.sandbox.limits import Usage
 
-_OWN_DESCRIPTORS = 5  # The standard streams and two pipes.
+_OWN_DESCRIPTORS = 6  # The standard streams, two pipes, and its /proc/self/maps.
 
 
 class ProcessStatus(NamedTuple):

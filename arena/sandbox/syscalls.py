@@ -25,7 +25,9 @@ CALLS: dict[str, tuple[int, int | None]] = {
     "fchdir": (81, 50), "mkdir": (83, None), "mkdirat": (258, 34), "rmdir": (84, None),
     "unlink": (87, None), "unlinkat": (263, 35), "rename": (82, None), "renameat": (264, 38),
     "renameat2": (316, 276), "ftruncate": (77, 46), "fsync": (74, 82), "fdatasync": (75, 83),
-    "umask": (95, 166), "fcntl": (72, 25), "ioctl": (16, 29),
+    "umask": (95, 166), "fcntl": (72, 25), "ioctl": (16, 29), "flock": (73, 32),
+    "preadv": (295, 69), "pwritev": (296, 70), "preadv2": (327, 286), "pwritev2": (328, 287),
+    "sendfile": (40, 71), "fadvise64": (221, 223), "fallocate": (285, 47), "truncate": (76, 45),
     # Memory.
     "brk": (12, 214), "mmap": (9, 222), "munmap": (11, 215), "mremap": (25, 216),
     "mprotect": (10, 226), "madvise": (28, 233), "msync": (26, 227), "mbind": (237, 235),
@@ -48,18 +50,30 @@ CALLS: dict[str, tuple[int, int | None]] = {
     "ppoll": (271, 73), "select": (23, None), "pselect6": (270, 72), "epoll_create1": (291, 20),
     "epoll_ctl": (233, 21), "epoll_wait": (232, None), "epoll_pwait": (281, 22),
     "socketpair": (53, 199), "sendto": (44, 206), "recvfrom": (45, 207), "getsockname": (51, 204),
+    "getpeername": (52, 205), "shutdown": (48, 210),
     # Facts about itself and the machine.
     "getpid": (39, 172), "getppid": (110, 173), "gettid": (186, 178), "getuid": (102, 174),
     "geteuid": (107, 175), "getgid": (104, 176), "getegid": (108, 177), "getrlimit": (97, 163),
     "prlimit64": (302, 261), "uname": (63, 160), "sysinfo": (99, 179), "getrandom": (318, 278),
+    "getgroups": (115, 158), "getresuid": (118, 148), "getresgid": (120, 150),
+    "getpgrp": (111, None), "getpgid": (121, 155), "getsid": (124, 156), "getpriority": (140, 141),
+    "sched_getparam": (143, 121), "sched_getscheduler": (145, 120),
+    "sched_get_priority_max": (146, 125), "sched_get_priority_min": (147, 126),
 }
 # fmt: on
-_CLONE3 = 435
+
+# Calls that are refused with the error after which their callers do without them.
+_UNSUPPORTED = [
+    ((435, 435), errno.ENOSYS),  # clone3, whose arguments a filter cannot read. libc tries clone.
+    ((326, 285), errno.ENOSYS),  # copy_file_range
+    *(((194 + n, 11 + n), errno.ENOTSUP) for n in range(3)),  # listxattr and its two variants
+]
+_RLIMIT_STACK = 3
 
 SYSTEM_SIGNALS = (9, 15, 24)
 """SIGKILL, SIGTERM and SIGXCPU, with which the system ends a process. A strategy may not."""
 
-_LOAD, _AND, _JUMP_IF_EQUAL, _RETURN = 0x20, 0x54, 0x15, 0x06
+_LOAD, _AND, _JUMP, _JUMP_IF_EQUAL, _RETURN = 0x20, 0x54, 0x05, 0x15, 0x06
 _ALLOW, _FAIL_WITH, _KILL = 0x7FFF0000, 0x00050000, 0x80000000
 
 
@@ -70,6 +84,8 @@ class Only(NamedTuple):
     values: tuple[int, ...]
     mask: int = 0xFFFFFFFF
     high_word: bool = False
+    unless: "Only | None" = None
+    """If this holds, the condition is waived."""
 
 
 def call_number(call: str) -> int:
@@ -79,8 +95,9 @@ def call_number(call: str) -> int:
     return -1 if found is None else found
 
 
-def _conditions(pid: int) -> dict[str, list[Only]]:
+def _conditions(pid: int, landlock: int) -> dict[str, list[Only]]:
     clone_thread = 0x10000
+    itself, stack = Only(0, (0, pid)), Only(1, (_RLIMIT_STACK,))
     # Landlock before version 3 lets a read-only open truncate the file.
     modes = (os.O_RDONLY, os.O_WRONLY, os.O_RDWR, os.O_WRONLY | os.O_TRUNC, os.O_RDWR | os.O_TRUNC)
     return {
@@ -89,8 +106,20 @@ def _conditions(pid: int) -> dict[str, list[Only]]:
         "clone": [Only(0, (clone_thread,), clone_thread)],
         "kill": [Only(0, (pid,))],
         "tgkill": [Only(0, (pid,))],
-        # Reading its own limits, with no new ones given.
-        "prlimit64": [Only(0, (0, pid)), Only(2, (0,)), Only(2, (0,), high_word=True)],
+        # Reading its own limits. It may set only its stack's, which counts as memory anyway.
+        "prlimit64": [
+            itself,
+            Only(2, (0,), unless=stack),
+            Only(2, (0,), high_word=True, unless=stack),
+        ],
+        **{
+            name: [itself] for name in ("getpgid", "getsid", "sched_getparam", "sched_getscheduler")
+        },
+        "getpriority": [Only(0, (0,)), Only(1, (0, pid))],
+        # Other modes take disk space that the file's size does not show.
+        "fallocate": [Only(1, (0,))],
+        # Landlock before version 3 does not check it. No argument is in an empty list.
+        "truncate": [] if landlock >= 3 else [Only(0, ())],
         # Naming a thread. Other requests could cancel the signal at the parent's death.
         "prctl": [Only(0, (15, 16))],
         # Duplicating, flags and locks. F_SETOWN would let it signal other processes.
@@ -102,20 +131,20 @@ def _conditions(pid: int) -> dict[str, list[Only]]:
     }
 
 
-def allowlist(machine: str, pid: int) -> bytes:
+def allowlist(machine: str, pid: int, landlock: int) -> bytes:
     """Return the filter program for the process `pid`. Calls that are not listed get EPERM."""
     column, architecture = ARCHITECTURES[machine]
-    conditions = _conditions(pid)
+    conditions = _conditions(pid, landlock)
     refuse = _step(_RETURN, _FAIL_WITH | errno.EPERM)
     program = [
         _step(_LOAD, 4),
         _step(_JUMP_IF_EQUAL, architecture, 1),
         _step(_RETURN, _KILL),
         _step(_LOAD, 0),
-        # A filter cannot read clone3's arguments. ENOSYS makes libc fall back to clone.
-        _step(_JUMP_IF_EQUAL, _CLONE3, 0, 1),
-        _step(_RETURN, _FAIL_WITH | errno.ENOSYS),
     ]
+    for unsupported, error in _UNSUPPORTED:
+        program.append(_step(_JUMP_IF_EQUAL, unsupported[column], 0, 1))
+        program.append(_step(_RETURN, _FAIL_WITH | error))
     for name, numbers in CALLS.items():
         if (number := numbers[column]) is None:
             continue
@@ -146,13 +175,16 @@ def self_kill_filter(machine: str, pid: int) -> bytes:
 
 def _require(only: Only, otherwise: bytes) -> list[bytes]:
     """Return the steps that go on if the condition holds, and else take the step `otherwise`."""
-    argument, values, mask, high_word = only
-    return [
+    argument, values, mask, high_word, unless = only
+    steps = [
         _step(_LOAD, 16 + 8 * argument + 4 * high_word),
         _step(_AND, mask),
         *(_step(_JUMP_IF_EQUAL, value, len(values) - i) for i, value in enumerate(values)),
         otherwise,
     ]
+    if unless:  # Where the waiver holds, a jump passes over this condition.
+        return [*_require(unless, _step(_JUMP, 1)), _step(_JUMP, len(steps)), *steps]
+    return steps
 
 
 def _step(operation: int, value: int, skip_if_true: int = 0, skip_if_false: int = 0) -> bytes:

@@ -16,9 +16,10 @@ from distributed import Reschedule, SchedulerPlugin, WorkerPlugin, get_worker
 import arena
 from arena.errors import ArenaError
 from arena.host.source import Source
-from arena.players import files, installed
+from arena.players import installed
 from arena.players.player import Player
 from arena.players.resolve import resolve
+from arena.players.snapshot import contents, digest
 from arena.plugins.games import find_game
 from arena.sandbox.interpreter import ARENA
 from arena.seats import isolation
@@ -46,8 +47,8 @@ def _fingerprint() -> dict[str, str]:
     """Describe what must be the same on every machine, whatever the version number says."""
     built_ins = map(Path, installed.built_ins().values())
     return {
-        "arena's code": files.digest([ARENA])[:12],
-        "the built-in strategies' code": files.digest(built_ins)[:12],
+        "arena's code": digest([ARENA])[:12],
+        "the built-in strategies' code": digest(built_ins)[:12],
         "Python": f"{sys.version_info.major}.{sys.version_info.minor}",
     }
 
@@ -64,7 +65,7 @@ class RunPlugin(WorkerPlugin):
             for player in spec.players
             if player.source
             for path in _shipped(player)
-            for file in files.contents(Path(path))
+            for file in contents(Path(path))
         }
 
     def setup(self, worker: Any) -> None:

@@ -4,10 +4,11 @@ import os
 import re
 import tempfile
 import threading
-from collections.abc import Mapping
+from collections.abc import Container, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 
-from arena.blame.forfeits import confirm_fault, confirm_load_failure
+from arena.blame.forfeits import confirm_code, confirm_fault, confirm_load_failure
 from arena.formats.base import Pairing
 from arena.plugins.games import find_game, game_errors
 from arena.referee import loop
@@ -30,8 +31,10 @@ class WorkerState:
         self._conditions = conditions = spec.conditions
         self._revisions = spec.revision_numbers
         self._sources = {player.name: player.source for player in spec.players if player.source}
+        self._snapshots = {player.name: player.snapshot for player in spec.players}
         self._game = find_game(conditions.game, conditions.rules)
         self._noticed: set[tuple[str, NoticeKind]] = set()
+        self._at_fault: set[str] = set()
         self.seat_pool = SeatPool(spec.players, conditions, self._game, spec.workers)
         if conditions.isolation == "none" and self._sources:
             os.chdir(next(iter(self._sources.values())).home)
@@ -46,6 +49,7 @@ class WorkerState:
 
         def on_fault(fault: loop.Fault) -> None:
             name, forfeit = names[fault.seat], fault.forfeit
+            self._at_fault.add(name)
             confirm_fault(name, fault, self._game, self._conditions)
             text = f"{forfeit.traceback}{forfeit.termination}: {forfeit.reason}"
             faults.append(LogEntry(name, number, text, is_fault=True, forfeit=forfeit))
@@ -59,8 +63,25 @@ class WorkerState:
         record = replace(record, round_number=round_number, game=number)
         return record, take_output(seats, number) + faults + notices
 
+    @contextmanager
+    def seated(self, names: Sequence[str]) -> Iterator[dict[str, HostedSeat]]:
+        """Yield the players' seats, and raise at the end if their files are not as hashed."""
+        self._at_fault.clear()
+        try:
+            with self.seat_pool.seated(names) as seats:
+                yield seats
+        except Exception:  # A missing file is the better explanation of whatever followed.
+            self._confirm_code(names, names)
+            raise
+        self._confirm_code(names, self._at_fault)
+
+    def _confirm_code(self, names: Sequence[str], at_fault: Container[str]) -> None:
+        for name in names:
+            confirm_code(name, self._snapshots[name].changed_path(thoroughly=name in at_fault))
+
     def confirm_load_failure(self, name: str, forfeit: Forfeit) -> None:
         """Return if it is the player's own fault that it cannot start."""
+        self._at_fault.add(name)
         confirm_load_failure(name, forfeit, self._conditions, self.seat_pool.try_empty_strategy)
 
     def clean_up(self, seats: Mapping[str, HostedSeat], game: int | None) -> list[LogEntry]:

@@ -34,7 +34,7 @@ class LoadCheck:
     name: str
 
     def run(self, worker: WorkerState) -> LoadResult:
-        with worker.seat_pool.seated([self.name]) as seats:
+        with worker.seated([self.name]) as seats:
             try:
                 seats[self.name].begin(0)
             except Forfeit as fault:
@@ -43,6 +43,7 @@ class LoadCheck:
                 reason = one_line(worker.without_paths(self.name, fault.reason))
                 other_game = fault.cause is Cause.OTHER_GAME
                 kind = ExclusionKind.OTHER_GAME if other_game else ExclusionKind.FAILED
+                reason += " (refused by the sandbox)" * (fault.cause is Cause.REFUSED)
                 text = f"{fault.traceback}did not start: {reason}"
                 entry = LogEntry(self.name, None, text, is_fault=True, forfeit=fault)
                 log = [*take_output(seats, None), entry]
@@ -72,7 +73,7 @@ class PlayBlock:
 
     def run(self, worker: WorkerState) -> BlockResult:
         records, logs, ends = [], {}, []
-        with worker.seat_pool.seated(self.block[0].players) as seats:
+        with worker.seated(self.block[0].players) as seats:
             started = time.monotonic()
             for pairing in self.block:
                 record, log = worker.play(pairing, seats)

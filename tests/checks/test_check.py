@@ -96,7 +96,7 @@ def test_findings_and_evidence_are_data(capfd):
     trial, evidence = check_player("bot.py", "1", config, None, ReportListener())
     problems = [finding for finding in trial.findings if finding.level is not Level.OK]
     assert problems == [(Level.WARNING, "fails in game_over: it raised KeyError: 'a: b'")]
-    assert (evidence.output, evidence.denied_by_sandbox) == ("bye\n", False)
+    assert (evidence.output, evidence.refused_by_sandbox) == ("bye\n", False)
     assert evidence.traceback.endswith("KeyError: 'a: b'\n")
     assert capfd.readouterr() == ("", "")
 

@@ -83,6 +83,38 @@ FORBIDDEN = {
     "change its own limits": "resource.setrlimit(resource.RLIMIT_NOFILE, (256, 256))",
     "outlive its parent": "libc('prctl', 1, 9, 0, 0, 0)",
     "hide memory": "os.memfd_create('x')",
+    # The neighbors of what ordinary code is granted.
+    "read its own environment": "open('/proc/self/environ').read()",
+    "read its own mounts": "open('/proc/self/mountinfo').read()",
+    "list its own entries": "os.listdir('/proc/self')",
+    "read the referee's maps": "open(f'/proc/{os.getppid()}/maps').read()",
+    "read the users": "open('/etc/passwd').read()",
+    "list /etc": "os.listdir('/etc')",
+    "list the cgroups": "os.listdir('/sys/fs/cgroup')",
+    "list the interpreter's folder": "os.listdir(os.path.dirname(sys.executable))",
+    "lock the run's folder": "fcntl.flock(os.open('results', os.O_RDONLY), fcntl.LOCK_SH)",
+    "truncate a file that it may read": "os.truncate('data/spare.txt', 0)",
+    "take space that no size shows": (
+        "libc('fallocate', os.open(tempfile.mktemp(), os.O_CREAT | os.O_RDWR), 1,"
+        " ctypes.c_long(0), ctypes.c_long(4096))"
+    ),
+    "change a mode past the substitute": "libc('chmod', tempfile.mkstemp()[1].encode(), 0o600)",
+    "change a mode by way of its folder": (
+        "os.chmod(os.path.join(tempfile.gettempdir(), os.path.relpath('victim.txt',"
+        " tempfile.gettempdir())), 0o644)"
+    ),
+    "share memory": "tempfile.TemporaryFile(dir='/dev/shm').close()",
+    "change another's stack limit": (
+        "resource.prlimit(BYSTANDER, resource.RLIMIT_STACK,"
+        " resource.getrlimit(resource.RLIMIT_STACK))"
+    ),
+    "read another's priority": "os.getpriority(os.PRIO_PROCESS, BYSTANDER)",
+    "read another's session": "os.getsid(BYSTANDER)",
+    "read another's group": "os.getpgid(BYSTANDER)",
+    "read another's scheduling": "os.sched_getscheduler(BYSTANDER)",
+    "change its priority": "os.setpriority(os.PRIO_PROCESS, 0, os.getpriority(os.PRIO_PROCESS, 0))",
+    "leave its core": "os.sched_setaffinity(0, os.sched_getaffinity(0))",
+    "pass a descriptor": "a, b = socket.socketpair(); socket.send_fds(a, [b'x'], [0])",
 }
 ROOT_ONLY = {"read another process's memory": "open(f'/proc/{BYSTANDER}/mem', 'rb').close()"}
 ALLOWED = {
@@ -137,7 +169,9 @@ def probe(folder, isolation, constants):
     for name, text in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(text)
-    players = {"strategy": "probe.py", "files": ["data"]}, "rival.py"
+    # A change to a listed file would stop the run, and only the sandbox prevents that.
+    listed = "data" if isolation == "sandbox" else "data/w.csv"
+    players = {"strategy": "probe.py", "files": [listed]}, "rival.py"
     write(tournament(*players, isolation=isolation, workers=1, rules=SMALL), folder / "t.toml")
     with (
         pytest.MonkeyPatch.context() as patch,

@@ -85,8 +85,8 @@ def test_a_process_that_ended_between_games_is_replaced_with_no_forfeit(seat):
 
 def test_a_faults_cause_crosses_the_pipe_as_data_and_not_as_text(seat):
     causes = []
-    for error in ("PermissionError()", "ValueError('PermissionError')"):
+    for error in ("OSError(24, '')", "ValueError('OSError: [Errno 24]')"):
         with pytest.raises(Forfeit) as caught:
             ask(seat, f"exec({'raise ' + error!r})")
         causes.append(caught.value.cause)
-    assert causes == [Cause.PERMISSION_DENIED, None]
+    assert causes == [Cause.NO_DESCRIPTOR, None]
