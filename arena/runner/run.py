@@ -1,7 +1,7 @@
 """The life cycle of a run, whatever its format: start workers, check the players, play, store."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, ExitStack, nullcontext
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 
@@ -19,6 +19,8 @@ from arena.storage.saved_run import SavedRun
 from arena.text import counted
 from arena.workers.pool import WorkerPool, local_pool
 
+_QUICK_TO_REPORT = 10_000  # Games.
+
 
 def play_run(
     spec: RunSpec,
@@ -35,12 +37,13 @@ def play_run(
     `advice` gives the text to show, for the run's folder, if the run ends early.
     """
     with ExitStack() as running:
-        workers = running.enter_context(_start_workers(spec, scheduler))
+        workers = running.enter_context(_start_workers(spec, scheduler, listener))
         with (
             interrupts.deferred(),
             _open_folder(spec, workers, listener, out, resume) as folder,
             recording(folder, listener, advice(folder)) as recorder,
             running,  # Stops the workers before the reports are written.
+            _announcing_interruption(spec, listener),
         ):
             if reuse:
                 reuse_games(reuse, recorder, listener)
@@ -52,16 +55,28 @@ def play_run(
     return recorder.summary
 
 
-def _start_workers(spec: RunSpec, scheduler: str | None) -> AbstractContextManager[WorkerPool]:
+@contextmanager
+def _announcing_interruption(spec: RunSpec, listener: Listener) -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        if spec.format.max_games(len(spec.names)) > _QUICK_TO_REPORT:
+            listener.warn("Stopping, and writing the reports so far.")
+        raise
+
+
+def _start_workers(
+    spec: RunSpec, scheduler: str | None, listener: Listener
+) -> AbstractContextManager[WorkerPool]:
     if not scheduler:
         return local_pool(spec)
     try:
-        from arena.workers.dask_pool import dask_pool
+        from arena.workers.cluster.pool import dask_pool
     except ModuleNotFoundError:
         raise ArenaError(
             '--scheduler needs Dask. Install the extra: pip install ".[cluster]"'
         ) from None
-    return dask_pool(spec, scheduler)
+    return dask_pool(spec, scheduler, listener.warn)
 
 
 def _open_folder(

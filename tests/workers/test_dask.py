@@ -14,7 +14,7 @@ import psutil
 import pytest
 
 import arena
-from arena.workers import dask_pool
+from arena.workers.cluster import pool as dask_pool
 from driving import (
     BOTS,
     ROOT,
