@@ -6,6 +6,7 @@ import os
 import re
 import subprocess
 import sys
+import textwrap
 import time
 import zipfile
 from pathlib import Path
@@ -13,6 +14,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+import arena
 from arena.game import Termination
 from arena.referee.record import Record, Timing
 from arena.report.listener import ReportListener
@@ -34,6 +36,61 @@ def require(why_unavailable):
 def require_sandbox():
     why = confinement.why_unavailable()
     require(why and f"there is no sandbox: {why}")
+
+
+def strategy(name, top="", init="pass", move="pass", end="pass"):
+    """Write a strategy that runs these lines, and plays at random. Return it as a player."""
+
+    def body(code):
+        return textwrap.indent(textwrap.dedent(code), " " * 8)
+
+    Path(name).parent.mkdir(parents=True, exist_ok=True)
+    Path(f"{name}.py").write_text(
+        f"import os, signal, tempfile, threading, time\n{textwrap.dedent(top)}\n"
+        f"class Bot:\n    def __init__(self):\n{body(init)}\n"
+        f"    def choose_move(self, view, rng):\n{body(move)}\n"
+        "        return rng.choice(view.legal_moves)\n"
+        f"    def game_over(self, view):\n{body(end)}\n"
+    )
+    return {"strategy": f"{name}.py", "name": Path(name).name}
+
+
+def play(*players, games=2, limits=None, rules=SMALL, **options):
+    """Run these players and `random` on a small board."""
+    document = tournament(*players, "random", games_per_pair=games, limits=limits, rules=rules)
+    return arena.run(document, **{"workers": 1, "quiet": True, **options})
+
+
+def forfeits(results):
+    return list(results.games.detail.dropna())
+
+
+def log(results, name):
+    return (results.folder / "logs" / f"{name}.log").read_text()
+
+
+def with_small_disk(megabytes, script, **environment):
+    """Run a shell script that has a real file system of this size at ./disk. Return its output."""
+    can_mount = subprocess.run("unshare -rm true", shell=True, capture_output=True).returncode == 0
+    require(not can_mount and "a small disk needs user namespaces")
+    Path("disk").mkdir()
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    script = f"mount -t tmpfs -o size={megabytes}m tmpfs disk || exit\n{script}"
+    done = subprocess.run(
+        ["unshare", "-rm", "bash", "-c", script],
+        env={**os.environ, "PATH": path, **environment},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        timeout=240,
+    )
+    assert "Traceback" not in done.stdout, done.stdout
+    return flat(done.stdout)
+
+
+def after(code):
+    """Return the `arena` program, in a process that first runs `code`."""
+    return [sys.executable, "-c", f"{code}\nfrom arena.__main__ import main\nmain()"]
 
 
 def bot(path, **more):

@@ -35,4 +35,4 @@ def _check_plain(news: Any) -> None:
         for item in [*news, *news.values()] if isinstance(news, dict) else news:
             _check_plain(item)
     elif isinstance(marshal.loads(marshal.dumps(news)), bytes) and not isinstance(news, bytes):
-        raise TypeError(f"its news holds a {type(news).__name__}, which is not plain data")
+        raise TypeError(f"its news must be plain data, not of type {type(news).__name__}")

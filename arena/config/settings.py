@@ -74,6 +74,8 @@ def read_settings(tournament: Tournament) -> Settings:
     if isinstance(tournament, Mapping):
         check_depth(tournament)
         return _settings(tournament, Settings("tournament", Path.cwd()))
+    if not isinstance(tournament, str | os.PathLike):
+        raise InputError(f"a tournament is a path or a dict, not {_shown(tournament)}.")
     file = Path(tournament)
     with error_prefix(str(file)):
         return _settings(

@@ -1,5 +1,6 @@
 """The program that runs in a strategy's process. It imports neither pandas, rich nor click."""
 
+import ctypes
 import faulthandler
 import gc
 import os
@@ -70,8 +71,8 @@ def _serve(requests_fd: int, replies_fd: int) -> None:
             elif kind == COLLECT_GARBAGE:
                 strategy.release()
                 _cancel_timers()
-                gc.collect()
-            message = reply("")
+                _free_memory()
+            message = reply(protocol.done(kind))
         except BaseException as error:
             message = protocol.fault_reply(as_forfeit(error, sandboxed=readable is not None))
         with suppress(Exception):
@@ -97,3 +98,9 @@ def _cancel_timers() -> None:
     """An alarm that the last game set must not go off in the next."""
     for timer in (signal.ITIMER_REAL, signal.ITIMER_VIRTUAL, signal.ITIMER_PROF):
         signal.setitimer(timer, 0)
+
+
+def _free_memory() -> None:
+    gc.collect()
+    with suppress(AttributeError):  # glibc keeps freed memory resident, and only it has this.
+        ctypes.CDLL(None).malloc_trim(0)

@@ -68,16 +68,19 @@ def plays(strategy: object, game: str) -> bool:
 
 def _how_to_call(owner: str, name: str, method: Callable[..., Any]) -> _Call:
     allowed, call = _ARGUMENTS[name], _Call([], [])
-    bound = method.keywords if isinstance(method, partial) else {}
-    kinds = {key: kind for key, kind in _parameters(method).items() if key not in bound}
+    kinds, bound, by_position = _parameters(method), _bound_by_partial(method, allowed), True
     for key, kind in kinds.items():
         if kind in (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD):
             continue
-        if key not in allowed:
+        if key in bound:
+            by_position = False
+        elif key in allowed:
+            is_positional = by_position and kind is not Parameter.KEYWORD_ONLY
+            (call.positional if is_positional else call.keywords).append(key)
+        else:
             raise TypeError(
                 f'{owner}.{name} takes "{key}", which is not on offer. {suggest(key, allowed)}'
             )
-        (call.keywords if kind is Parameter.KEYWORD_ONLY else call.positional).append(key)
 
     takes_args = Parameter.VAR_POSITIONAL in kinds.values()
     takes_kwargs = Parameter.VAR_KEYWORD in kinds.values()
@@ -94,6 +97,15 @@ def _how_to_call(owner: str, name: str, method: Callable[..., Any]) -> _Call:
                 is_positional = by_position and wanted_as is not Parameter.KEYWORD_ONLY
                 (call.positional if is_positional else call.keywords).append(key)
     return call
+
+
+def _bound_by_partial(method: Callable[..., Any], allowed: list[str]) -> set[str]:
+    """Name a partial's settings. Elsewhere, an unknown name with a default is taken for a typo."""
+    if not isinstance(method, partial):
+        return set()
+    parameters = inspect.signature(method).parameters.values()
+    with_defaults = {found.name for found in parameters if found.default is not found.empty}
+    return set(method.keywords) | with_defaults - set(allowed)
 
 
 def _parameters(function: Callable[..., Any]) -> dict[str, object]:

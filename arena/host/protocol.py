@@ -48,6 +48,11 @@ def reply(text: str, kind: bytes = _DONE) -> bytes:
     return kind + text.encode(errors="replace").replace(b"\0", b" ")[: MAX_REPLY - 2] + b"\0"
 
 
+def done(kind: int) -> str:
+    """Return the answer to a request other than for a move, which shows whose answer it is."""
+    return f"done {kind}"
+
+
 def fault_reply(fault: Forfeit) -> bytes:
     # The end of a long traceback is the part that matters.
     text = f"{' '.join(fault.reason.splitlines())}\n{fault.traceback[-7000:]}"

@@ -66,11 +66,11 @@ def resolve(
                 spec.strategy, installed.strategies() if strategies is None else strategies
             )
         except InputError:
-            if (home / f"{spec.strategy}.py").is_file():
+            if os.path.isfile(home / f"{spec.strategy}.py"):  # noqa: PTH113  # Any length is fine.
                 raise InputError(
                     f'there is no strategy "{spec.strategy}". Did you mean "{spec.strategy}.py"?'
                 ) from None
-            if (home / spec.strategy).is_dir():
+            if os.path.isdir(home / spec.strategy):  # noqa: PTH112
                 raise InputError(
                     f'"{spec.strategy}" is a folder. Name an installed strategy, a .py file or a'
                     " wheel."
@@ -82,7 +82,7 @@ def resolve(
 
 def _is_pattern(spec: PlayerSpec, home: Path) -> bool:
     is_local = not spec.package.startswith("git+")
-    return is_local and glob.has_magic(spec.package) and not (home / spec.package).exists()
+    return is_local and glob.has_magic(spec.package) and not os.path.lexists(home / spec.package)
 
 
 def _resolve_pattern(spec: PlayerSpec, home: Path, inform: Inform) -> Iterator[Player]:

@@ -62,8 +62,8 @@ def new_run(
     with _writing_to(out or home / folders.RESULTS):
         folder = folders.create(home, spec.name, out)
     with folders.locked(folder):
-        with _writing_to(folder):
-            folders.unused(folder)  # Again, now that it is locked.
+        folders.unused(folder)  # Again, now that it is locked.
+        with _writing_to(folder), folders.emptied_on_error(folder):
             store.create(folder, replace(spec, home=folders.relative_path(home, folder.resolve())))
             logs = Logs(folder, [player.name for player in spec.players])
             logs.create_folder()

@@ -1,7 +1,6 @@
 """Isolation `process` and `sandbox`: a Python strategy runs in a child process."""
 
 import pickle
-from functools import partial
 from typing import Any
 
 from arena.errors import ArenaError
@@ -34,7 +33,7 @@ class ChildSeat(HostedSeat):
         self._process: MeteredProcess | None = None
         self._printed = OutputBuffer()
         self._fault: Forfeit | None = None
-        self._holds_instance = False
+        self._ended_cleanly = True
         self._slow_game_overs = 0
         self._peak_bytes = 0
         self.seconds: list[float] = []
@@ -58,7 +57,7 @@ class ChildSeat(HostedSeat):
                 self.close()
                 raise
             self._recycler = Recycler(self._process, self._limits.memory_mb)
-        self._process.idle_seconds, self._holds_instance = 0.0, True
+        self._process.idle_seconds, self._ended_cleanly = 0.0, False
         self._process.ask(request(protocol.BEGIN, seed), limit)
 
     def _start_process(self) -> MeteredProcess:
@@ -94,9 +93,10 @@ class ChildSeat(HostedSeat):
         process, limit = self._process, self._limits.move_seconds
         if not process or process.closed or self._slow_game_overs >= _MAX_SLOW_GAME_OVERS:
             return
-        self._holds_instance, idle_before, timed_out = False, process.idle_seconds, False
+        idle_before, timed_out = process.idle_seconds, False
         try:  # Waiting for the answer keeps a fault of this game from landing in the next.
-            process.ask(request(protocol.GAME_OVER, news), limit)
+            answer = process.ask(request(protocol.GAME_OVER, news), limit)
+            self._ended_cleanly = answer == protocol.done(protocol.GAME_OVER)
         except Forfeit as fault:
             timed_out = fault.termination == Termination.TIMEOUT
             raise
@@ -109,13 +109,10 @@ class ChildSeat(HostedSeat):
         self.idle_seconds = self._process.idle_seconds if self._process else 0.0
         if not self._process or self._process.closed:
             return notices
-        limit = self._limits.startup_seconds
-        collect = partial(self._process.ask, request(protocol.COLLECT_GARBAGE, None), limit)
         try:
-            if self._holds_instance:
-                self._holds_instance = False
-                collect()
-            leak = self._recycler.leak(collect)
+            if not self._ended_cleanly:
+                self._collect_garbage()
+            leak = self._recycler.leak(self._collect_garbage)
         except Forfeit:  # The game is over, so a new process is all that it costs.
             self.close()
             return notices
@@ -123,6 +120,14 @@ class ChildSeat(HostedSeat):
         if leak or self._recycler.is_old():
             self.close()
         return [*notices, Notice.leaks(leak)] if leak else notices
+
+    def _collect_garbage(self) -> None:
+        assert self._process
+        kind = protocol.COLLECT_GARBAGE
+        answer = self._process.ask(request(kind, None), self._limits.startup_seconds)
+        if answer != protocol.done(kind):  # An extra reply has put the answers out of step.
+            raise Forfeit.malformed()
+        self._ended_cleanly = True
 
     def _inspect_opponents(self) -> None:
         for opponent in self.opponents:  # Their threads can take memory while they wait.

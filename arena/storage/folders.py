@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -38,6 +39,19 @@ def create(home: Path, name: str, out: Path | None) -> Path:
             folder.mkdir()
             break
     return folder
+
+
+@contextmanager
+def emptied_on_error(folder: Path) -> Iterator[None]:
+    """Take back the files of a run that could not be made, so that `--out` can be used again."""
+    try:
+        yield
+    except (OSError, ArenaError):
+        shutil.rmtree(folder / "logs", ignore_errors=True)
+        with suppress(OSError):
+            for file in folder.glob(f"{FILE_NAME}*"):
+                file.unlink()
+        raise
 
 
 @contextmanager

@@ -137,3 +137,20 @@ def test_the_wilson_interval_equals_scipys():
     low, high = wilson(wins, pd.Series([263] * 4))
     expected = [binomtest(n, 263).proportion_ci(method="wilson") for n in wins]
     assert np.allclose(np.column_stack([low, high]), expected)
+
+
+def chain(players):
+    """Each scores 999 of 1,000 against the next, which is a lead of 1,200 Elo."""
+    names = [f"p{number:03}" for number in range(players)]
+    return pd.DataFrame({"player_1": names[:-1], "player_2": names[1:], "result": 0.999})
+
+
+def test_a_chain_that_spans_180000_elo_converges():
+    elo = arena.ratings(chain(151), prior=0).elo
+    assert list(-elo.diff().dropna()) == pytest.approx([400 * log(999, 10)] * 150)
+
+
+def test_a_fit_that_does_not_converge_is_an_error(monkeypatch):
+    monkeypatch.setattr("arena.analysis.bradley_terry._MAX_STEPS", 2)
+    with pytest.raises(arena.ArenaError, match="did not converge"):
+        arena.ratings(chain(3))

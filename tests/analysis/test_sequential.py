@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import arena
+from arena.report.verdict import scoreline
 
 COUNT = st.integers(0, 10**6)
 
@@ -68,3 +69,10 @@ def test_error_rates_are_near_alpha_and_beta(elo, wrong, drawn):
 def test_a_meaningless_test_is_refused(options):
     with pytest.raises(ValueError, match="must be"):
         arena.sprt(**{"wins": 1, "draws": 1, "losses": 1, **options})
+
+
+def test_draws_alone_give_no_negative_zero_and_an_honest_interval():
+    # If 11.6% of its games were wins, 2.5% of 30-game matches would still be all draws.
+    assert "Elo +0 ± 40" in scoreline(arena.sprt(0, 30, 0))[0]
+    assert str(arena.sprt(0, 30, 0).elo) == "0.0"
+    assert arena.sprt(1, 29, 0).elo_error >= arena.sprt(0, 30, 0).elo_error

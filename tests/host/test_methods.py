@@ -1,3 +1,4 @@
+import functools
 import random
 
 import pytest
@@ -76,3 +77,69 @@ def test_a_strategys_view_equals_the_states_own():
     record = arena.play_game("random", Keeps, seed=2)
     plies = range(1, len(record.moves), 2)
     assert views == [position(**record.setup, moves=record.moves[:ply]) for ply in plies]
+
+
+def passing_on(method):
+    return lambda *args, **kwargs: method(*args, **kwargs)
+
+
+def by_position(method):
+    return lambda self, *args: method(self, *args)
+
+
+def with_a_table(method):
+    return lambda *args, **kwargs: method(*args, table={}, **kwargs)
+
+
+def search(depth, view, rng, width=1):
+    return rng.choice(view.legal_moves)
+
+
+def first(self, view):
+    return view.legal_moves[0]
+
+
+class Chooser:
+    def __call__(self, rng, view):
+        return rng.choice(view.legal_moves)
+
+
+class Timer:
+    def __init__(self, function):
+        self.function = function
+
+    def __call__(self, *args, **kwargs):
+        return self.function(*args, **kwargs)
+
+
+CALLABLES = {
+    "decorated, with the view alone": passing_on(first),
+    "decorated twice": passing_on(by_position(first)),
+    "decorated, in another order": passing_on(lambda self, rng, *, view: search(1, view, rng)),
+    "decorated, with any keywords": passing_on(lambda self, view, **k: search(1, view, k["rng"])),
+    "given more by its decorator": with_a_table(lambda self, table, view: first(self, view)),
+    "a partial": staticmethod(functools.partial(search, 2)),
+    "a partial with keywords": staticmethod(functools.partial(search, 2, width=3)),
+    "a partial method": functools.partialmethod(search, width=3),
+    "an object": Chooser(),
+    "an object that wraps a function": Timer(lambda view: first(None, view)),
+    "with no names at all": lambda self, *args: search(1, *args),
+}
+
+
+@pytest.mark.parametrize("kind", CALLABLES)
+def test_any_callable_can_choose_the_move(kind):
+    bot = type("Bot", (), {"choose_move": CALLABLES[kind], "game_over": False})
+    assert arena.play_game(bot, Scatter, seed=1).termination == "finished"
+
+
+def test_after_a_forfeit_game_over_gets_the_position_as_it_stood():
+    class Strays:
+        def choose_move(self):
+            return shoot("Z1")
+
+    forfeited, finished = AnyOrder(), AnyOrder()
+    arena.play_game(forfeited, Strays, seed=1)
+    arena.play_game(finished, Scatter, seed=1)
+    assert (len(forfeited.last.history), bool(forfeited.last.legal_moves)) == (1, True)
+    assert finished.last.legal_moves == ()

@@ -190,3 +190,15 @@ def test_two_different_files_of_one_name_and_version_both_show():
     _, players = run("class/*.whl")
     assert players.status["my-frog"] == "played"
     assert "class/z.whl has the same name and version" in players.reason["my-frog (2)"]
+
+
+def test_a_project_that_takes_its_version_from_git_is_built():
+    project("heron", "builds")
+    describe = "import subprocess; subprocess.run(['git', 'describe', '--tags'], check=True)"
+    Path("heron/backend.py").write_text(describe + Path("heron/backend.py").read_text())
+    git = ["git", "-C", "heron", "-c", "user.name=t", "-c", "user.email=t@example.org"]
+    for command in (["init", "-q"], ["add", "."], ["commit", "-qm", "Start"], ["tag", "v1.0"]):
+        subprocess.run(git + command, check=True)
+    for source in ("heron", f"git+{Path('heron').resolve().as_uri()}"):
+        shutil.rmtree("cache", ignore_errors=True)
+        assert run({"package": source, "build": True})[1].status["heron"] == "played"

@@ -13,7 +13,21 @@ from random import Random
 import pytest
 
 import arena
-from driving import BOTS, SMALL, all_gone, bot, cli, eventually, family, start, tournament, write
+from driving import (
+    BOTS,
+    SMALL,
+    all_gone,
+    bot,
+    cli,
+    eventually,
+    family,
+    log,
+    play,
+    start,
+    strategy,
+    tournament,
+    write,
+)
 
 pytestmark = pytest.mark.slow
 
@@ -274,3 +288,27 @@ class TestReuse:
             in capsys.readouterr().err
         )
         assert second.setups().col.max() < 4
+
+
+def test_reused_games_bring_their_logs_under_their_new_numbers():
+    move = "print('as', view.color.value)\nif view.color == 'blue': 1 / 0"
+    player = strategy("talker", move=move)
+    old, fresh = play(player), play(player, "scatter")
+    reused = play(player, "scatter", reuse=old.folder)
+    assert "[game 2] ZeroDivisionError" in log(reused, "talker")
+    assert sorted(log(reused, "talker").splitlines()) == sorted(log(fresh, "talker").splitlines())
+
+    shutil.rmtree(old.folder / "logs")
+    without_logs = play(player, "scatter", reuse=old.folder)
+    assert "[game 2] error: talker raised ZeroDivisionError" in log(without_logs, "talker")
+
+
+def test_a_large_run_says_at_once_that_it_is_stopping_and_its_command_can_be_pasted():
+    write(tournament("random", "scatter", games_per_pair=10**6, rules=SMALL), "-y.toml")
+    process = start("run", "./-y.toml", "--out", "./-run")
+    eventually(Path("-run/run.json").exists)
+    process.send_signal(signal.SIGINT)
+    assert process.communicate()[1].splitlines() == [
+        "Stopping, and writing the reports so far.",
+        "Stopped. To resume, run: arena run ./-y.toml --resume ./-run",
+    ]

@@ -197,9 +197,15 @@ def signals_and_timers():
 
 @case
 def thread_pools():
+    import multiprocessing
     from concurrent.futures import ThreadPoolExecutor
     from multiprocessing.pool import ThreadPool
 
+    lock, queue, event = multiprocessing.RLock(), multiprocessing.Queue(), multiprocessing.Event()
+    with lock, lock:
+        queue.put(1)
+        event.set()
+    assert queue.get(timeout=5) == 1 and event.wait(5)
     with ThreadPoolExecutor(2) as executor, ThreadPool(2) as pool:
         assert list(executor.map(abs, [-1])) == pool.map(abs, [-1]) == [1]
 
@@ -354,5 +360,5 @@ class Bot:
         return view.legal_moves[0]
 
 
-if __name__ != "ordinary_calls":  # Under that name, the test reads the list of cases.
+if __name__ != "sandbox.ordinary_calls":  # Under that name, the test reads the list of cases.
     print("RESULT", json.dumps({name: outcome(function) for name, function in CASES.items()}))

@@ -14,7 +14,7 @@ import arena
 from arena.sandbox.cgroup import usable_cores
 from arena.sandbox.meter import LinuxMeter
 from arena.sandbox.wall_clock import WallClock
-from driving import BOTS, SMALL, bot, cli, flat, require, require_sandbox, tournament, write
+from driving import BOTS, SMALL, bot, cli, flat, log, require, require_sandbox, tournament, write
 
 pytestmark = pytest.mark.slow
 
@@ -58,10 +58,6 @@ LIMITS = {"move_seconds": 0.2, "startup_seconds": 2}
 def against_scatter(player, isolation="process", games=2, limits=None, rules=None):
     document = tournament(player, "scatter", games_per_pair=games, limits=limits, rules=rules)
     return arena.run(document, isolation=isolation, workers=1)
-
-
-def log(results, name):
-    return (results.folder / "logs" / f"{name}.log").read_text()
 
 
 @pytest.mark.alone

@@ -7,14 +7,17 @@ import shutil
 import socket
 import subprocess
 import sys
+import zlib
 from contextlib import ExitStack
 from pathlib import Path
+from random import Random
 
 import psutil
 import pytest
 
 import arena
 from arena.workers.cluster import pool as dask_pool
+from arena.workers.cluster import set_up, shipment
 from driving import (
     BOTS,
     ROOT,
@@ -23,9 +26,11 @@ from driving import (
     cli,
     eventually,
     family,
+    forfeits,
     package_files,
     require_sandbox,
     start,
+    strategy,
     tournament,
     wheel,
     write,
@@ -171,3 +176,72 @@ def test_an_unreachable_scheduler_is_an_error(monkeypatch):
         address = f"tcp://127.0.0.1:{reserved.getsockname()[1]}"
         with pytest.raises(arena.ArenaError, match="No scheduler answered"):
             arena.run(tournament("random", "scatter"), scheduler=address)
+
+
+def test_a_frozen_workers_games_move_to_another_with_a_message(dask, monkeypatch, install, capsys):
+    monkeypatch.setattr(dask_pool, "SILENT_SECONDS", 2)
+    frozen, _ = dask.worker("--no-nanny"), dask.worker("--no-nanny")
+    hook = "import arena, os, signal\n@arena.hookimpl\ndef arena_game_finished(record):\n"
+    hook += f"    os.kill({frozen.pid}, signal.SIGSTOP)"
+    install("ice", {"ice.py": hook}, {"ice": "ice"}, group="arena.plugins")
+    document = tournament("random", "scatter", games_per_pair=900, rules=SMALL)
+    for _ in ("during the run", "from the start"):
+        assert arena.run(document, scheduler=dask.address).is_complete
+        assert capsys.readouterr().err.count("has not answered for 2 seconds") == 1
+
+
+def test_another_python_or_dask_is_named_before_any_code_is_sent(dask, tmp_path):
+    preload = tmp_path / "older.py"
+    preload.write_text(
+        "from distributed import versions\n"
+        "def dask_setup(worker):\n"
+        "    other = versions.get_versions()\n"
+        "    other['host']['python'], other['packages']['dask'] = '3.9.1.final.0', '2020.1'\n"
+        "    worker.handlers['versions'] = lambda packages=None: other\n"
+    )
+    worker = dask.worker("--no-nanny", "--preload", preload)
+    with pytest.raises(arena.ArenaError, match=r"Python is 3\.9 there.*dask is 2020\.1 there"):
+        arena.run(tournament("random", "scatter"), scheduler=dask.address)
+    assert "out-of-band function" not in (worker.folder / "log").read_text()
+
+
+def test_files_go_once_for_each_machine_in_pieces_and_get_bytecode(dask, monkeypatch, tmp_path):
+    sent = []
+
+    def recorded(*arguments):
+        for message in shipment.messages(*arguments):
+            sent.append(sum(len(piece.data) for piece in message))
+            yield message
+
+    monkeypatch.setattr(set_up, "messages", recorded)
+    monkeypatch.setattr(shipment, "PIECE_BYTES", 2**16)
+    for _ in range(2):
+        dask.worker("--no-nanny", "--local-directory", tmp_path / "shared")
+    data = Random(0).randbytes(2**20)
+    code = f"""import os, zlib
+assert os.path.exists(__cached__)
+assert zlib.crc32(open(__file__[:-2] + "bin", "rb").read()) == {zlib.crc32(data)}
+{PLAIN}"""
+    for name in "abc":
+        wheel("class", name, {"bot.py": code, "bot.bin": data}, {name: "bot:Bot"})
+    results = arena.run(tournament({"package": "class/*.whl"}, rules=SMALL), scheduler=dask.address)
+    assert list(results.players.status) == ["played"] * 3
+    assert 2**20 < sum(sent) < 1.1 * 2**20
+    assert max(sent) < 2**17
+    assert eventually(lambda: not list(tmp_path.glob("shared/*/*/arena-*")))
+
+
+def test_a_worker_that_joins_late_gets_the_code_that_was_hashed(dask):
+    dask.worker("--no-nanny")
+    Path("bots").mkdir()
+    player = strategy("bots/paced", "print(__file__)", move="time.sleep(0.01)")
+    file = write(tournament(player, "scatter", games_per_pair=10**5, rules=SMALL))
+    process = start("run", file, "--scheduler", dask.address, "--out", "run")
+    log = Path("run/logs/paced.log")
+    eventually(log.exists)
+    Path("bots/paced.py").write_text("1 / 0")
+    late = dask.worker("--no-nanny")
+    eventually(lambda: process.poll() is not None or str(late.folder) in log.read_text())
+    process.terminate()
+    errors = process.communicate()[1]
+    assert (process.returncode, forfeits(arena.load("run"))) == (130, []), errors

@@ -1,0 +1,137 @@
+"""Trouble with the machine stops the run, and a strategy cannot pretend that there is any."""
+
+import signal
+from pathlib import Path
+
+import pytest
+
+import arena
+from arena.blame import machine
+from arena.blame.forfeits import confirm_load_failure
+from arena.host.faults import as_forfeit
+from driving import (
+    SMALL,
+    after,
+    cli,
+    eventually,
+    family,
+    forfeits,
+    match,
+    play,
+    require_sandbox,
+    start,
+    strategy,
+    tournament,
+    with_small_disk,
+    write,
+)
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGTERM])
+def test_a_strategy_that_is_killed_from_outside_forfeits_nothing(number):
+    move = "while len(view.history) > 2 and os.path.exists('hold'): open('waiting', 'w').close()"
+    players = strategy("victim", move=f"{move}; time.sleep(0.01)"), "random"
+    file = write(tournament(*players, rules=SMALL, isolation="process", workers=1))
+    Path("hold").touch()
+    process = start("run", file, "--out", "run")
+    eventually(Path("waiting").exists)
+    for child in family(process):
+        if "arena.host.main" in " ".join(child.cmdline()):
+            child.send_signal(number)
+    errors = process.communicate()[1]
+    assert process.returncode == 1
+    assert f"was ended by {number.name}, but that is not counted as its fault" in errors
+    Path("hold").unlink()
+    resumed = arena.run(file, resume="run")
+    assert (len(resumed.games), forfeits(resumed)) == (2, [])
+
+
+@pytest.mark.parametrize("isolation", ["sandbox", "process"])
+def test_a_strategy_that_feigns_trouble_forfeits(isolation):
+    require_sandbox()
+    tricks = [
+        "os.kill(os.getpid(), signal.SIGKILL)",
+        "signal.raise_signal(signal.SIGTERM)",
+        "os.killpg(0, signal.SIGXCPU)",
+        "os.kill(-os.getpid(), signal.SIGKILL)",
+        "signal.raise_signal(signal.SIGBUS)",
+        "raise OSError(28, 'No space left on device')",
+        "raise OSError(24, 'Too many open files')",
+        'raise RuntimeError("can\'t start new thread")',
+        "raise MemoryError",
+    ]
+    players = [strategy(f"p{number}", move=trick) for number, trick in enumerate(tricks)]
+    results = play(*players, games=1, isolation=isolation)
+    games = results.player_games.query("opponent == 'random'")
+    assert (len(games), games.forfeited.all()) == (len(tricks), True)
+    assert "p0 crashed (Killed)" in forfeits(results)
+
+
+def with_ulimit(name, value):
+    return after(f"import resource; resource.setrlimit(resource.{name}, ({value}, {value}))")
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "code", "flag"),
+    [
+        ("RLIMIT_CPU", 4, "while True: pass", "-t"),
+        ("RLIMIT_NOFILE", 100, "[open(os.devnull) for _ in range(150)]", "-n"),
+        ("RLIMIT_FSIZE", 2**23, "tempfile.TemporaryFile().write(bytes(2**24))", "-f"),
+        ("RLIMIT_AS", 2**31, "__import__('mmap').mmap(-1, 2**31 - 2**20)", "-v"),
+    ],
+)
+def test_an_inherited_limit_that_is_below_the_tournaments_stops_the_run(name, value, code, flag):
+    document = tournament(strategy("bot", move=code), "random", limits={"move_seconds": 20})
+    command = ["run", write(document), "--out", "run", "--workers", 1]
+    assert f"`ulimit {flag}`" in cli(*command, program=with_ulimit(name, value), status=1).stderr
+    assert forfeits(arena.load("run")) == []
+
+
+def test_a_process_is_replaced_before_it_reaches_an_inherited_limit_on_processor_time():
+    init = "end = time.process_time() + 0.25\nwhile time.process_time() < end: pass"
+    file = write(tournament(strategy("bot", init=init), "random", rules=SMALL, games_per_pair=18))
+    cli("run", file, "--out", "run", "--workers", 1, program=with_ulimit("RLIMIT_CPU", 4))
+    assert list(arena.load("run").games.termination) == ["finished"] * 18
+
+
+def test_a_machine_that_can_start_no_thread_excludes_nobody(monkeypatch):
+    forfeit = as_forfeit(error := RuntimeError("can't start new thread"))
+
+    def refuse(self):
+        raise error
+
+    conditions = match("random", "scatter").conditions
+    confirm_load_failure("bot", forfeit, conditions, lambda: None)
+    monkeypatch.setattr(machine.threading.Thread, "start", refuse)
+    with pytest.raises(arena.ArenaError, match="no more threads"):
+        confirm_load_failure("bot", forfeit, conditions, lambda: None)
+
+
+@pytest.mark.parametrize(
+    "need",
+    [
+        "tempfile.TemporaryFile().write(bytes(8 * 2**20))",
+        "import sqlite3; sqlite3.connect(tempfile.mktemp())"
+        ".execute('create table t as select zeroblob(8000000)')",
+    ],
+)
+def test_a_temporary_disk_that_the_opponent_has_filled_stops_the_run(need):
+    hoarder = strategy("hoarder", top="open(tempfile.mktemp(), 'wb').write(bytes(36 * 2**20))")
+    tidy = strategy("tidy", move=f"if len(view.history) < 2: {need}")
+    write(tournament(hoarder, tidy, rules=SMALL, workers=1))
+    script = """arena run t.toml --out run; echo "status $?"
+    mount -o remount,size=100m disk
+    arena run t.toml --resume run >/dev/null; echo "status $?" """
+    output = with_small_disk(40, script, TMPDIR=str(Path("disk").resolve()))
+    assert "not counted as its fault: the temporary disk is full" in output
+    assert output.endswith("status 1 status 0")
+    assert list(arena.load("run").games.termination) == ["finished"] * 2
+
+
+def test_a_run_that_could_not_be_made_on_a_full_disk_can_be_started_again():
+    write(tournament("random", "scatter", rules=SMALL, workers=1))
+    command = 'arena run t.toml --out disk/run >/dev/null; echo "status $?"'
+    script = f"head -c 2028k /dev/zero >disk/filler; {command}; rm disk/filler; {command}"
+    assert with_small_disk(2, script).endswith("status 1 status 0")

@@ -1,0 +1,90 @@
+"""Wall time: a busy machine's is excused, and a sleeping strategy's is reported."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import time
+
+import pandas as pd
+import pytest
+
+import arena
+from arena.checks.player import check_player
+from arena.checks.trial import Level
+from arena.report.listener import ReportListener
+from arena.sandbox.meter import LinuxMeter
+from arena.sandbox.wall_clock import WallClock
+from driving import ROOT, cli, flat, log, play, require, strategy, tournament, write
+
+pytestmark = pytest.mark.slow
+
+SHORT_THREADS = """
+import threading, time
+def think():
+    end = time.thread_time() + 0.002
+    while time.thread_time() < end: pass
+print(flush=True)
+while True:
+    thread = threading.Thread(target=think)
+    thread.start()
+    thread.join()
+"""
+
+
+@pytest.mark.alone
+def test_the_queueing_of_threads_that_have_ended_is_not_on_the_wall_clock():
+    require(sys.platform != "linux" and "only Linux tells whether a thread is queueing")
+    thinker = subprocess.Popen([sys.executable, "-c", SHORT_THREADS], stdout=subprocess.PIPE)
+    thinker.stdout.readline()
+    crowd = [thinker, *(subprocess.Popen(["sh", "-c", "while :; do :; done"]) for _ in range(10))]
+    try:
+        for process in crowd:
+            os.sched_setaffinity(process.pid, {min(os.sched_getaffinity(0))})
+        clock, end = WallClock(LinuxMeter(thinker.pid)), time.monotonic() + 2
+        while time.monotonic() < end:
+            time.sleep(0.01)
+            clock.tick()
+        assert clock.seconds < 0.6
+    finally:
+        for process in crowd:
+            process.kill()
+            process.communicate()
+
+
+@pytest.mark.parametrize("isolation", ["process", "none"])
+def test_a_sleeper_is_named_once_and_its_wall_time_is_reported(isolation):
+    players = strategy("sleeper", move="time.sleep(0.7)"), "random"
+    file = write(tournament(*players, rules={"max_moves": 4}, isolation=isolation, workers=2))
+    done = cli("run", file, "--quiet", "--out", "run")
+    assert re.fullmatch(r"sleeper slows the run: it slept or blocked for 1\.\d s .*\n", done.stderr)
+    assert re.findall(r"(\w+) slows the run: its mean move", flat(done.stdout)) == ["sleeper"]
+    timing = pd.read_csv("run/timing.csv", index_col="player")
+    assert timing.mean_wall_seconds["sleeper"] > 0.5 > 0.1 > timing.mean_seconds["sleeper"]
+
+
+def test_check_names_a_sleeper():
+    strategy("bot", move="time.sleep(0.7)")
+    config = write(tournament(rules={"max_moves": 4}))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("arena.checks.trial._ENOUGH_SECONDS", 0)
+        trial = check_player("bot.py", "1", config, None, ReportListener()).trial
+    assert [f.text[:13] for f in trial.findings if f.level is Level.WARNING] == ["slows the run"]
+    assert len(trial.records) == 1
+
+
+@pytest.mark.parametrize("code", ["time.sleep(99)", "time.sleep(1.3)", "while True: pass"])
+def test_a_game_over_that_keeps_taking_too_long_is_no_longer_called(code, capsys):
+    stuck = strategy("stuck", end=f"print('called')\n{code}")
+    results = play(stuck, games=8, limits={"move_seconds": 0.05})
+    assert list(results.games.termination) == ["finished"] * 8
+    assert log(results, "stuck").count("] called") == 2
+    assert capsys.readouterr().err.count("stuck keeps taking too long in game_over") == 1
+
+
+def test_a_run_without_wall_times_has_none_and_gains_them_when_it_is_resumed():
+    shutil.copytree(ROOT / "tests/golden/inputs", ".", dirs_exist_ok=True)
+    old = shutil.copytree(ROOT / "tests/stores/format-1-unfinished", "old")
+    assert arena.load(old).timing.mean_wall_seconds.isna().all()
+    assert (arena.run("frogfinder.toml", resume=old).timing.mean_wall_seconds > 0).all()
