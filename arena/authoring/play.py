@@ -35,7 +35,7 @@ def play_against(
     screen, record = _Screen(out, game, names, mine), None
 
     def on_fault(fault: loop.Fault) -> None:
-        confirm_fault(opponent.name, fault, game, conditions)
+        confirm_fault(opponent.name, fault, game, conditions, pool.control)
         if screen.state is None:
             raise ArenaError(f"{opponent.name} cannot start: it {fault.forfeit}") from None
 

@@ -2,7 +2,8 @@
 
 import os
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from math import inf
 
 from arena.blame import game as game_checks
@@ -11,30 +12,49 @@ from arena.errors import ArenaError
 from arena.game import Game, Termination
 from arena.referee.conditions import Conditions
 from arena.referee.loop import Fault
-from arena.referee.seat import Cause, Forfeit
+from arena.referee.seat import Cause, Forfeit, Seat
 from arena.sandbox.limits import DESCRIPTORS, MB, SCRATCH_MB, inherited, reservable_bytes
 from arena.text import one_line
 
+Control = Callable[[], AbstractContextManager[Seat]]
+"""Gives a seat like any player's, for a strategy that only returns a legal move."""
+_BEYOND_A_LIMIT = (Termination.TIMEOUT, Termination.MEMORY, Termination.CRASH)
 
-def confirm_fault(name: str, fault: Fault, game: Game, conditions: Conditions) -> None:
+
+def confirm_fault(
+    name: str, fault: Fault, game: Game, conditions: Conditions, control: Control
+) -> None:
     """Return if a fault in a game is the player's. Call it within `game_errors`."""
+    forfeit = fault.forfeit
     if not fault.in_game_over:  # Otherwise the result stands, whatever the machine did.
-        _rule_out_machine(name, fault.forfeit, conditions)
-    if fault.forfeit.termination in (Termination.ERROR, Termination.ILLEGAL_MOVE):
-        game_checks.repeat_observation(game, fault, marshaled=conditions.isolation != "none")
+        _rule_out_machine(name, forfeit, conditions)
+    game_checks.repeat_here(game, fault, marshaled=conditions.isolation != "none")
+    # The game's observer may fail only in a strategy's process, under its sandbox and limits.
+    if forfeit.termination in _BEYOND_A_LIMIT or forfeit.cause is Cause.REFUSED:
+        with _empty_strategy(control, conditions) as seat:
+            game_checks.repeat_in(seat, game, fault)
 
 
 def confirm_load_failure(
-    name: str, forfeit: Forfeit, conditions: Conditions, try_empty_strategy: Callable[[], None]
+    name: str, forfeit: Forfeit, conditions: Conditions, control: Control
 ) -> None:
-    """Return if it is the player's fault that it cannot start: an empty strategy can."""
+    """Return if it is the player's fault that it cannot start."""
     _rule_out_machine(name, forfeit, conditions)
+    with _empty_strategy(control, conditions):
+        pass
+
+
+@contextmanager
+def _empty_strategy(control: Control, conditions: Conditions) -> Iterator[Seat]:
+    """Yield a strategy that does not think. What fails it would fail any."""
     try:
-        try_empty_strategy()
+        with control() as seat:
+            seat.begin(0)
+            yield seat
     except Forfeit as failure:
         raise ArenaError(
-            f"No strategy can start in the game {conditions.game} with isolation "
-            f'"{conditions.isolation}", so nobody is excluded. Even an empty one '
+            f"The game {conditions.game} cannot be played with these limits and isolation "
+            f'"{conditions.isolation}", so nobody is blamed. Even an empty strategy '
             f"{one_line(failure.reason)}"
         ) from None
 
@@ -43,7 +63,7 @@ def confirm_code(name: str, changed_path: str | None) -> None:
     """Return if the games were played by the code that was hashed."""
     if changed_path:
         raise ArenaError(
-            f"{changed_path} was changed or removed during the run, and {name} needs it as it "
+            f"{changed_path} was changed, added or removed during the run, and {name} needs it as it "
             "was. No game since then is stored. To go on with changed code, use --reuse."
         )
 
@@ -81,7 +101,7 @@ def _low_ulimit(cause: Cause | None, memory_mb: int) -> str | None:
     """
     if cause is Cause.NO_DESCRIPTOR and inherited("RLIMIT_NOFILE", hard=True) < DESCRIPTORS:
         return f"`ulimit -n` is below the {DESCRIPTORS} open files that a player may have"
-    if cause is Cause.NO_DISK_SPACE and inherited("RLIMIT_FSIZE", hard=True) < SCRATCH_MB * MB:
+    if cause is Cause.FILE_TOO_LARGE and inherited("RLIMIT_FSIZE", hard=True) < SCRATCH_MB * MB:
         return f"`ulimit -f` is below the {SCRATCH_MB} MB that a player may write"
     if cause in (Cause.NO_MEMORY, Cause.NO_THREAD):
         needed = reservable_bytes(memory_mb)

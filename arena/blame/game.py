@@ -1,32 +1,48 @@
-"""Repeating in the worker what a game's code did in a strategy's process."""
+"""Repeating what a game's code did in a strategy's process, with no strategy involved."""
 
 import marshal
+from collections.abc import Iterator
 from typing import Any
 
 from arena.game import Game
 from arena.referee.loop import Fault
 from arena.referee.observer import import_object
+from arena.referee.seat import Seat
 
 
-def repeat_observation(game: Game, fault: Fault, marshaled: bool) -> None:
+def repeat_here(game: Game, fault: Fault, marshaled: bool) -> None:
     """Raise if the game fails a strategy that does nothing but return a legal move."""
-    state, observer = game.restore(fault.setup), import_object(game.observer)()
-
-    def observe() -> Any:
-        news = state.news_for(fault.seat)
+    observer = import_object(game.observer)()
+    for news, is_turn in _news(game, fault):
         if marshaled:
             _check_plain(news)
-        return observer.observe(news)
-
-    for move in fault.moves:
-        if state.to_move == fault.seat:
-            observe()
-        state.apply(move)
-    legal = [observer.spell(move) for move in observe().legal_moves]
+        view, is_to_move = observer.observe(news), is_turn
+    legal = [observer.spell(move) for move in view.legal_moves]
+    if is_to_move and not legal:
+        raise ValueError("the seat to move has no legal_moves, and the game is not over")
     if not all(isinstance(move, str) for move in legal):
         raise TypeError("its observer's spell must return text")
     if fault.rejected_move in legal:
         raise ValueError(f"it refused {fault.rejected_move!r}, which is in the view's legal_moves")
+
+
+def repeat_in(seat: Seat, game: Game, fault: Fault) -> None:
+    """Tell another seat, which has begun, what the seat at fault was told."""
+    for news, is_turn in _news(game, fault):
+        if is_turn:
+            seat.choose_move(news)
+        else:
+            seat.game_over(news)
+
+
+def _news(game: Game, fault: Fault) -> Iterator[tuple[Any, bool]]:
+    """Yield the seat's news up to its fault, each with whether it was the seat's turn."""
+    state = game.restore(fault.setup)
+    for move in fault.moves:
+        if state.to_move == fault.seat:
+            yield state.news_for(fault.seat), True
+        state.apply(move)
+    yield state.news_for(fault.seat), state.termination is None and state.to_move == fault.seat
 
 
 def _check_plain(news: Any) -> None:
@@ -34,5 +50,9 @@ def _check_plain(news: Any) -> None:
     if isinstance(news, dict | list | tuple):
         for item in [*news, *news.values()] if isinstance(news, dict) else news:
             _check_plain(item)
-    elif isinstance(marshal.loads(marshal.dumps(news)), bytes) and not isinstance(news, bytes):
+    elif not isinstance(news, bytes | bytearray) and _arrives_as_bytes(news):
         raise TypeError(f"its news must be plain data, not of type {type(news).__name__}")
+
+
+def _arrives_as_bytes(value: Any) -> bool:
+    return isinstance(marshal.loads(marshal.dumps(value)), bytes)

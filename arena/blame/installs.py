@@ -1,21 +1,37 @@
 """Deciding whether a failure of uv or git is the submission's fault."""
 
+import errno
+import os
 import re
+import shutil
 import signal
+import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
 from arena.blame import machine
 from arena.errors import ArenaError
-from arena.text import one_line
+from arena.text import describe_error, one_line
 
-# uv calls a package missing when the index refused it, and says so only in a hint.
-_INDEX_REFUSED = re.compile(r"hint: (An index|Packages were unavailable because the network)")
+# uv quotes a submission's own text, so these match only where uv itself speaks: at its start.
+# When the index refuses a package or garbles it, uv calls that "No solution" too.
+_INDEX_FAILED = re.compile(
+    r".{0,12}(Failed to (fetch|download)|No solution found.*(hint: An index|the network was "
+    r"disabled|invalid package format))"
+)
+_BUILD_SCRIPT_FAILED = re.compile(r"The build backend returned an error")
+_KILLED = re.compile(r"failed \(signal: (9|15|24)\b")
 _UNREACHABLE = re.compile(
     r"Failed to (fetch|download|connect)|Could not resolve (host|proxy)|unable to (access|connect)"
-    r"(?!.* error: 40[134])|Connection (refused|reset|timed out)|Network is unreachable|early EOF"
+    r"|Connection (refused|reset|timed out)|Network is unreachable|early EOF|hint: An index"
+    r"|the network was disabled"
 )
+_NO_SUCH_ADDRESS = re.compile(r"\(404 Not Found\)|returned error: 40[134]")
 _NO_SPACE = re.compile(r"No space left on device|Disk quota exceeded")
+_MACHINE_ERRORS = (
+    *(errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS, errno.EIO, errno.EACCES),
+    *(errno.EMFILE, errno.ENFILE, errno.ENOMEM),
+)
 
 
 class ToolFailure(Exception):
@@ -36,23 +52,23 @@ def confirm_install_failure(
     name: str,
     failure: ToolFailure,
     folder: Path,
-    install_alone: Callable[[], None],
+    install: Callable[..., None],
     install_empty_wheel: Callable[[], None],
 ) -> None:
-    """Return if the wheel is wrong: it fails by itself, or needs what the index does not have.
+    """Return if the wheel is wrong, or needs what is wrong or not on the index.
 
-    None of its code has run, so any other failure is the index's or the machine's.
+    `install` tries the wheel again, with any further options for uv.
     """
     _rule_out_machine(name, failure, folder, install_empty_wheel)
-    if failure.status is None:
+    if failure.status is None:  # None of its code has run, so none can have hung.
         raise not_its_fault(name, failure)
-    if "No solution found" in failure.output[:50]:
-        return
-    try:
-        install_alone()
-    except ToolFailure as alone:
-        _rule_out_machine(name, alone, folder, None)
-        return
+    is_index_failure = bool(_INDEX_FAILED.match(failure.output))
+    try:  # A wheel that is wrong fails again, and if the index failed, also without the index.
+        install(*["--no-deps"] * is_index_failure)
+    except ToolFailure as again:
+        _rule_out_machine(name, again, folder, None)
+        if is_index_failure or not _INDEX_FAILED.match(again.output):
+            return
     raise not_its_fault(name, failure)
 
 
@@ -61,29 +77,33 @@ def confirm_build_failure(
 ) -> None:
     """Return if cloning or building failed because of the submission, as is to be presumed."""
     _rule_out_machine(name, failure, folder, install_empty_wheel)
-    if _UNREACHABLE.search(failure.output):
+    output = failure.output
+    if _BUILD_SCRIPT_FAILED.search(output):
+        if _KILLED.search(output):
+            raise not_its_fault(name, failure)
+    elif _UNREACHABLE.search(output) and not _NO_SUCH_ADDRESS.search(output):
         raise not_its_fault(name, failure)
 
 
 def confirm_read_failure(name: str, error: Exception) -> None:
     """Return if reading or unpacking a submission failed because of its contents."""
-    if isinstance(error, OSError):
-        is_machines = error.errno in machine.ERRORS or isinstance(error, PermissionError)
-        if is_machines or _NO_SPACE.search(str(error)):
-            raise not_its_fault(name, error.strerror or one_line(str(error))) from None
+    if isinstance(error, shutil.Error):  # `copytree` collects its errors as text.
+        is_machines = bool(_NO_SPACE.search(str(error)))
+    else:
+        is_machines = isinstance(error, OSError) and error.errno in _MACHINE_ERRORS
+    if is_machines:
+        raise not_its_fault(name, describe_error(error)) from None
 
 
 def _rule_out_machine(
     name: str, failure: ToolFailure, folder: Path, install_empty_wheel: Callable[[], None] | None
 ) -> None:
-    numbers = {int(number) for number in re.findall(r"\(os error (\d{1,3})\)", failure.output)}
-    if (
-        (failure.status or 0) < 0
-        or numbers & machine.ERRORS
-        or _NO_SPACE.search(failure.output)
-        or _INDEX_REFUSED.search(failure.output)
-    ):
+    if (failure.status or 0) < 0:
         raise not_its_fault(name, failure)
+    if _NO_SPACE.search(failure.output):
+        used = [folder, Path(tempfile.gettempdir()), Path(os.environ.get("UV_CACHE_DIR", folder))]
+        if any(machine.is_disk_low(place) for place in used if place.is_dir()):
+            raise not_its_fault(name, failure)
     if machine.is_disk_full(folder):
         raise not_its_fault(name, f"the disk of {folder} is full")
     try:
@@ -97,5 +117,5 @@ def not_its_fault(name: str, cause: object) -> ArenaError:
     return ArenaError(
         f"{one_line(name)} cannot be installed now: {str(cause).rstrip('.')}.\n"
         "That is trouble with this machine, its settings or the network, so nobody is excluded. "
-        "Run the same command again when it is over."
+        "Run the same command again when it is over, or leave this submission out."
     )

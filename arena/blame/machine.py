@@ -1,6 +1,5 @@
 """Testing the machine itself for the shortages that make sound code fail."""
 
-import errno
 import os
 import shutil
 import tempfile
@@ -12,13 +11,6 @@ from arena.sandbox.limits import MB
 # Others may have freed their files since the failure, so this is several players' allowance.
 _LOW_BYTES = 1024 * MB
 _LOW_FILES = 16_000
-
-ERRORS = frozenset(
-    getattr(errno, name)
-    for name in ("ENOSPC", "EDQUOT", "EFBIG", "EIO", "EROFS", "EMFILE", "ENFILE", "ENOMEM")
-    if hasattr(errno, name)
-)
-"""The numbers of the `OSError`s that say nothing about the file that was being handled."""
 
 
 def is_disk_full(folder: str | Path) -> bool:

@@ -2,6 +2,7 @@
 
 import errno
 import importlib
+import re
 import traceback
 from collections.abc import Iterator
 from itertools import groupby
@@ -19,7 +20,8 @@ _ARENA_FRAMES = (
 )
 _LONGEST_MESSAGE, _LONGEST_CHAIN = 1500, 20
 _CAUSES_BY_NUMBER = {
-    **dict.fromkeys([errno.ENOSPC, errno.EDQUOT, errno.EFBIG], Cause.NO_DISK_SPACE),
+    **dict.fromkeys([errno.ENOSPC, errno.EDQUOT], Cause.NO_DISK_SPACE),
+    errno.EFBIG: Cause.FILE_TOO_LARGE,
     **dict.fromkeys([errno.EMFILE, errno.ENFILE], Cause.NO_DESCRIPTOR),
     errno.ENOMEM: Cause.NO_MEMORY,
 }
@@ -28,7 +30,7 @@ _CAUSES_BY_MESSAGE = {
     "No space left on device": Cause.NO_DISK_SPACE,
     "database or disk is full": Cause.NO_DISK_SPACE,
     "disk I/O error": Cause.NO_DISK_SPACE,
-    " requested and ": Cause.NO_DISK_SPACE,
+    r"^OSError: \d+ requested and \d+ written": Cause.NO_DISK_SPACE,
     "Not enough free space": Cause.NO_DISK_SPACE,
     "can't start new thread": Cause.NO_THREAD,
     "failed to map segment": Cause.NO_MEMORY,
@@ -78,4 +80,5 @@ def _cause(error: BaseException) -> Cause | None:
     if isinstance(error, OSError) and isinstance(error.errno, int):
         return _CAUSES_BY_NUMBER.get(error.errno)
     message = describe_error(error)
-    return next((cause for text, cause in _CAUSES_BY_MESSAGE.items() if text in message), None)
+    found = (cause for text, cause in _CAUSES_BY_MESSAGE.items() if re.search(text, message))
+    return next(found, None)

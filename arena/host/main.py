@@ -1,5 +1,6 @@
 """The program that runs in a strategy's process. It imports neither pandas, rich nor click."""
 
+import _thread
 import ctypes
 import faulthandler
 import gc
@@ -27,17 +28,19 @@ from arena.host.protocol import (
 )
 from arena.host.strategy import LoadedStrategy
 from arena.sandbox import confinement
-from arena.sandbox.limits import set_resource_limits
+from arena.sandbox.limits import MB, inherited, set_resource_limits
 from arena.sandbox.orphans import exit_with_parent
+
+_THREAD_STACK_BYTES = 8 * MB
 
 
 def main() -> None:
-    parent, *inherited = map(int, sys.argv[1:4])
+    parent, *pipes = map(int, sys.argv[1:4])
     del sys.argv[1:]
     exit_with_parent(parent, signal.SIGKILL)
     # The lowest free numbers, so that no game depends on what else the worker had open.
-    requests_fd, replies_fd = map(os.dup, inherited)
-    for descriptor in inherited:
+    requests_fd, replies_fd = map(os.dup, pipes)
+    for descriptor in pipes:
         os.close(descriptor)
     _serve(requests_fd, replies_fd)
     os._exit(0)
@@ -88,6 +91,8 @@ def _prepare(rlimits: dict[int, int], readable: list[str] | None) -> None:
     site.setquit()  # With -S, the interpreter leaves out `exit`, `quit` and `help`.
     site.sethelper()
     set_resource_limits(rlimits)
+    if inherited("RLIMIT_STACK") > _THREAD_STACK_BYTES:  # Each thread would reserve as much.
+        _thread.stack_size(_THREAD_STACK_BYTES)
     confinement.prepare()
     if readable is not None:
         confinement.confine(readable, writable=os.environ["TMPDIR"])

@@ -21,6 +21,8 @@ class _Call(NamedTuple):
 
     positional: list[str]
     keywords: list[str]
+    guessed: list[str]
+    """The keywords that go into `**kwargs`, and that may be passed on to what refuses them."""
 
 
 class Methods:
@@ -37,15 +39,23 @@ class Methods:
         function = getattr(method, "__func__", None)
         if function is None or name not in self._checked or self._checked[name][0] is not function:
             self._checked[name] = function, _how_to_call(type(strategy).__name__, name, method)
-        positional, keywords = self._checked[name][1]
+        positional, keywords, guessed = self._checked[name][1]
         if positional == ["view", "rng"] and not keywords:
             return method  # type: ignore[no-any-return]
 
         def call(view: Any, rng: Random) -> Any:
             given = {"view": view, "rng": rng, "time_limit": time_limit}
-            return method(
-                *[given[key] for key in positional], **{key: given[key] for key in keywords}
-            )
+            try:
+                return method(
+                    *[given[key] for key in positional], **{key: given[key] for key in keywords}
+                )
+            except TypeError as error:
+                refused = [key for key in guessed if f"keyword argument '{key}'" in str(error)]
+                if not refused:
+                    raise
+            keywords.remove(refused[0])
+            guessed.remove(refused[0])
+            return call(view, rng)
 
         return call
 
@@ -67,8 +77,11 @@ def plays(strategy: object, game: str) -> bool:
 
 
 def _how_to_call(owner: str, name: str, method: Callable[..., Any]) -> _Call:
-    allowed, call = _ARGUMENTS[name], _Call([], [])
-    kinds, bound, by_position = _parameters(method), _bound_by_partial(method, allowed), True
+    allowed, call = _ARGUMENTS[name], _Call([], [], [])
+    kinds = _parameters(method, follow_wrapped=False)
+    if not kinds.keys() <= set(allowed):  # A wrapper that names its arguments knows best.
+        kinds = _parameters(method)
+    bound, by_position = _bound_by_partial(method, allowed), True
     for key, kind in kinds.items():
         if kind in (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD):
             continue
@@ -96,6 +109,7 @@ def _how_to_call(owner: str, name: str, method: Callable[..., Any]) -> _Call:
             elif key not in [*call.positional, *call.keywords, *bound]:
                 is_positional = by_position and wanted_as is not Parameter.KEYWORD_ONLY
                 (call.positional if is_positional else call.keywords).append(key)
+                call.guessed.extend([] if is_positional else [key])
     return call
 
 
@@ -108,12 +122,13 @@ def _bound_by_partial(method: Callable[..., Any], allowed: list[str]) -> set[str
     return set(method.keywords) | with_defaults - set(allowed)
 
 
-def _parameters(function: Callable[..., Any]) -> dict[str, object]:
+def _parameters(function: Callable[..., Any], follow_wrapped: bool = True) -> dict[str, object]:
     """Map a callable's parameters to their kinds."""
     try:
-        return {key: found.kind for key, found in inspect.signature(function).parameters.items()}
+        signature = inspect.signature(function, follow_wrapped=follow_wrapped)
     except ValueError:  # It is compiled, and does not tell.
         return {"args": Parameter.VAR_POSITIONAL}
+    return {key: found.kind for key, found in signature.parameters.items()}
 
 
 def _wrapped_parameters(method: object, name: str) -> dict[str, object] | None:

@@ -25,6 +25,7 @@ _FAULTS = {
     b"P": (Termination.ERROR, Cause.REFUSED),
     b"I": (Termination.ILLEGAL_MOVE, None),
     b"D": (Termination.ERROR, Cause.NO_DISK_SPACE),
+    b"L": (Termination.ERROR, Cause.FILE_TOO_LARGE),
     b"F": (Termination.ERROR, Cause.NO_DESCRIPTOR),
     b"T": (Termination.ERROR, Cause.NO_THREAD),
     b"N": (Termination.ERROR, Cause.NO_MEMORY),

@@ -27,7 +27,10 @@ class HostConfig:
 
 
 class _EmptyStrategy:
-    def choose_move(self) -> None: ...
+    def choose_move(self, view: Any) -> Any:
+        return next(iter(view.legal_moves))
+
+    def game_over(self, view: Any) -> None: ...
 
 
 EMPTY_STRATEGY = f"{__name__}:{_EmptyStrategy.__name__}"

@@ -12,7 +12,7 @@ from typing import Any
 
 def install(scratch: str) -> None:
     # Landlock cannot limit these to one folder, and `shutil.copy` and `shelve` call them.
-    for name in ("chmod", "utime"):
+    for name in ("chmod", "fchmod", "utime"):
         real = getattr(os, name)
         substitute = _ignored_within(scratch, real)
         setattr(os, name, substitute)
@@ -29,9 +29,10 @@ def install(scratch: str) -> None:
 def _ignored_within(folder: str, real: Callable[..., None]) -> Callable[..., None]:
     @wraps(real)
     def substitute(path: Any, *arguments: Any, **options: Any) -> None:
-        if isinstance(path, int) or not os.path.realpath(os.fsdecode(path)).startswith(inside):
+        name = f"/proc/self/fd/{path}" if isinstance(path, int) else os.fsdecode(path)
+        if not (os.path.realpath(name) + os.sep).startswith(inside):
             return real(path, *arguments, **options)
-        os.lstat(path)  # A missing file is still an error.
+        os.lstat(name)  # A missing file is still an error.
         return None
 
     inside = os.path.realpath(folder) + os.sep

@@ -1,6 +1,7 @@
 """The modules that Python code imports, read from its syntax."""
 
 import ast
+import re
 import sys
 import warnings
 from collections.abc import Iterator
@@ -10,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 _SUFFIXES = [".py", *EXTENSION_SUFFIXES, *BYTECODE_SUFFIXES]
+_SUBFOLDER = re.compile(r"\.?/?([\w-]{1,50}(/[\w-]{1,50}){0,9})/?")
 
 
 class Imports(NamedTuple):
@@ -26,28 +28,56 @@ def imports_beside(path: Path) -> Imports:
 
     Only these become readable, and only these count as its code: a folder may hold many players.
     """
-    found = Imports({}, {}, set())
-    queue = _python_files(path)
+    found, roots = Imports({}, {}, set()), [path.parent]
+    queue = [(file, path.parent) for file in _python_files(path)]
     while queue:
-        for dotted in imported_names(queue.pop(), path.parent):
-            top, *rest = dotted.split(".")
+        file, root = queue.pop()
+        tree = parse(file) or ast.Pass()
+        roots += [folder for folder in _added_to_path(tree, file.parent) if folder not in roots]
+        for dotted in imported_names(tree, file.parent.relative_to(root).parts):
+            top = dotted.partition(".")[0]
             if top in sys.stdlib_module_names or top == "arena":
                 continue
-            name, place = top, path.parent / top
-            while name not in found.modules:
-                if module := _module_at(place):
-                    found.modules[name] = module
-                    queue += _python_files(module)
+            for root in roots:
+                if _module_at(root / top) or _is_namespace(root / top):
+                    queue += [(new, root) for new in _add(found, dotted, root)]
                     break
-                # As in Python, an installed package comes before a folder with no __init__.py.
-                if not place.is_dir() or (name == top and is_installed(top)):
-                    found.others.update([top] if name == top else [])
-                    break
-                found.namespaces[name] = place
-                if not rest:
-                    break
-                name, place = f"{name}.{rest[0]}", place / rest.pop(0)
+            else:
+                found.others.add(top)
     return found
+
+
+def _add(found: Imports, dotted: str, place: Path) -> list[Path]:
+    """Follow a name down from a folder to a module. Return its Python files if it is new."""
+    parts = dotted.split(".")
+    for depth, part in enumerate(parts, 1):
+        name, place = ".".join(parts[:depth]), place / part
+        if name in found.modules:
+            break
+        if module := _module_at(place):
+            found.modules[name] = module
+            return _python_files(module)
+        if not place.is_dir():
+            break
+        found.namespaces[name] = place
+    return []
+
+
+def _is_namespace(place: Path) -> bool:
+    """As in Python, an installed package comes before a folder with no `__init__.py`."""
+    return place.is_dir() and not is_installed(place.name)
+
+
+def _added_to_path(tree: ast.AST, folder: Path) -> Iterator[Path]:
+    """Yield the subfolders that code names in text, if it touches `sys.path`."""
+    nodes = list(ast.walk(tree))
+    paths = (node for node in nodes if isinstance(node, ast.Attribute) and node.attr == "path")
+    if any(getattr(node.value, "id", "") == "sys" for node in paths):
+        for node in nodes:
+            if isinstance(node, ast.Constant) and isinstance(node.value, str):
+                named = _SUBFOLDER.fullmatch(node.value)
+                if named and (folder / named[1]).is_dir():
+                    yield folder / named[1]
 
 
 def files_used(package: Path, module: str) -> set[Path]:
@@ -60,15 +90,16 @@ def files_used(package: Path, module: str) -> set[Path]:
         file = place / "__init__.py" if place and place.is_dir() else place
         if file and file.is_relative_to(package) and file not in used:
             used.add(file)
-            queue += [name.rpartition(".")[0] or name, *imported_names(file, package.parent)]
+            parents = file.parent.relative_to(package.parent).parts
+            queue += imported_names(parse(file) or ast.Pass(), parents)
+            queue.append(name.rpartition(".")[0] or name)
     folders = {file.parent for file in used} - {package}
     return used | {f for folder in folders for f in folder.iterdir() if f.suffix != ".py"}
 
 
-def imported_names(file: Path, root: Path) -> Iterator[str]:
-    """Yield the absolute name of each module that a file under `root` may import."""
-    package = file.parent.relative_to(root).parts
-    for node in ast.walk(parse(file) or ast.Pass()):
+def imported_names(tree: ast.AST, package: tuple[str, ...]) -> Iterator[str]:
+    """Yield the absolute name of each module that code in this package may import."""
+    for node in ast.walk(tree):
         names = []
         if isinstance(node, ast.Import):
             names = [alias.name for alias in node.names]

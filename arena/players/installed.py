@@ -93,7 +93,9 @@ def own_modules(strategy: Strategy) -> dict[str, str]:
     for place in map(Path, list(modules.values())):
         if str(place.parent) not in site_packages():  # A checkout's metadata may list nothing.
             beside = imports_beside(place).modules
-            modules |= {name: str(path) for name, path in beside.items() if "." not in name}
+            modules |= {
+                name: str(path) for name, path in beside.items() if path.parent == place.parent
+            }
     for name, path in locate(_top_level(strategy.distribution)).items():
         # In a checkout, any folder passes for a namespace package, results/ too.
         if Path(path).is_file() or Path(path, "__init__.py").exists():

@@ -36,9 +36,9 @@ def install(wheel: Wheel, home: Path) -> Path:
         try:
             _install(home, copy, target)
         except ToolFailure as failure:
-            alone = partial(_install, home, copy, work / "alone", "--no-deps")
+            again = partial(_install, home, copy, work / "again")
             empty = partial(_install_empty_wheel, home, work)
-            blame.confirm_install_failure(wheel.path.name, failure, work, alone, empty)
+            blame.confirm_install_failure(wheel.path.name, failure, work, again, empty)
             raise InvalidSubmission(f"it cannot be installed: {failure}") from None
 
     with _machine_errors(wheel.path.name):

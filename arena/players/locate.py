@@ -60,7 +60,7 @@ def from_file(spec: PlayerSpec, home: Path, relative: str, class_name: str) -> P
     own |= {
         name: place
         for name, place in imports.modules.items()
-        if "." not in name or name.partition(".")[0] not in folders
+        if not any(place.parent.is_relative_to(folder) for folder in listed)
     }
     code = snapshot.digest([path, *(own[name] for name in sorted(own))], keep_texts=True)
     # A name of its own, so that neither two bot.py nor a random.py can clash.
@@ -108,6 +108,7 @@ def _player(
     distribution: metadata.Distribution | None,
 ) -> Player:
     listed = [files.must_exist(Path(source.home), name) for name in spec.files]
+    snapshot.watch_listings(listed)
     return Player(
         spec.name or default_name,
         spec,

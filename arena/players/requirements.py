@@ -13,7 +13,8 @@ from arena.players.archives import InvalidSubmission
 
 _HEADER = re.compile(rb"(?im)^Requires-Dist[ \t]*:(.*(?:\n[ \t].*)*)\n?")
 # These characters cannot spell a URL. uv judges such a line: it accepts old forms like `>=1.0.*`.
-_FROM_INDEX = re.compile(r"""[\w\s.,()\[\]<>=!~*+'"-]*(;[^?]*)?""")
+# "=?" would start an encoded word, which uv decodes.
+_FROM_INDEX = re.compile(r"""[\w\s.,()\[\]<>=!~*+'"-]*(;(?!.*=\?).*)?""")
 
 
 def without_unused_urls(package: str, metadata: bytes) -> bytes:

@@ -3,6 +3,7 @@
 import hashlib
 import os
 from collections.abc import Container, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -27,6 +28,8 @@ class Snapshot:
     stamps: dict[str, Stamp] = field(default_factory=dict)
     file_counts: dict[str, int] = field(default_factory=dict)
     """For the folders of installed libraries, which have too many files to watch."""
+    listings: dict[str, frozenset[str]] = field(default_factory=dict)
+    """The names in each folder to which nothing may be added."""
 
     def digest(
         self, paths: Iterable[Path], keep_texts: bool = False, only: Container[Path] | None = None
@@ -45,12 +48,28 @@ class Snapshot:
         if keep_text and file.suffix == ".py" and stamp.size <= _LARGEST_TEXT:
             self.texts[str(file)] = text = file.read_bytes()
             return hashlib.sha256(text).hexdigest()
-        self.stamps[str(file)] = stamp._replace(sha256=(sha256 := file_hash(file)))
+        sha256 = file_hash(file)
+        if not _is_incidental(file.name):
+            self.stamps[str(file)] = stamp._replace(sha256=sha256)
         return sha256
 
     def watch(self, files: Iterable[Path]) -> None:
         """Remember files that were hashed in another form, such as the wheel that held them."""
         self.stamps |= {str(file): _stamp(str(file)) for file in files}
+
+    def watch_listings(self, folders: Iterable[Path]) -> None:
+        for folder in folders:
+            for inner, subfolders, files in os.walk(folder):
+                if Path(inner).name != "__pycache__":
+                    self.listings[inner] = frozenset([*subfolders, *files])
+
+    def added_path(self) -> str | None:
+        for folder, names in self.listings.items():
+            with suppress(OSError):
+                for path in Path(folder).iterdir():
+                    if path.name not in names and not _is_incidental(path.name):
+                        return str(path)
+        return None
 
     def changed_path(self, thoroughly: bool) -> str | None:
         """Return a path that is not as it was. `thoroughly` also looks for any missing file."""
@@ -94,6 +113,11 @@ def count_files(folder: str | Path) -> int:
 def file_hash(file: Path) -> str:
     with file.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def _is_incidental(name: str) -> bool:
+    """Editors, Python and a strategy's logging write such files beside the code."""
+    return name.startswith(".") or name.endswith(("~", ".log", "__pycache__"))
 
 
 def _stamp(path: str) -> Stamp:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from importlib import metadata
+from traceback import walk_tb
 from typing import Any, cast
 
 from arena.errors import ArenaError, InputError
@@ -39,13 +40,22 @@ def game_errors(name: str, game: Game, where: str = "") -> Iterator[None]:
     """Turn a bug in a game into an `ArenaError` that names the game and its code."""
     try:
         yield
-    except (ArenaError, OSError):
+    except ArenaError:
         raise
     except Exception as error:
+        if isinstance(error, OSError) and not _came_through(type(game).__module__, error):
+            raise
         raise ArenaError(
             f"The game {name} (from the plugin module {type(game).__module__}) failed{where}: "
             f"{describe_error(error)}"
         ) from error
+
+
+def _came_through(module: str, error: Exception) -> bool:
+    """Say whether the code of a plugin, in the package of this module, was running."""
+    package = module.partition(".")[0]
+    running = (str(frame.f_globals.get("__name__")) for frame, _ in walk_tb(error.__traceback__))
+    return package != "arena" and any(name.partition(".")[0] == package for name in running)
 
 
 def providers() -> list[tuple[str, metadata.Distribution]]:

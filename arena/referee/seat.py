@@ -17,6 +17,7 @@ class Cause(Enum):
     KILLED = auto()
     """By a signal that the strategy cannot have sent."""
     NO_DISK_SPACE = auto()
+    FILE_TOO_LARGE = auto()
     NO_DESCRIPTOR = auto()
     NO_MEMORY = auto()
     NO_THREAD = auto()

@@ -29,6 +29,8 @@ _PLAYER_COLUMNS = {
 
 def load(run: str | os.PathLike[str]) -> "Results":
     """Open a run's folder, finished or not. No strategy's code runs, and nothing is changed."""
+    if not isinstance(run, str | os.PathLike):
+        raise InputError(f"load takes a run's folder, not a value of type {type(run).__name__}.")
     return Results(Summary(SavedRun(Path(run))))
 
 

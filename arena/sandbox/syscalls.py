@@ -162,13 +162,16 @@ def self_kill_filter(machine: str, pid: int) -> bytes:
     column, architecture = ARCHITECTURES[machine]
     allow = _step(_RETURN, _ALLOW)
     program = [_step(_LOAD, 4), _step(_JUMP_IF_EQUAL, architecture, 1), allow, _step(_LOAD, 0)]
-    # The process leads its own group, which 0 and -pid stand for.
-    for name, targets, signal_at in (("kill", (pid, 0, 2**32 - pid), 1), ("tgkill", (pid,), 2)):
-        checks = [
-            *_require(Only(0, targets), otherwise=allow),
-            *_require(Only(signal_at, SYSTEM_SIGNALS), otherwise=allow),
-            _step(_RETURN, _KILL),
-        ]
+    # The process leads its own group, which -pid stands for. So does 0, but the programs that it
+    # starts inherit the filter, and they send SIGTERM to groups of their own.
+    signals, groups = Only(1, SYSTEM_SIGNALS), Only(0, (pid, 2**32 - pid, 0))
+    conditions = {
+        "kill": [groups, signals, Only(0, (pid, 2**32 - pid), unless=Only(1, (9,)))],
+        "tgkill": [Only(0, (pid,)), signals._replace(argument=2)],
+    }
+    for name, required in conditions.items():
+        checks = [step for only in required for step in _require(only, otherwise=allow)]
+        checks.append(_step(_RETURN, _KILL))
         program += [_step(_JUMP_IF_EQUAL, CALLS[name][column] or 0, 0, len(checks)), *checks]
     return b"".join([*program, allow])
 

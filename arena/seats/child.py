@@ -1,6 +1,7 @@
 """Isolation `process` and `sandbox`: a Python strategy runs in a child process."""
 
 import pickle
+from contextlib import suppress
 from typing import Any
 
 from arena.errors import ArenaError
@@ -34,6 +35,7 @@ class ChildSeat(HostedSeat):
         self._printed = OutputBuffer()
         self._fault: Forfeit | None = None
         self._ended_cleanly = True
+        self._has_raised = self._has_finished_a_game = False
         self._slow_game_overs = 0
         self._peak_bytes = 0
         self.seconds: list[float] = []
@@ -44,21 +46,28 @@ class ChildSeat(HostedSeat):
 
     def begin(self, seed: int) -> None:
         self.seconds, self.wall_seconds, self._fault = [], 0.0, None
-        limit = self._limits.startup_seconds
         if self._process and self._process.is_alive():
             self._process.resume()
-        else:
+            # What earlier games left may be the cause of a failure. The strategy has seen nothing
+            # of this game yet, so a second try gives it no advantage.
+            with suppress(Forfeit):
+                return self._construct(seed)
+            self.take_output()
+        self.close()
+        self._peak_bytes, self._has_finished_a_game = self.resident_bytes, False
+        self._process = self._start_process()
+        try:
+            self._process.ask(request(protocol.LOAD, None), self._limits.startup_seconds)
+        except Forfeit:
             self.close()
-            self._peak_bytes = self.resident_bytes
-            self._process = self._start_process()
-            try:
-                self._process.ask(request(protocol.LOAD, None), limit)
-            except Forfeit:
-                self.close()
-                raise
-            self._recycler = Recycler(self._process, self._limits.memory_mb)
-        self._process.idle_seconds, self._ended_cleanly = 0.0, False
-        self._process.ask(request(protocol.BEGIN, seed), limit)
+            raise
+        self._recycler = Recycler(self._process, self._limits.memory_mb)
+        self._construct(seed)
+
+    def _construct(self, seed: int) -> None:
+        assert self._process
+        self._process.idle_seconds, self._ended_cleanly, self._has_raised = 0.0, False, False
+        self._process.ask(request(protocol.BEGIN, seed), self._limits.startup_seconds)
 
     def _start_process(self) -> MeteredProcess:
         """Return a new process that has confined itself, and has not yet imported the strategy."""
@@ -84,7 +93,11 @@ class ChildSeat(HostedSeat):
         assert process
         if self._fault:
             raise self._fault
-        move = process.ask(request(CHOOSE_MOVE, news), self._limits.move_seconds)
+        try:
+            move = process.ask(request(CHOOSE_MOVE, news), self._limits.move_seconds)
+        except Forfeit as fault:
+            self._has_raised = fault.termination == Termination.ERROR
+            raise
         self.seconds.append(process.spent)
         self.wall_seconds += process.wall_seconds
         return move
@@ -117,8 +130,10 @@ class ChildSeat(HostedSeat):
             self.close()
             return notices
         self.leftovers = self._process.leftovers
-        if leak or self._recycler.is_old():
+        # An error in a process that used to work may come from what it kept, and would recur.
+        if leak or self._recycler.is_old() or (self._has_raised and self._has_finished_a_game):
             self.close()
+        self._has_finished_a_game = bool(self.seconds) and not self._has_raised
         return [*notices, Notice.leaks(leak)] if leak else notices
 
     def _collect_garbage(self) -> None:

@@ -36,6 +36,8 @@ class InProcessSeat(HostedSeat):
             write_through=True,
         )
         self._cpu_clock = process_time
+        self._own_threads = {threading.current_thread()}
+        self._threads_before: list[threading.Thread] = []
         self._cpu_seconds = self._read_at = self._waited = 0.0
         self._longest_quick_move = min(_QUICK, limits.move_seconds)
         self.seconds: list[float] = []
@@ -89,7 +91,9 @@ class InProcessSeat(HostedSeat):
 
     def _read_clocks(self) -> float:
         # A thread that is already running may be another player's.
-        self._cpu_clock = process_time if threading.active_count() == 1 else thread_time
+        self._threads_before = threading.enumerate()
+        is_alone = self._own_threads.issuperset(self._threads_before)
+        self._cpu_clock = process_time if is_alone else thread_time
         self._cpu_seconds, self._read_at = self._cpu_clock(), perf_counter()
         return self._read_at
 
@@ -97,6 +101,8 @@ class InProcessSeat(HostedSeat):
         """Return the processor time used since the wall time `started`, or forfeit."""
         spent = max(self._cpu_clock() - self._cpu_seconds - (started - self._read_at), 0)
         self.idle_seconds += perf_counter() - started - spent
+        running = set(threading.enumerate())
+        self._own_threads = running - set(self._threads_before) | running & self._own_threads
         if spent > limit:
             raise Forfeit.overtime(limit)
         return spent

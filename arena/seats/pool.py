@@ -1,7 +1,7 @@
 """The seats that one worker keeps ready. The kind of seat for a player is chosen here."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 
 from arena.game import Game
@@ -44,7 +44,7 @@ class SeatPool:
         self._seats: dict[str, HostedSeat] = {}
         self._closed: dict[str, HostedSeat] = {}
         """Seats with no process, which keep what they have learned of their player."""
-        self._empty_strategy_starts = False
+        self._control: HostedSeat | None = None
 
     @contextmanager
     def seated(self, names: Sequence[str]) -> Iterator[dict[str, HostedSeat]]:
@@ -64,14 +64,16 @@ class SeatPool:
         for seat in seats.values():
             seat.pause()
 
-    def try_empty_strategy(self) -> None:
-        """Start a strategy that does nothing, which raises `Forfeit` only if any would."""
-        if not self._empty_strategy_starts:
+    @contextmanager
+    def control(self) -> Iterator[HostedSeat]:
+        """Yield a seat like the players', for a strategy that only returns a legal move."""
+        if not self._control:
             config = next(iter(self._configs.values()))
             source = Source(EMPTY_STRATEGY, config.source.home)
-            with closing(self._new_seat(replace(config, source=source, params={}))) as seat:
-                seat.begin(0)
-            self._empty_strategy_starts = True
+            self._control = self._new_seat(replace(config, source=source, params={}))
+        yield self._control
+        self._control.clean_up()
+        self._control.pause()
 
     def _new_seat(self, config: HostConfig) -> HostedSeat:
         if self._isolation == "none":
@@ -88,5 +90,7 @@ class SeatPool:
         return len(self._seats) > _MAX_CHILDREN or resident > budget
 
     def close(self) -> None:
+        if self._control:
+            self._control.close()
         while self._seats:
             self._seats.popitem()[1].close()

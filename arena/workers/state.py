@@ -50,7 +50,7 @@ class WorkerState:
         def on_fault(fault: loop.Fault) -> None:
             name, forfeit = names[fault.seat], fault.forfeit
             self._at_fault.add(name)
-            confirm_fault(name, fault, self._game, self._conditions)
+            confirm_fault(name, fault, self._game, self._conditions, self.seat_pool.control)
             text = f"{forfeit.traceback}{forfeit.termination}: {forfeit.reason}"
             faults.append(LogEntry(name, number, text, is_fault=True, forfeit=forfeit))
             forfeit.reason = self.without_paths(name, forfeit.reason)
@@ -77,12 +77,16 @@ class WorkerState:
 
     def _confirm_code(self, names: Sequence[str], at_fault: Container[str]) -> None:
         for name in names:
-            confirm_code(name, self._snapshots[name].changed_path(thoroughly=name in at_fault))
+            # Outside the sandbox, a strategy may add files to its own folders.
+            closed = self._conditions.isolation == "sandbox" or name in at_fault
+            snapshot = self._snapshots[name]
+            confirm_code(name, snapshot.changed_path(thoroughly=name in at_fault))
+            confirm_code(name, snapshot.added_path() if closed else None)
 
     def confirm_load_failure(self, name: str, forfeit: Forfeit) -> None:
         """Return if it is the player's own fault that it cannot start."""
         self._at_fault.add(name)
-        confirm_load_failure(name, forfeit, self._conditions, self.seat_pool.try_empty_strategy)
+        confirm_load_failure(name, forfeit, self._conditions, self.seat_pool.control)
 
     def clean_up(self, seats: Mapping[str, HostedSeat], game: int | None) -> list[LogEntry]:
         """Free what a game left behind. Return the notices that are new for these players."""

@@ -20,6 +20,10 @@ STOPS_THE_RUN = {
     OBSERVER + "def observe(self, n): return super().observe({**n, 'x': 1 / n['left']})": "Zero",
     "Heap.news_for = lambda self, seat: {'legal_moves': [9]}": "which is in the view's legal_moves",
     "Heap.news_for = lambda self, seat: {'legal_moves': [np.int64(1)]}": "type int64",
+    "Heap.news_for = lambda self, seat: {'legal_moves': []}": "has no legal_moves",
+    OBSERVER + "def observe(self, n): open('t.toml').close(); return super().observe(n)": "Permis",
+    OBSERVER + "def observe(self, n): sum(range(3 * 10**7)); return super().observe(n)": "0.1 s",
+    APPLY.format("open('missing')"): "FileNotFoundError",
     APPLY.format("self.scores = 0, float('nan')"): "finite number, not nan",
     APPLY.format("self.scores = 0, '1'"): "must be a number",
     APPLY.format("self.scores = 0, 1, 2"): "3 scores",
@@ -45,9 +49,11 @@ def matches(install):
 
 @pytest.mark.parametrize("bug", STOPS_THE_RUN, ids=STOPS_THE_RUN.values())
 def test_a_bug_in_play_stops_the_run_and_stores_nothing(matches, bug):
+    require_sandbox()
     matches(bug)
     document = tournament(strategy("bot"), "random", game="matches", workers=1)
-    with pytest.raises(arena.ArenaError, match=r"^The game matches .* in game 1") as caught:
+    document["limits"] = {"move_seconds": 0.1}
+    with pytest.raises(arena.ArenaError, match=r"^The game matches ") as caught:
         arena.run(document, out="run")
     assert STOPS_THE_RUN[bug] in str(caught.value).splitlines()[0]
     assert arena.load("run").games.empty

@@ -115,6 +115,26 @@ def test_trouble_with_the_network_excludes_no_project_that_is_to_be_built(index)
     assert "cannot be cloned" in reasons(missing, "scatter")["lost"]
 
 
+def test_a_dependency_that_arrives_cut_short_excludes_nobody():
+    submit("needy", requires=["helper"])
+    os.truncate("simple/helper/helper-1.0-py3-none-any.whl", 200)
+    with pytest.raises(arena.ArenaError, match="nobody is excluded"):
+        reasons()
+
+
+def test_a_build_that_fails_is_excluded_whatever_it_prints_unless_it_was_killed():
+    Path("heron").mkdir()
+    Path("heron/pyproject.toml").write_text(
+        '[build-system]\nrequires = []\nbuild-backend = "backend"\nbackend-path = ["."]'
+    )
+    players = {"package": "heron", "build": True}, "scatter"
+    Path("heron/backend.py").write_text("raise SystemExit('Failed to download weights.bin')")
+    assert "cannot be built" in reasons(*players)["heron"]
+    Path("heron/backend.py").write_text("import os; os.kill(os.getpid(), 9)")
+    with pytest.raises(arena.ArenaError, match="nobody is excluded"):
+        reasons(*players)
+
+
 def test_while_the_disk_is_full_the_run_exits_1_and_afterward_it_succeeds():
     submit("large", {"weights.bin": os.urandom(3 * 2**20)})
     write(tournament({"package": "class/*.whl"}, "random", "scatter", rules=SMALL))
@@ -138,11 +158,13 @@ def test_a_wheel_that_is_wrong_is_excluded_and_one_too_large_is_never_unpacked()
     submit("sound", requires=["helper"])
     submit("missing", requires=["no-such-package"])
     submit("garbled", requires=["helper >>> 3"])
+    submit("clash", {"helper.py/x": ""}, requires=["helper"])
+    submit("feigns", {"feigns-1.0.data/No space left on device (os error 28)/x": ""})
     add_zeros(submit("bomb"), 101)
     add_zeros(submit("liar"), 5, declared=10)
     shutil.copy("class/bomb-1.0-py3-none-any.whl", "source.zip")
     found = reasons({"package": "class/*.whl"}, {"package": "source.zip", "build": True})
-    assert sorted(found) == ["bomb", "garbled", "liar", "missing", "source.zip"]
+    assert sorted(found) == ["bomb", "clash", "feigns", "garbled", "liar", "missing", "source.zip"]
     assert "limit of 100 times its size" in found["bomb"]
     assert "limit of 100 times its size" in found["source.zip"]
     assert "damaged" in found["liar"]

@@ -1,7 +1,9 @@
 """Trouble with the machine stops the run, and a strategy cannot pretend that there is any."""
 
 import signal
+from contextlib import nullcontext
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
@@ -54,7 +56,8 @@ def test_a_strategy_that_feigns_trouble_forfeits(isolation):
     tricks = [
         "os.kill(os.getpid(), signal.SIGKILL)",
         "signal.raise_signal(signal.SIGTERM)",
-        "os.killpg(0, signal.SIGXCPU)",
+        "os.killpg(0, signal.SIGKILL)",
+        "os.kill(os.getpid(), signal.SIGXCPU)",
         "os.kill(-os.getpid(), signal.SIGKILL)",
         "signal.raise_signal(signal.SIGBUS)",
         "raise OSError(28, 'No space left on device')",
@@ -102,11 +105,11 @@ def test_a_machine_that_can_start_no_thread_excludes_nobody(monkeypatch):
     def refuse(self):
         raise error
 
-    conditions = match("random", "scatter").conditions
-    confirm_load_failure("bot", forfeit, conditions, lambda: None)
+    conditions, control = match("random", "scatter").conditions, lambda: nullcontext(Mock())
+    confirm_load_failure("bot", forfeit, conditions, control)
     monkeypatch.setattr(machine.threading.Thread, "start", refuse)
     with pytest.raises(arena.ArenaError, match="no more threads"):
-        confirm_load_failure("bot", forfeit, conditions, lambda: None)
+        confirm_load_failure("bot", forfeit, conditions, control)
 
 
 @pytest.mark.parametrize(
@@ -135,3 +138,17 @@ def test_a_run_that_could_not_be_made_on_a_full_disk_can_be_started_again():
     command = 'arena run t.toml --out disk/run >/dev/null; echo "status $?"'
     script = f"head -c 2028k /dev/zero >disk/filler; {command}; rm disk/filler; {command}"
     assert with_small_disk(2, script).endswith("status 1 status 0")
+
+
+def test_a_large_inherited_stack_does_not_cost_a_strategy_its_threads():
+    move = "[threading.Timer(0.2, int).start() for _ in range(8)]"
+    file = write(tournament(strategy("bot", move=move), "random", rules={"max_moves": 2}))
+    cli("run", file, "--out", "run", "--workers", 1, program=with_ulimit("RLIMIT_STACK", 2**30))
+    assert forfeits(arena.load("run")) == []
+
+
+def test_a_program_that_a_strategy_starts_may_signal_its_own_group():
+    move = (
+        "assert __import__('subprocess').run(['timeout', '0.02', 'sleep', '5']).returncode == 124"
+    )
+    assert forfeits(play(strategy("bot", move=move), isolation="process")) == []

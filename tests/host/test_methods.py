@@ -123,6 +123,8 @@ CALLABLES = {
     "a partial method": functools.partialmethod(search, width=3),
     "an object": Chooser(),
     "an object that wraps a function": Timer(lambda view: first(None, view)),
+    "passing its arguments on": lambda self, *args, **kwargs: first(self, *args, **kwargs),
+    "a wrapper with names of its own": functools.wraps(search)(lambda self, view: first(0, view)),
     "with no names at all": lambda self, *args: search(1, *args),
 }
 

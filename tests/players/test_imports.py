@@ -30,12 +30,16 @@ def test_folders_dynamic_imports_and_compiled_modules_are_found_and_hashed():
         "kit/package/inner.py": "",
         "plain.py": "",
         "named.py": "",
+        "my-lib/inside.py": "",
     }
     create(used | {"compiled.py": "", "empty/notes.txt": "", "pluggy/x.py": "", "kit/rival.py": ""})
     py_compile.compile("compiled.py", "compiled.pyc")
     Path("compiled.py").unlink()
     top = """
     import compiled, empty, importlib, kit.package, pluggy
+    import sys
+    sys.path.insert(0, os.path.join(os.path.dirname(__file__), "my-lib"))
+    import inside
     from kit import util
     importlib.import_module("named"), pluggy.HookimplMarker
     """

@@ -65,15 +65,25 @@ def test_any_other_change_stops_the_run_and_it_resumes_once_that_is_undone(after
         return {**bot, "files": ["data.txt"]}
 
     after_game_1(change)
-    with pytest.raises(arena.ArenaError, match="was changed or removed during the run"):
+    with pytest.raises(arena.ArenaError, match="was changed, added or removed during the run"):
         play(player(), games=24, out="run")
     assert forfeits(play(player(), games=24, resume="run")) == []
 
 
-def test_a_new_link_to_a_file_is_no_change(after_game_1):
-    Path("data.txt").touch()
-    after_game_1("os.link('data.txt', 'backup.txt')")
-    assert play({"strategy": "scatter", "files": ["data.txt"]}, games=200).is_complete
+def test_a_file_that_is_added_to_a_listed_folder_stops_the_run(after_game_1):
+    Path("data").mkdir()
+    after_game_1("Path('data/more').touch()")
+    player = strategy("bot", init="assert not os.listdir('data')", end=NEW_PROCESS)
+    with pytest.raises(arena.ArenaError, match="data/more was changed, added or removed"):
+        play({**player, "files": ["data"]}, games=24)
+
+
+def test_a_new_link_a_log_and_an_editors_file_are_no_change(after_game_1):
+    Path("data").mkdir()
+    for name in ("a.txt", "debug.log"):
+        Path("data", name).touch()
+    after_game_1("os.system('ln data/a.txt backup; date >data/debug.log; touch data/.a.swp')")
+    assert play({"strategy": "scatter", "files": ["data"]}, games=400).is_complete
 
 
 @pytest.mark.parametrize("gone", ["arena", "arena/*/installed/*/helper/late.py"])
@@ -86,7 +96,7 @@ def test_deleting_the_package_cache_stops_the_run(after_game_1, monkeypatch, gon
     files = {"bot.py": Path("bot.py").read_text()}
     player = {"package": wheel(".", "bot", files, {"bot": "bot:Bot"}, requires=["helper"])}
     after_game_1(f"os.system('rm -r cache/{gone}')")
-    with pytest.raises(arena.ArenaError, match="was changed or removed during the run"):
+    with pytest.raises(arena.ArenaError, match="was changed, added or removed during the run"):
         play(player, games=24, out="run")
     assert forfeits(play(player, games=24, resume="run")) == []
 

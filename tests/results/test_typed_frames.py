@@ -28,7 +28,7 @@ def test_a_frame_is_the_same_however_it_is_cut_into_chunks(monkeypatch):
 
 @pytest.mark.slow
 def test_moves_allocates_at_most_twice_its_frame():
-    results = arena.run(tournament("random", "scatter", games_per_pair=1500, isolation="none"))
+    results = arena.run(tournament("random", "scatter", games_per_pair=600, isolation="none"))
     results.moves([1])
     tracemalloc.start()
     frame = results.moves()

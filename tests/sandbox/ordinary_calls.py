@@ -63,6 +63,7 @@ def copying_files():
     shutil.copy2(here / "a.txt", here / "b.txt")
     copy = shutil.copytree(here, folder() / "copy")
     shutil.move(copy / "b.txt", here / "c.txt")
+    shutil.copytree(copy, tempfile.gettempdir(), dirs_exist_ok=True)
     shutil.rmtree(copy)
     (here / "c.txt").touch()
     (here / "c.txt").chmod(0o600)
@@ -92,6 +93,7 @@ def low_level_files():
 
     with tempfile.NamedTemporaryFile() as file, tempfile.TemporaryFile() as other:
         descriptor = file.fileno()
+        os.fchmod(descriptor, 0o600), os.utime(other.fileno())
         os.posix_fallocate(descriptor, 0, 4096)
         os.posix_fadvise(descriptor, 0, 0, os.POSIX_FADV_SEQUENTIAL)
         os.pwritev(descriptor, [b"ab"], 0)

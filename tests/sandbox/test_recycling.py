@@ -63,6 +63,16 @@ def test_an_alarm_does_not_go_off_in_the_next_game():
     assert forfeits(play(alarmed, games=3)) == []
 
 
+def test_a_constructor_that_trips_over_an_earlier_games_files_gets_a_new_process():
+    builder = strategy("builder", init="os.mkdir(tempfile.gettempdir() + '/work')")
+    assert forfeits(play(builder)) == []
+
+
+def test_an_error_that_comes_from_earlier_games_does_not_repeat():
+    worn = strategy("worn", KEPT, init="kept.append(1)", move="assert len(kept) < 4")
+    assert len(forfeits(play(worn, games=6))) == 1
+
+
 def test_a_cache_a_pool_and_garbage_cost_no_new_process():
     top = """
     from concurrent.futures import ThreadPoolExecutor
@@ -117,6 +127,20 @@ def test_in_one_process_a_player_is_not_charged_for_its_opponents_thread():
     document = tournament(*players, games_per_pair=1, limits={"move_seconds": 0.1})
     document["rules"] = {"max_moves": 4}
     assert forfeits(arena.run(document, isolation="none")) == []
+
+
+def test_in_one_process_a_player_is_charged_for_its_own_pool():
+    top = """
+    pool = __import__("concurrent.futures").futures.ThreadPoolExecutor(1)
+    def think(seconds):
+        end = time.thread_time() + seconds
+        while time.thread_time() < end: pass
+    """
+    pooled = strategy(
+        "pooled", top, move="pool.submit(think, 0.2 if view.history else 0.01).result()"
+    )
+    results = play(pooled, games=1, limits={"move_seconds": 0.1}, isolation="none")
+    assert list(results.games.termination) == ["timeout"]
 
 
 @pytest.mark.parametrize(

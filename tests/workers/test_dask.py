@@ -117,7 +117,7 @@ def test_killing_a_worker_loses_and_doubles_no_game(dask):
     victim.kill()
     assert not arena.load("run").is_complete
     _, errors = process.communicate(timeout=120)
-    assert process.returncode == 0, errors
+    assert (process.returncode, "Traceback" in errors) == (0, False), errors
 
     assert Path("run/games.csv").read_bytes() == (arena.run(file).folder / "games.csv").read_bytes()
     assert str(survivor.folder) in log.read_text()
@@ -245,3 +245,4 @@ def test_a_worker_that_joins_late_gets_the_code_that_was_hashed(dask):
     process.terminate()
     errors = process.communicate()[1]
     assert (process.returncode, forfeits(arena.load("run"))) == (130, []), errors
+    assert "Traceback" not in errors

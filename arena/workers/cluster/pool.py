@@ -117,8 +117,11 @@ class _DaskPool:
             remote = self._client.submit(
                 plugin.run_task, self._name, task, pure=False, retries=2, workers=[worker]
             )
+            # Dask's own coroutine must not be canceled, or it leaves tracebacks in the log.
+            gathering = asyncio.ensure_future(self._client.gather(remote, asynchronous=True))
+            gathering.add_done_callback(lambda done: done.cancelled() or done.exception())
             try:
-                return await self._client.gather(remote, asynchronous=True)  # type: ignore[no-any-return]
+                return await asyncio.shield(gathering)  # type: ignore[no-any-return]
             finally:
                 remote.release()
 
