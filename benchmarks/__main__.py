@@ -10,6 +10,7 @@ from statistics import median
 import click
 
 from benchmarks import flat_loop, peers
+from benchmarks.large_field import scheduler_peak_mb
 from benchmarks.runs import ARENA, command_seconds, measure, worker_moves_a_second
 
 Figures = Iterator[tuple[str, str, float]]  # What was measured, its target, and the value.
@@ -107,8 +108,15 @@ def cluster() -> Figures:
     )
 
 
+def large_field() -> Figures:
+    few, many = scheduler_peak_mb(3), scheduler_peak_mb(30)
+    yield "the scheduler's peak memory, 30 submissions that need NumPy ÷ 3", "≤ 1.5", many / few
+    yield "the scheduler's peak memory with 30, MB", "", many
+
+
 PARTS: dict[str, Callable[[], Figures]] = {
-    part.__name__: part for part in (moves, speed, workers, growth, crowd, start_up, cluster)
+    part.__name__: part
+    for part in (moves, speed, workers, growth, crowd, start_up, cluster, large_field)
 }
 
 
