@@ -90,7 +90,7 @@ class Fit:
         merge = np.eye(len(self.names))
         merge[i, j] = 1
         merge = np.delete(merge, j, axis=0)
-        equal = _maximize(merge @ self.points @ merge.T) @ merge
+        equal = _maximize(merge @ self.points @ merge.T, np.delete(self.ability, j)) @ merge
         loss = _likelihood(self.points, self.ability) - _likelihood(self.points, equal)
         return float(np.sqrt(2 * max(loss, 0)))
 
@@ -114,13 +114,13 @@ def fit(names: list[Any], points: Array, prior: float = DEFAULT_PRIOR) -> Fit:
                 f"{_some(names, group)} lost no point to the others, so with prior=0 the "
                 "ratings are infinite. Leave the prior on."
             )
-    ability = _maximize(points)
+    ability = _maximize(points, np.zeros(len(points)))
     return Fit(names, points, ability, _centered_inverse(_information(points, ability)))
 
 
-def _maximize(points: Array) -> Array:
+def _maximize(points: Array, start: Array) -> Array:
     """Newton's method, with a step halved until it is no worse."""
-    ability, games = np.zeros(len(points)), points + points.T
+    ability, games = start.copy(), points + points.T
     for _ in range(_MAX_STEPS):
         expected = games * _chances(ability)
         step = _centered_inverse(_information(points, ability)) @ (points - expected).sum(axis=1)

@@ -63,8 +63,8 @@ def confirm_code(name: str, changed_path: str | None) -> None:
     """Return if the games were played by the code that was hashed."""
     if changed_path:
         raise ArenaError(
-            f"{changed_path} was changed, added or removed during the run, and {name} needs it as it "
-            "was. No game since then is stored. To go on with changed code, use --reuse."
+            f"{changed_path} was changed, added or removed during the run, so {name} is no longer "
+            "what was entered. No game since then is stored. To go on with the change, use --reuse."
         )
 
 

@@ -41,7 +41,7 @@ def must_exist(home: Path, relative: str) -> Path:
 
 def strategy_class(path: Path, wanted: str) -> str:
     """Return the name of the class to play, or `""` if only loading the file can tell."""
-    tree = parse(path)
+    tree = parse(path.read_bytes())
     if tree is None:
         return wanted
     classes = [node for node in tree.body if isinstance(node, ast.ClassDef)]

@@ -5,6 +5,7 @@ import re
 import sys
 import warnings
 from collections.abc import Iterator
+from functools import lru_cache
 from importlib.machinery import BYTECODE_SUFFIXES, EXTENSION_SUFFIXES
 from importlib.util import find_spec
 from pathlib import Path
@@ -32,9 +33,10 @@ def imports_beside(path: Path) -> Imports:
     queue = [(file, path.parent) for file in _python_files(path)]
     while queue:
         file, root = queue.pop()
-        tree = parse(file) or ast.Pass()
-        roots += [folder for folder in _added_to_path(tree, file.parent) if folder not in roots]
-        for dotted in imported_names(tree, file.parent.relative_to(root).parts):
+        names, subfolders = _scan(file.read_bytes(), file.parent.relative_to(root).parts)
+        added = (file.parent / name for name in subfolders)
+        roots += [folder for folder in added if folder not in roots and folder.is_dir()]
+        for dotted in names:
             top = dotted.partition(".")[0]
             if top in sys.stdlib_module_names or top == "arena":
                 continue
@@ -68,18 +70,6 @@ def _is_namespace(place: Path) -> bool:
     return place.is_dir() and not is_installed(place.name)
 
 
-def _added_to_path(tree: ast.AST, folder: Path) -> Iterator[Path]:
-    """Yield the subfolders that code names in text, if it touches `sys.path`."""
-    nodes = list(ast.walk(tree))
-    paths = (node for node in nodes if isinstance(node, ast.Attribute) and node.attr == "path")
-    if any(getattr(node.value, "id", "") == "sys" for node in paths):
-        for node in nodes:
-            if isinstance(node, ast.Constant) and isinstance(node.value, str):
-                named = _SUBFOLDER.fullmatch(node.value)
-                if named and (folder / named[1]).is_dir():
-                    yield folder / named[1]
-
-
 def files_used(package: Path, module: str) -> set[Path]:
     """Return a package's files that one of its modules imports, with their subpackages' data."""
     used: set[Path] = set()
@@ -91,15 +81,26 @@ def files_used(package: Path, module: str) -> set[Path]:
         if file and file.is_relative_to(package) and file not in used:
             used.add(file)
             parents = file.parent.relative_to(package.parent).parts
-            queue += imported_names(parse(file) or ast.Pass(), parents)
+            queue += _scan(file.read_bytes(), parents)[0]
             queue.append(name.rpartition(".")[0] or name)
     folders = {file.parent for file in used} - {package}
     return used | {f for folder in folders for f in folder.iterdir() if f.suffix != ".py"}
 
 
-def imported_names(tree: ast.AST, package: tuple[str, ...]) -> Iterator[str]:
+@lru_cache(256)  # Many players may have the same code.
+def _scan(code: bytes, package: tuple[str, ...]) -> tuple[list[str], list[str]]:
+    """Return the modules that code may import, and the subfolders that it may add to the path."""
+    nodes = list(ast.walk(parse(code) or ast.Pass()))
+    paths = (node for node in nodes if isinstance(node, ast.Attribute) and node.attr == "path")
+    uses_path = any(getattr(node.value, "id", "") == "sys" for node in paths)
+    texts = (node.value for node in nodes if uses_path and isinstance(node, ast.Constant))
+    named = (_SUBFOLDER.fullmatch(text) for text in texts if isinstance(text, str))
+    return [*dict.fromkeys(_imported_names(nodes, package))], [found[1] for found in named if found]
+
+
+def _imported_names(nodes: list[ast.AST], package: tuple[str, ...]) -> Iterator[str]:
     """Yield the absolute name of each module that code in this package may import."""
-    for node in ast.walk(tree):
+    for node in nodes:
         names = []
         if isinstance(node, ast.Import):
             names = [alias.name for alias in node.names]
@@ -123,10 +124,10 @@ def is_installed(name: str) -> bool:
     return bool(spec and spec.origin)
 
 
-def parse(path: Path) -> ast.Module | None:
+def parse(code: bytes) -> ast.Module | None:
     try:
         with warnings.catch_warnings(action="ignore"):
-            return ast.parse(path.read_bytes())
+            return ast.parse(code)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None
 

@@ -90,6 +90,8 @@ def pick(name: str, among: list[Strategy]) -> Strategy:
 def own_modules(strategy: Strategy) -> dict[str, str]:
     """Map the top-level modules of a strategy's package to their paths."""
     modules = locate([strategy.target.partition(":")[0]])
+    if strategy.package == "frog-arena":
+        return modules
     for place in map(Path, list(modules.values())):
         if str(place.parent) not in site_packages():  # A checkout's metadata may list nothing.
             beside = imports_beside(place).modules

@@ -77,7 +77,14 @@ def _strict_json(value: object, **options: Any) -> str:
 
 
 def _write_frame(frame: pd.DataFrame, stream: TextIO) -> None:
-    write_csv(stream, frame.columns, frame.itertuples(index=False))
+    """Do as `write_csv` does, a column at a time: `pairs` may have a million rows."""
+    writer = csv.writer(stream, lineterminator="\n")
+    writer.writerow(frame.columns)
+    columns = (
+        column.tolist() if column.dtype.kind == "i" else map(_cell, column.tolist())
+        for _, column in frame.items()
+    )
+    writer.writerows(zip(*columns, strict=True))
 
 
 def export(run: SavedRun, form: str, stream: TextIO) -> None:
