@@ -89,8 +89,12 @@ class LoadedStrategy(Seat):
 
     def release(self) -> None:
         """Drop the game's instance, so that it is freed before the next is made."""
+        self._choose: Method = _no_game
         self._game_over = None
-        vars(self).pop("_choose", None)
+
+
+def _no_game(view: Any, rng: random.Random) -> None:
+    raise RuntimeError("no game has begun")
 
 
 def _seed_globals(seed: int) -> None:

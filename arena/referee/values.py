@@ -51,7 +51,7 @@ to_json = json.JSONEncoder(separators=(",", ":"), default=_from_numpy).encode
 def check_storable(record: Record) -> None:
     """Raise now, while the game can be named, what storing its record would raise later."""
     to_json(record.setup)
-    if not set(map(type, record.moves)) <= {str}:
-        for move in record.moves:
-            if not isinstance(move, str):
-                raise TypeError(f"apply must return the move as text, not {move!r}")
+    try:
+        "".join(record.moves)
+    except TypeError:
+        raise TypeError("apply must return the move as text") from None

@@ -3,6 +3,7 @@
 import sys
 from contextlib import suppress
 from math import inf
+from operator import gt
 from typing import NamedTuple
 
 from arena.text import counted
@@ -28,11 +29,13 @@ class Usage(NamedTuple):
     """Those beside the main thread that run, or will wake by themselves."""
 
     def since(self, before: "Usage") -> "Usage":
-        return Usage(*[max(now - then, 0) for now, then in zip(self, before, strict=True)])
+        return Usage(
+            *[now - then if now > then else 0 for now, then in zip(self, before, strict=True)]
+        )
 
     def describe_beyond(self, allowed: "Usage") -> str:
         """Name the first amount that is larger than `allowed`, or return `""`."""
-        if not any(self.since(allowed)):
+        if not any(map(gt, self, allowed)):
             return ""
         texts = (
             f"{self.resident_bytes / MB:,.0f} MB of memory",

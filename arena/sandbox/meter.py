@@ -27,7 +27,8 @@ class Meter(Protocol):
 
     def status(self) -> ProcessStatus: ...
 
-    def usage(self, temporary_bytes: int) -> Usage: ...
+    def usage(self, named_bytes: int) -> Usage:
+        """Measure the process, whose temporary folder holds `named_bytes`."""
 
     def deleted_bytes(self) -> int:
         """Return the size of the open files that have no name, where that is known."""
@@ -61,14 +62,15 @@ class LinuxMeter:
         state, *fields = self._read("stat").rpartition(b")")[2].split(maxsplit=22)
         return ProcessStatus(state not in b"ZX", int(fields[20]) * self._page_bytes)
 
-    def usage(self, temporary_bytes: int) -> Usage:
+    def usage(self, named_bytes: int) -> Usage:
+        descriptors = self._descriptors()
         _, resident, _, _, _, data, _ = self._read("statm").split()
         threads = os.stat(f"{self._folder}/task").st_nlink - 2  # noqa: PTH116
         return Usage(
             int(resident) * self._page_bytes,
             int(data) * self._page_bytes,
-            temporary_bytes,
-            self._descriptors(),
+            named_bytes + self._deleted_bytes(descriptors),
+            descriptors,
             threads,
             sum(map(self._is_active, self._names("task"))) if threads > 1 else 0,
         )
@@ -93,9 +95,14 @@ class LinuxMeter:
         return not (number == b"%d" % syscalls.call_number("futex") and arguments[3] == b"0x0")
 
     def deleted_bytes(self) -> int:
+        return self._deleted_bytes(self._descriptors())
+
+    def _deleted_bytes(self, descriptors: int) -> int:
+        if descriptors <= _OWN_DESCRIPTORS:
+            return 0
         sizes = {}
         with suppress(OSError):
-            for name in self._names("fd") if self._descriptors() > _OWN_DESCRIPTORS else ():
+            for name in self._names("fd"):
                 with suppress(OSError):  # It has just been closed.
                     file = Path(self._folder, "fd", name).stat()
                     if S_ISREG(file.st_mode) and not file.st_nlink:
@@ -135,13 +142,13 @@ class PortableMeter:
             return ProcessStatus(False, 0)
         return ProcessStatus(status != "zombie", resident_bytes)
 
-    def usage(self, temporary_bytes: int) -> Usage:
+    def usage(self, named_bytes: int) -> Usage:
         try:
             descriptors, threads = self._process.num_fds(), self._process.num_threads()
         except self._gone:
             return Usage()
         resident_bytes = self.status().resident_bytes
-        return Usage(resident_bytes, 0, temporary_bytes, descriptors, threads, threads - 1)
+        return Usage(resident_bytes, 0, named_bytes, descriptors, threads, threads - 1)
 
     def deleted_bytes(self) -> int:
         return 0

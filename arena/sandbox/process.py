@@ -184,15 +184,20 @@ class MeteredProcess:
         self.resident_bytes = max(self.resident_bytes, resident_bytes)
         if resident_bytes - self.leftovers.resident_bytes > self._memory_mb * MB:
             raise Forfeit(Termination.MEMORY, f"used more than its {self._memory_mb} MB of memory")
-        if self._temporary_bytes() - self.leftovers.temporary_bytes > SCRATCH_MB * MB:
+        temporary_bytes = self._folder_bytes() + self._meter.deleted_bytes()
+        if temporary_bytes - self.leftovers.temporary_bytes > SCRATCH_MB * MB:
             raise Forfeit(Termination.MEMORY, f"kept more than {SCRATCH_MB} MB of temporary files")
 
     def usage(self) -> Usage:
-        return self._meter.usage(self._temporary_bytes())
+        """Measure the process between two games, which also serves as an inspection."""
+        self._next_inspection = self.total_spent + _SECONDS_BETWEEN_INSPECTIONS
+        usage = self._meter.usage(self._folder_bytes())
+        self.resident_bytes = max(self.resident_bytes, usage.resident_bytes)
+        return usage
 
-    def _temporary_bytes(self) -> int:
+    def _folder_bytes(self) -> int:
         enough = SCRATCH_MB * MB + self.leftovers.temporary_bytes
-        return scratch.folder_bytes(self._scratch, enough) + self._meter.deleted_bytes()
+        return scratch.folder_bytes(self._scratch, enough)
 
     def _crash(self) -> Forfeit:
         # The pipes close a moment before the exit status is there.
