@@ -44,6 +44,7 @@ class LoadedStrategy(Seat):
         self._new_observer: Callable[[], Observer] = import_object(observer)
         self._time_limit = time_limit
         self._methods = Methods()
+        self._choose: Method = _no_game
         self._game_over: Method | None = None
         self.seconds: list[float] = []
 
@@ -89,7 +90,7 @@ class LoadedStrategy(Seat):
 
     def release(self) -> None:
         """Drop the game's instance, so that it is freed before the next is made."""
-        self._choose: Method = _no_game
+        self._choose = _no_game
         self._game_over = None
 
 

@@ -6,7 +6,7 @@ import sys
 import warnings
 from collections.abc import Iterator
 from functools import lru_cache
-from importlib.machinery import BYTECODE_SUFFIXES, EXTENSION_SUFFIXES
+from importlib.machinery import BYTECODE_SUFFIXES, EXTENSION_SUFFIXES, ModuleSpec
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
@@ -118,10 +118,16 @@ def _imported_names(nodes: list[ast.AST], package: tuple[str, ...]) -> Iterator[
 
 def is_installed(name: str) -> bool:
     """Say whether this environment has a top-level module of that name, other than a namespace."""
-    if name in sys.stdlib_module_names or name == "__main__":
-        return True
-    spec = find_spec(name)
-    return bool(spec and spec.origin)
+    spec = top_level_spec(name)
+    return name in sys.stdlib_module_names or bool(spec and spec.origin)
+
+
+def top_level_spec(name: str) -> ModuleSpec | None:
+    """Find a module without importing it."""
+    try:
+        return find_spec(name)
+    except ValueError:  # It is loaded, but from nowhere, as some compiled libraries' helpers are.
+        return None
 
 
 def parse(code: bytes) -> ast.Module | None:

@@ -8,7 +8,6 @@ import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from importlib import metadata
-from importlib.util import find_spec
 from pathlib import Path
 
 from packaging.requirements import InvalidRequirement, Requirement
@@ -16,7 +15,7 @@ from packaging.utils import canonicalize_name
 
 from arena.errors import InputError
 from arena.game import Game
-from arena.players.imports import imports_beside
+from arena.players.imports import imports_beside, top_level_spec
 from arena.plugins.entry_points import entry_points
 from arena.sandbox.interpreter import ARENA, site_packages
 from arena.text import suggest
@@ -173,7 +172,7 @@ def locate(modules: Iterable[str]) -> dict[str, str]:
         top = module.partition(".")[0]
         if top in sys.stdlib_module_names or top == "__main__" or not top.isidentifier():
             continue
-        spec = find_spec(top)
+        spec = top_level_spec(top)
         found = [*(spec.submodule_search_locations or [spec.origin or ""])] if spec else []
         for place in [Path(entry).resolve() for entry in found if entry][:1]:
             if place.exists() and place != ARENA:

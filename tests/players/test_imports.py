@@ -5,6 +5,7 @@ import py_compile
 import subprocess
 import sys
 from pathlib import Path
+from types import ModuleType
 
 import pytest
 
@@ -129,3 +130,9 @@ class TestPlayGame:
             create({"a/helper.py": f"OWNER = 'a'\nprint({text})"})
             arena.play_game("a/bot.py", "random")
         assert capsys.readouterr().out.split() == ["1", "2"]
+
+
+def test_a_file_may_name_a_module_that_has_no_spec(monkeypatch):
+    monkeypatch.setitem(sys.modules, "nowhere", ModuleType("nowhere"))
+    strategy("bot", "import nowhere")
+    assert "nowhere" not in resolve(PlayerSpec("bot.py"), Path.cwd()).source.modules

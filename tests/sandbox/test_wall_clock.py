@@ -20,10 +20,10 @@ from driving import ROOT, cli, flat, log, play, require, strategy, tournament, w
 
 pytestmark = pytest.mark.slow
 
-SHORT_THREADS = """
+THREAD_AFTER_THREAD = """
 import threading, time
 def think():
-    end = time.thread_time() + 0.002
+    end = time.thread_time() + {}
     while time.thread_time() < end: pass
 print(flush=True)
 while True:
@@ -34,9 +34,11 @@ while True:
 
 
 @pytest.mark.alone
-def test_the_queueing_of_threads_that_have_ended_is_not_on_the_wall_clock():
+@pytest.mark.parametrize("thread_seconds", [0.002, 60])
+def test_queueing_for_a_processor_is_not_on_the_wall_clock(thread_seconds):
     require(sys.platform != "linux" and "only Linux tells whether a thread is queueing")
-    thinker = subprocess.Popen([sys.executable, "-c", SHORT_THREADS], stdout=subprocess.PIPE)
+    code = THREAD_AFTER_THREAD.format(thread_seconds)
+    thinker = subprocess.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE)
     thinker.stdout.readline()
     crowd = [thinker, *(subprocess.Popen(["sh", "-c", "while :; do :; done"]) for _ in range(10))]
     try:

@@ -1,10 +1,8 @@
 """A strategy that misbehaves forfeits its own games, and nothing else happens."""
 
-import os
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import pandas as pd
@@ -12,9 +10,7 @@ import pytest
 
 import arena
 from arena.sandbox.cgroup import usable_cores
-from arena.sandbox.meter import LinuxMeter
-from arena.sandbox.wall_clock import WallClock
-from driving import BOTS, SMALL, bot, cli, flat, log, require, require_sandbox, tournament, write
+from driving import BOTS, SMALL, bot, cli, flat, log, require_sandbox, tournament, write
 
 pytestmark = pytest.mark.slow
 
@@ -183,25 +179,6 @@ def test_printing_does_not_hold_back_the_wall_clock():
         bot("faulty/chatters"), games=1, limits={"move_seconds": 0.5}
     ).games.detail[0]
     assert detail == "chatters gave no answer within the wall clock's 4 s"
-
-
-@pytest.mark.alone
-def test_queueing_for_a_processor_is_not_on_the_wall_clock():
-    require(sys.platform != "linux" and "only Linux tells how long a process has queued")
-    core = {min(os.sched_getaffinity(0))}
-    crowd = [subprocess.Popen(["sh", "-c", "while :; do :; done"]) for _ in range(10)]
-    try:
-        for process in crowd:
-            os.sched_setaffinity(process.pid, core)
-        clock, end = WallClock(LinuxMeter(crowd[0].pid)), time.monotonic() + 2
-        while time.monotonic() < end:
-            time.sleep(0.01)
-            clock.tick()
-        assert clock.seconds < 1
-    finally:
-        for process in crowd:
-            process.kill()
-            process.wait()
 
 
 def test_memory_is_watched_on_the_opponents_turn():
