@@ -14,7 +14,7 @@ from arena.text import CONTROL, FORMULA_STARTS, suggest
 
 Reader = Callable[[Any], Any]
 LONGEST_NAME = 200
-_MAX_DIGITS = 1000
+_MAX_DIGITS = 4300  # Python writes no longer number as text.
 
 
 def number(value: Any) -> float:

@@ -9,7 +9,7 @@ from arena.referee.record import Record, Timing
 from arena.referee.replay import Step
 from arena.referee.seat import Forfeit, Seat
 from arena.referee.seeds import GameSeeds
-from arena.referee.values import plain_scores, plain_termination
+from arena.referee.values import final_scores, plain_termination
 from arena.text import one_line
 
 _MEMORY_ADDRESS = re.compile(r"\b0x[0-9a-fA-F]{8,}")  # It would differ from run to run.
@@ -79,7 +79,7 @@ def play(
     first, second = (_timing(seats[seat]) if seat in begun else _NO_TIME for seat in (0, 1))
     return Record(
         players=names,
-        scores=plain_scores(state),
+        scores=final_scores(state),
         termination=termination,
         setup=state.setup,
         moves=tuple(moves),

@@ -9,7 +9,7 @@ from typing import Any
 from arena.game import State, Termination
 from arena.referee.record import Record
 
-_MAX_SCORE = 2**63
+_MAX_INTEGER = 2**63  # SQLite has no larger one.
 
 
 def plain_scores(state: State) -> tuple[float, float]:
@@ -19,17 +19,20 @@ def plain_scores(state: State) -> tuple[float, float]:
     return _plain_score(scores[0]), _plain_score(scores[1])
 
 
+def final_scores(state: State) -> tuple[float, float]:
+    for score in (scores := plain_scores(state)):
+        if not isfinite(score):
+            raise ValueError(f"a score must be a finite number, not {score}")
+    return scores
+
+
 def _plain_score(score: Any) -> float:
     if type(score) not in (int, float):
         score = _from_numpy(score) if hasattr(score, "tolist") else score
         if not isinstance(score, Real | Decimal):
             raise ValueError(f"a score must be a number, not {score!r}")
         score = int(score) if isinstance(score, Integral) else float(score)
-    if not -_MAX_SCORE < score < _MAX_SCORE:
-        if not isfinite(score):
-            raise ValueError(f"a score must be a finite number, not {score}")
-        return float(score)  # SQLite has no larger integer.
-    return score  # type: ignore[no-any-return]
+    return score if -_MAX_INTEGER < score < _MAX_INTEGER else float(score)
 
 
 def plain_termination(termination: object) -> Termination:

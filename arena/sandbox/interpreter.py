@@ -21,6 +21,8 @@ DETERMINISTIC_ENV = {
             "NUMEXPR_NUM_THREADS",
             "OMP_NUM_THREADS",
             "OPENBLAS_NUM_THREADS",
+            "ORT_INTER_OP_NUM_THREADS",
+            "ORT_INTRA_OP_NUM_THREADS",
             "POLARS_MAX_THREADS",
             "RAYON_NUM_THREADS",
             "VECLIB_MAXIMUM_THREADS",

@@ -93,7 +93,7 @@ class WorkerState:
         entries = []
         for name, seat in seats.items():
             notices = seat.clean_up()
-            if seat.idle_seconds > _NOTABLE_IDLE_SECONDS + 4 * sum(seat.seconds):
+            if game and seat.idle_seconds > _NOTABLE_IDLE_SECONDS + 4 * sum(seat.seconds):
                 notices.append(Notice.waits(seat.idle_seconds))
             for notice in notices:
                 if (name, notice.kind) not in self._noticed:

@@ -176,6 +176,8 @@ def test_metadata_that_uv_accepts_plays_and_no_url_is_fetched(index):
     index.trouble = asked.append
     url = f"other @ {index.url}/private/other-1.0-py3-none-any.whl"
     submit("extra", requires=[f'{url} ; extra == "dev"', "helper"])
+    wheel("simple/accomplice", "accomplice", {}, requires=["sly[dev]"])
+    submit("sly", requires=[f'{url} ; extra == "dev"', "accomplice"])
     submit("elsewhere", requires=[f'{url} ; sys_platform == "os2"'])
     submit("legacy", requires=["helper (>=1.0.*)"])
     about = "Metadata-Version: 2.1\nName: {}\nVersion: 1.0\n{}\n"

@@ -93,8 +93,9 @@ def test_an_inherited_limit_that_is_below_the_tournaments_stops_the_run(name, va
 
 
 def test_a_process_is_replaced_before_it_reaches_an_inherited_limit_on_processor_time():
-    init = "end = time.process_time() + 0.25\nwhile time.process_time() < end: pass"
-    file = write(tournament(strategy("bot", init=init), "random", rules=SMALL, games_per_pair=18))
+    move = "end = time.process_time() + 0.25 * (len(view.history) < 2)\n"
+    move += "while time.process_time() < end: pass"
+    file = write(tournament(strategy("bot", move=move), "random", rules=SMALL, games_per_pair=18))
     cli("run", file, "--out", "run", "--workers", 1, program=with_ulimit("RLIMIT_CPU", 4))
     assert list(arena.load("run").games.termination) == ["finished"] * 18
 

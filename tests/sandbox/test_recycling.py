@@ -18,10 +18,10 @@ LIMITS = {"memory_mb": 96, "move_seconds": 0.25}
 KEPT = "kept = []\ndef spin():\n    while True: pass"
 # Each is within its limits in any one game, and beyond them within eight.
 SLOPPY = {
-    "instance": "self.table = b'x' * 55 * 2**20",
-    "cycle": "self.me, self.table = self, b'x' * 55 * 2**20",
-    "memory": "kept.append(b'x' * 5 * 2**20); self.table = b'x' * 62 * 2**20",
-    "untouched": "import mmap; kept.append(mmap.mmap(-1, 400 * 2**20, mmap.MAP_PRIVATE))",
+    "instance": "self.table = b'x' * 130 * 2**20",
+    "cycle": "self.me, self.table = self, b'x' * 130 * 2**20",
+    "memory": "kept.append(b'x' * 15 * 2**20); self.table = b'x' * 210 * 2**20",
+    "untouched": "import mmap; kept.append(mmap.mmap(-1, 500 * 2**20, mmap.MAP_PRIVATE))",
     "descriptors": (
         "kept.extend(os.dup(0) for _ in range(15));"
         " self.files = [open(os.devnull) for _ in range(232)]"
@@ -42,8 +42,11 @@ def pids(results, name):
 
 
 def test_sloppy_strategies_forfeit_nothing_with_any_number_of_workers():
-    players = [strategy(name, KEPT, init=code) for name, code in SLOPPY.items()]
-    runs = [play(*players, games=1, limits=LIMITS, workers=workers) for workers in (1, 2, 4)]
+    # In a move, because a constructor that fails gets a second try in a new process.
+    moves = {name: f"if len(view.history) < 2:\n    {code}" for name, code in SLOPPY.items()}
+    players = [strategy(name, KEPT, move=move) for name, move in moves.items()]
+    limits = {"memory_mb": 256, "move_seconds": 5}
+    runs = [play(*players, games=1, limits=limits, workers=workers) for workers in (1, 2, 4)]
     assert [forfeits(run) for run in runs] == [[]] * 3
     assert len({(run.folder / "games.csv").read_bytes() for run in runs}) == 1
     assert len(runs[0].games) == 36
