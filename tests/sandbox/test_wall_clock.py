@@ -21,7 +21,8 @@ from driving import ROOT, cli, flat, log, play, require, strategy, tournament, w
 pytestmark = pytest.mark.slow
 
 THREAD_AFTER_THREAD = """
-import threading, time
+import os, threading, time
+os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
 def think():
     end = time.thread_time() + {}
     while time.thread_time() < end: pass
