@@ -67,10 +67,10 @@ def reuse_games(old: SavedRun, recorder: Recorder, listener: Listener) -> None:
         if (number := new_number(record))
     )
     copied = 0
-    _copy_logs(old, recorder.logs, unchanged, new_number)
     while batch := list(islice(records, _BATCH)):
         copied += len(recorder.store.add(batch))
         interrupts.check()
+    _copy_logs(old, recorder.logs, unchanged, new_number)
     left = new.format.max_games(len(new.names)) - copied
     listener.inform(f"Copied {counted(copied, 'game')} from {old.folder}; {left:,} to play.")
 

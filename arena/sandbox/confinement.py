@@ -59,7 +59,7 @@ def confine(readable: Iterable[str], writable: str) -> None:
 
 
 def prepare() -> None:
-    """Set up a strategy's process, whether or not it will be confined."""
+    """Hold its /proc/self/maps open and mark its own kills, also in a process with no sandbox."""
     machine = os.uname().machine
     if sys.platform != "linux":
         return
