@@ -18,12 +18,16 @@ from urllib.parse import parse_qs, urlsplit
 
 from arena.blame import installs as blame
 from arena.blame.installs import ToolFailure
-from arena.players import archives, tools
+from arena.players import archives
 from arena.players.archives import InvalidSubmission
 from arena.players.cache import cached
 from arena.players.snapshot import Snapshot, contents, digest
+from arena.players.uv_and_git import git, uv
 from arena.players.wheels import Wheel, read_wheel, write_empty_wheel
 from arena.text import describe_error
+
+# The earliest date of a zip file. With a fixed date, building again gives the same wheel.
+_FIXED_DATE = {"SOURCE_DATE_EPOCH": "315532800"}
 
 
 def install(wheel: Wheel, home: Path) -> Path:
@@ -48,7 +52,7 @@ def install(wheel: Wheel, home: Path) -> Path:
 def _install(home: Path, wheel: Path, target: Path, *options: str) -> None:
     # Arena supplies itself. A package of that name on an index could be anyone's.
     wheel.with_name("excludes.txt").write_text("frog-arena\n")
-    tools.uv(
+    uv(
         home,
         wheel.parent,
         *("pip", "install", "--quiet", "--target", str(target), *options),
@@ -72,7 +76,7 @@ def build(source: Path | str, home: Path) -> Wheel:
 
         def fill(target: Path, work: Path) -> None:
             try:
-                tools.uv(home, work, "build", "--wheel", "--out-dir", target, project)
+                uv(home, work, "build", "--wheel", "--out-dir", target, project, **_FIXED_DATE)
             except ToolFailure as failure:
                 empty = partial(_install_empty_wheel, home, work)
                 blame.confirm_build_failure(name, failure, work, empty)
@@ -126,9 +130,9 @@ def _clone(url: str, copy: Path) -> Path:
     path, _, revision = parts.path.partition("@")
     address = f"{parts.scheme}://{parts.netloc}{path}"
     try:
-        tools.git(copy.parent, "clone", "--quiet", "--", address, copy)
+        git(copy.parent, "clone", "--quiet", "--", address, copy)
         if revision:
-            tools.git(copy, "checkout", "--quiet", revision.lstrip("-"), "--")
+            git(copy, "checkout", "--quiet", revision.lstrip("-"), "--")
     except ToolFailure as failure:
         blame.confirm_build_failure(url, failure, copy.parent, None)
         raise InvalidSubmission(f"it cannot be cloned: {failure}") from None

@@ -42,8 +42,9 @@ class Wheel:
         with _damage_explained(self.path), zipfile.ZipFile(self.path) as archive:
             archives.check_declared_sizes(archive)
             name = _metadata_name(archive)
-            metadata = without_unused_urls(self.name, archive.read(name))
-            if metadata == archive.read(name):
+            original = archive.read(name)
+            metadata = without_unused_urls(self.name, original)
+            if metadata == original:
                 return Path(shutil.copyfile(self.path, copy))
             with zipfile.ZipFile(copy, "w") as changed:
                 for member in archive.infolist():

@@ -62,7 +62,8 @@ def play(
                 except IllegalMove as error:
                     illegal = error  # Inside a handler, the command line ignores Ctrl-C.
                 rejected = move
-                move, rejected = seats[seat].retry_move(illegal), None  # A strategy forfeits here.
+                move = seats[seat].retry_move(illegal)  # A strategy's seat forfeits here.
+                rejected = None
             if on_step:
                 on_step(Step(len(moves), seat, state))
         termination = plain_termination(termination)

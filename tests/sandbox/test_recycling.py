@@ -91,7 +91,7 @@ def test_a_cache_a_pool_and_garbage_cost_no_new_process():
     assert "leaks" not in log(results, "tidy")
 
 
-def test_what_is_kept_gives_no_more_than_an_eighth_above_the_limit():
+def test_going_over_the_memory_limit_within_a_game_still_forfeits_each_game():
     hoarder = strategy("hoarder", KEPT, move="kept.append(b'x' * 85 * 2**20); time.sleep(0.1)")
     assert len(forfeits(play(hoarder, limits=LIMITS))) == 2
 

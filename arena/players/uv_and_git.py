@@ -11,11 +11,10 @@ from arena.blame.installs import ToolFailure
 
 _TIMEOUT_SECONDS = 600
 _PIP_TO_UV = {"PIP_INDEX_URL": "UV_DEFAULT_INDEX", "PIP_EXTRA_INDEX_URL": "UV_EXTRA_INDEX_URL"}
-# The earliest date of a zip file. With a fixed date, building again gives the same wheel.
-_FIXED = {"GIT_TERMINAL_PROMPT": "0", "NO_COLOR": "1", "SOURCE_DATE_EPOCH": "315532800"}
+_NOT_INTERACTIVE = {"GIT_TERMINAL_PROMPT": "0", "NO_COLOR": "1"}
 
 
-def uv(home: Path, folder: Path, *arguments: str | Path) -> None:
+def uv(home: Path, folder: Path, *arguments: str | Path, **variables: str) -> None:
     """Run uv in `folder`, with any `uv.toml` in `home`. It raises `ToolFailure`."""
     options: list[str | Path] = ["--python", sys.executable]
     if os.environ.get("PIP_NO_INDEX", "").lower() in ("1", "true", "yes", "on"):
@@ -25,7 +24,7 @@ def uv(home: Path, folder: Path, *arguments: str | Path) -> None:
         settings["UV_FIND_LINKS"] = ",".join(links)
     if (home / "uv.toml").is_file():
         settings["UV_CONFIG_FILE"] = str(home / "uv.toml")
-    _run(folder, [find_uv_bin(), *arguments, *options], settings)
+    _run(folder, [find_uv_bin(), *arguments, *options], settings | variables)
 
 
 def git(folder: Path, *arguments: str | Path) -> None:
@@ -45,7 +44,7 @@ def _run(folder: Path, command: list[str | Path], defaults: dict[str, str]) -> N
         done = subprocess.run(
             command,
             cwd=folder,
-            env={**defaults, **os.environ, **_FIXED},
+            env={**defaults, **os.environ, **_NOT_INTERACTIVE},
             stdin=subprocess.DEVNULL,
             capture_output=True,
             timeout=_TIMEOUT_SECONDS,
