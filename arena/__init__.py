@@ -6,7 +6,7 @@ import this package and should not pay for pandas.
 
 TYPE_CHECKING = False  # Importing it from `typing` would slow every start.
 if TYPE_CHECKING:
-    from arena.analysis.bradley_terry import ratings as ratings
+    from arena.analysis.ratings import ratings as ratings
     from arena.analysis.sequential import sprt as sprt
     from arena.api.play_game import play_game as play_game
     from arena.api.tournaments import duel as duel
@@ -25,7 +25,7 @@ _MODULES = {
     "hookimpl": "arena.plugins.hooks",
     "load": "arena.results.frames",
     "play_game": "arena.api.play_game",
-    "ratings": "arena.analysis.bradley_terry",
+    "ratings": "arena.analysis.ratings",
     "run": "arena.api.tournaments",
     "sprt": "arena.analysis.sequential",
 }

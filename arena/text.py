@@ -1,7 +1,7 @@
 """Wording for messages, and making untrusted text safe to show."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 # Control characters, line separators, direction overrides and lone surrogates.
 CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -46,6 +46,16 @@ def suggest(word: str, choices: Iterable[str]) -> str:
 def counted(number: int, noun: str) -> str:
     """Return `1 game` or `1,200 games`."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def spelled(seats: int) -> str:
+    """Return a number of seats as a word."""
+    return ("two", "three", "four", "five", "six", "seven", "eight")[seats - 2]
+
+
+def listed(words: Sequence[str]) -> str:
+    """Return `a`, `a and b` or `a, b and c`."""
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
 def file_name(name: str) -> str:

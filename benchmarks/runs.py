@@ -13,7 +13,7 @@ from typing import NamedTuple
 import psutil
 
 import arena
-from arena.formats.round_robin import pair_block
+from arena.formats.round_robin import block_of
 from arena.report.listener import ReportListener
 from arena.runner import dispatch
 from arena.runner.match import prepare_match
@@ -86,7 +86,7 @@ def worker_moves_a_second(isolation: str, games: int) -> float:
     options = {"seed": 1, "workers": 1, "isolation": isolation}
     spec = prepare_match("worker", ("scatter", "scatter"), None, ReportListener(), **options)
     first, second = spec.names
-    blocks = [pair_block((first, second), range(n + 1, n + 201)) for n in range(0, games, 200)]
+    blocks = [block_of((first, second), range(n + 1, n + 201)) for n in range(0, games, 200)]
     with local_pool(spec) as workers:
         dispatch.load_check(workers, spec.names)
         started, moves = time.perf_counter(), 0

@@ -16,7 +16,7 @@ import pytest
 
 import arena
 from arena.game import Termination
-from arena.referee.record import Record, Timing
+from arena.referee.record import Record, SeatForfeit, Timing
 from arena.report.listener import ReportListener
 from arena.runner.match import prepare_match
 from arena.sandbox import confinement
@@ -112,7 +112,14 @@ def match(first, second, **options):
 def record(game=1, players=("a", "b"), scores=(1, 0), **changes):
     fields = {"termination": Termination.FINISHED, "setup": None, "moves": (), "round_number": game}
     timing = Timing(3, 0.5, 0.25), Timing(2, 0.125, 0.0625)
+    timing = (timing * len(players))[: len(players)]
     return Record(players, scores, timing=timing, game=game, **fields | changes)
+
+
+def crashes(*seats, ply=0, detail="it fell"):
+    """Return the fields of a record in which these seats forfeited."""
+    forfeits = tuple(SeatForfeit(ply, seat, Termination.CRASH, detail) for seat in seats)
+    return {"termination": Termination.CRASH, "forfeits": forfeits}
 
 
 def write(document, path="t.toml"):

@@ -2,7 +2,7 @@
 
 from random import Random
 
-from arena.formats.round_robin import RoundRobin, pair_block
+from arena.formats.round_robin import RoundRobin, block_of
 from arena.frogfinder import Square, State
 
 RED = ["I9", "B2", "C7", "K3", "L12"]
@@ -45,4 +45,4 @@ class FirstToThree(RoundRobin):
         return 3 in stored.winners().values()
 
     def next_blocks(self, names, stored):
-        yield pair_block(tuple(names), [stored.count + 1])
+        yield block_of(tuple(names), [stored.count + 1])

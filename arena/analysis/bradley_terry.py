@@ -1,8 +1,8 @@
 """Bradley–Terry ratings by maximum likelihood, with a draw as half a win."""
 
-from dataclasses import dataclass
-from numbers import Real
-from typing import Any
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,6 @@ from arena.text import one_line, suggest
 
 Array = NDArray[np.float64]
 DEFAULT_PRIOR = 0.5
-_MAX_PRIOR = 10**9
 _MAX_STEPS = 200
 
 
@@ -22,38 +21,12 @@ class Unrated(InputError):
     """The games do not determine the ratings."""
 
 
-def ratings(
-    games: pd.DataFrame, anchor: str | None = None, prior: float = DEFAULT_PRIOR
-) -> pd.DataFrame:
-    """Rate the players of any frame with `player_1`, `player_2` and `result`, best first.
+class Finishes(NamedTuple):
+    """How some games ended. Both arrays have a row for each game and a column for each seat."""
 
-    The ratings are centered on zero, or `anchor` is put at zero. `prior` is the number of
-    imaginary drawn games that each player is given, which keeps a perfect score finite.
-    """
-    if not isinstance(games, pd.DataFrame):
-        raise InputError("ratings takes a frame of games, such as results.games.")
-    if missing := {"player_1", "player_2", "result"} - set(games.columns):
-        raise InputError(f"The games have no column {', '.join(sorted(missing))}.")
-    if not (isinstance(prior, Real) and prior >= 0 and prior <= _MAX_PRIOR):
-        raise InputError(f"prior must be zero or more, up to the limit of {_MAX_PRIOR:,} games.")
-    result = pd.to_numeric(games["result"], errors="coerce").to_numpy(float, na_value=np.nan)
-    if not ((result >= 0) & (result <= 1)).all():
-        raise InputError("Every result must be from 0 to 1: 1, 0.5 or 0 for player_1.")
-    seated = pd.concat([games["player_1"], games["player_2"]])
-    codes, found = pd.factorize(seated.astype(object), sort=True)
-    if (codes < 0).any():
-        raise InputError("A player's name is missing. To keep a name like NA, use arena.load.")
-    first, second = np.split(codes, 2)
-    if (first == second).any():
-        raise InputError(f'"{found[first[first == second][0]]}" is on both sides of a game.')
-
-    points = np.zeros((len(found), len(found)))
-    np.add.at(points, (first, second), result)
-    np.add.at(points, (second, first), 1 - result)
-    table = fit(list(found), points, prior).table(anchor)
-    if isinstance(seated.dtype, pd.CategoricalDtype):
-        table["player"] = table["player"].astype(seated.dtype)
-    return table.sort_values("elo", ascending=False, kind="stable", ignore_index=True)
+    players: NDArray[np.intp]
+    """Indexes into the list of names."""
+    points: Array
 
 
 @dataclass(frozen=True)
@@ -64,17 +37,48 @@ class Fit:
     ability: Array
     """Log-odds, centered on zero."""
     covariance: Array
+    """From the Fisher information, which takes every result of a pair as independent."""
+    clustered_covariance: Array | None = None
+    """With more than two seats, the estimate that allows for a game's results being related."""
+    seats: int = 2
+
+    def clustered(self, games: Iterable[Finishes]) -> "Fit":
+        """Return the fit with errors that are clustered by game: a sandwich estimate."""
+        chances, size = _chances(self.ability), len(self.names)
+        scatter, count, seats = np.zeros((size, size)), 0, self.seats
+        for players, points in games:
+            seats = players.shape[1]
+            rows, columns = players[:, :, None], players[:, None, :]
+            expected = chances[rows, columns].sum(axis=2) - 0.5  # Nobody plays itself.
+            residuals = points * (seats - 1) - expected
+            np.add.at(scatter, (rows, columns), residuals[:, :, None] * residuals[:, None, :])
+            count += len(players)
+        # Residuals are smaller than the true errors, since the ratings were fitted to them.
+        scatter *= count / max(count - (size - 1), 1)
+        sandwich = self.covariance @ scatter @ self.covariance
+        return replace(self, clustered_covariance=sandwich, seats=seats)
+
+    def _variances(self, zero: int | None) -> Array:
+        """Return the variance of each ability, measured from the mean or from one player's.
+
+        The Fisher information is the floor, or games that all end alike would leave no doubt.
+        """
+        estimates = [c for c in (self.covariance, self.clustered_covariance) if c is not None]
+        variances = [
+            c.diagonal() if zero is None else c.diagonal() + c[zero, zero] - 2 * c[zero]
+            for c in estimates
+        ]
+        return np.asarray(np.max(variances, axis=0).clip(0))
 
     def table(self, anchor: str | None = None) -> pd.DataFrame:
-        ability, variance = self.ability, self.covariance.diagonal()
+        ability, zero = self.ability, None
         if anchor is not None:
             if anchor not in self.names:
                 hint = suggest(str(anchor), map(str, self.names))
                 raise InputError(f'The anchor "{anchor}" played no game. {hint}')
             zero = self.names.index(anchor)
             ability = ability - ability[zero]
-            variance = variance + variance[zero] - 2 * self.covariance[zero]
-        elo, error = ELO * ability, ELO * np.sqrt(variance.clip(0))
+        elo, error = ELO * ability, ELO * np.sqrt(self._variances(zero))
         bounds = {"elo_low": elo - Z95 * error, "elo_high": elo + Z95 * error}
         return pd.DataFrame({"player": self.names, "elo": elo, "elo_se": error, **bounds})
 
@@ -83,8 +87,7 @@ class Fit:
         i, j = self.names.index(ahead), self.names.index(behind)
         gap = self.ability[i] - self.ability[j]
         if gap < 1:
-            variance = self.covariance[i, i] + self.covariance[j, j] - 2 * self.covariance[i, j]
-            return float(gap / np.sqrt(variance))
+            return float(gap / np.sqrt(self._variances(j)[i]))
         # Near a perfect score the standard error grows faster than the gap, and would call
         # 10 to 0 unclear. So compare with the best fit in which the two are equal.
         merge = np.eye(len(self.names))
@@ -92,7 +95,9 @@ class Fit:
         merge = np.delete(merge, j, axis=0)
         equal = _maximize(merge @ self.points @ merge.T, np.delete(self.ability, j)) @ merge
         loss = _likelihood(self.points, self.ability) - _likelihood(self.points, equal)
-        return float(np.sqrt(2 * max(loss, 0)))
+        # Between equals, the pairs of one game vary this many times as much as independent ones.
+        design_effect = (self.seats + 1) / 3
+        return float(np.sqrt(2 * max(loss, 0) / design_effect))
 
 
 def fit(names: list[Any], points: Array, prior: float = DEFAULT_PRIOR) -> Fit:

@@ -1,4 +1,4 @@
-"""The constants that all the statistics share."""
+"""The constants and quantiles that all the statistics share."""
 
 from math import log
 
@@ -6,3 +6,10 @@ ELO = 400 / log(10)
 """Elo points for one unit of log-odds."""
 Z95 = 1.959963984540054
 """A normal variable is within this many standard deviations of its mean 95% of the time."""
+
+
+def t95(degrees: float) -> float:
+    """Return what `Z95` is for Student's t, to within 1%. SciPy is too large to need for this."""
+    x = 1 / max(degrees, 1)
+    series = Z95 + 2.37227 * x + 2.8225 * x**2 + 2.5558 * x**3 + 1.5895 * x**4  # Cornish–Fisher.
+    return float(series + 1.4062 * x**5.5)  # The remainder, fitted at one and two degrees.

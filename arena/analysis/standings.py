@@ -1,4 +1,4 @@
-"""The summary frames, all derived from one frame of totals."""
+"""The summary frames, all derived from two frames of totals."""
 
 from collections.abc import Sequence
 from itertools import pairwise, permutations
@@ -8,18 +8,23 @@ import numpy as np
 import pandas as pd
 
 from arena.analysis.bradley_terry import Fit, Unrated, fit
+from arena.analysis.mean_scores import MeanScores
 from arena.analysis.scale import Z95
 
-# The totals have a row for each player, opponent and seat.
-TOTALS = {
+_RECORD = ["games", "wins", "draws", "losses"]
+# A win is a first place alone, and a draw a shared one.
+SEAT_TOTALS = {
     "player": "player",
-    "opponent": "player",
-    **dict.fromkeys(["seat", "games", "wins", "draws", "losses"], "int64"),
-    **dict.fromkeys(["score", "score_against"], "float64"),
-    **dict.fromkeys(["forfeits", "moves"], "int64"),
+    **dict.fromkeys(["seat", *_RECORD, "forfeits", "moves"], "int64"),
     **dict.fromkeys(["seconds", "max_seconds", "wall_moves", "wall_seconds"], "float64"),
 }
-_RECORD = ["games", "wins", "draws", "losses"]
+# A win is finishing ahead of the opponent, and a draw level with it.
+PAIR_TOTALS = {
+    "player": "player",
+    "opponent": "player",
+    **dict.fromkeys(_RECORD, "int64"),
+    **dict.fromkeys(["score", "score_against"], "float64"),
+}
 _MEANS = ["mean_score", "mean_score_against"]
 _ELO = ["elo", "elo_low", "elo_high"]
 
@@ -33,35 +38,48 @@ class CloseCall(NamedTuple):
     """How many times the games it would take to confirm a gap of the present size."""
 
 
-def standings(totals: pd.DataFrame, names: list[str], model: Fit | None) -> pd.DataFrame:
-    table = _summed(totals, pd.DataFrame({"player": names}))
-    table["points"] = table["wins"] + table["draws"] / 2
+def standings(
+    seat_totals: pd.DataFrame,
+    pair_totals: pd.DataFrame,
+    model: Fit | None,
+    scores: MeanScores,
+    rank_by: str,
+) -> pd.DataFrame:
+    players = pd.DataFrame({"player": scores.names})
+    table, paired = _summed(seat_totals, players), _with_means(_summed(pair_totals, players))
+    opponents = (paired["games"] / table["games"]).fillna(1)  # In each game.
+    table["points"] = (paired["wins"] + paired["draws"] / 2) / opponents
+    table["win_rate"] = table["wins"] / table["games"]
     table["win_rate_low"], table["win_rate_high"] = wilson(table["wins"], table["games"])
     table["draw_rate"] = table["draws"] / table["games"]
+    table[_MEANS] = paired[_MEANS]
     table[_ELO] = model.table()[_ELO] if model else np.nan
+    table["mean_score_low"] = table["mean_score"] - scores.margins()
+    table["mean_score_high"] = table["mean_score"] + scores.margins()
 
+    margin = table["mean_score"] - table["mean_score_against"]
+    criteria = {"wins": [table["points"] / table["games"], margin], "score": [table["mean_score"]]}
     # Rounded, so that the order in which fractions were added cannot break a tie.
-    merit = pd.DataFrame(
-        {
-            "points": table["points"] / table["games"],
-            "margin": (table["mean_score"] - table["mean_score_against"]).round(9),
-        }
-    ).fillna(-np.inf)
-    tier = merit.groupby(["points", "margin"]).ngroup()
+    merit = [criterion.round(9).fillna(-np.inf) for criterion in criteria[rank_by]]
+    tier = table.groupby(merit).ngroup()
     table["place"] = tier.rank(method="min", ascending=False).astype("int64")
     rates = ["win_rate", "win_rate_low", "win_rate_high", "draw_rate"]
     columns = ["place", "player", *_RECORD, "forfeits", "points", *rates, *_MEANS, *_ELO]
+    columns += ["mean_score_low", "mean_score_high"]
     return table.sort_values("place", kind="stable", ignore_index=True)[columns]
 
 
 def pairs(totals: pd.DataFrame, names: list[str]) -> pd.DataFrame:
     keys = pd.DataFrame(permutations(names, 2), columns=["player", "opponent"])
-    return _summed(totals, keys)[["player", "opponent", *_RECORD, "win_rate", *_MEANS]]
+    table = _with_means(_summed(totals, keys))
+    table["win_rate"] = table["wins"] / table["games"]
+    return table[["player", "opponent", *_RECORD, "win_rate", *_MEANS]]
 
 
 def seats(totals: pd.DataFrame, seat_names: Sequence[str]) -> pd.DataFrame:
-    games = totals.loc[totals["seat"] == 0, ["wins", "losses", "draws"]].sum().astype("int64")
-    table = pd.DataFrame({"outcome": [*seat_names, "draw"], "games": games.to_numpy()})
+    wins = [totals.loc[totals["seat"] == seat, "wins"].sum() for seat in range(len(seat_names))]
+    draws = totals.loc[totals["seat"] == 0, "games"].sum() - sum(wins)
+    table = pd.DataFrame({"outcome": [*seat_names, "draw"], "games": [*wins, draws]})
     return table.assign(share=table["games"] / table["games"].sum())
 
 
@@ -74,8 +92,8 @@ def timing(totals: pd.DataFrame, names: list[str]) -> pd.DataFrame:
     return table[["player", "moves", "mean_seconds", "max_seconds", "mean_wall_seconds"]]
 
 
-def close_calls(model: Fit | None, ranking: list[str]) -> list[CloseCall]:
-    """Return the neighbors whose difference in rating is not significant at 95%."""
+def close_calls(model: Fit | MeanScores | None, ranking: list[str]) -> list[CloseCall]:
+    """Return the neighbors whose difference in rating or mean score is not significant at 95%."""
     calls = []
     for ahead, behind in pairwise(ranking):
         lead = model.lead(ahead, behind) if model else 0
@@ -99,9 +117,11 @@ def _summed(totals: pd.DataFrame, keys: pd.DataFrame) -> pd.DataFrame:
     """Add up the totals for each row of `keys`, also where there are none."""
     by = list(keys.columns)
     sums = totals.groupby(by, observed=False).sum(numeric_only=True).reset_index()
-    table = keys.astype(totals["player"].dtype).merge(sums, on=by, how="left")
+    return keys.astype(totals["player"].dtype).merge(sums, on=by, how="left")
+
+
+def _with_means(table: pd.DataFrame) -> pd.DataFrame:
     return table.assign(
-        win_rate=table["wins"] / table["games"],
         mean_score=table["score"] / table["games"],
         mean_score_against=table["score_against"] / table["games"],
     )

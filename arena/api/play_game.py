@@ -15,42 +15,44 @@ from arena.host.source import load
 from arena.host.strategy import LoadedStrategy
 from arena.players.in_process_imports import private_imports
 from arena.players.player import Player
-from arena.players.resolve import resolve
-from arena.plugins.games import DEFAULT_GAME, find_game
+from arena.players.resolve import distinct_names, resolve
+from arena.plugins.games import DEFAULT_GAME, find_game, seat_ids
 from arena.referee import loop
 from arena.referee.conditions import Limits
 from arena.referee.record import Record
 from arena.referee.seeds import game_seeds
+from arena.referee.values import optional_member
 
 
 def play_game(
     first: object,
     second: object,
-    *,
+    *others: object,
     seed: int | str | None = None,
     game: str = DEFAULT_GAME,
     rules: Any = None,
 ) -> Record:
-    """Play one game between classes, instances or names. `first` has the first seat.
+    """Play one game between classes, instances or names, one for each seat and in seat order.
 
     `rules` is a dict of settings, or a `Rules`.
     No limit is enforced and a strategy's exceptions propagate. An illegal move forfeits.
     """
     rules = asdict(rules) if is_dataclass(rules) and not isinstance(rules, type) else rules
-    chosen = find_game(game, checked_rules(find_game(game), rules or {}))
-    entered = [_resolved(given) if isinstance(given, str) else given for given in (first, second)]
+    chosen = find_game(game, checked_rules(game, rules) if rules else None)
+    given = first, second, *others
+    if len(given) != len(chosen.seats):
+        raise InputError(f"{game} has {len(chosen.seats)} seats, so it needs as many players.")
+    entered = [_resolved(each) if isinstance(each, str) else each for each in given]
     players = [player for player in entered if isinstance(player, Player)]
     # The seats' names stand in for the players', so that a seed is one deal whoever plays it.
-    seeds = game_seeds(secrets.token_hex(16) if seed is None else str(seed), chosen.seats, 1, {})
+    seed = secrets.token_hex(16) if seed is None else str(seed)
+    seeds = game_seeds(seed, seat_ids(chosen), 1, {})
     with private_imports(players):
-        (one, make_one), (two, make_two) = map(_name_and_factory, entered)
-        names = one, two if two != one else f"{two} (2)"
-        seats = [
-            LoadedStrategy(make, chosen.observer, Limits().move_seconds)
-            for make in (make_one, make_two)
-        ]
+        names, factories = zip(*map(_name_and_factory, entered), strict=True)
+        seats = [LoadedStrategy(make, chosen.observer, Limits().move_seconds) for make in factories]
+        rank_by = optional_member(chosen, "rank_by")
         with _global_generators_restored():
-            return loop.play(chosen, names, seats, seeds)
+            return loop.play(chosen, distinct_names(names), seats, seeds, rank_by=rank_by)
 
 
 def _resolved(given: str) -> Player:

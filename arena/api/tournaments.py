@@ -65,6 +65,7 @@ def duel(
     max_games: int = 20_000,
     seed: int | str | None = None,
     config: Tournament | None = None,
+    game: str | None = None,
     workers: int | None = None,
     isolation: str | None = None,
     out: Folder = None,
@@ -73,12 +74,18 @@ def duel(
     """Test whether `first` leads `second` by `elo1` (H1) or only by `elo0` (H0)."""
     sprt(0, 0, 0, elo0, elo1, alpha, beta)  # Checks the bounds.
     listener, folder = ReportListener(quiet), folders.unused(out)
-    options = {"seed": seed, "workers": workers, "isolation": isolation}
+    options = {
+        "game": game,
+        "seed": seed,
+        "workers": workers,
+        "isolation": isolation,
+    }
     spec = prepare_match(
         "duel", (first, second), config, listener, folder, games_per_pair=max_games, **options
     )
     names = spec.players[0].name, spec.players[1].name
-    duel_format = DuelFormat(spec.format.games_per_pair, names, elo0, elo1, alpha, beta)
+    bounds = elo0, elo1, alpha, beta
+    duel_format = DuelFormat(spec.format.games_per_pair, names, *bounds, seats=len(spec.seats))
     summary = play_run(
         replace(spec, format=duel_format),
         listener,

@@ -5,6 +5,7 @@ import pickle
 import signal
 import subprocess
 import tempfile
+from itertools import islice
 from pathlib import Path
 
 from arena.errors import ArenaError, InputError, error_prefix
@@ -47,7 +48,10 @@ def debug_game(run: SavedRun, record: Record, name: str, ply: int | None) -> int
     seed = spec.conditions.seed
     seeds = game_seeds(seed, record.players, record.round_number, spec.revision_numbers)
     config = host_config(player, spec.conditions, run.game)
-    script = Script(config, seeds.players[seat], turns, last_news, ply, record.detail)
+    forfeit = record.forfeit_of(seat)
+    script = Script(
+        config, seeds.players[seat], turns, last_news, ply, forfeit.detail if forfeit else ""
+    )
 
     with tempfile.TemporaryDirectory(prefix="arena-debug-") as folder:
         Path(folder, "script").write_bytes(pickle.dumps(script))
@@ -63,11 +67,12 @@ def debug_game(run: SavedRun, record: Record, name: str, ply: int | None) -> int
 
 def _turns(run: SavedRun, record: Record, seat: int) -> tuple[list[Turn], object]:
     """Return what the seat was told and played on each turn, and the news at the end."""
-    turns = []
-    for ply, _, state in replay.steps(run.game, record):
-        if ply < len(record.moves):
+    turns, forfeit = [], record.forfeit_of(seat)
+    end = forfeit.ply if forfeit else len(record.moves)  # After a forfeit, a stand-in has the seat.
+    for ply, _, state in islice(replay.steps(run.game, record), end + 1):
+        if ply < end:
             if state.to_move == seat:
                 turns.append(Turn(ply + 1, state.news_for(seat), record.moves[ply]))
-        elif record.at_fault == seat == state.to_move:
+        elif forfeit and state.to_move == seat:
             turns.append(Turn(ply + 1, state.news_for(seat), None))
     return turns, state.news_for(seat)

@@ -1,19 +1,19 @@
 """Repeating what a game's code did in a strategy's process, with no strategy involved."""
 
 import marshal
-from collections.abc import Iterator
 from typing import Any
 
 from arena.game import Game
 from arena.referee.loop import Fault
 from arena.referee.observer import import_object
+from arena.referee.replay import news_so_far
 from arena.referee.seat import Seat
 
 
 def repeat_here(game: Game, fault: Fault, marshaled: bool) -> None:
     """Raise if the game fails a strategy that does nothing but return a legal move."""
     observer = import_object(game.observer)()
-    for news, is_turn in _news(game, fault):
+    for news, is_turn in news_so_far(game, fault.setup, fault.moves, fault.seat):
         if marshaled:
             _check_plain(news)
         view, is_to_move = observer.observe(news), is_turn
@@ -28,21 +28,11 @@ def repeat_here(game: Game, fault: Fault, marshaled: bool) -> None:
 
 def repeat_in(seat: Seat, game: Game, fault: Fault) -> None:
     """Tell another seat, which has begun, what the seat at fault was told."""
-    for news, is_turn in _news(game, fault):
+    for news, is_turn in news_so_far(game, fault.setup, fault.moves, fault.seat):
         if is_turn:
             seat.choose_move(news)
         else:
             seat.game_over(news)
-
-
-def _news(game: Game, fault: Fault) -> Iterator[tuple[Any, bool]]:
-    """Yield the seat's news up to its fault, each with whether it was the seat's turn."""
-    state = game.restore(fault.setup)
-    for move in fault.moves:
-        if state.to_move == fault.seat:
-            yield state.news_for(fault.seat), True
-        state.apply(move)
-    yield state.news_for(fault.seat), state.termination is None and state.to_move == fault.seat
 
 
 def _check_plain(news: Any) -> None:

@@ -29,15 +29,21 @@ class PlayerCheck(NamedTuple):
 
     @property
     def forfeited(self) -> Record | None:
-        """The last game, if a fault ended it."""
+        """The last game, if it has a forfeit."""
         last = self.trial.records[-1] if self.trial.records else None
         return last if self.evidence and last and last.at_fault is not None else None
 
 
 def check_player(
-    given: str, seed: str, config: str | None, isolation: str | None, listener: Listener
+    given: str,
+    seed: str,
+    config: str | None,
+    isolation: str | None,
+    listener: Listener,
+    game: str | None = None,
 ) -> PlayerCheck:
-    spec = prepare_match("check", (given, RANDOM), config, listener, seed=seed, isolation=isolation)
+    options = {"game": game, "seed": seed, "isolation": isolation}
+    spec = prepare_match("check", (given, RANDOM), config, listener, **options)
     player = spec.players[0]
     if player.source and player.source.library:
         # The organizer will not have whatever else happens to be in the author's environment.
@@ -60,7 +66,7 @@ def _evidence(trial: Trial) -> Evidence | None:
 
 def save_trial(trial: Trial, listener: Listener) -> Path:
     """Save the games as a run, so that they can be replayed."""
-    spec = replace(trial.spec, format=RoundRobin(len(trial.records)))
+    spec = replace(trial.spec, format=RoundRobin(len(trial.records), seats=len(trial.spec.seats)))
     with new_run(spec, trial.loads, listener) as folder, recording(folder, listener) as recorder:
         recorder.add(trial.records, trial.log)
     return folder

@@ -2,13 +2,12 @@
 
 import secrets
 from collections.abc import Sequence
-from itertools import pairwise
 from statistics import fmean
 from typing import NamedTuple
 
 from arena.checks.trial import Trial, run_trial
 from arena.config.settings import checked_options, read_settings
-from arena.formats.round_robin import pair_block
+from arena.formats.round_robin import block_of
 from arena.runner import dispatch, interrupts
 from arena.runner.listener import Listener
 from arena.runner.prepare import prepare_run
@@ -27,20 +26,21 @@ class Estimate(NamedTuple):
 
 
 class TournamentCheck(NamedTuple):
+    seats: int
     trials: list[Trial]
     estimate: Estimate | None
-    """`None` if fewer than two players can start."""
+    """`None` if too few players can start to fill the seats."""
 
     def passes(self, strict: bool) -> bool:
         return self.estimate is not None and all(trial.passes(strict) for trial in self.trials)
 
 
 def check_tournament(
-    file: str, seed: str | None, isolation: str | None, listener: Listener
+    file: str, seed: str | None, isolation: str | None, listener: Listener, game: str | None = None
 ) -> TournamentCheck:
     # Not the file's seed: nobody should see the tournament's deals before it is held.
     options = checked_options(seed=seed or secrets.token_hex(16), isolation=isolation)
-    spec = prepare_run(read_settings(file), options, listener)
+    spec = prepare_run(read_settings(file, game), options, listener)
     trials = []
     for player in spec.players:
         with listener.status(f"Checking {player.name}"):
@@ -48,21 +48,22 @@ def check_tournament(
     trials = [trial for trial in trials if not trial.player.is_omitted]
 
     starters = [trial.player.name for trial in trials if trial.records]
-    if len(starters) < 2:
-        return TournamentCheck(trials, None)
+    if len(starters) < len(spec.seats):
+        return TournamentCheck(len(spec.seats), trials, None)
     games = spec.format.max_games(len(starters))
     with listener.status("Timing some games"):
         seconds = games * _seconds_a_game(spec, starters) / min(spec.workers, usable_cores())
-    return TournamentCheck(trials, Estimate(games, seconds, spec.workers))
+    return TournamentCheck(len(spec.seats), trials, Estimate(games, seconds, spec.workers))
 
 
 def _seconds_a_game(spec: RunSpec, names: Sequence[str]) -> float:
-    """Time a sample in which everyone meets two others."""
+    """Time a sample in which everyone meets its neighbors in name order."""
     rounds = range(1, max(_SAMPLE_GAMES // len(names), 2) + 1)
     paces = []
     with interrupts.deferred(), local_pool(spec) as workers:
-        for pair in pairwise([*names, names[0]]):
-            # One task for each pair is enough, and its first game pays for starting processes.
-            ends = next(dispatch.play_blocks(workers, [pair_block(pair, rounds)])).seconds
+        for start in range(len(names)):
+            players = [*names, *names][start : start + len(spec.seats)]
+            # One task for each is enough, and its first game pays for starting processes.
+            ends = next(dispatch.play_blocks(workers, [block_of(players, rounds)])).seconds
             paces.append((ends[-1] - ends[0]) / (len(ends) - 1) if len(ends) > 1 else ends[0])
     return fmean(paces)

@@ -8,17 +8,17 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from arena.formats.round_robin import pair_block
-from arena.players.player import Player, PlayerSpec
+from arena.formats.round_robin import block_of
+from arena.players.player import ExclusionKind, Player, PlayerSpec
 from arena.players.resolve import resolve
 from arena.referee.record import Record
 from arena.runner import dispatch, interrupts
-from arena.runner.match import RANDOM
+from arena.runner.match import RANDOM, seat_against
 from arena.sandbox.limits import MB, Usage
 from arena.seats.notices import Notice, NoticeKind
 from arena.storage.logs import LogEntry
 from arena.storage.run_spec import RunSpec
-from arena.text import counted
+from arena.text import counted, listed
 from arena.workers.pool import WorkerPool, local_pool
 from arena.workers.tasks import BlockResult, LoadResult
 
@@ -41,12 +41,12 @@ class Finding(NamedTuple):
 @dataclass
 class Trial:
     spec: RunSpec
-    """A match of the player, who is the first, against `random`."""
+    """A match of the player, who is the first, against `random` in every other seat."""
     findings: list[Finding] = field(default_factory=list)
     loads: dict[str, LoadResult] = field(default_factory=dict)
     records: list[Record] = field(default_factory=list)
     log: list[LogEntry] = field(default_factory=list)
-    """Both players' entries for those games."""
+    """All players' entries for those games."""
 
     @property
     def player(self) -> Player:
@@ -65,13 +65,13 @@ class Trial:
 
 
 def run_trial(spec: RunSpec, player: Player, games: int) -> Trial:
-    """Try a player under the conditions of `spec`, in up to this many games."""
-    name = "random" if player.name != "random" else "random (2)"
-    opponent = resolve(PlayerSpec(RANDOM, name), Path(spec.home))
+    """Try a player under the conditions of `spec`, in up to this many games, or one a seat."""
+    opponent = resolve(PlayerSpec(RANDOM, "random"), Path(spec.home))
+    players = tuple(seat_against(player, opponent, len(spec.seats)))
     # One worker, so that one process plays all the games, and state carries over.
-    trial = Trial(replace(spec, players=(player, opponent), workers=1))
+    trial = Trial(replace(spec, players=players, workers=1))
     with interrupts.deferred():
-        trial.findings = list(_examine(trial, games))
+        trial.findings = list(_examine(trial, max(games, len(players))))
     return trial
 
 
@@ -82,7 +82,9 @@ def _examine(trial: Trial, games: int) -> Iterator[Finding]:
     with local_pool(trial.spec) as workers:
         trial.loads = dispatch.load_check(workers, trial.spec.names)
         if exclusion := trial.loads[trial.player.name].exclusion:
-            yield Finding(Level.FAILURE, f"does not load: {exclusion.message}")
+            other_game = exclusion.kind is ExclusionKind.OTHER_GAME
+            game = f", which is {trial.spec.conditions.game}" if other_game else ""
+            yield Finding(Level.FAILURE, f"does not load: {exclusion.message}{game}")
             return
         yield Finding(Level.OK, f"loads, with isolation {trial.spec.conditions.isolation}")
 
@@ -96,7 +98,8 @@ def _examine(trial: Trial, games: int) -> Iterator[Finding]:
                 text = f"forfeits game {record.game} ({record.termination}): {record.detail}"
                 yield Finding(Level.FAILURE, text)
                 return
-            if time.monotonic() > deadline and (record.game % 2 == 0 or _waits(trial)):
+            had_every_seat = record.game % len(record.players) == 0
+            if time.monotonic() > deadline and (had_every_seat or _waits(trial)):
                 break
     yield from _limits(trial, result.peak_bytes[trial.player.name])
     yield from _warnings(trial, leftovers)
@@ -126,9 +129,10 @@ def _warnings(trial: Trial, leftovers: list[Usage]) -> Iterator[Finding]:
 
 def _limits(trial: Trial, memory: int) -> Iterator[Finding]:
     limits = trial.spec.conditions.limits
-    seats = " and as ".join(trial.spec.seats[: len(trial.records)])
+    taken = sorted({record.players.index(trial.player.name) for record in trial.records})
+    seats = listed([f"as {trial.spec.seats[seat]}" for seat in taken])
     games = counted(len(trial.records), "game")
-    yield Finding(Level.OK, f"plays legal moves as {seats}, in {games}")
+    yield Finding(Level.OK, f"plays legal moves {seats}, in {games}")
     if late := [entry.forfeit for entry in trial.own_log if entry.forfeit]:
         yield Finding(Level.WARNING, f"fails in game_over: it {late[0].reason}")
     slowest = max(r.timing[r.players.index(trial.player.name)].max_seconds for r in trial.records)
@@ -169,6 +173,5 @@ def _repeatability(trial: Trial) -> Iterator[Finding]:
 
 def _play(trial: Trial, workers: WorkerPool, rounds: Iterable[int]) -> Iterator[BlockResult]:
     """Play these rounds one at a time, in this order."""
-    first, second = trial.spec.names
     for number in rounds:
-        yield from dispatch.play_blocks(workers, [pair_block((first, second), [number])])
+        yield from dispatch.play_blocks(workers, [block_of(trial.spec.names, [number])])

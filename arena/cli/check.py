@@ -6,11 +6,17 @@ from arena.cli import options
 @click.command("check")
 @click.argument("player")
 @click.option("--strict", is_flag=True, help="Fail on a warning too.")
+@options.game
 @options.seed
 @options.config
 @options.isolation
 def command(
-    player: str, strict: bool, seed: str | None, config: str | None, isolation: str | None
+    player: str,
+    strict: bool,
+    game: str | None,
+    seed: str | None,
+    config: str | None,
+    isolation: str | None,
 ) -> None:
     """Say whether a strategy is fit to submit.
 
@@ -26,15 +32,15 @@ def command(
 
     out, listener = terminal.console(), ReportListener()
     if player.lower().endswith(".toml"):
-        tournament = check_tournament(player, seed, isolation, listener)
+        tournament = check_tournament(player, seed, isolation, listener, game)
         checks.print_tournament_check(out, tournament, strict)
         raise click.exceptions.Exit(0 if tournament.passes(strict) else 1)
 
     seed = seed or secrets.token_hex(10)
     again = ["arena", "check", player, "--seed", seed, *["--strict"] * strict]
-    for flag, value in (("--config", config), ("--isolation", isolation)):
+    for flag, value in (("--game", game), ("--config", config), ("--isolation", isolation)):
         again += [flag, value] if value else []
-    check = check_player(player, seed, config, isolation, listener)
+    check = check_player(player, seed, config, isolation, listener, game)
     checks.print_findings(out, check, strict)  # First, since saving can fail.
     saved = save_trial(check.trial, listener) if check.forfeited else None
     checks.print_conclusion(out, check.trial, strict, saved, again)

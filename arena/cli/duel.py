@@ -17,6 +17,7 @@ from arena.cli import options
     default=20_000,
     help="Give up after this many. The default is 20000.",
 )
+@options.game
 @options.seed
 @options.config
 @options.workers
@@ -39,4 +40,6 @@ def command(first: str, second: str, **given: Any) -> None:
     tables.print_faults(out, run)
     terminal.line(out, "\n".join(verdict.scoreline(test)))
     terminal.paragraph(out, verdict.conclusion(test, *test.players), "bold")
+    for caveat in verdict.duel_caveats(run):
+        terminal.paragraph(out, caveat)
     tables.print_folder(out, run)

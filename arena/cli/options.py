@@ -8,6 +8,9 @@ seed = click.option(
 config = click.option(
     "--config", metavar="FILE", help="Take the game, rules and limits of this tournament file."
 )
+game = click.option(
+    "--game", metavar="NAME", help="One of the games in arena list. The default is frogfinder."
+)
 workers = click.option(
     "--workers", type=click.IntRange(1), metavar="N", help="The default is one for each core."
 )

@@ -4,7 +4,7 @@ import click
 @click.command("replay")
 @click.argument("run")
 @click.argument("game", type=click.IntRange(1, 10**9))
-@click.option("--as", "seat", metavar="SEAT", help="Show only what red, or blue, knew.")
+@click.option("--as", "seat", metavar="SEAT", help="Show only what this seat, such as red, knew.")
 @click.option(
     "--debug", metavar="NAME", help="Feed the game to this player's present code, unconfined."
 )

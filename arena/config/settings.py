@@ -12,11 +12,10 @@ from typing import Any
 from arena.config import values
 from arena.config.document import check_depth, read_toml
 from arena.errors import InputError, error_prefix
-from arena.game import Game
 from arena.players.player import PlayerSpec
 from arena.players.resolve import MAX_PLAYERS
-from arena.plugins.games import DEFAULT_GAME, find_game, game_errors
-from arena.referee.conditions import Limits
+from arena.plugins.games import DEFAULT_GAME, find_game, game_errors, offered_game
+from arena.referee.conditions import ISOLATIONS, RANKINGS, Limits
 from arena.text import file_name, one_line, suggest
 
 MAX_GAMES = 10**9
@@ -29,7 +28,8 @@ _KEYS: dict[str, dict[str, values.Reader]] = {
         "games_per_pair": values.count(MAX_GAMES),
         "seed": values.seed,
         "workers": values.count(1024),
-        "isolation": values.isolation,
+        "isolation": values.one_of(ISOLATIONS),
+        "rank_by": values.one_of(RANKINGS),
     },
     "[limits]": {
         "move_seconds": values.seconds,
@@ -59,6 +59,8 @@ class Settings:
     seed: str | None = None
     workers: int | None = None
     isolation: str | None = None
+    rank_by: str | None = None
+    """`None` leaves it to the game."""
     limits: Limits = field(default_factory=Limits)
     rules: Mapping[str, Any] = field(default_factory=dict)
     players: tuple[PlayerSpec, ...] | None = None
@@ -70,16 +72,17 @@ class Settings:
         return str(self.file or "")
 
 
-def read_settings(tournament: Tournament) -> Settings:
+def read_settings(tournament: Tournament, game: str | None = None) -> Settings:
+    """`game` replaces the tournament's own, so its `[rules]` must then be that game's."""
     if isinstance(tournament, Mapping):
         check_depth(tournament)
-        return _settings(tournament, Settings("tournament", Path.cwd()))
+        return _settings(tournament, Settings("tournament", Path.cwd()), game)
     if not isinstance(tournament, str | os.PathLike):
         raise InputError(f"a tournament is a path or a dict, not {_shown(tournament)}.")
     file = Path(tournament)
     with error_prefix(str(file)):
         return _settings(
-            read_toml(file), Settings(one_line(file.stem), file.parent.resolve(), file)
+            read_toml(file), Settings(one_line(file.stem), file.parent.resolve(), file), game
         )
 
 
@@ -89,14 +92,16 @@ def checked_options(**options: object) -> dict[str, Any]:
     return _read_table("the option", given, _KEYS["[tournament]"], {})
 
 
-def checked_rules(game: Game, rules: object) -> Mapping[str, Any]:
-    """Return all the game's settings, with these changes."""
-    readers = {key: values.like(default) for key, default in game.rules.items()}
-    changed = {**game.rules, **_read_table("[rules]", rules, readers, _KEYS)}
-    try:
-        return dict(game.with_rules(changed).rules)
-    except ValueError as error:
-        raise InputError(f"[rules] {error}.") from None
+def checked_rules(name: str, rules: object) -> Mapping[str, Any]:
+    """Return all the settings of the game of that name, with these changes."""
+    game = offered_game(name)
+    with game_errors(name, game):
+        readers = {key: values.like(default) for key, default in game.rules.items()}
+        changed = {**game.rules, **_read_table("[rules]", rules, readers, _KEYS)}
+        try:
+            return dict(game.with_rules(changed).rules)
+        except ValueError as error:
+            raise InputError(f"[rules] {error}.") from None
 
 
 def parse_player(player: str | os.PathLike[str]) -> PlayerSpec:
@@ -138,7 +143,7 @@ def _literal_params(player: str, brackets: str) -> dict[str, Any]:
     )
 
 
-def _settings(document: Mapping[str, Any], base: Settings) -> Settings:
+def _settings(document: Mapping[str, Any], base: Settings, game: str | None) -> Settings:
     known: dict[str, Mapping[str, object]] = {**_KEYS, "[rules]": find_game(DEFAULT_GAME).rules}
     for key in document:
         if key not in _TABLES:
@@ -151,12 +156,12 @@ def _settings(document: Mapping[str, Any], base: Settings) -> Settings:
         for name in ("tournament", "limits")
     )
     settings = replace(base, **tournament, limits=Limits(**limits))
-    with error_prefix("[tournament]"):
-        game = find_game(settings.game)
+    settings = replace(settings, **checked_options(game=game))
+    with error_prefix("" if game else "[tournament]"):
+        rules = document.get("rules", {})
+        (offered_game if rules else find_game)(settings.game)  # Rules may make it playable.
     specs = _player_specs(document["players"], known) if "players" in document else None
-    with game_errors(settings.game, game):
-        rules = checked_rules(game, document.get("rules", {}))
-    return replace(settings, rules=rules, players=specs)
+    return replace(settings, rules=checked_rules(settings.game, rules), players=specs)
 
 
 def _player_specs(

@@ -3,13 +3,12 @@
 import os
 import re
 import unicodedata
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from math import isfinite
 from numbers import Integral, Real
 from typing import Any
 
-from arena.referee.conditions import ISOLATIONS
 from arena.text import CONTROL, FORMULA_STARTS, suggest
 
 Reader = Callable[[Any], Any]
@@ -93,10 +92,14 @@ def seed(value: Any) -> str:
     raise ValueError("must be a whole number or text")
 
 
-def isolation(value: Any) -> str:
-    if (result := text(value).lower()) not in ISOLATIONS:
-        raise ValueError("must be sandbox, process or none", suggest(result, ISOLATIONS))
-    return result
+def one_of(choices: Sequence[str]) -> Reader:
+    def read(value: Any) -> str:
+        if (result := text(value).lower()) not in choices:
+            wanted = f"must be {', '.join(choices[:-1])} or {choices[-1]}"
+            raise ValueError(wanted, suggest(result, choices))
+        return result
+
+    return read
 
 
 def params(value: Any) -> dict[str, Any]:

@@ -13,7 +13,7 @@ class Pairing(NamedTuple):
 
     game: int
     round_number: int
-    players: tuple[str, str]
+    players: tuple[str, ...]
     """In seat order."""
 
 
@@ -38,6 +38,8 @@ class Format(Protocol):
 
     name: ClassVar[str]
     games_per_pair: int
+    seats: int
+    """The players in each game. A format raises `InputError` for a number that it cannot seat."""
 
     @abstractmethod
     def max_games(self, players: int) -> int:
@@ -69,4 +71,4 @@ class Format(Protocol):
 
     @classmethod
     @abstractmethod
-    def from_json(cls, games_per_pair: int, data: Mapping[str, Any]) -> Self: ...
+    def from_json(cls, games_per_pair: int, seats: int, data: Mapping[str, Any]) -> Self: ...

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
 from arena.analysis.sequential import Sprt, sprt
+from arena.errors import InputError
 from arena.formats.base import StoredGames
 from arena.formats.round_robin import RoundRobin
 from arena.referee.record import Record
@@ -22,6 +23,13 @@ class DuelFormat(RoundRobin):
     elo1: float
     alpha: float
     beta: float
+
+    def __post_init__(self) -> None:
+        if self.seats != 2:
+            raise InputError(
+                f"A duel is between two players, and this game has {self.seats} seats. "
+                "To compare strategies in it, enter them in a tournament and use arena run."
+            )
 
     def test(self, winners: Counter[str | None]) -> Sprt:
         first, second = self.players
@@ -60,7 +68,7 @@ class DuelFormat(RoundRobin):
         }
 
     @classmethod
-    def from_json(cls, games_per_pair: int, data: Mapping[str, Any]) -> Self:
+    def from_json(cls, games_per_pair: int, seats: int, data: Mapping[str, Any]) -> Self:
         first, second = data["players"]
         bounds = data["elo0"], data["elo1"], data["alpha"], data["beta"]
-        return cls(data["max_games"], (first, second), *bounds)
+        return cls(data["max_games"], (first, second), *bounds, seats=seats)

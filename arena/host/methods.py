@@ -1,7 +1,7 @@
 """The strategy interface: methods that are recognized by name, and get arguments by name."""
 
 import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from contextlib import suppress
 from fnmatch import fnmatchcase
 from functools import partial
@@ -69,11 +69,11 @@ def no_choose_move(strategy: object) -> TypeError:
     return TypeError(f"{type(strategy).__name__} has no choose_move method{hint}")
 
 
-def plays(strategy: object, game: str) -> bool:
-    """Say whether a strategy, or its class, plays the game of that name."""
+def plays(strategy: object, game: str, tags: Container[str]) -> bool:
+    """Say whether a strategy, or its class, plays the game with that name and those tags."""
     patterns = getattr(strategy, "plays", "*")
     patterns = [patterns] if isinstance(patterns, str) else patterns
-    return any(fnmatchcase(game, pattern) for pattern in patterns)
+    return any(fnmatchcase(game, pattern) or pattern in tags for pattern in patterns)
 
 
 def _how_to_call(owner: str, name: str, method: Callable[..., Any]) -> _Call:

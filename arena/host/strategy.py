@@ -21,6 +21,7 @@ class HostConfig:
     source: Source
     params: Mapping[str, Any]
     game: str
+    game_tags: tuple[str, ...]
     observer: str
     observer_modules: Mapping[str, str]
     time_limit: float
@@ -54,7 +55,7 @@ class LoadedStrategy(Seat):
         provide(config.observer_modules)
         _seed_globals(0)
         strategy = load(config.source)
-        if not plays(strategy, config.game):
+        if not plays(strategy, config.game, config.game_tags):
             raise Forfeit(Termination.ERROR, "does not play this game", cause=Cause.OTHER_GAME)
         return cls(
             lambda: strategy(**deepcopy(config.params)) if config.params else strategy(),

@@ -21,6 +21,7 @@ from arena.sandbox.interpreter import ARENA, site_packages
 from arena.text import suggest
 
 GROUP = "arena.strategies"
+_FIRST_BUILT_INS = frozenset({"random", "scatter", "deducer", "bayes", "champion"})
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,11 @@ class Strategy:
     @property
     def long_name(self) -> str:
         return f"{self.package}/{self.name}"
+
+    @property
+    def is_later_built_in(self) -> bool:
+        """Whether it yields to a user's own strategy, which may have had its name first."""
+        return self.package == "frog-arena" and self.name not in _FIRST_BUILT_INS
 
 
 def strategies(distributions: Iterable[metadata.Distribution] | None = None) -> list[Strategy]:
@@ -67,16 +73,20 @@ def submitted_strategies(name: str, library: Path) -> list[Strategy]:
 
 
 def shortest_name(strategy: Strategy, among: list[Strategy]) -> str:
-    is_unique = sum(other.name == strategy.name for other in among) == 1
-    return strategy.name if is_unique else strategy.long_name
+    namesakes = _preferred([other for other in among if other.name == strategy.name])
+    return strategy.name if namesakes == [strategy] else strategy.long_name
+
+
+def _preferred(namesakes: list[Strategy]) -> list[Strategy]:
+    return [strategy for strategy in namesakes if not strategy.is_later_built_in] or namesakes
 
 
 def pick(name: str, among: list[Strategy]) -> Strategy:
     """Return the strategy called `name` or `package-name/name`."""
     package, _, short = name.rpartition("/")
-    matches = [
-        s for s in among if s.name == short and canonicalize_name(package) in ("", s.package)
-    ]
+    matches = _preferred(
+        [s for s in among if s.name == short and canonicalize_name(package) in ("", s.package)]
+    )
     if not matches:
         names = [strategy.long_name if package else strategy.name for strategy in among]
         raise InputError(f'there is no strategy "{name}". {suggest(name, names)}')

@@ -3,7 +3,7 @@
 import filecmp
 import glob
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -21,13 +21,18 @@ MAX_PLAYERS = 1000
 Inform = Callable[[str], None]
 
 
-def resolve_all(specs: Sequence[PlayerSpec] | None, home: Path, inform: Inform) -> list[Player]:
+def resolve_all(
+    specs: Sequence[PlayerSpec] | None, home: Path, inform: Inform, is_built_in_game: bool
+) -> list[Player]:
     """Return the players in name order. With no specs, they are all the installed strategies."""
     strategies = installed.strategies()
     by_default = specs is None
     if specs is None:
         specs = [
-            PlayerSpec(installed.shortest_name(strategy, strategies)) for strategy in strategies
+            PlayerSpec(installed.shortest_name(strategy, strategies))
+            for strategy in strategies
+            # A user's game may have the name of the built-in game that such a strategy plays.
+            if is_built_in_game or not strategy.is_later_built_in
         ]
 
     players: dict[str, Player] = {}
@@ -172,6 +177,14 @@ def _safe_name(name: str) -> str:
     return one_line(name, 100).lstrip("".join(FORMULA_STARTS) + " ") or "unnamed"
 
 
-def _free_name(name: str, taken: dict[str, Player]) -> str:
+def distinct_names(names: Iterable[str]) -> list[str]:
+    """Number the names that repeat: `a`, `a (2)`, `a (3)`."""
+    distinct: list[str] = []
+    for name in names:
+        distinct.append(_free_name(name, distinct))
+    return distinct
+
+
+def _free_name(name: str, taken: Collection[str]) -> str:
     names = [name, *(f"{name} ({number})" for number in range(2, len(taken) + 3))]
     return next(candidate for candidate in names if candidate not in taken)

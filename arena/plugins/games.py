@@ -7,32 +7,66 @@ from traceback import walk_tb
 from typing import Any, cast
 
 from arena.errors import ArenaError, InputError
-from arena.game import Game
+from arena.game import ORDINALS, Game
 from arena.plugins import hooks
+from arena.referee.conditions import RANKINGS
+from arena.referee.values import optional_member, worst_score
 from arena.text import describe_error, suggest
 
 DEFAULT_GAME = "frogfinder"
 
 
 def game_names() -> list[str]:
-    return sorted(name for names in hooks.call("arena_game_names") for name in names)
+    return sorted({name for names in hooks.call("arena_game_names") for name in names})
 
 
 def find_game(name: str, rules: Mapping[str, Any] | None = None) -> Game:
-    """Return the game of that name, with these changes to its rules."""
+    """Return the game of that name, with these changes to its rules, ready to be played."""
+    game = offered_game(name)
+    with game_errors(name, game):
+        try:
+            game = game.with_rules({**game.rules, **(rules or {})})
+        except ValueError as error:
+            raise _refusal(name, f"{error}.") from None
+        check_members(game)
+    return game
+
+
+def offered_game(name: str) -> Game:
+    """Return the game as its plugin offers it. It may be playable only with changed rules."""
     try:
         game: Game | None = hooks.call("arena_game", name=name)
     except ArenaError as error:
         if isinstance(error.__cause__, ValueError):
-            raise InputError(f'the game "{name}" cannot be played: {error.__cause__}') from None
+            raise _refusal(name, error.__cause__) from None
         raise
     if game is None:
         raise InputError(f'no game "{name}" is installed. {suggest(name, game_names())}')
-    with game_errors(name, game):
-        game = game.with_rules({**game.rules, **rules}) if rules else game
-        if len(game.seats) != 2 or len({s for s in game.seats if isinstance(s, str)}) != 2:
-            raise ValueError(f"seats must be two different names, not {game.seats!r}")
     return game
+
+
+def _refusal(name: str, reason: object) -> InputError:
+    return InputError(f'the game "{name}" cannot be played: {reason}')
+
+
+def check_members(game: Game) -> None:
+    """Raise `ValueError` if what a game declares about itself cannot be used."""
+    seats = game.seats
+    if not 2 <= len(seats) == len({s for s in seats if isinstance(s, str)}) <= len(ORDINALS):
+        raise ValueError(f"seats must be 2 to {len(ORDINALS)} different names, not {seats!r}")
+    if (rank_by := optional_member(game, "rank_by")) not in RANKINGS:
+        raise ValueError(f'rank_by must be "wins" or "score", not {rank_by!r}')
+    worst_score(game)
+
+
+def seat_ids(game: Game) -> tuple[str, ...]:
+    """Return the seats' names as commands and seeds know them, even if the game has new ones."""
+    return tuple(getattr(game, "former_seats", game.seats))
+
+
+def is_built_in(name: str) -> bool:
+    """Say whether the game of that name is Arena's own, and not another package's."""
+    return type(offered_game(name)).__module__.partition(".")[0] == "arena"
 
 
 @contextmanager

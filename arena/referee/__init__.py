@@ -1,1 +1,1 @@
-"""One game between two seats, with no processes and no files."""
+"""One game between its seats, with no processes and no files."""

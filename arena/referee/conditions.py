@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 ISOLATIONS = ("sandbox", "process", "none")
+RANKINGS = ("wins", "score")
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,12 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from arena.game import Game, IllegalMove
-from arena.referee.record import Record, Timing
-from arena.referee.replay import Step
+from arena.referee.record import Record, SeatForfeit, Timing
+from arena.referee.replay import Step, news_so_far
 from arena.referee.seat import Forfeit, Seat
 from arena.referee.seeds import GameSeeds
-from arena.referee.values import final_scores, plain_termination
+from arena.referee.stand_in import StandIn, has_stand_ins
+from arena.referee.values import final_scores, plain_termination, worst_score
 from arena.text import one_line
 
 _MEMORY_ADDRESS = re.compile(r"\b0x[0-9a-fA-F]{8,}")  # It would differ from run to run.
@@ -31,30 +32,27 @@ class Fault(NamedTuple):
 
 def play(
     game: Game,
-    names: tuple[str, str],
+    names: Sequence[str],
     seats: Sequence[Seat],
     seeds: GameSeeds,
     on_fault: Callable[[Fault], None] = lambda fault: None,
     on_step: Callable[[Step], None] | None = None,
+    rank_by: str = "wins",
 ) -> Record:
     """Play a game.
 
     `on_fault` is called for every fault, and may raise to end the game with no result.
     `on_step` is called once all seats have begun, and after each move.
     """
-    state = game.start(seeds.chance())
-    moves: list[str] = []
-    begun = []
-    at_fault, detail, rejected = None, "", None
-    try:
-        for seat in (0, 1):
-            seats[seat].begin(seeds.players[seat])
-            begun.append(seat)
-        if on_step:
-            on_step(Step(0, None, state))
-        while (termination := state.termination) is None:
-            seat = state.to_move
-            move = seats[seat].choose_move(state.news_for(seat))
+    table = _Table(game, names, seats, seeds, has_stand_ins(len(seats), rank_by), on_fault)
+    state, moves, playing = table.state, table.moves, table.playing
+    table.begin()
+    if on_step and table.plays_on:
+        on_step(Step(0, None, state))
+    while table.plays_on and state.termination is None:
+        seat, rejected = state.to_move, None
+        try:
+            move = playing[seat].choose_move(state.news_for(seat))
             while True:
                 try:
                     moves.append(state.apply(move))
@@ -62,34 +60,90 @@ def play(
                 except IllegalMove as error:
                     illegal = error  # Inside a handler, the command line ignores Ctrl-C.
                 rejected = move
-                move = seats[seat].retry_move(illegal)  # A strategy's seat forfeits here.
-                rejected = None
-            if on_step:
-                on_step(Step(len(moves), seat, state))
-        termination = plain_termination(termination)
-    except Forfeit as forfeit:
-        at_fault, termination = int(seat), forfeit.termination
-        on_fault(Fault(at_fault, forfeit, state.setup, moves, rejected))
-        detail = f"{names[seat]} {one_line(_MEMORY_ADDRESS.sub('0x...', forfeit.reason))}"
-
-    for seat in begun:
-        try:
-            seats[seat].game_over(state.news_for(seat))
+                move = playing[seat].retry_move(illegal)  # A strategy's seat forfeits here.
         except Forfeit as forfeit:
-            on_fault(Fault(seat, forfeit, state.setup, moves, in_game_over=True))
-    first, second = (_timing(seats[seat]) if seat in begun else _NO_TIME for seat in (0, 1))
-    return Record(
-        players=names,
-        scores=final_scores(state),
-        termination=termination,
-        setup=state.setup,
-        moves=tuple(moves),
-        timing=(first, second),
-        at_fault=at_fault,
-        detail=detail,
-    )
+            table.forfeit(seat, forfeit, rejected)
+            continue
+        if on_step:
+            on_step(Step(len(moves), seat, state))
+    return table.finish()
 
 
-def _timing(seat: Seat) -> Timing:
-    seconds = seat.seconds
-    return Timing(len(seconds), sum(seconds), max(seconds, default=0.0), seat.wall_seconds)
+class _Table:
+    """One game's seats: beginning, forfeits and stand-ins, and the record at the end."""
+
+    def __init__(
+        self,
+        game: Game,
+        names: Sequence[str],
+        seats: Sequence[Seat],
+        seeds: GameSeeds,
+        with_stand_ins: bool,
+        on_fault: Callable[[Fault], None],
+    ) -> None:
+        self._game = game
+        self._names = tuple(names)
+        self._seeds = seeds
+        self._with_stand_ins = with_stand_ins
+        self._on_fault = on_fault
+        self._begun: set[int] = set()
+        self._timing = [_NO_TIME] * len(seats)
+        self._forfeits: list[SeatForfeit] = []
+        self.state = game.start(seeds.chance())
+        self.moves: list[str] = []
+        self.playing = list(seats)
+        self.plays_on = True
+
+    def begin(self) -> None:
+        for seat, seed in enumerate(self._seeds.players):
+            try:
+                self.playing[seat].begin(seed)
+                self._begun.add(seat)
+            except Forfeit as forfeit:
+                self.forfeit(seat, forfeit)
+                if not self.plays_on:
+                    return
+
+    def forfeit(self, seat: int, forfeit: Forfeit, rejected_move: str | None = None) -> None:
+        """Take a player out of the game, and either end it or seat a stand-in."""
+        self._on_fault(Fault(seat, forfeit, self.state.setup, self.moves, rejected_move))
+        detail = f"{self._names[seat]} {one_line(_MEMORY_ADDRESS.sub('0x...', forfeit.reason))}"
+        self._forfeits.append(SeatForfeit(len(self.moves), int(seat), forfeit.termination, detail))
+        if not self._with_stand_ins:
+            self.plays_on = False
+            return
+        stand_in = StandIn(self._game)
+        stand_in.begin(self._seeds.players[seat])
+        if seat in self._begun:
+            told = news_so_far(self._game, self.state.setup, self.moves, seat)
+            stand_in.catch_up(news for news, _ in told)
+            self._game_over(seat)
+        self.playing[seat] = stand_in
+
+    def finish(self) -> Record:
+        forfeits = tuple(sorted(self._forfeits))
+        ending = forfeits[0].termination if forfeits else plain_termination(self.state.termination)
+        for seat in sorted(self._begun):
+            self._game_over(seat)
+        scores = final_scores(self.state, len(self._names))
+        if forfeits and self._with_stand_ins:
+            scores = self._with_offenders_last(scores)
+        moves, timing = tuple(self.moves), tuple(self._timing)
+        return Record(self._names, scores, ending, self.state.setup, moves, timing, forfeits)
+
+    def _game_over(self, seat: int) -> None:
+        player = self.playing[seat]
+        self._begun.remove(seat)
+        try:
+            player.game_over(self.state.news_for(seat))
+        except Forfeit as forfeit:
+            self._on_fault(Fault(seat, forfeit, self.state.setup, self.moves, in_game_over=True))
+        seconds = player.seconds
+        slowest = max(seconds, default=0.0)
+        self._timing[seat] = Timing(len(seconds), sum(seconds), slowest, player.wall_seconds)
+
+    def _with_offenders_last(self, scores: tuple[float, ...]) -> tuple[float, ...]:
+        declared = worst_score(self._game)
+        worst = min(scores if declared is None else (*scores, declared))
+        offenders = {forfeit.seat for forfeit in self._forfeits}
+        return tuple(worst if seat in offenders else own for seat, own in enumerate(scores))

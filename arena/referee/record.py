@@ -1,6 +1,7 @@
 """The record of a game that has been played."""
 
 from dataclasses import dataclass, field
+from math import inf
 from typing import Any, NamedTuple
 
 from arena.game import Termination
@@ -16,31 +17,68 @@ class Timing(NamedTuple):
     """`None` in a store that was written without wall times."""
 
 
+class SeatForfeit(NamedTuple):
+    """One seat's forfeit in a game."""
+
+    ply: int
+    """How many moves had been made. The seat's later moves, if any, are a stand-in's."""
+    seat: int
+    termination: Termination
+    detail: str
+
+
 @dataclass(frozen=True)
 class Record:
-    """One game. Pairs of values are in seat order."""
+    """One game. Tuples with a value for each player are in seat order."""
 
-    players: tuple[str, str]
-    scores: tuple[float, float]
+    players: tuple[str, ...]
+    scores: tuple[float, ...]
     termination: Termination
+    """The first forfeit's kind, if there is one."""
     setup: Any = field(repr=False)
     moves: tuple[str, ...] = field(repr=False)
-    timing: tuple[Timing, Timing] = field(repr=False, compare=False)
-    at_fault: int | None = None
-    """The seat that forfeited."""
-    detail: str = ""
+    timing: tuple[Timing, ...] = field(repr=False, compare=False)
+    forfeits: tuple[SeatForfeit, ...] = field(default=(), repr=False)
+    """Sorted, and at most one for each seat."""
+    at_fault: int | None = field(init=False)
+    """The seat that forfeited first."""
+    detail: str = field(init=False)
+    """What each offender did."""
     round_number: int = 1
     game: int = 1
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "at_fault", self.forfeits[0].seat if self.forfeits else None)
+        object.__setattr__(self, "detail", "; ".join([each.detail for each in self.forfeits]))
+
+    @property
+    def points(self) -> tuple[float, ...]:
+        """The share of the others that each seat finished ahead of, with a tie as half.
+
+        An offender finishes last, whatever its score.
+        """
+        standing = list(self.scores)
+        for forfeit in self.forfeits:
+            standing[forfeit.seat] = -inf
+        ascending, others = sorted(standing), len(standing) - 1
+        return tuple(
+            (ascending.index(own) + (ascending.count(own) - 1) / 2) / others for own in standing
+        )
+
     @property
     def result(self) -> float:
-        """1, 0.5 or 0 for the first player. A forfeit loses, whatever the score."""
-        if self.at_fault is not None:
-            return float(self.at_fault)
-        first, second = self.scores
-        return 0.5 if first == second else float(first > second)
+        """The first seat's points: with two seats, 1, 0.5 or 0."""
+        return self.points[0]
 
     @property
     def winner(self) -> str | None:
-        first, second = self.players
-        return {1: first, 0.5: None, 0: second}[self.result]
+        """The player who is first alone."""
+        points = self.points
+        return self.players[points.index(1)] if 1 in points else None
+
+    def forfeit_of(self, seat: int) -> SeatForfeit | None:
+        return next((forfeit for forfeit in self.forfeits if forfeit.seat == seat), None)
+
+    def is_stand_in(self, seat: int, ply: int) -> bool:
+        """Say whether a stand-in made the seat's move of this number, counted from 1."""
+        return any(forfeit.seat == seat and forfeit.ply < ply for forfeit in self.forfeits)

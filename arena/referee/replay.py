@@ -1,11 +1,11 @@
 """Replaying a recorded game, with no strategy involved."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 from arena.errors import ArenaError
 from arena.game import Game, State, Termination
-from arena.referee.record import Record
+from arena.referee.record import Record, SeatForfeit
 from arena.text import describe_error
 
 
@@ -33,11 +33,35 @@ def steps(game: Game, record: Record) -> Iterator[Step]:
         ) from error
 
 
+def news_so_far(
+    game: Game, setup: Any, moves: Sequence[str], seat: int
+) -> Iterator[tuple[Any, bool]]:
+    """Yield a seat's news on each of its turns and after the last move, with whether it moves."""
+    state = game.restore(setup)
+    for move in moves:
+        if state.to_move == seat:
+            yield state.news_for(seat), True
+        state.apply(move)
+    yield state.news_for(seat), state.termination is None and state.to_move == seat
+
+
 def ending(record: Record) -> str:
     """Say in one line how a game ended."""
-    high, low = sorted(record.scores, reverse=True)
-    if record.at_fault is not None:
+    if record.forfeits and record.forfeits[0].ply == len(record.moves) and record.winner:
         return f"{record.winner} wins by forfeit ({record.termination}): {record.detail}"
     outcome = f"{record.winner} wins" if record.winner else "A draw"
-    where = " at the move limit" if record.termination == Termination.MOVE_LIMIT else ""
-    return f"{outcome}{where}, {high:.10g} to {low:.10g}."
+    if record.termination == Termination.MOVE_LIMIT:
+        outcome += " at the move limit"
+    order = sorted(zip(record.points, record.scores, record.players, strict=True), reverse=True)
+    if len(order) == 2:
+        outcome += f", {' to '.join(f'{score:z.10g}' for _, score, _ in order)}."
+    else:
+        outcome += f": {', '.join(f'{name} {score:z.10g}' for _, score, name in order)}."
+    return " ".join([outcome, *map(_stand_in_note, record.forfeits)])
+
+
+def _stand_in_note(forfeit: SeatForfeit) -> str:
+    return (
+        f"A stand-in took over at move {forfeit.ply + 1} ({forfeit.termination}): "
+        f"{forfeit.detail.removesuffix('.')}."
+    )

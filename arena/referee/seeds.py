@@ -2,21 +2,21 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from random import Random
 from typing import NamedTuple
 
 
 class GameSeeds(NamedTuple):
     deal: int
-    players: tuple[int, int]
+    players: tuple[int, ...]
 
     def chance(self) -> Random:
         return Random(self.deal)
 
 
 def game_seeds(
-    seed: str, names: tuple[str, str], round_number: int, revisions: Mapping[str, int]
+    seed: str, names: Sequence[str], round_number: int, revisions: Mapping[str, int]
 ) -> GameSeeds:
     """Return the seeds for one game between players in this seat order.
 
@@ -31,4 +31,4 @@ def game_seeds(
         message = f'{start}, "{purpose}"]'
         return int.from_bytes(hashlib.sha256(message.encode()).digest()[:16])
 
-    return GameSeeds(derive("deal"), (derive("seat 0"), derive("seat 1")))
+    return GameSeeds(derive("deal"), tuple([derive(f"seat {n}") for n in range(len(names))]))

@@ -6,24 +6,35 @@ from math import isfinite
 from numbers import Integral, Real
 from typing import Any
 
-from arena.game import State, Termination
+from arena.game import Game, State, Termination
 from arena.referee.record import Record
 
 _MAX_INTEGER = 2**63  # SQLite has no larger one.
 
 
-def plain_scores(state: State) -> tuple[float, float]:
+def plain_scores(state: State, seats: int) -> tuple[float, ...]:
     scores = state.scores
-    if len(scores) != 2:
-        raise ValueError(f"it gave {len(scores)} scores for two seats")
-    return _plain_score(scores[0]), _plain_score(scores[1])
+    if len(scores) != seats:
+        raise ValueError(f"it gave {len(scores)} scores for {seats} seats")
+    return tuple([_plain_score(scores[seat]) for seat in range(seats)])
 
 
-def final_scores(state: State) -> tuple[float, float]:
-    for score in (scores := plain_scores(state)):
+def final_scores(state: State, seats: int) -> tuple[float, ...]:
+    for score in (scores := plain_scores(state, seats)):
         if not isfinite(score):
             raise ValueError(f"a score must be a finite number, not {score}")
     return scores
+
+
+def worst_score(game: Game) -> float | None:
+    declared = optional_member(game, "worst_score")
+    score = None if declared is None else _plain_score(declared)
+    return score if score is not None and isfinite(score) else None
+
+
+def optional_member(game: Game, name: str) -> Any:
+    """Return a member of `Game` that a game may lack, since it need not be a subclass."""
+    return getattr(game, name, getattr(Game, name))
 
 
 def _plain_score(score: Any) -> float:

@@ -10,6 +10,7 @@ from rich.text import Text
 from arena.errors import InputError
 from arena.game import Cell, Game, Picture, State
 from arena.pictures import spans
+from arena.plugins.games import seat_ids
 from arena.referee import replay
 from arena.referee.record import Record
 from arena.referee.values import plain_scores
@@ -17,12 +18,16 @@ from arena.report.keys import key_presses
 from arena.report.terminal import line, paragraph
 from arena.text import printable, suggest
 
-_SEAT_COLORS = {
-    "plain": ("bold red", "bold dodger_blue1"),
-    "light": ("bold red", "bold dodger_blue1"),
-    "black": ("bold salmon1 on grey0", "bold sky_blue1 on grey0"),
-    "gold": ("bold red3 on gold1", "bold blue3 on gold1"),
-}
+_SEAT_COLORS = [  # On the terminal's own background, on black and on gold.
+    ("red", "salmon1", "red3"),
+    ("dodger_blue1", "sky_blue1", "blue3"),
+    ("green3", "pale_green1", "dark_green"),
+    ("magenta", "orchid1", "purple4"),
+    ("dark_orange", "orange1", "orange4"),
+    ("cyan3", "cyan1", "deep_sky_blue4"),
+    ("yellow4", "yellow1", "grey23"),
+    ("hot_pink", "pink1", "deep_pink4"),
+]
 _NEUTRAL = {"plain": "dim", "light": "bold", "black": "white on grey0", "gold": "black on gold1"}
 _FAR = 10**9
 _KEYS = {
@@ -39,14 +44,15 @@ class Frame(NamedTuple):
 
 
 def seat_named(game: Game, name: str) -> int:
-    if name.lower() not in game.seats:
-        raise InputError(f'There is no seat "{name}". {suggest(name, game.seats)}')
-    return game.seats.index(name.lower())
+    for names in (game.seats, seat_ids(game)):
+        if name.lower() in names:
+            return names.index(name.lower())
+    raise InputError(f'There is no seat "{name}". {suggest(name, game.seats)}')
 
 
 def scoreboard(game: Game, names: Sequence[str], state: State) -> str:
-    sides = zip(names, game.seats, plain_scores(state), strict=True)
-    return ", ".join(f"{name} ({seat}) {score:.10g}" for name, seat, score in sides)
+    sides = zip(names, game.seats, plain_scores(state, len(names)), strict=True)
+    return ", ".join(f"{name} ({seat}) {score:z.10g}" for name, seat, score in sides)
 
 
 def print_picture(out: Console, picture: Picture) -> None:
@@ -65,7 +71,11 @@ def print_legend(out: Console, pictures: Iterable[Picture]) -> None:
 
 
 def _style(cell: Cell) -> str:
-    return _NEUTRAL[cell.fill] if cell.seat is None else _SEAT_COLORS[cell.fill][cell.seat]
+    if cell.seat is None:
+        return _NEUTRAL[cell.fill]
+    plain, on_black, on_gold = _SEAT_COLORS[cell.seat]
+    filled = {"black": f"{on_black} on grey0", "gold": f"{on_gold} on gold1"}
+    return f"bold {filled.get(cell.fill, plain)}"
 
 
 def print_replay(out: Console, game: Game, record: Record, viewer: int | None) -> None:
@@ -75,7 +85,8 @@ def print_replay(out: Console, game: Game, record: Record, viewer: int | None) -
         picture = state.picture(viewer)
         event = "Before the first move"
         if mover is not None:
-            event = f"Move {ply} of {len(record.moves)}, {game.seats[mover]}: {picture.caption}"
+            who = game.seats[mover] + " (stand-in)" * record.is_stand_in(mover, ply)
+            event = f"Move {ply} of {len(record.moves)}, {who}: {picture.caption}"
         frames.append(Frame(f"{event}\n{scoreboard(game, record.players, state)}", picture))
     seen_by = "the referee" if viewer is None else game.seats[viewer]
     title = f"Game {record.game}, as {seen_by} saw it"

@@ -1,6 +1,7 @@
 """What `arena check` found, in the terminal."""
 
 import shlex
+from itertools import islice
 from pathlib import Path
 
 from rich.console import Console
@@ -16,7 +17,7 @@ from arena.referee.record import Record
 from arena.report import board
 from arena.report.terminal import Column, line, paragraph, print_table
 from arena.storage.folders import display_path
-from arena.text import counted, printable
+from arena.text import counted, printable, spelled
 
 _LABELS = {Level.OK: "ok", Level.WARNING: "warning", Level.FAILURE: "FAIL"}
 _STYLES = {Level.OK: "green", Level.WARNING: "yellow", Level.FAILURE: "bold red"}
@@ -59,12 +60,12 @@ def _print_evidence(out: Console, evidence: Evidence) -> None:
 
 def _print_last_position(out: Console, conditions: Conditions, record: Record) -> None:
     game = find_game(conditions.game, conditions.rules)
-    assert record.at_fault is not None
-    *_, last = replay.steps(game, record)
-    seat = game.seats[record.at_fault]
+    forfeit = record.forfeits[0]
+    *_, last = islice(replay.steps(game, record), forfeit.ply + 1)
+    seat = game.seats[forfeit.seat]
     paragraph(out, f"\nThe position before move {last.ply + 1}, as {seat} saw it:")
     with game_errors(conditions.game, game):
-        picture = last.state.picture(record.at_fault)
+        picture = last.state.picture(forfeit.seat)
         board.print_picture(out, picture)
         board.print_legend(out, [picture])
 
@@ -84,7 +85,7 @@ def print_tournament_check(out: Console, check: TournamentCheck, strict: bool) -
             paragraph(out, f"{player.name} {finding.text}")
 
     if not check.estimate:
-        paragraph(out, "Fewer than two players can start.", "bold")
+        paragraph(out, f"Fewer than {spelled(check.seats)} players can start.", "bold")
         return
     games, seconds, workers = check.estimate
     duration = f"about {_duration(seconds)} with {counted(workers, 'worker')}"

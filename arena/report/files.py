@@ -13,13 +13,14 @@ from typing import Any, TextIO
 import pandas as pd
 
 from arena.errors import ArenaError, InputError
+from arena.referee.stand_in import has_stand_ins
 from arena.report import page
 from arena.results.moves import move_columns, move_rows
 from arena.results.summary import Summary
 from arena.storage import manifest
 from arena.storage.folders import display_path
-from arena.storage.saved_run import GAME_COLUMNS, SavedRun
-from arena.storage.store import FILE_NAME, FORMAT
+from arena.storage.saved_run import SavedRun
+from arena.storage.store import FILE_NAME
 from arena.text import FORMULA_STARTS
 
 
@@ -35,7 +36,7 @@ def write_all(summary: Summary, stopped: bool = False) -> None:
         "pairs.csv": partial(_write_frame, summary.pairs),
         "seats.csv": partial(_write_frame, summary.seats),
         "timing.csv": partial(_write_frame, summary.timing),
-        "games.csv": lambda stream: write_csv(stream, GAME_COLUMNS, run.game_rows()),
+        "games.csv": lambda stream: write_csv(stream, run.game_columns, run.game_rows()),
         "report.html": lambda stream: stream.write(page.render(summary, stopped)),
     }
     names_by_cause = defaultdict(list)
@@ -63,7 +64,7 @@ def write_run_json(run: SavedRun) -> None:
 
 def _write_run_json(run: SavedRun, stream: TextIO) -> None:
     status = "complete" if run.is_complete else "incomplete"
-    about = {"format": FORMAT, "status": status, **manifest.encode(run.spec, run)}
+    about = {"format": run.store_format, "status": status, **manifest.encode(run.spec, run)}
     stream.write(_strict_json(about, indent=2, ensure_ascii=False) + "\n")
 
 
@@ -93,9 +94,13 @@ def export(run: SavedRun, form: str, stream: TextIO) -> None:
         with run.game_errors():
             write_csv(stream, move_columns(run.game), move_rows(run.game, run.records()))
         return
+    keys = ("game", "players", "setup", "moves", "scores", "winner", "termination")
     for record in run.records():
-        keys = ("game", "players", "setup", "moves", "scores", "winner", "termination")
-        stream.write(_strict_json({key: getattr(record, key) for key in keys}) + "\n")
+        line = {key: getattr(record, key) for key in keys}
+        if has_stand_ins(len(record.players), run.spec.rank_by):
+            line["points"] = record.points
+            line["forfeits"] = [forfeit._asdict() for forfeit in record.forfeits]
+        stream.write(_strict_json(line) + "\n")
 
 
 def export_to(run: SavedRun, form: str, path: Path) -> None:

@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 from math import ceil, floor, isfinite, log10
-from typing import Any
+from typing import Any, NamedTuple
 
 import jinja2
+import pandas as pd
 from markupsafe import Markup
 
 from arena.report import verdict
@@ -17,6 +18,7 @@ _MAX_MOVES, _MAX_MOVES_WHEN_STOPPED = 30_000, 3_000
 _MAX_DETAILED = 64  # Players in the heat map and the score distributions.
 _MAX_FORFEIT_ROWS = 200
 _BINS = 24
+_AHEAD_LEVEL_BEHIND = "how often it finished ahead, level and behind"
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("arena.report"),
@@ -29,6 +31,15 @@ _TEMPLATES.filters["fixed"] = lambda value, form: format(value, form) if value =
 _TEMPLATES.filters["points"] = verdict.points
 
 
+class _Plot(NamedTuple):
+    """What the ranking's plot shows."""
+
+    title: str
+    column: str
+    form: str
+    note: str
+
+
 def render(summary: Summary, stopped: bool = False) -> str:
     run = summary.run
     standings = summary.standings.to_dict("records")
@@ -38,6 +49,10 @@ def render(summary: Summary, stopped: bool = False) -> str:
     detailed = ranking[:_MAX_DETAILED]
     shown_pairs = pairs[pairs["player"].isin(detailed) & pairs["opponent"].isin(detailed)]
     spec, conditions = run.spec, run.spec.conditions
+    plot, crosstable_note, cells = (_by_score if spec.rank_by == "score" else _by_wins)(
+        summary, shown_pairs
+    )
+    plotted = summary.standings[[plot.column, f"{plot.column}_low", f"{plot.column}_high"]]
     context = {
         # Only what may be published: the conditions also have the seed.
         "name": spec.name,
@@ -45,7 +60,7 @@ def render(summary: Summary, stopped: bool = False) -> str:
         "isolation": conditions.isolation,
         "rules": conditions.rules,
         "limits": conditions.limits,
-        "seat_names": spec.seats,
+        "seats_title": verdict.seats_title(spec.seats),
         "excluded": [(p.name, p.exclusion.message) for p in spec.players if p.exclusion],
         "stored": run.count,
         "planned": run.planned_games,
@@ -53,9 +68,11 @@ def render(summary: Summary, stopped: bool = False) -> str:
         "details": result.details,
         "unseparated": result.unseparated,
         "standings": standings,
-        "axis": _axis(summary.standings["elo_low"].min(), summary.standings["elo_high"].max()),
+        "plot": plot,
+        "axis": _axis(plotted.min().min(), plotted.max().max()),
+        "crosstable_note": crosstable_note,
         "detailed": detailed,
-        "pairs": {(row["player"], row["opponent"]): row for row in shown_pairs.to_dict("records")},
+        "pairs": {(row["player"], row["opponent"]): row for row in cells.to_dict("records")},
         "scores": _histograms(run, detailed),
         "seats": summary.seats.to_dict("records"),
         "forfeits": run.forfeits(),
@@ -70,6 +87,29 @@ def render(summary: Summary, stopped: bool = False) -> str:
     )
     # With no "<" in it, nothing in the data can end its script element.
     return template.render(context, embedded=len(replays), data=Markup(replays.to_json()))
+
+
+def _by_wins(summary: Summary, pairs: pd.DataFrame) -> tuple[_Plot, str, pd.DataFrame]:
+    """Return the plot, and the crosstable's note and cells. A cell's `heat` is from -1 to 1."""
+    plot = _Plot(
+        "Elo", "elo", "+z.0f", "Bradley–Terry ratings, centered on zero, with 95% intervals."
+    )
+    note = "The row's share of the points, and its wins, draws and losses."
+    if len(summary.run.spec.seats) > 2:
+        note = f"The row's share of the points between the two, and {_AHEAD_LEVEL_BEHIND}."
+    share = (pairs["wins"] + pairs["draws"] / 2) / pairs["games"]
+    return plot, note, pairs.assign(shown=share.map("{:.0%}".format), heat=2 * share - 1)
+
+
+def _by_score(summary: Summary, pairs: pd.DataFrame) -> tuple[_Plot, str, pd.DataFrame]:
+    form = verdict.score_format(summary)
+    plot = _Plot(
+        "Mean score", "mean_score", form, "Mean scores against this field, with 95% intervals."
+    )
+    note = f"The row's mean score in its games with the column, and {_AHEAD_LEVEL_BEHIND}."
+    scores = pairs["mean_score"]
+    heat = (2 * (scores - scores.min()) / (scores.max() - scores.min()) - 1).fillna(0)
+    return plot, note, pairs.assign(shown=scores.map(f"{{:{form}}}".format), heat=heat)
 
 
 def _axis(low: float, high: float) -> dict[str, Any] | None:

@@ -9,8 +9,6 @@ from arena.referee.record import Record
 from arena.referee.values import plain_scores, to_json
 from arena.storage.saved_run import SavedRun
 
-_VIEWERS = (None, 0, 1)
-
 
 def _json(value: object) -> str:
     return to_json(value).replace("<", "\\u003c")
@@ -44,7 +42,8 @@ class Replays:
         for record in records:
             if record.game in self._games:
                 continue
-            cost = len(record.moves) + 1
+            # The budget is in moves of a two-seat game, each of which is drawn for three viewers.
+            cost = (len(record.moves) + 1) * (len(record.players) + 1) // 3
             if self._moves + cost > max_moves:
                 return
             known = len(self._cells), self._cell_bytes
@@ -58,19 +57,22 @@ class Replays:
             self._moves += cost
 
     def _encode(self, record: Record) -> dict[str, Any]:
-        before = [Picture()] * len(_VIEWERS)
+        seats = len(record.players)
+        viewers = None, *range(seats)
+        before = [Picture()] * len(viewers)
         frames = []
         for _, mover, state in replay.steps(self._run.game, record):
-            pictures = [state.picture(viewer) for viewer in _VIEWERS]
+            pictures = [state.picture(viewer) for viewer in viewers]
             changes = [self._change(old, new) for old, new in zip(before, pictures, strict=True)]
             # A seat that sees just what the referee sees, as is usual, is stored as 0.
             seen = [0 if change == changes[0] else change for change in changes[1:]]
-            frames.append([mover, *plain_scores(state), changes[0], *seen])
+            frames.append([mover, plain_scores(state, seats), changes[0], *seen])
             before = pictures
         return {
             "number": record.game,
             "players": [self._ranking.index(name) for name in record.players],
             "ending": replay.ending(record),
+            "forfeit_plies": {forfeit.seat: forfeit.ply for forfeit in record.forfeits},
             "frames": frames,
         }
 

@@ -1,5 +1,7 @@
 """A run's tables, in the terminal."""
 
+from collections.abc import Sequence
+
 from rich.console import Console
 from rich.text import Text
 
@@ -41,28 +43,50 @@ def _standings(out: Console, summary: Summary, unseparated: set[str]) -> None:
         f"{place}{'~' if player in unseparated else ' '}" if unseparated else str(place)
         for place, player in zip(table["place"], table["player"], strict=True)
     ]
+    by_score = summary.run.spec.rank_by == "score"
+    columns = _score_columns(summary) if by_score else _wins_columns(out, summary)
+    title = "Standings" + " (~ marks a player not yet separated from the next)" * bool(unseparated)
+    print_table(out, title, [Column("#", places), _names(summary)], columns)
+
+
+def _wins_columns(out: Console, summary: Summary) -> list[Column]:
+    table = summary.standings
     intervals = [
         f"{100 * low:.1f}-{100 * high:.1f}" if low == low else "-"
         for low, high in zip(table["win_rate_low"], table["win_rate_high"], strict=True)
     ]
     margin = "+/-" if out.options.ascii_only else "±"
-    columns = [
+    return [
         Column("Points", [verdict.points(value) for value in table["points"]]),
+        *_record_columns(summary),
+        Column("95%\ninterval", intervals),
+        numbers("Mean\nscore", table["mean_score"], verdict.score_format(summary)),
+        numbers("Elo", table["elo"], "+z.0f"),
+        numbers(margin, table["elo_high"] - table["elo"], ".0f"),
+    ]
+
+
+def _score_columns(summary: Summary) -> list[Column]:
+    table, form = summary.standings, verdict.score_format(summary)
+    intervals = [
+        f"{low:{form}} to {high:{form}}" if low == low else "-"
+        for low, high in zip(table["mean_score_low"], table["mean_score_high"], strict=True)
+    ]
+    return [
+        numbers("Mean\nscore", table["mean_score"], form),
+        Column("95%\ninterval", intervals),
+        *_record_columns(summary),
+    ]
+
+
+def _record_columns(summary: Summary) -> list[Column]:
+    table = summary.standings
+    return [
         numbers("W", table["wins"]),
         numbers("D", table["draws"]),
         numbers("L", table["losses"]),
         numbers("Win\nrate", table["win_rate"], ".1%"),
-        Column("95%\ninterval", intervals),
-        numbers(
-            "Mean\nscore",
-            table["mean_score"],
-            "z.1f" if table["mean_score"].abs().max() > 3 else "z.2f",
-        ),
-        numbers("Elo", table["elo"], "+z.0f"),
-        numbers(margin, table["elo_high"] - table["elo"], ".0f"),
     ]
-    title = "Standings" + " (~ marks a player not yet separated from the next)" * bool(unseparated)
-    print_table(out, title, [Column("#", places), _names(summary)], columns)
 
 
 def _names(summary: Summary) -> Column:
@@ -74,12 +98,9 @@ def _crosstable(out: Console, summary: Summary) -> None:
     if len(ranking) > _LARGEST_CROSSTABLE:
         paragraph(out, f"The crosstable of {len(ranking)} players is in pairs.csv.\n")
         return
-    cells = {}
-    for player, opponent, wins, draws, losses in summary.pairs[
-        ["player", "opponent", "wins", "draws", "losses"]
-    ].itertuples(index=False):
-        style = "green" if wins > losses else "red" if wins < losses else ""
-        cells[player, opponent] = Text(f"{wins}-{draws}-{losses}", style)
+    meaning, texts = _crosstable_cells(summary)
+    pairs = zip(summary.pairs["player"], summary.pairs["opponent"], strict=True)
+    cells = dict(zip(pairs, texts, strict=True))
     # Short names head their own columns. Long ones would waste the width, so rows get numbers.
     by_name = max(map(len, ranking)) <= 12 and len(ranking) <= 6
     headers = ranking if by_name else [f"vs {number}" for number in range(1, len(ranking) + 1)]
@@ -90,15 +111,30 @@ def _crosstable(out: Console, summary: Summary) -> None:
         Column(header, [cells.get((player, opponent), "") for player in ranking])
         for header, opponent in zip(headers, ranking, strict=True)
     ]
-    print_table(out, "Crosstable (the row's wins-draws-losses)", keys, columns)
+    print_table(out, f"Crosstable ({meaning})", keys, columns)
+
+
+def _crosstable_cells(summary: Summary) -> tuple[str, Sequence[str | Text]]:
+    """Return what the cells show, and a cell for each row of `pairs`."""
+    spec, pairs = summary.run.spec, summary.pairs
+    if spec.rank_by == "score":
+        scores = numbers("", pairs["mean_score"], verdict.score_format(summary))
+        return "the row's mean score in its games with the column", scores.cells
+    cells = []
+    for wins, draws, losses in pairs[["wins", "draws", "losses"]].itertuples(index=False):
+        style = "green" if wins > losses else "red" if wins < losses else ""
+        cells.append(Text(f"{wins}-{draws}-{losses}", style))
+    if len(spec.seats) > 2:
+        return "how often the row finished ahead-level-behind", cells
+    return "the row's wins-draws-losses", cells
 
 
 def _seats(out: Console, summary: Summary) -> None:
-    first, second = summary.run.spec.seats
-    outcomes = Column("Outcome", [f"{first} won", f"{second} won", "draw"], is_text=True)
+    seats = summary.run.spec.seats
+    outcomes = Column("Outcome", [*(f"{seat} won" for seat in seats), "draw"], is_text=True)
     table = summary.seats
     columns = [numbers("Games", table["games"]), numbers("Share", table["share"], ".2%")]
-    print_table(out, f"{first.capitalize()} against {second}", [outcomes], columns)
+    print_table(out, verdict.seats_title(seats), [outcomes], columns)
 
 
 def _sleepers(out: Console, summary: Summary) -> None:

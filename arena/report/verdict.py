@@ -1,12 +1,14 @@
 """Results in plain words, for the terminal and the page alike."""
 
-from math import ceil, isfinite, log10, sqrt
+from collections.abc import Sequence
+from math import ceil, comb, isfinite, log10, sqrt
 from typing import NamedTuple
 
 from arena.analysis.sequential import Sprt
 from arena.formats.duel import DuelFormat
 from arena.results.summary import Summary
-from arena.text import counted
+from arena.storage.saved_run import SavedRun
+from arena.text import counted, listed, spelled
 
 _MAX_NAMED = 3
 
@@ -25,7 +27,7 @@ def verdict_of(summary: Summary) -> Verdict:
         test = duel.test(run.winners())
         stopped = f"The duel is undecided so far, after {counted(run.count, 'game')}."
         headline = conclusion(test, *duel.players) if run.is_complete else stopped
-        return Verdict(headline, scoreline(test), set())
+        return Verdict(headline, [*scoreline(test), *duel_caveats(run)], set())
     unseparated = {call.ahead for call in summary.close_calls}
     return Verdict(_headline(summary), _caveats(summary), unseparated)
 
@@ -38,18 +40,32 @@ def _headline(summary: Summary) -> str:
     leaders = table.loc[table["place"] == 1, "player"].tolist()
     best, second = table.iloc[0], table.iloc[1]
     if len(leaders) > 1:
-        names = f"{', '.join(leaders[:-1])} and {leaders[-1]}"
-        return f"{names} share first place{'' if summary.run.is_complete else ' so far'}."
-    total = f"{points(best['points'])} of {counted(best['games'], 'point')}"
+        return f"{listed(leaders)} share first place{'' if summary.run.is_complete else ' so far'}."
+    if summary.run.spec.rank_by == "score":
+        total = f"a mean score of {best['mean_score']:{score_format(summary)}}"
+        gap = best["mean_score"] - second["mean_score"]
+        shown = format(gap, score_format(summary))
+        margin = f"{shown if shown.strip('0.') else f'{gap:.1g}'} ahead of {second['player']}"
+    else:
+        total = f"{points(best['points'])} of {counted(best['games'], 'point')}"
+        gap = best["points"] - second["points"]
+        margin = f"ahead of {second['player']}"
+        margin = f"{points(gap)} {margin}" if gap else f"{margin} on score difference"
     if not summary.run.is_complete:
         return f"{best['player']} leads so far, with {total}."
-    gap = best["points"] - second["points"]
-    margin = (
-        f"{points(gap)} ahead of {second['player']}"
-        if gap
-        else f"ahead of {second['player']} on score difference"
-    )
     return f"{best['player']} wins with {total}, {margin}."
+
+
+def score_format(summary: Summary) -> str:
+    """Return the format for a run's mean scores. Where they decide, it shows more digits."""
+    largest = summary.standings["mean_score"].abs().max()
+    if summary.run.spec.rank_by == "score":
+        return "z.1f" if largest > 100 else "z.2f" if largest > 3 else "z.3f"
+    return "z.1f" if largest > 3 else "z.2f"
+
+
+def seats_title(seats: Sequence[str]) -> str:
+    return f"{seats[0].capitalize()} against {seats[1]}" if len(seats) == 2 else "Wins by seat"
 
 
 def points(value: float) -> str:
@@ -58,25 +74,44 @@ def points(value: float) -> str:
 
 def _caveats(summary: Summary) -> list[str]:
     """Say which neighbors need more games, and about how many."""
-    if summary.standings["elo"].isna().any():
-        return ["There are too few games to rate the players."]
-    played = summary.standings["games"].mean() / (len(summary.standings) - 1)
+    spec, table = summary.run.spec, summary.standings
+    by_score, seats = spec.rank_by == "score", len(spec.seats)
+    if table["mean_score_low" if by_score else "elo"].isna().any():
+        return [f"There are too few games to {'compare' if by_score else 'rate'} the players."]
+    if by_score and summary.mean_scores.has_single_games:
+        return [
+            "Some players met only once, so the intervals also count the differences between "
+            "opponents, and are too wide. Two games of each meeting would narrow them."
+        ]
+    if by_score and (table["mean_score_low"] == table["mean_score_high"]).all():
+        return [
+            "No score varied between games of the same players, so the intervals have no width."
+        ]
+    played = table["games"].mean() / comb(len(table) - 1, seats - 1)
+    meeting = "a pair" if seats == 2 else f"for each set of {spelled(seats)}"
     calls, sentences = summary.close_calls, []
     for ahead, behind, factor in calls[:_MAX_NAMED]:
         if factor > 100:
             advice = "they may well be equal"
         else:
             step = 10 ** max(ceil(log10(played * factor)) - 2, 0)
-            advice = (
-                f"a gap of this size needs about {ceil(played * factor / step) * step:,} games a"
-                " pair"
-            )
+            needed = ceil(played * factor / step) * step
+            advice = f"a gap of this size needs about {needed:,} games {meeting}"
         sentences.append(f"{ahead} and {behind} need more games to be told apart: {advice}.")
     if len(calls) > _MAX_NAMED:
         sentences.append(
             f"The same goes for {counted(len(calls) - _MAX_NAMED, 'more pair')} of neighbors."
         )
     return sentences
+
+
+def duel_caveats(run: SavedRun) -> list[str]:
+    if run.spec.rank_by != "score":
+        return []
+    return [
+        f"A duel tests only who outscores the other, and {run.spec.conditions.game} is ranked by "
+        "mean score against a whole field. To compare the two in that, use arena run."
+    ]
 
 
 def scoreline(test: Sprt) -> list[str]:

@@ -14,7 +14,7 @@ from arena.referee.record import Record
 from arena.results.moves import move_columns, move_rows
 from arena.results.summary import Summary
 from arena.results.typed_frames import typed_frame
-from arena.storage.saved_run import GAME_COLUMNS, PLAYER_GAME_COLUMNS, SavedRun
+from arena.storage.saved_run import PLAYER_GAME_COLUMNS, SavedRun
 
 _PLAYER_COLUMNS = {
     "player": "player",
@@ -61,7 +61,7 @@ class Results:
 
     @cached_property
     def seats(self) -> pd.DataFrame:
-        """How often each seat won, and how often neither did."""
+        """How often each seat won, and how often first place was shared."""
         return self._summary.seats
 
     @cached_property
@@ -72,11 +72,11 @@ class Results:
     @cached_property
     def games(self) -> pd.DataFrame:
         """A row for each game."""
-        return typed_frame(self._run, self._run.game_rows(), GAME_COLUMNS)
+        return typed_frame(self._run, self._run.game_rows(), self._run.game_columns)
 
     @cached_property
     def player_games(self) -> pd.DataFrame:
-        """Two rows for each game, one from each side."""
+        """A row for each game and seat."""
         return typed_frame(self._run, self._run.player_game_rows(), PLAYER_GAME_COLUMNS)
 
     @cached_property
@@ -123,7 +123,10 @@ class Results:
         return self._run.records(map(int, given))
 
     def __repr__(self) -> str:
-        brief = self.standings[["place", "player", "points", "wins", "draws", "losses", "elo"]]
+        shown = ["points", "wins", "draws", "losses", "elo"]
+        if self._run.spec.rank_by == "score":
+            shown = ["mean_score", "mean_score_low", "mean_score_high", "wins", "draws", "losses"]
+        brief = self.standings[["place", "player", *shown]]
         return (
             f"{self._summary.title}\n{brief.to_string(index=False, float_format='{:z.1f}'.format)}"
         )

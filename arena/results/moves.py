@@ -8,23 +8,19 @@ from arena.referee import replay
 from arena.referee.record import Record
 from arena.referee.values import plain_scores
 
-_COLUMNS = {
-    "game": "int64",
-    "ply": "int64",
-    "player": "player",
-    "move": "category",
-    "score_1": "score",
-    "score_2": "score",
-}
+_COLUMNS = {"game": "int64", "ply": "int64", "player": "player", "move": "category"}
 
 
 def move_columns(game: Game) -> dict[str, str]:
-    return {**_COLUMNS, **game.move_columns}
+    scores = {f"score_{seat + 1}": "score" for seat in range(len(game.seats))}
+    return {**_COLUMNS, **scores, **game.move_columns}
 
 
 def move_rows(game: Game, records: Iterable[Record]) -> Iterator[tuple[Any, ...]]:
+    """A stand-in's moves have no player."""
     for record in records:
         for ply, mover, state in replay.steps(game, record):
             if mover is not None:
-                player, move = record.players[mover], record.moves[ply - 1]
-                yield record.game, ply, player, move, *plain_scores(state), *state.move_details()
+                player = None if record.is_stand_in(mover, ply) else record.players[mover]
+                values = *plain_scores(state, len(record.players)), *state.move_details()
+                yield record.game, ply, player, record.moves[ply - 1], *values

@@ -1,14 +1,22 @@
 """The tables that sum a run up, computed once for the reports and `Results` alike."""
 
+from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import islice
+from typing import Any
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from arena.analysis import standings
-from arena.analysis.bradley_terry import Fit
+from arena.analysis.bradley_terry import Array, Finishes, Fit
+from arena.analysis.mean_scores import Lineups, MeanScores, mean_scores
 from arena.analysis.standings import CloseCall
 from arena.results.typed_frames import typed_frame
 from arena.storage.saved_run import SavedRun
+
+_GAMES_AT_A_TIME = 10_000
 
 
 class Summary:
@@ -19,23 +27,38 @@ class Summary:
 
     @cached_property
     def standings(self) -> pd.DataFrame:
-        return standings.standings(self._totals, self.run.spec.names, self._model)
+        return standings.standings(
+            self._seat_totals,
+            self._pair_totals,
+            self._model,
+            self.mean_scores,
+            self.run.spec.rank_by,
+        )
 
     @cached_property
     def pairs(self) -> pd.DataFrame:
-        return standings.pairs(self._totals, self.run.spec.names)
+        return standings.pairs(self._pair_totals, self.run.spec.names)
 
     @cached_property
     def seats(self) -> pd.DataFrame:
-        return standings.seats(self._totals, self.run.spec.seats)
+        return standings.seats(self._seat_totals, self.run.spec.seats)
 
     @cached_property
     def timing(self) -> pd.DataFrame:
-        return standings.timing(self._totals, self.run.spec.names)
+        return standings.timing(self._seat_totals, self.run.spec.names)
 
     @cached_property
     def close_calls(self) -> list[CloseCall]:
-        return standings.close_calls(self._model, self.standings["player"].tolist())
+        model = self.mean_scores if self.run.spec.rank_by == "score" else self._model
+        return standings.close_calls(model, self.standings["player"].tolist())
+
+    @cached_property
+    def mean_scores(self) -> MeanScores:
+        seats = len(self.run.spec.seats)
+        players, sums = self._as_arrays(self.run.lineup_totals(), 1 + seats + seats**2)
+        games, scores, products = sums[:, 0], sums[:, 1 : 1 + seats], sums[:, 1 + seats :]
+        lineups = Lineups(players, games, scores, products.reshape(-1, seats, seats))
+        return mean_scores(self.run.spec.names, lineups)
 
     @property
     def title(self) -> str:
@@ -47,8 +70,30 @@ class Summary:
 
     @cached_property
     def _model(self) -> Fit | None:
-        return standings.rating_model(self._totals, self.run.spec.names)
+        model = standings.rating_model(self._pair_totals, self.run.spec.names)
+        return (
+            model.clustered(self._finishes()) if model and len(self.run.spec.seats) > 2 else model
+        )
+
+    def _finishes(self) -> Iterator[Finishes]:
+        rows = self.run.finishes()
+        while some := list(islice(rows, _GAMES_AT_A_TIME)):
+            yield Finishes(*self._as_arrays(some, len(self.run.spec.seats)))
+
+    def _as_arrays(
+        self, rows: Iterable[tuple[Any, ...]], numbers: int
+    ) -> tuple[NDArray[np.intp], Array]:
+        """Split rows of a name for each seat and then some numbers. A name becomes its index."""
+        seats = len(self.run.spec.seats)
+        index = {name: place for place, name in enumerate(self.run.spec.names)}
+        coded = ((*map(index.get, row[:seats]), *row[seats:]) for row in rows)
+        table: Any = np.fromiter(coded, np.dtype((float, seats + numbers)))
+        return table[:, :seats].astype(np.intp), table[:, seats:]
 
     @cached_property
-    def _totals(self) -> pd.DataFrame:
-        return typed_frame(self.run, self.run.totals(), standings.TOTALS)
+    def _seat_totals(self) -> pd.DataFrame:
+        return typed_frame(self.run, self.run.seat_totals(), standings.SEAT_TOTALS)
+
+    @cached_property
+    def _pair_totals(self) -> pd.DataFrame:
+        return typed_frame(self.run, self.run.pair_totals(), standings.PAIR_TOTALS)

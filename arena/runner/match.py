@@ -1,13 +1,15 @@
-"""Preparing a match between two players named on the command line."""
+"""Preparing a match between players who are named on the command line."""
 
 import os
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from arena.config.settings import Settings, Tournament, checked_options, parse_player, read_settings
 from arena.players import files
-from arena.players.player import PlayerSpec
-from arena.players.resolve import resolve
+from arena.players.player import Player, PlayerSpec
+from arena.players.resolve import distinct_names, resolve
+from arena.plugins.games import find_game
 from arena.runner.listener import Listener
 from arena.runner.prepare import prepare_run
 from arena.storage.folders import relative_path
@@ -24,22 +26,27 @@ def prepare_match(
     listener: Listener,
     out: Path | None = None,
     /,
-    **options: object,
+    **options: Any,
 ) -> RunSpec:
-    """Return a spec with the players in the order given.
+    """Return a spec with the first player, and then the second once for each other seat.
 
     Of `config`, it takes the game, the rules, the limits, the isolation and the players'
     `files`. It must not take the seed, or a practice match would show the tournament's deals.
     """
-    tournament = read_settings(config or {})
+    tournament = read_settings(config or {}, options.pop("game", None))
     settings = replace(tournament, name=name, home=Path.cwd(), seed=None)
     settings = replace(settings, **checked_options(**options))
     first, second = (
         resolve(_with_files(parse_player(player), tournament), settings.home) for player in players
     )
-    if second.name == first.name:
-        second = replace(second, name=f"{second.name} (2)")
-    return prepare_run(settings, {}, listener, players=[first, second], out=out)
+    seats = len(find_game(settings.game, settings.rules).seats)
+    return prepare_run(settings, {}, listener, players=seat_against(first, second, seats), out=out)
+
+
+def seat_against(player: Player, opponent: Player, seats: int) -> list[Player]:
+    """Return the player, and the opponent under a name of its own for each other seat."""
+    names = distinct_names([player.name, *[opponent.name] * (seats - 1)])
+    return [player, *(replace(opponent, name=name) for name in names[1:])]
 
 
 def _with_files(spec: PlayerSpec, tournament: Settings) -> PlayerSpec:

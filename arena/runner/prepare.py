@@ -12,14 +12,15 @@ from typing import Any
 import arena
 from arena.config.settings import MAX_GAMES, Settings
 from arena.errors import InputError, error_prefix
+from arena.formats.base import Format
 from arena.formats.round_robin import RoundRobin
 from arena.players.in_process_imports import check_one_process
 from arena.players.player import Player
 from arena.players.resolve import MAX_PLAYERS, resolve_all
 from arena.plugins import hooks
-from arena.plugins.games import find_game, game_errors
+from arena.plugins.games import DEFAULT_GAME, find_game, game_errors, is_built_in
 from arena.referee.conditions import Conditions
-from arena.referee.values import to_json
+from arena.referee.values import optional_member, to_json
 from arena.runner import isolation_checks
 from arena.runner.listener import Listener
 from arena.sandbox.cgroup import usable_cores
@@ -27,6 +28,7 @@ from arena.seats import isolation
 from arena.storage import folders
 from arena.storage.run_spec import Revision, RunSpec
 from arena.storage.saved_run import SavedRun
+from arena.text import spelled
 
 _SHORT_SEED = 20
 
@@ -48,7 +50,8 @@ def prepare_run(
     settings = replace(settings, **options)
     if players is None:
         with error_prefix(settings.place), listener.status("Preparing the players"):
-            players = resolve_all(settings.players, settings.home, listener.inform)
+            built_in = is_built_in(settings.game)
+            players = resolve_all(settings.players, settings.home, listener.inform, built_in)
     if on_cluster:  # Each Dask worker checks its own machine.
         level = settings.isolation or "sandbox"
     else:
@@ -57,10 +60,10 @@ def prepare_run(
     with game_errors(settings.game, game):
         to_json(settings.rules)  # They must be storable.
     _warn_of_like_names(players, listener)
-    run_format = RoundRobin(settings.games_per_pair)
+    run_format = RoundRobin(settings.games_per_pair, seats=len(game.seats))
     games = run_format.max_games(len(players))
     with error_prefix(settings.place):
-        _check_size(len(players), games)
+        _check_size(players, run_format, settings.game)
         if level == "sandbox":
             hidden = [settings.file, settings.home / folders.RESULTS, out]
             hidden += [previous.folder] if previous else []
@@ -79,7 +82,8 @@ def prepare_run(
         conditions=Conditions(settings.game, settings.rules, settings.limits, level, seed),
         players=tuple(players),
         format=run_format,
-        seats=game.seats,
+        seats=tuple(game.seats),
+        rank_by=settings.rank_by or optional_member(game, "rank_by"),
         workers=min(settings.workers or usable_cores(), games),
         home=str(settings.home),
         versions=_versions(),
@@ -100,16 +104,23 @@ def _warn_of_like_names(players: Sequence[Player], listener: Listener) -> None:
             )
 
 
-def _check_size(players: int, games: int) -> None:
-    if players < 2:
+def _check_size(players: Sequence[Player], run_format: Format, game: str) -> None:
+    entered, seats = len(players), run_format.seats
+    if entered < seats:
+        example = "deducer" if game == DEFAULT_GAME else "random"
         raise InputError(
-            f"a tournament needs at least two players, and this has {players}. "
-            'Add [[players]] with, say, strategy = "deducer".'
+            f"a tournament needs at least {spelled(seats)} players, one for each seat, and this "
+            f'has {entered}. Add [[players]] with, say, strategy = "{example}". One strategy '
+            "can be entered under several names."
         )
-    if players > MAX_PLAYERS:
-        raise InputError(f"{players:,} players are more than the limit of {MAX_PLAYERS:,}.")
-    if games > MAX_GAMES:
-        raise InputError(f"{games:,} games are more than the limit of {MAX_GAMES:,}.")
+    if entered > MAX_PLAYERS:
+        raise InputError(f"{entered:,} players are more than the limit of {MAX_PLAYERS:,}.")
+    if (games := run_format.max_games(entered)) > MAX_GAMES:
+        raise InputError(
+            f"{games:,} games are more than the limit of {MAX_GAMES:,}. Every {spelled(seats)} of "
+            f"the {entered:,} players would play {run_format.games_per_pair:,}, so enter fewer "
+            "players or lower games_per_pair."
+        )
 
 
 def _revisions(players: Sequence[Player], previous: Mapping[str, Revision]) -> dict[str, Revision]:

@@ -8,9 +8,10 @@ from itertools import islice
 from typing import Any
 
 from arena.errors import ArenaError, InputError
-from arena.plugins.games import providers
+from arena.plugins.games import offered_game, providers
 from arena.referee.conditions import Conditions
 from arena.referee.record import Record
+from arena.referee.stand_in import has_stand_ins
 from arena.referee.values import to_json
 from arena.runner import dispatch, interrupts
 from arena.runner.listener import Listener
@@ -58,7 +59,12 @@ def reuse_games(old: SavedRun, recorder: Recorder, listener: Listener) -> None:
     }
     numbering = new.format.numbering(new.names)
 
+    seats = len(new.seats)
+    forfeits_differ = len({has_stand_ins(seats, spec.rank_by) for spec in (old.spec, new)}) > 1
+
     def new_number(record: Record) -> int | None:
+        if forfeits_differ and record.forfeits:
+            return None
         return numbering(record) if unchanged.issuperset(record.players) else None
 
     records = (
@@ -89,9 +95,10 @@ def _copy_logs(
         logged[name] = set(numbers)
         interrupts.check()
     for record in old.forfeited_records():  # The old log may be gone, or capped.
-        name = record.players[record.at_fault or 0]
-        if (number := new_number(record)) and record.game not in logged[name]:
-            logs.add([LogEntry(name, number, f"{record.termination}: {record.detail}", True)])
+        for _, seat, termination, detail in record.forfeits:
+            name = record.players[seat]
+            if (number := new_number(record)) and record.game not in logged[name]:
+                logs.add([LogEntry(name, number, f"{termination}: {detail}", True)])
 
 
 def _changed_conditions(old: RunSpec, new: RunSpec) -> Iterator[str]:
@@ -104,7 +111,10 @@ def _changed_conditions(old: RunSpec, new: RunSpec) -> Iterator[str]:
         was = old.versions.get(package.name, package.version)
         if was != package.version:
             yield f"the game's package {package.name} changed from {was} to {package.version}"
-    yield from _changed_keys(*(_conditions_by_key(spec.conditions) for spec in (old, new)))
+    before = old.conditions
+    if before.game == new.conditions.game:  # A rule that is new since then had its default.
+        before = replace(before, rules={**offered_game(before.game).rules, **before.rules})
+    yield from _changed_keys(_conditions_by_key(before), _conditions_by_key(new.conditions))
 
 
 def _conditions_by_key(conditions: Conditions) -> dict[str, Any]:
@@ -126,13 +136,16 @@ def _changed_schedule(old: RunSpec, new: RunSpec) -> Iterator[str]:
         for kind in (old.format, new.format)
     ]
     yield from _changed_keys(*formats)
+    yield from _changed_keys({"rank_by": old.rank_by}, {"rank_by": new.rank_by})
     before, now = ({player.name: player for player in spec.players} for spec in (old, new))
     for name in sorted(before.keys() | now.keys()):
         if name not in now:
             yield f'"{name}" has withdrawn'
         elif name not in before:
-            # The revisions also have those who were omitted for playing another game.
-            if not (now[name].entered_by_default and name in old.revisions):
+            # The revisions also have those who were omitted for playing another game. A built-in
+            # that an upgrade has added takes no part either.
+            was_left_out = name in old.revisions or now[name].package == "frog-arena"
+            if not (now[name].entered_by_default and was_left_out):
                 yield f'"{name}" is new'
         elif before[name].code_hash and (exclusion := now[name].exclusion):
             yield f'"{name}" is now excluded, because {exclusion.message}'

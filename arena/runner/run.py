@@ -16,7 +16,7 @@ from arena.runner.resume import check_players_start, reuse_games
 from arena.storage.logs import LogEntry
 from arena.storage.run_spec import RunSpec
 from arena.storage.saved_run import SavedRun
-from arena.text import counted
+from arena.text import counted, spelled
 from arena.workers.pool import WorkerPool, local_pool
 
 _QUICK_TO_REPORT = 10_000  # Games.
@@ -93,25 +93,26 @@ def _open_folder(
     loads = dispatch.load_check(workers, spec.names)
     players = (dispatch.with_exclusion(player, loads) for player in spec.players)
     spec = replace(spec, players=tuple(player for player in players if not player.is_omitted))
-    _require_two(spec)
+    _require_enough(spec)
     for player in spec.players:
         if player.exclusion:
             listener.warn(f"{player.name} is excluded: {player.exclusion.message}")
     return new_run(spec, loads, listener, out)
 
 
-def _require_two(spec: RunSpec) -> None:
-    if (starters := len(spec.names)) >= 2:
+def _require_enough(spec: RunSpec) -> None:
+    if (starters := len(spec.names)) >= len(spec.seats):
         return
+    seats = spelled(len(spec.seats))
     excluded = [
         f"{p.name} did not start: {p.exclusion.message}" for p in spec.players if p.exclusion
     ]
     if not excluded:
         raise InputError(
-            f"A tournament needs at least two players, and this game has {starters} installed. "
-            "Enter one strategy twice, under two names, or install another."
+            f"A tournament needs at least {seats} players, and this game has {starters} installed. "
+            "Enter one strategy under several names, or install another."
         )
-    summary = f"A match needs two players, and only {counted(starters, 'player')} can start."
+    summary = f"A match needs {seats} players, and only {counted(starters, 'player')} can start."
     raise ArenaError("\n".join([summary, *excluded, "For a traceback, run: arena check PLAYER"]))
 
 

@@ -45,7 +45,10 @@ def run_tournament(
     with folders.locked(resumed.folder) if resumed else nullcontext():
         if old:
             old.verify()
-        options = {**resumed.spec.options, **options} if resumed else options
+        if resumed:
+            options = {**resumed.spec.options, **options}
+            # The game's own ranking may have changed since the run began.
+            settings = replace(settings, rank_by=settings.rank_by or resumed.spec.rank_by)
         spec = prepare_run(
             settings, options, listener, out=folder, previous=old, on_cluster=bool(scheduler)
         )

@@ -64,7 +64,7 @@ class MeteredProcess:
         """The most memory that the process has been seen to hold."""
         self.closed = False
         self.on_wait: Callable[[], None] = lambda: None
-        """Called now and then while an answer is awaited."""
+        """Called now and then while the process works, also over many quick answers."""
         self._start(command, cwd)
 
     def _start(self, command: Sequence[str], cwd: str) -> None:
@@ -132,6 +132,7 @@ class MeteredProcess:
                     if used > self._next_inspection:
                         self._next_inspection = used + _SECONDS_BETWEEN_INSPECTIONS
                         self.inspect()
+                        self.on_wait()
         except Forfeit as fault:
             if fault.termination not in _RECOVERABLE or fault.cause is Cause.MALFORMED_REPLY:
                 self.close()

@@ -10,6 +10,7 @@ from arena.host.strategy import EMPTY_STRATEGY, HostConfig
 from arena.players.installed import observer_modules
 from arena.players.player import Player
 from arena.referee.conditions import Conditions
+from arena.referee.values import optional_member
 from arena.sandbox.affinity import pinned_to_core
 from arena.sandbox.cgroup import usable_bytes
 from arena.seats.hosted import HostedSeat
@@ -25,6 +26,7 @@ def host_config(player: Player, conditions: Conditions, game: Game) -> HostConfi
         source=player.source,
         params=player.spec.params,
         game=conditions.game,
+        game_tags=tuple(optional_member(game, "tags")),
         observer=game.observer,
         observer_modules=observer_modules(game),
         time_limit=conditions.limits.move_seconds,

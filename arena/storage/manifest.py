@@ -33,6 +33,7 @@ def encode(spec: RunSpec, stored: StoredGames | None = None) -> dict[str, Any]:
                 "memory_mb": limits.memory_mb,
             },
             "rules": dict(conditions.rules),
+            "rank_by": spec.rank_by,
         },
         "seats": list(spec.seats),
         "seed": conditions.seed,
@@ -51,7 +52,7 @@ def encode(spec: RunSpec, stored: StoredGames | None = None) -> dict[str, Any]:
 def decode(data: Mapping[str, Any]) -> RunSpec:
     settings, limits = data["settings"], data["settings"]["limits"]
     format_type = next((kind for kind in FORMATS if kind.name in data), RoundRobin)
-    first, second = data["seats"]
+    seats, format_data = tuple(data["seats"]), data.get(format_type.name, {})
     return RunSpec(
         name=settings["name"],
         conditions=Conditions(
@@ -62,8 +63,9 @@ def decode(data: Mapping[str, Any]) -> RunSpec:
             seed=data["seed"],
         ),
         players=tuple(map(_decode_player, data["players"])),
-        format=format_type.from_json(settings["games_per_pair"], data.get(format_type.name, {})),
-        seats=(first, second),
+        format=format_type.from_json(settings["games_per_pair"], len(seats), format_data),
+        seats=seats,
+        rank_by=settings.get("rank_by", "wins"),  # Format 1 has no other ranking.
         workers=settings["workers"],
         home=data["home"],
         versions=data["versions"],

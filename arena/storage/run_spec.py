@@ -22,7 +22,7 @@ class RunSpec:
     conditions: Conditions
     players: tuple[Player, ...]
     format: Format
-    seats: tuple[str, str]
+    seats: tuple[str, ...]
     """The names of the game's seats, so that reports need no plugin."""
     workers: int
     home: str
@@ -33,6 +33,7 @@ class RunSpec:
     """What the command line changed, which `--resume` changes again."""
     revisions: Mapping[str, Revision]
     """The last revision of each player in this run and the runs that it reused."""
+    rank_by: str = "wins"
 
     @property
     def names(self) -> list[str]:

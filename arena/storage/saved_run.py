@@ -6,32 +6,18 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
 from functools import cached_property
+from itertools import combinations, product
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from arena.errors import ArenaError, InputError
 from arena.game import Game, Termination
 from arena.plugins.games import find_game, game_errors
-from arena.referee.record import Record, Timing
-from arena.storage import manifest, read_only
-from arena.storage.store import APPLICATION_ID, FILE_NAME, FORMAT, damaged, explaining_errors
+from arena.referee.record import Record, SeatForfeit, Timing
+from arena.storage import manifest, read_only, schema
+from arena.storage.schema import APPLICATION_ID, FORMAT, for_seats
+from arena.storage.store import FILE_NAME, damaged, explaining_errors
 
-_WINNER = "CASE result WHEN 1 THEN player_1 WHEN 0 THEN player_2 END"
-# The columns of games.csv and `Results.games`, each with its dtype and its SQL expression.
-_GAME_COLUMNS = [
-    ("game", "int64", "game"),
-    ("round_number", "int64", "round_number"),
-    ("player_1", "player", "player_1"),
-    ("player_2", "player", "player_2"),
-    ("score_1", "score", "score_1"),
-    ("score_2", "score", "score_2"),
-    ("result", "float64", "result"),
-    ("winner", "player", _WINNER),
-    ("termination", "termination", "termination"),
-    ("moves", "int64", "moves"),
-    ("detail", "string", "nullif(detail, '')"),
-]
-GAME_COLUMNS = {name: dtype for name, dtype, _ in _GAME_COLUMNS}
 PLAYER_GAME_COLUMNS = {
     "game": "int64",
     "player": "player",
@@ -42,9 +28,6 @@ PLAYER_GAME_COLUMNS = {
     "points": "float64",
     "forfeited": "bool",
 }
-_SCORES = """SELECT player_1 AS player, score_1 AS score FROM stored
-    UNION ALL SELECT player_2, score_2 FROM stored"""
-_NO_WALL_TIMES = "(SELECT NULL AS id, NULL AS wall_seconds_1, NULL AS wall_seconds_2)"
 
 
 class Forfeits(NamedTuple):
@@ -75,7 +58,7 @@ class SavedRun:
             raise InputError(f"{folder} is not a run: {cause}.")
         self._file = (folder / FILE_NAME).resolve()
         with self._connected() as database:
-            self._check_format(database)
+            self.store_format = self._checked_format(database)
             read_only.check_length(database, self._file)
             try:
                 stored = database.execute("SELECT manifest FROM run").fetchone()[0]
@@ -85,10 +68,9 @@ class SavedRun:
             self._last, self.count = database.execute(
                 "SELECT coalesce(max(id), 0), count(*) FROM games"
             ).fetchone()
-            has_wall_times = database.execute("PRAGMA table_info(wall_times)").fetchone()
-            self._wall_times = "wall_times" if has_wall_times else _NO_WALL_TIMES
+        self._seats = range(len(self.spec.seats))
 
-    def _check_format(self, database: sqlite3.Connection) -> None:
+    def _checked_format(self, database: sqlite3.Connection) -> int:
         application, version = (
             database.execute(f"PRAGMA {key}").fetchone()[0]
             for key in ("application_id", "user_version")
@@ -98,8 +80,9 @@ class SavedRun:
                 f"{self.folder} was saved in format {version} by a newer Arena, and this one reads "
                 f"up to format {FORMAT}. Upgrade frog-arena to open it."
             )
-        if (application, version) != (APPLICATION_ID, FORMAT):
+        if application != APPLICATION_ID or version < 1:
             raise sqlite3.DatabaseError("it is not an Arena store")
+        return int(version)
 
     def verify(self) -> None:
         """Read the whole file, so that damage is found before anything is written from it."""
@@ -145,96 +128,168 @@ class SavedRun:
         return self._records("round_number <= ?", round_number)
 
     def forfeited_records(self) -> Iterator[Record]:
-        return self._records("at_fault NOTNULL")
+        return self._records(self._each("forfeit_# NOTNULL", " OR "))
+
+    @property
+    def game_columns(self) -> dict[str, str]:
+        """The columns of games.csv and `Results.games`, with their dtypes."""
+        return {name: dtype for name, dtype, _ in self._game_columns()}
 
     def game_rows(self) -> Iterator[tuple[Any, ...]]:
-        """Stream a row of `GAME_COLUMNS` for each game."""
-        expressions = ", ".join(expression for _, _, expression in _GAME_COLUMNS)
+        """Stream a row of `game_columns` for each game."""
+        expressions = ", ".join(expression for _, _, expression in self._game_columns())
         return self._rows(f"SELECT {expressions} FROM stored ORDER BY game")
+
+    def _game_columns(self) -> list[tuple[str, str, str]]:
+        """Return each column's name, dtype and SQL expression."""
+
+        def stored(name: str, dtype: str, seats: range) -> list[tuple[str, str, str]]:
+            return [(f"{name}_{seat + 1}", dtype, f"{name}_{seat + 1}") for seat in seats]
+
+        first_two, more = self._seats[:2], self._seats[2:]
+        return [
+            ("game", "int64", "game"),
+            ("round_number", "int64", "round_number"),
+            *stored("player", "player", first_two),
+            *stored("score", "score", first_two),
+            ("result", "float64", "points_1"),
+            ("winner", "player", self._winner),
+            ("termination", "termination", "termination"),
+            ("moves", "int64", "moves"),
+            ("detail", "string", "nullif(detail, '')"),
+            *stored("player", "player", more),
+            *stored("score", "score", more),
+            # The scores do not show who finished last by forfeit, and `result` is for one seat.
+            *stored("points", "float64", self._seats if more else more),
+        ]
 
     def player_game_rows(self) -> Iterator[tuple[Any, ...]]:
         """Stream a row of `PLAYER_GAME_COLUMNS` for each game and seat."""
-        rows = self._rows(
-            """SELECT 1 AS seat, game, player_1, player_2, ?, score_1, score_2, result,
-                at_fault IS 0 FROM stored
-            UNION ALL SELECT 2, game, player_2, player_1, ?, score_2, score_1, 1 - result,
-                at_fault IS 1 FROM stored
-            ORDER BY game, seat""",
-            *self.spec.seats,
-        )
+        selects = []
+        for seat in self._seats:
+            others = [other for other in self._seats if other != seat]
+            opponent, against = for_seats("player_#", others), for_seats("score_#", others, " + ")
+            if len(others) > 1:
+                opponent, against = "NULL", f"({against}) / {len(others)}.0"
+            select = f"""SELECT # AS seat, game, player_#, {opponent}, ?, score_#, {against},
+                points_#, forfeit_# NOTNULL FROM stored"""
+            selects.append(for_seats(select, [seat]))
+        rows = self._rows(f"{' UNION ALL '.join(selects)} ORDER BY game, seat", *self.spec.seats)
         return (row[1:] for row in rows)
 
-    def totals(self) -> Iterator[tuple[Any, ...]]:
-        """Stream a row of `standings.TOTALS` for each player, opponent and seat."""
-        rows = self._rows(
-            f"""SELECT player_1, player_2, count(*), sum(result = 1), sum(result = 0.5),
-                sum(result = 0), total(score_1), total(score_2),
-                sum(at_fault IS 0), sum(moves_1), total(seconds_1), max(max_seconds_1),
-                total(moves_1 * (wall_seconds_1 NOTNULL)), total(wall_seconds_1),
-                sum(at_fault IS 1), sum(moves_2), total(seconds_2), max(max_seconds_2),
-                total(moves_2 * (wall_seconds_2 NOTNULL)), total(wall_seconds_2)
-            FROM stored LEFT JOIN {self._wall_times} USING (id) GROUP BY player_1, player_2"""
+    def seat_totals(self) -> Iterator[tuple[Any, ...]]:
+        """Stream a row of `standings.SEAT_TOTALS` for each player and seat."""
+        best = f"max({self._each('points_#')})"
+        select = f"""SELECT player_#, # - 1, count(*), sum(points_# = 1),
+            sum(points_# < 1 AND points_# = {best}), sum(points_# < {best}), count(forfeit_#),
+            sum(moves_#), total(seconds_#), max(max_seconds_#),
+            total(moves_# * (wall_seconds_# NOTNULL)), total(wall_seconds_#)
+            FROM stored GROUP BY player_#"""
+        return self._rows(self._each(select, " UNION ALL "))
+
+    def pair_totals(self) -> Iterator[tuple[Any, ...]]:
+        """Stream rows of `standings.PAIR_TOTALS`, each for two players in two given seats."""
+        for i, j in combinations(range(1, len(self._seats) + 1), 2):
+            for one, two, games, ahead, level, behind, score_1, score_2 in self._rows(
+                f"""SELECT player_{i}, player_{j}, count(*), sum(points_{i} > points_{j}),
+                sum(points_{i} = points_{j}), sum(points_{i} < points_{j}),
+                total(score_{i}), total(score_{j}) FROM stored GROUP BY 1, 2"""
+            ):
+                yield one, two, games, ahead, level, behind, score_1, score_2
+                yield two, one, games, behind, level, ahead, score_2, score_1
+
+    def lineup_totals(self) -> Iterator[tuple[Any, ...]]:
+        """Stream what `mean_scores.Lineups` holds, for each lineup: players in one seat order."""
+        players, numbers = self._each("player_#"), range(1, len(self._seats) + 1)
+        products = (f"total(score_{i} * score_{j})" for i, j in product(numbers, repeat=2))
+        return self._rows(
+            f"""SELECT {players}, count(*), {self._each("total(score_#)")}, {", ".join(products)}
+            FROM stored GROUP BY {players}"""
         )
-        for one, two, games, wins, draws, losses, score_1, score_2, *own in rows:
-            yield one, two, 0, games, wins, draws, losses, score_1, score_2, *own[:6]
-            yield two, one, 1, games, losses, draws, wins, score_2, score_1, *own[6:]
+
+    def finishes(self) -> Iterator[tuple[Any, ...]]:
+        """Stream each game's players, followed by their points."""
+        return self._rows(f"SELECT {self._each('player_#')}, {self._each('points_#')} FROM stored")
 
     def winners(self) -> Counter[str | None]:
-        return Counter(dict(self._rows(f"SELECT {_WINNER}, count(*) FROM stored GROUP BY 1")))
+        query = f"SELECT {self._winner}, count(*) FROM stored GROUP BY 1"
+        return Counter(dict(self._rows(query)))
 
     def forfeits(self) -> list[Forfeits]:
+        each = """SELECT player_# AS player, forfeit_# AS kind, game, forfeit_detail_# AS detail
+            FROM stored WHERE forfeit_# NOTNULL"""
         # With min(), SQLite takes the bare column `detail` from the row that has the minimum.
-        query = """SELECT iif(at_fault, player_2, player_1), termination, count(*), min(game),
-            detail FROM stored WHERE at_fault NOTNULL GROUP BY 1, 2 ORDER BY 1, 2"""
+        query = f"""SELECT player, kind, count(*), min(game), detail
+            FROM ({self._each(each, " UNION ALL ")}) GROUP BY 1, 2 ORDER BY 1, 2"""
         return [Forfeits(*row) for row in self._rows(query)]
 
     def score_range(self) -> ScoreRange | None:
         [(low, high, all_whole)] = self._rows(
-            f"SELECT min(score), max(score), min(typeof(score) = 'integer') FROM ({_SCORES})"
+            f"SELECT min(score), max(score), min(typeof(score) = 'integer') FROM ({self._scores})"
         )
         return None if low is None else ScoreRange(low, high, bool(all_whole))
 
     def score_histogram(self, low: float, width: float) -> Iterator[tuple[str, int, int]]:
         """Stream a player, a bin's index and its games, for bins of this width from `low` up."""
-        query = f"SELECT player, CAST((score - ?) / ? AS INTEGER), count(*) FROM ({_SCORES})"
+        query = f"SELECT player, CAST((score - ?) / ? AS INTEGER), count(*) FROM ({self._scores})"
         return self._rows(f"{query} GROUP BY 1, 2", low, width)
 
+    @property
+    def _winner(self) -> str:
+        return f"CASE 1 {self._each('WHEN points_# THEN player_#', ' ')} END"
+
+    @property
+    def _scores(self) -> str:
+        return self._each("SELECT player_# AS player, score_# AS score FROM stored", " UNION ALL ")
+
+    def _each(self, template: str, separator: str = ", ") -> str:
+        return for_seats(template, self._seats, separator)
+
     def _records(self, condition: str, *parameters: object) -> Iterator[Record]:
-        query = f"""SELECT stored.*, setup, plays.moves AS played, wall_seconds_1, wall_seconds_2
-            FROM stored LEFT JOIN plays USING (id) LEFT JOIN {self._wall_times} USING (id)
-            WHERE {condition} ORDER BY game"""
+        query = f"""SELECT stored.*, setup, plays.moves AS played
+            FROM stored LEFT JOIN plays USING (id) WHERE {condition} ORDER BY game"""
         for row in self._rows(query, *parameters, by_name=True):
             try:
-                yield _record(row)
+                yield _record(row, self._seats)
             except (ValueError, TypeError):
                 raise damaged(self.folder, f"game {row['game']} cannot be read") from None
 
     def _rows(self, query: str, *parameters: object, by_name: bool = False) -> Iterator[Any]:
         """Stream a query on `stored`, which is this snapshot's part of the table `games`."""
-        stored = f"WITH stored AS NOT MATERIALIZED (SELECT * FROM games WHERE +id <= {self._last})"
         with self._connected() as database:
+            # The format is looked up each time, since another process may migrate the store.
+            games = f"{schema.select_games(database)} WHERE +id <= {self._last}"
             database.row_factory = sqlite3.Row if by_name else None
-            yield from database.execute(f"{stored} {query}", parameters)
+            yield from database.execute(
+                f"WITH stored AS NOT MATERIALIZED ({games}) {query}", parameters
+            )
 
     @contextmanager
     def _connected(self) -> Iterator[sqlite3.Connection]:
         with explaining_errors(self.folder), closing(read_only.connect(self._file)) as database:
+            database.execute("BEGIN")  # So that all queries see the same tables.
             yield database
 
 
-def _record(row: sqlite3.Row) -> Record:
+def _record(row: sqlite3.Row, seats: range) -> Record:
+    def each(*columns: str) -> list[list[Any]]:
+        return [[row[f"{column}_{seat + 1}"] for column in columns] for seat in seats]
+
+    players, scores = zip(*each("player", "score"), strict=True)
+    timing = each("moves", "seconds", "max_seconds", "wall_seconds")
+    forfeits = (
+        SeatForfeit(ply, seat, Termination(kind), detail)
+        for seat, (ply, kind, detail) in enumerate(each("forfeit_ply", "forfeit", "forfeit_detail"))
+        if kind
+    )
     return Record(
-        players=(row["player_1"], row["player_2"]),
-        scores=(row["score_1"], row["score_2"]),
+        players=players,
+        scores=scores,
         termination=Termination(row["termination"]),
         setup=json.loads(row["setup"]),
         moves=tuple(json.loads(row["played"])),
-        timing=(
-            Timing(row["moves_1"], row["seconds_1"], row["max_seconds_1"], row["wall_seconds_1"]),
-            Timing(row["moves_2"], row["seconds_2"], row["max_seconds_2"], row["wall_seconds_2"]),
-        ),
-        at_fault=row["at_fault"],
-        detail=row["detail"],
+        timing=tuple(Timing(*values) for values in timing),
+        forfeits=tuple(sorted(forfeits)),
         round_number=row["round_number"],
         game=row["game"],
     )

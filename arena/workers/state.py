@@ -29,6 +29,7 @@ _MAX_LEFT_DESCRIPTORS, _MAX_LEFT_THREADS = 64, 16
 class WorkerState:
     def __init__(self, spec: RunSpec) -> None:
         self._conditions = conditions = spec.conditions
+        self._rank_by = spec.rank_by
         self._revisions = spec.revision_numbers
         self._sources = {player.name: player.source for player in spec.players if player.source}
         self._snapshots = {player.name: player.snapshot for player in spec.players}
@@ -57,7 +58,8 @@ class WorkerState:
 
         where = f" in game {number}, which is not stored"
         with game_errors(self._conditions.game, self._game, where):
-            record = loop.play(self._game, names, [seats[name] for name in names], seeds, on_fault)
+            in_order = [seats[name] for name in names]
+            record = loop.play(self._game, names, in_order, seeds, on_fault, rank_by=self._rank_by)
             check_storable(record)
         notices = self.clean_up(seats, number)
         record = replace(record, round_number=round_number, game=number)

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import arena
-from arena.analysis.bradley_terry import fit
+from arena.analysis.bradley_terry import Finishes, fit
 from arena.analysis.standings import wilson
 
 ELO = 400 / log(10)
@@ -154,3 +154,45 @@ def test_a_fit_that_does_not_converge_is_an_error(monkeypatch):
     monkeypatch.setattr("arena.analysis.bradley_terry._MAX_STEPS", 2)
     with pytest.raises(arena.ArenaError, match="did not converge"):
         arena.ratings(chain(3))
+
+
+def four_seat_games(rng, truth, rounds):
+    """Return a round robin in which each pair's odds are those of Bradley and Terry."""
+    tables = np.repeat(list(combinations(range(len(truth)), 4)), rounds, axis=0)
+    scores = truth[tables] / ELO + rng.gumbel(size=tables.shape)
+    columns = [f"{kind}_{seat}" for kind in ("player", "score") for seat in range(1, 5)]
+    return pd.DataFrame(dict(zip(columns, [*tables.T, *scores.T], strict=True)))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("rounds", [4, 40])
+def test_the_intervals_of_four_seat_games_hold_the_truth(rounds):
+    rng, truth = np.random.default_rng(1), np.array([-250, -90, -30, 30, 120, 220])
+    held = []
+    for _ in range(500):
+        table = arena.ratings(four_seat_games(rng, truth, rounds)).sort_values("player")
+        held += list((table.elo_low <= truth) & (truth <= table.elo_high))
+    assert 0.93 <= np.mean(held) <= 0.97
+
+
+def test_larger_games_are_rated_as_their_pairs_and_points_go_before_scores():
+    frame = pd.DataFrame([[*"abc", 3, 2, 2], [*"bca", 1, 5, 0]] * 3)
+    frame.columns = [f"{kind}_{seat}" for kind in ("player", "score") for seat in (1, 2, 3)]
+    as_pairs = games(("a", "b", 3, 0, 3), ("a", "c", 3, 0, 3), ("b", "c", 0, 3, 3))
+    assert elo(frame).to_dict() == pytest.approx(elo(as_pairs).to_dict())
+    assert elo(frame.assign(points_1=0, points_2=0.5, points_3=1)).idxmin() == "b"
+    with pytest.raises(ValueError, match="no column score_3"):
+        arena.ratings(frame.drop(columns="score_3"))
+    with pytest.raises(ValueError, match="must be a number"):
+        arena.ratings(frame.assign(score_2=np.nan))
+
+
+def test_larger_games_that_all_end_alike_still_leave_doubt():
+    frame = pd.DataFrame({"player_1": ["a"] * 6, "player_2": "b", "player_3": "c"})
+    assert (arena.ratings(frame.assign(score_1=1, score_2=1, score_3=1)).elo_se > 40).all()
+
+
+def test_a_sweep_at_a_table_of_four_is_weaker_evidence_than_its_pairs_alone():
+    model = fit(list("abcd"), np.triu(np.full((4, 4), 4.0), 1))
+    finishes = Finishes(np.tile(np.arange(4), (4, 1)), np.tile([1, 2 / 3, 1 / 3, 0], (4, 1)))
+    assert model.lead("a", "b") > 1.96 > model.clustered([finishes]).lead("a", "b")

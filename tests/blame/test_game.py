@@ -62,8 +62,9 @@ def test_a_bug_in_play_stops_the_run_and_stores_nothing(matches, bug):
 @pytest.mark.parametrize(
     ("bug", "why"),
     [
-        ("Matches.seats = 'a', 'b', 'c'", "seats must be two different names"),
-        ("Matches.seats = 'a', 'a'", "seats must be two different names"),
+        ("Matches.seats = tuple('abcdefghi')", "seats must be 2 to 8 different names"),
+        ("Matches.seats = 'a', 'a'", "seats must be 2 to 8 different names"),
+        ("Matches.rank_by = 'scores'", "rank_by must be"),
         ("Matches.rules = {'heaps': {1}}", "set is not plain data"),
         ("Matches.with_rules = lambda self, rules: 1 / 0", "ZeroDivisionError"),
         (OBSERVER + "def __init__(self): 1 / 0", "ZeroDivisionError"),

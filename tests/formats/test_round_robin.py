@@ -1,10 +1,10 @@
 from collections import Counter
-from itertools import islice, permutations
+from itertools import combinations, islice, permutations
 from types import SimpleNamespace
 
 import pytest
 
-from arena.formats.round_robin import RoundRobin
+from arena.formats.round_robin import RoundRobin, block_of
 from driving import record
 
 NO_GAMES = SimpleNamespace(count=0)
@@ -57,3 +57,35 @@ def test_another_runs_game_gets_the_number_that_it_would_be_played_under():
         assert number(record(99, players, round_number=round_number)) == game
     assert number(record(1, ("p00", "p01"), round_number=4)) is None
     assert number(record(1, ("p00", "stranger"))) is None
+
+
+@pytest.mark.parametrize(("players", "seats"), [(3, 3), (23, 3), (11, 4), (10, 8)])
+def test_every_set_plays_in_every_seat_under_numbers_that_reuse_finds_again(players, seats):
+    kind, field = RoundRobin(seats, seats=seats), names(players)
+    games = sorted(game for block in kind.next_blocks(field, NO_GAMES) for game in block)
+    sets = list(combinations(field, seats))
+    assert [game.game for game in games] == list(range(1, kind.max_games(players) + 1))
+    assert [game.players for game in games[: len(sets)]] == sets
+    assert [tuple(sorted(game.players)) for game in games] == sets * seats
+    assert (
+        len(set(Counter(seat for game in games for seat in enumerate(game.players)).values())) == 1
+    )
+    number = kind.numbering(field)
+    assert all(
+        number(record(players=game.players, round_number=game.round_number)) == game.game
+        for game in games
+    )
+
+
+def test_nobody_always_sits_behind_the_same_player():
+    orders = [game.players for game in block_of("abcd", range(1, 25))]
+    assert sorted(orders) == list(permutations("abcd"))
+    assert Counter(order.index("a") < order.index("b") for order in orders[:8]) == {
+        True: 4,
+        False: 4,
+    }
+
+
+def test_a_schedule_too_large_for_memory_starts_at_once():
+    [first] = next(RoundRobin(1, seats=4).next_blocks(names(300), NO_GAMES))
+    assert first == (1, 1, tuple(names(4)))

@@ -7,7 +7,7 @@ from arena.plugins.games import find_game
 from arena.referee import loop
 from arena.referee.seat import Forfeit, Seat
 from arena.referee.seeds import game_seeds
-from driving import record
+from driving import crashes, record
 
 NAMES = "ann", "bo"
 SEEDS = game_seeds("1", NAMES, 1, {})
@@ -113,15 +113,19 @@ def test_a_watcher_sees_the_opening_and_every_move():
 
 
 @pytest.mark.parametrize(
-    ("scores", "at_fault", "result", "winner"),
+    ("scores", "offenders", "points", "winner"),
     [
-        ((2, 1), None, 1, "a"),
-        ((1, 2), None, 0, "b"),
-        ((1, 1), None, 0.5, None),
-        ((2, 1), 0, 0, "b"),
-        ((1, 1), 1, 1, "a"),
+        ((2, 1), [], (1, 0), "a"),
+        ((1, 2), [], (0, 1), "b"),
+        ((1, 1), [], (0.5, 0.5), None),
+        ((2, 1), [0], (0, 1), "b"),
+        ((1, 1), [1], (1, 0), "a"),
+        ((1, 3, 2), [], (0, 1, 0.5), "b"),
+        ((3, 3, 2), [], (0.75, 0.75, 0), None),
+        ((-2, -2, 3), [0], (0, 0.5, 1), "c"),
+        ((9, 0, 5, 0, 7), [0, 2], (0.125, 0.625, 0.125, 0.625, 1), "e"),
     ],
 )
-def test_the_higher_score_wins_unless_it_forfeited(scores, at_fault, result, winner):
-    game = record(scores=scores, at_fault=at_fault)
-    assert (game.result, game.winner) == (result, winner)
+def test_points_are_the_share_of_the_others_that_a_seat_beat(scores, offenders, points, winner):
+    game = record(players=tuple("abcde")[: len(scores)], scores=scores, **crashes(*offenders))
+    assert (game.points, game.result, game.winner) == (points, points[0], winner)

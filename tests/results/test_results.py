@@ -14,6 +14,7 @@ COLUMNS = {
     "standings": (
         "place player games wins draws losses forfeits points win_rate win_rate_low win_rate_high"
         " draw_rate mean_score mean_score_against elo elo_low elo_high"
+        " mean_score_low mean_score_high"
     ),
     "pairs": "player opponent games wins draws losses win_rate mean_score mean_score_against",
     "seats": "outcome games share",
@@ -197,7 +198,7 @@ def overwrite(start, length=4096):
         (overwrite(0), 1, "is damaged"),
         (overwrite(-4096), 1, "is damaged"),
         (
-            lambda path: sqlite3.connect(path).execute("PRAGMA user_version = 2"),
+            lambda path: sqlite3.connect(path).execute("PRAGMA user_version = 3"),
             1,
             "by a newer Arena",
         ),

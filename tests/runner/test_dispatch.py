@@ -1,6 +1,6 @@
 import pytest
 
-from arena.formats.round_robin import pair_block
+from arena.formats.round_robin import block_of
 from arena.runner import dispatch
 from arena.workers.pool import local_pool
 from driving import match
@@ -16,7 +16,7 @@ def test_a_slow_pair_is_split_up_and_each_game_is_played_once(tmp_path, monkeypa
     with local_pool(spec) as workers:
         submit = workers.submit
         monkeypatch.setattr(workers, "submit", lambda t: sizes.append(len(t.block)) or submit(t))
-        block = pair_block(tuple(spec.names), range(1, 10))
+        block = block_of(tuple(spec.names), range(1, 10))
         results = list(dispatch.play_blocks(workers, [block]))
 
     in_one_second = len(results[0].records)

@@ -7,12 +7,15 @@ import shlex
 import shutil
 import signal
 import time
+from dataclasses import replace
 from pathlib import Path
 from random import Random
 
 import pytest
 
 import arena
+from arena.storage import store
+from arena.storage.saved_run import SavedRun
 from driving import (
     BOTS,
     SMALL,
@@ -312,3 +315,12 @@ def test_a_large_run_says_at_once_that_it_is_stopping_and_its_command_can_be_pas
         "Stopping, and writing the reports so far.",
         "Stopped. To resume, run: arena run ./-y.toml --resume ./-run",
     ]
+
+
+@pytest.mark.slow
+def test_a_default_field_resumes_although_an_upgrade_has_added_built_ins():
+    document = tournament(games_per_pair=1, rules={"size": 4, "frogs": 2}, isolation="none")
+    spec = SavedRun(arena.run(document, out="run").folder).spec
+    released = {name: revision for name, revision in spec.revisions.items() if name in spec.names}
+    store.create(Path("run"), replace(spec, revisions=released))
+    assert len(arena.run(document, resume="run").games) == 10

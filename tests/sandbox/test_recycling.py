@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 
 import arena
-from arena.formats.round_robin import pair_block
+from arena.formats.round_robin import block_of
 from arena.sandbox import recycling
 from arena.workers.state import WorkerState
 from arena.workers.tasks import PlayBlock
@@ -110,7 +110,7 @@ def test_every_process_is_replaced_in_the_end(monkeypatch):
         monkeypatch.setattr(recycling, "_MIN_START_UPS", start_ups)
         worker = WorkerState(match("bot.py", "random"))
         with closing(worker.seat_pool):
-            logs = PlayBlock(pair_block(("Bot", "random"), range(1, 5))).run(worker).logs
+            logs = PlayBlock(block_of(("Bot", "random"), range(1, 5))).run(worker).logs
         seen.append(len({entry.text.split()[1] for log in logs.values() for entry in log}))
     assert seen == [1, 2]
 

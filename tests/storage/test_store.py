@@ -12,10 +12,11 @@ from arena.formats.round_robin import RoundRobin
 from arena.game import Termination
 from arena.players.player import Exclusion, ExclusionKind, Player, PlayerSpec
 from arena.referee.conditions import Conditions, Limits
+from arena.referee.record import SeatForfeit
 from arena.storage import manifest, store
 from arena.storage.run_spec import Revision, RunSpec
 from arena.storage.saved_run import SavedRun
-from driving import record
+from driving import crashes, record
 
 HERE = Path()
 SPEC = RunSpec(
@@ -36,9 +37,9 @@ SPEC = RunSpec(
 )
 GAMES = [
     record(1, ("a", "b"), (7, -2), setup={"red": ["A1"]}, moves=("shoot A2", "guess B1")),
-    record(2, ("b", "a"), (9, 0.5), termination=Termination.CRASH, at_fault=0, detail="b fell"),
+    record(2, ("b", "a"), (9, 0.5), **crashes(0, detail="b fell")),
     record(3, ("a", "b"), (1, 1), termination=Termination.MOVE_LIMIT),
-    record(4, ("b", "a"), (0, 0), termination=Termination.CRASH, at_fault=0, detail="b again"),
+    record(4, ("b", "a"), (0, 0), **crashes(0, detail="b again")),
 ]
 
 
@@ -111,5 +112,30 @@ def test_the_summaries_count_forfeits_and_draws(writer):
     assert run.forfeits() == [("b", "crash", 2, 2, "b fell")]
     assert run.score_range() == (-2, 9, False)
     assert set(run.score_histogram(-2, 6)) == {("a", 0, 3), ("a", 1, 1), ("b", 0, 3), ("b", 1, 1)}
-    assert ("b", "a", 0, 2, 0, 0, 2, 9, 0.5, 2, 6, 1.0, 0.25, 0, 0) in run.totals()
-    assert ("b", "a", 1, 2, 0, 1, 1, -1, 8, 0, 4, 0.25, 0.0625, 0, 0) in run.totals()
+    assert {("b", "a", 2, 0, 0, 2, 9, 0.5), ("b", "a", 2, 0, 1, 1, -1, 8)} < set(run.pair_totals())
+    assert ("b", 0, 2, 0, 0, 2, 2, 6, 1.0, 0.25, 0, 0) in run.seat_totals()
+    assert ("b", 1, 2, 0, 1, 1, 0, 4, 0.25, 0.0625, 0, 0) in run.seat_totals()
+
+
+def test_each_seat_of_a_larger_game_keeps_its_own_result():
+    spec = replace(SPEC, seats=("n", "e", "s"), format=RoundRobin(2, seats=3), rank_by="score")
+    forfeits = (
+        SeatForfeit(0, 2, Termination.TIMEOUT, "c slept"),
+        SeatForfeit(4, 0, Termination.ERROR, "a raised"),
+    )
+    games = [
+        record(1, tuple("abc"), (0, 0, 0), termination=Termination.TIMEOUT, forfeits=forfeits),
+        record(2, tuple("bca"), (5, 1.5, 5)),
+    ]
+    store.create(HERE, spec)
+    with store.writing(HERE) as writer:
+        writer.add(games)
+    run = SavedRun(HERE)
+    assert (run.spec, [vars(game) for game in run.records()]) == (spec, [*map(vars, games)])
+    assert run.forfeits() == [("a", "error", 1, 1, "a raised"), ("c", "timeout", 1, 1, "c slept")]
+    assert run.winners() == {"b": 1, None: 1}
+    assert list(run.player_game_rows())[3:] == [
+        (2, "b", None, "n", 5, 3.25, 0.75, False),
+        (2, "c", None, "e", 1.5, 5, 0, False),
+        (2, "a", None, "s", 5, 3.25, 0.75, False),
+    ]

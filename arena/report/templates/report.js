@@ -5,7 +5,7 @@ const games = new Map(data.games.map((game) => [game.number, game]));
 const byId = (id) => document.getElementById(id);
 const SVG = "http://www.w3.org/2000/svg";
 let game = null;
-let viewer = 0; // 0 is the referee, and 1 and 2 are the seats.
+let viewer = 0; // 0 is the referee, and the seats count from 1.
 
 function element(tag, className, ...children) {
   const node = document.createElement(tag);
@@ -27,7 +27,8 @@ function listGames(cell) {
   title.textContent = `${data.players[row]} against ${data.players[column]}`;
   note.textContent = `${found.length} of their ${total} games are on this page.`;
   list.replaceChildren(...found.map((g) => {
-    const seating = element("small", "", ` ${data.players[g.players[0]]} had ${data.seats[0]}.`);
+    const names = g.players.map((index) => data.players[index]);
+    const seating = element("small", "", names.length > 2 ? ` Seats: ${names.join(", ")}.` : ` ${names[0]} had ${data.seats[0]}.`);
     const label = element("b", "", `Game ${g.number} `);
     return element("li", "", button(() => openGame(g), label, g.ending, seating));
   }));
@@ -41,8 +42,8 @@ function listGames(cell) {
 
 function openGame(chosen) {
   game = chosen;
-  const [first, second] = game.players.map((index) => data.players[index]);
-  byId("title").textContent = `Game ${game.number}: ${first} against ${second}`;
+  const names = game.players.map((index) => data.players[index]);
+  byId("title").textContent = `Game ${game.number}: ${names.join(names.length > 2 ? ", " : " against ")}`;
   byId("ply").max = game.frames.length - 1;
   byId("ply").value = 0;
   byId("replay").showModal();
@@ -50,15 +51,20 @@ function openGame(chosen) {
 }
 
 function seen(frame) {
-  const [caption, text, focus, cells, layout] = frame[3 + viewer] || frame[3];
+  const [caption, text, focus, cells, layout] = frame[2 + viewer] || frame[2];
   return { caption, text, focus, cells, layout };
+}
+
+function moverOf(ply) {
+  const [seat] = game.frames[ply];
+  return data.seats[seat] + (ply > game.forfeit_plies[seat] ? " (stand-in)" : "");
 }
 
 function setViewer(chosen) {
   viewer = chosen;
   [...byId("viewers").children].forEach((node, i) => node.setAttribute("aria-pressed", i === viewer));
   byId("moves").replaceChildren(...game.frames.slice(1).map((frame, i) => {
-    const mover = element("span", `seat-${frame[0]}`, data.seats[frame[0]]);
+    const mover = element("span", `seat-${frame[0]}`, moverOf(i + 1));
     return element("li", "", button(() => show(i + 1), `${i + 1}. `, mover, ` ${seen(frame).caption}`));
   }));
   step(0);
@@ -86,15 +92,16 @@ function drawBoard(ply) {
   }
   const { focus } = seen(game.frames[ply]);
   const nodes = grid.flatMap((row, y) => [
-    element("small", "", rows[y] ?? ""),
+    element("small", "label", rows[y] ?? ""),
     ...row.map((number, x) => {
       const node = drawCell(number);
       node.classList.toggle("focus", focus?.[0] === y && focus?.[1] === x);
       return node;
     }),
   ]);
-  if (columns.length) nodes.push(...["", ...columns].map((label) => element("small", "", label)));
-  byId("board").style.setProperty("--columns", (grid[0]?.length ?? 0) + 1);
+  if (columns.length) nodes.push(element("small", "label"), ...columns.map((label) => element("small", "", label)));
+  byId("board").style.setProperty("--columns", grid[0]?.length ?? 1);
+  byId("board").style.setProperty("--rows", grid.length || 1);
   byId("board").replaceChildren(...nodes);
 }
 
@@ -105,13 +112,13 @@ function show(ply) {
   drawBoard(ply);
   byId("position").textContent = text;
   byId("position").hidden = !text;
-  const [first, second] = game.players.map((index, seat) => element(
+  const scores = game.players.map((index, seat) => element(
     "span", `seat-${seat}`, `${data.players[index]} (${data.seats[seat]}) `,
-    element("b", "", Number(frame[1 + seat].toPrecision(10))),
+    element("b", "", Number(frame[1][seat].toPrecision(10))),
   ));
-  byId("score").replaceChildren(first, " · ", second);
+  byId("score").replaceChildren(...scores.flatMap((score) => [" · ", score]).slice(1));
   const last = game.frames.length - 1;
-  const news = ply ? `Move ${ply} of ${last}, ${data.seats[frame[0]]}: ${caption}.` : "Before the first move.";
+  const news = ply ? `Move ${ply} of ${last}, ${moverOf(ply)}: ${caption}.` : "Before the first move.";
   byId("caption").replaceChildren(news, " ", element("b", "", ply === last ? game.ending : ""));
 
   const list = byId("moves");
@@ -130,7 +137,7 @@ const KEYS = {
   ArrowRight: () => step(1),
   Home: () => step(-Infinity),
   End: () => step(Infinity),
-  v: () => setViewer((viewer + 1) % 3),
+  v: () => setViewer((viewer + 1) % (data.seats.length + 1)),
 };
 document.addEventListener("keydown", (event) => {
   const action = KEYS[event.key] ?? KEYS[event.key.toLowerCase()];

@@ -1,6 +1,6 @@
-"""What any game gives the referee. docs/games.md shows a whole example.
+"""A game, its states and its observer, as the referee uses them.
 
-Seats are 0 and 1. A move is text. Settings, setups and news are plain data: `None`, booleans,
+Seats count from 0. A move is text. Settings, setups and news are plain data: `None`, booleans,
 numbers, text, and lists, tuples or text-keyed dicts of those.
 """
 
@@ -11,17 +11,8 @@ from random import Random
 from types import MappingProxyType
 from typing import Any, Literal, NamedTuple, Protocol
 
-__all__ = [
-    "Cell",
-    "Game",
-    "IllegalMove",
-    "Observer",
-    "Picture",
-    "PlainObserver",
-    "PlainView",
-    "State",
-    "Termination",
-]
+ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth")
+"""A name for each seat that a game may have."""
 
 
 class IllegalMove(ValueError):
@@ -84,8 +75,8 @@ class State(Protocol):
 
     @property
     @abstractmethod
-    def scores(self) -> tuple[float, float]:
-        """The scores now. At the end, the higher one wins."""
+    def scores(self) -> Sequence[float]:
+        """Each seat's score now. At the end, the highest wins."""
 
     @property
     @abstractmethod
@@ -128,7 +119,14 @@ class Observer(Protocol):
 class Game(Protocol):
     """A game with its settings. Subclass it, and `State`, to get the defaults."""
 
-    seats: tuple[str, str] = ("first", "second")
+    seats: tuple[str, ...] = ORDINALS[:2]
+    """The names of its two to eight seats."""
+    rank_by: Literal["wins", "score"] = "wins"
+    """What a tournament's places go by, unless its file says otherwise."""
+    worst_score: float | None = None
+    """The lowest score possible, which a player gets if a stand-in has to finish its game."""
+    tags: tuple[str, ...] = ()
+    """Kinds of game that this is. A strategy's `plays` may name one in place of the game."""
     observer: str = "arena.game:PlainObserver"
     """The `Observer` class by import path, so that a strategy's process loads no plugin."""
     move_columns: Mapping[str, str] = MappingProxyType({})
@@ -158,45 +156,3 @@ class Game(Protocol):
     def setup_rows(self, setup: Any) -> Sequence[Sequence[Any]]:
         """Return rows for `Results.setups()`: a seat, then values for `setup_columns`."""
         return ()
-
-
-class PlainView:
-    """A read-only view whose attributes are the keys of the news."""
-
-    legal_moves: tuple[Any, ...]
-
-    def __init__(self, news: Mapping[str, Any]) -> None:
-        vars(self).update({key: _frozen(value) for key, value in news.items()})
-
-    def __setattr__(self, name: str, value: object) -> None:
-        raise AttributeError("a view is read-only")
-
-    def __repr__(self) -> str:
-        return f"PlainView({vars(self)})"
-
-
-class PlainObserver:
-    """The observer for a game whose news is the whole view: a dict with `legal_moves`."""
-
-    def observe(self, news: Mapping[str, Any]) -> PlainView:
-        return PlainView(news)
-
-    def spell(self, move: object) -> str:
-        if isinstance(move, str) or (hasattr(move, "__index__") and not isinstance(move, bool)):
-            return str(move)
-        raise not_a_move(move, "one of view.legal_moves")
-
-
-def not_a_move(answer: object, expected: str) -> IllegalMove:
-    """Return the error for a strategy's answer that has the wrong type."""
-    simple = answer is None or isinstance(answer, str | float | bool)
-    what = repr(answer)[:60] if simple else f"a value of type {type(answer).__name__}"
-    return IllegalMove(f"{what} is not a move; return {expected}")
-
-
-def _frozen(value: Any) -> Any:
-    if isinstance(value, list | tuple):
-        return tuple(map(_frozen, value))
-    if isinstance(value, dict):
-        return MappingProxyType({key: _frozen(item) for key, item in value.items()})
-    return value

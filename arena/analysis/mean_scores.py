@@ -1,0 +1,111 @@
+"""How sure each player's mean score is.
+
+Who meets whom, and in which seats, is fixed by the schedule and not drawn by chance. So only the
+variation between games of the same players counts, as in a stratified sample.
+"""
+
+from dataclasses import dataclass
+from math import inf, isfinite
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from arena.analysis.bradley_terry import Array
+from arena.analysis.scale import Z95, t95
+
+_ROUNDING = 1e-12
+
+
+class Lineups(NamedTuple):
+    """Sums over the games of each lineup, which is some players in one seat order. One a row."""
+
+    players: NDArray[np.intp]
+    """Indexes into the list of names, with a column for each seat."""
+    games: Array
+    scores: Array
+    products: Array
+    """For every two seats, the sum of their scores' products."""
+
+
+@dataclass(frozen=True)
+class MeanScores:
+    names: list[str]
+    means: Array
+    covariance: Array
+    """Of the means. Two players' means are related through their games with each other."""
+    degrees: Array
+    """The degrees of freedom of each mean's variance."""
+    has_single_games: bool
+    """Whether some players met only once, which makes the errors larger than they need be."""
+
+    def margins(self) -> Array:
+        """Return half the width of each 95% interval."""
+        errors = np.sqrt(self.covariance.diagonal().clip(0))
+        return np.asarray(errors * [t95(degrees) for degrees in self.degrees])
+
+    def lead(self, ahead: str, behind: str) -> float:
+        """Return the evidence that one player's mean is higher, in standard deviations."""
+        i, j = self.names.index(ahead), self.names.index(behind)
+        gap = float(self.means[i] - self.means[j])
+        variance = self.covariance[i, i] + self.covariance[j, j] - 2 * self.covariance[i, j]
+        if not isfinite(variance):
+            return 0.0
+        if variance <= 0:  # More games would change nothing, even between equals.
+            return inf
+        return float(gap / np.sqrt(variance) * Z95 / t95(min(self.degrees[[i, j]])))
+
+
+@np.errstate(all="ignore")  # A player with fewer than two games gets NaN.
+def mean_scores(names: list[str], lineups: Lineups) -> MeanScores:
+    players, games, scores, products = _strata(lineups)
+
+    def by_player(values: Array) -> Array:
+        weights = np.broadcast_to(values, players.shape).ravel()
+        return np.bincount(players.ravel(), weights, minlength=len(names)).astype(float)
+
+    counts = by_player(games[:, None])
+    means = by_player(scores) / counts
+    # A single game shows no variation, so it is compared with its players' means over all games.
+    is_single = games == 1
+    center = np.where(is_single[:, None], means[players], scores / games[:, None])
+    sample = np.where(is_single[:, None], counts[players], games[:, None])
+    scatter = products - _outer(center, scores) - _outer(scores - games[:, None] * center, center)
+    scatter[abs(scatter) < _ROUNDING * abs(products)] = 0
+    unbiased = np.sqrt(sample / (sample - 1))
+    scatter *= _outer(unbiased, unbiased)
+
+    covariance = np.zeros((len(names), len(names)))
+    np.add.at(covariance, (players[:, :, None], players[:, None, :]), scatter)
+    # Welch's estimate, for a sum of variances that each have few degrees of freedom.
+    variances, own_degrees = scatter.diagonal(axis1=1, axis2=2), games[:, None] / unbiased**2
+    degrees = by_player(variances) ** 2 / by_player(variances**2 / (own_degrees + 2)) - 2
+    degrees = np.fmin(degrees, by_player(own_degrees))
+    return MeanScores(
+        names, means, covariance / np.outer(counts, counts), degrees, bool(is_single.any())
+    )
+
+
+def _strata(lineups: Lineups) -> Lineups:
+    """Merge the lineups of each set of players, unless every one of them has two games or more."""
+    order = lineups.players.argsort(axis=1)
+    rows = np.arange(len(order))[:, None]
+    players = lineups.players[rows, order]
+    scores = lineups.scores[rows, order]
+    products = lineups.products[rows[:, :, None], order[:, :, None], order[:, None, :]]
+
+    sets = pd.Series(lineups.games).groupby(list(players.T))
+    key = np.where(sets.transform("min") < 2, -1 - sets.ngroup(), rows.ravel())
+    _, first, stratum = np.unique(key, return_index=True, return_inverse=True)
+
+    def merged(values: Array) -> Array:
+        sums = np.zeros((len(first), *values.shape[1:]))
+        np.add.at(sums, stratum, values)
+        return sums
+
+    return Lineups(players[first], merged(lineups.games), merged(scores), merged(products))
+
+
+def _outer(left: Array, right: Array) -> Array:
+    return left[:, :, None] * right[:, None, :]

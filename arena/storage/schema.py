@@ -1,0 +1,83 @@
+"""The store's tables, and reading and migrating those of format 1."""
+
+import sqlite3
+from collections.abc import Iterable
+
+FORMAT = 2
+APPLICATION_ID = int.from_bytes(b"Frog")
+
+_GAME_COLUMNS = {
+    "id": "INTEGER PRIMARY KEY",  # The order of arrival, so `id <= n` is a snapshot of a live run.
+    "game": "INTEGER NOT NULL UNIQUE",
+    "round_number": "INTEGER NOT NULL",
+    "termination": "TEXT NOT NULL",
+    "moves": "INTEGER NOT NULL",
+    "detail": "TEXT NOT NULL",
+}
+# Each seat's result, as `player_1`, `score_1` and so on: its type, and its value in format 1.
+# A game is one row, so that no query needs a join and a game is stored by one insert.
+_FORMAT_1_FORFEIT = "CASE at_fault WHEN # - 1 THEN {} END"
+_SEAT_COLUMNS = {
+    "player": ("TEXT NOT NULL", "player_#"),
+    "score": ("NUMERIC NOT NULL", "score_#"),
+    "points": ("NUMERIC NOT NULL", "iif(# = 1, result, 1 - result)"),
+    "forfeit_ply": ("INTEGER", _FORMAT_1_FORFEIT.format("moves")),
+    "forfeit": ("TEXT", _FORMAT_1_FORFEIT.format("termination")),
+    "forfeit_detail": ("TEXT", _FORMAT_1_FORFEIT.format("detail")),
+    "moves": ("INTEGER NOT NULL", "moves_#"),
+    "seconds": ("REAL NOT NULL", "seconds_#"),
+    "max_seconds": ("REAL NOT NULL", "max_seconds_#"),
+    "wall_seconds": ("REAL", "(SELECT wall_seconds_# FROM wall_times WHERE id = games.id)"),
+}
+
+
+def for_seats(template: str, seats: Iterable[int], separator: str = ", ") -> str:
+    """Repeat a piece of SQL for these seats, with `#` as the number in the seat's column names."""
+    return separator.join(template.replace("#", str(seat + 1)) for seat in seats)
+
+
+def create_tables(seats: int) -> str:
+    return f"""
+    PRAGMA application_id = {APPLICATION_ID};
+    PRAGMA user_version = {FORMAT};
+    CREATE TABLE run (manifest TEXT NOT NULL);
+    {_create_games("games", seats)};
+    -- The bulky columns have a table of their own, which totals need not read.
+    CREATE TABLE plays (
+        id INTEGER PRIMARY KEY REFERENCES games, setup TEXT NOT NULL, moves TEXT NOT NULL
+    );"""
+
+
+def _create_games(table: str, seats: int) -> str:
+    shared = ", ".join(f"{name} {kind}" for name, kind in _GAME_COLUMNS.items())
+    each = ", ".join(f"{name}_# {kind}" for name, (kind, _) in _SEAT_COLUMNS.items())
+    return f"CREATE TABLE {table} ({shared}, {for_seats(each, range(seats))})"
+
+
+def stored_format(database: sqlite3.Connection) -> int:
+    return int(database.execute("PRAGMA user_version").fetchone()[0])
+
+
+def select_games(database: sqlite3.Connection) -> str:
+    """Return a query for the table `games` as the present format has it, whatever the store's."""
+    if stored_format(database) == FORMAT:
+        return "SELECT * FROM games"
+    values = {name: value for name, (_, value) in _SEAT_COLUMNS.items()}
+    if not database.execute("PRAGMA table_info(wall_times)").fetchone():  # It was optional.
+        values["wall_seconds"] = "NULL"
+    each = ", ".join(f"{value} AS {name}_#" for name, value in values.items())
+    return f"SELECT {', '.join(_GAME_COLUMNS)}, {for_seats(each, range(2))} FROM games"
+
+
+def migrate(database: sqlite3.Connection) -> None:
+    """Bring a store to the present format, in one transaction. The games keep their ids."""
+    if stored_format(database) == FORMAT:
+        return
+    with database:
+        database.execute("BEGIN IMMEDIATE")
+        database.execute(_create_games("migrated", seats=2))
+        database.execute(f"INSERT INTO migrated {select_games(database)}")
+        database.execute("DROP TABLE IF EXISTS wall_times")
+        database.execute("DROP TABLE games")
+        database.execute("ALTER TABLE migrated RENAME TO games")
+        database.execute(f"PRAGMA user_version = {FORMAT}")
