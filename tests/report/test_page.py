@@ -13,7 +13,7 @@ from arena.report import page as report_page
 from arena.results.summary import Summary
 from arena.storage import store
 from arena.storage.saved_run import SavedRun
-from driving import SMALL, bot, require, tournament
+from driving import SMALL, bot, crashes, require, strategy, tournament
 
 pytestmark = pytest.mark.slow
 
@@ -139,13 +139,7 @@ def test_a_large_run_embeds_a_stated_sample_with_the_forfeits(visit, monkeypatch
     store.create(Path("run"), replace(SavedRun(small.folder).spec, format=RoundRobin(20_000)))
     with store.writing(Path("run")) as writer:
         writer.add(replace(record, game=number) for number in range(1, 20_000))
-        writer.add(
-            [
-                replace(
-                    record, game=20_000, at_fault=0, termination=type(record.termination)("crash")
-                )
-            ]
-        )
+        writer.add([replace(record, game=20_000, **crashes(0, ply=len(record.moves)))])
     monkeypatch.setattr(report_page, "_MAX_MOVES", 10**9)  # Leaves only the limit on bytes.
     Path("run/report.html").write_text(report_page.render(Summary(SavedRun(Path("run")))))
     assert 4_000_000 < Path("run/report.html").stat().st_size < 5_000_000
@@ -153,3 +147,43 @@ def test_a_large_run_embeds_a_stated_sample_with_the_forfeits(visit, monkeypatch
     expect(page.locator("#sample")).to_contain_text("of the 20,000 games")
     page.locator("#forfeits button").click()
     expect(page.locator("#title")).to_contain_text("Game 20000")
+
+
+def test_a_game_for_three_has_a_view_for_each_seat_and_marks_the_stand_in(visit):
+    players = strategy("a", move="assert view.seat"), "random", {"strategy": "random", "name": "z"}
+    results = arena.run(
+        tournament(*players, game="openspiel:kuhn_poker(players=3)", games_per_pair=3)
+    )
+    page = visit(results)
+    expect(page.locator("#seats tbody tr")).to_have_count(4)
+    page.locator("#forfeits button").click()
+    expect(page.locator("#title")).to_have_text("Game 1: a, random, z")
+    expect(page.locator("#moves li").first).to_contain_text("first (stand-in)")
+    expect(page.locator("#moves li").nth(1)).not_to_contain_text("stand-in")
+    cards = page.locator("#position").inner_text().split()
+    for card in cards:
+        page.keyboard.press("v")
+        expect(page.locator("#position")).to_have_text(card)
+    page.keyboard.press("End")
+    last = results.moves([1]).iloc[-1]
+    assert page.locator("#score b").all_inner_texts() == [
+        str(last[f"score_{n}"]) for n in (1, 2, 3)
+    ]
+
+
+def test_a_run_ranked_by_score_plots_scores_and_its_replay_hides_a_pending_move(visit):
+    players = "defector", "grudger", "tit_for_tat"
+    page = visit(arena.run(tournament(*players, game="prisoners_dilemma", rules={"turns": 30})))
+    expect(page.locator("#ranking thead")).to_contain_text("Mean score")
+    expect(page.locator("#ranking tbody tr").last).to_contain_text("34.00 ±0.00")
+    dots = page.locator("#ranking circle").evaluate_all("all => all.map(c => c.cx.baseVal.value)")
+    assert dots[0] == dots[1] > dots[2]
+    expect(page.locator("[data-pair^='0,1,']")).to_contain_text("90.00")
+    page.locator("[data-pair^='2,0,']").click()
+    page.locator("#pair li button").first.click()
+    page.keyboard.press("ArrowRight")
+    expect(page.locator("#caption")).to_contain_text("first: chooses D")
+    page.get_by_role("button", name="second", exact=True).click()
+    expect(page.locator("#caption")).to_contain_text("first: has chosen")
+    page.keyboard.press("ArrowRight")
+    assert page.locator("#board .cell:not(.plain)").all_inner_texts() == ["D", "C"]

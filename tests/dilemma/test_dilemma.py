@@ -1,0 +1,164 @@
+import shutil
+from pathlib import Path
+
+import pytest
+
+import arena
+from arena.dilemma import Rules, View
+from arena.plugins.games import find_game
+from arena_strategies.dilemma import Cooperator, Defector, Grudger, Pavlov, TitForTat
+from driving import ROOT, cli, code_blocks, flat, strategy, tournament, write
+
+GAME = "prisoners_dilemma"
+
+
+def run(*players, turns=200, games=1, **settings):
+    settings = {
+        "game": GAME,
+        "games_per_pair": games,
+        "isolation": "none",
+        "workers": 1,
+        **settings,
+    }
+    return arena.run(tournament(*players, rules={"turns": turns}, **settings), quiet=True)
+
+
+def by_player(results, column):
+    return dict(zip(results.standings.player, results.standings[column], strict=True))
+
+
+@pytest.mark.slow
+def test_it_gives_the_figures_of_the_axelrod_librarys_example():
+    results = run("cooperator", "defector", "tit_for_tat", "grudger", turns=10)
+    totals = results.player_games.groupby("player", observed=True).score.sum()
+    assert totals.to_dict() == {"cooperator": 60, "defector": 78, "tit_for_tat": 69, "grudger": 69}
+    assert list(results.standings.wins) == [3, 0, 0, 0]
+    assert list(results.standings.place) == [1, 2, 2, 4]
+    assert "Some players met only once" in flat(cli("report").stdout)
+
+
+@pytest.mark.slow
+def test_the_defector_is_last_by_score_and_first_by_wins():
+    players = "defector", "tit_for_tat", "grudger"
+    results = run(*players, games=2)
+    totals = {name: 2 * mean for name, mean in by_player(results, "mean_score").items()}
+    assert totals == pytest.approx({"defector": 408, "tit_for_tat": 799, "grudger": 799})
+    assert by_player(results, "place") == {"defector": 3, "tit_for_tat": 1, "grudger": 1}
+    assert by_player(results, "mean_score_low") == by_player(results, "mean_score_high")
+    text = flat(cli("report", results.folder).stdout)
+    assert "grudger and tit_for_tat share first place. No score varied" in text
+    assert "3 defector 204.0 204.0 to 204.0 4 0 0" in text
+    assert "~" not in text
+    assert by_player(run(*players, rank_by="wins"), "place")["defector"] == 1
+
+
+@pytest.mark.slow
+def test_the_example_file_runs_and_its_verdict_is_on_scores():
+    shutil.copy(ROOT / "dilemma.toml", ".")
+    text = flat(cli("run", "dilemma.toml", "--games-per-pair", 4, "--out", "run").stdout)
+    table = arena.load("run").standings
+    assert (len(table), table.forfeits.sum()) == (6, 0)
+    assert table.mean_score.is_monotonic_decreasing
+    assert f"{table.player[0]} wins with a mean score of {table.mean_score[0]:.1f}" in text
+    # By wins the defector is far ahead of the grudger. By score they are too close to call.
+    assert set(table.player[:2]) == {"defector", "grudger"}
+    assert f"1~ {table.player[0]}" in text
+
+
+@pytest.mark.parametrize(
+    ("player", "moves"),
+    [
+        (Cooperator, "CCCCCC"),
+        (Defector, "DDDDDD"),
+        (TitForTat, "CCDCDD"),
+        (Grudger, "CCDDDD"),
+        (Pavlov, "CCDDCD"),
+    ],
+)
+def test_each_classic_answers_as_its_name_says(player, moves):
+    class Scripted:
+        def choose_move(self, view):
+            return "CDCDDC"[len(view.my_moves)]
+
+    game = arena.play_game(player, Scripted, game=GAME, rules=Rules(turns=6))
+    assert "".join(game.moves[::2]) == moves
+
+
+def test_views_have_the_moves_as_played_after_noise():
+    game = find_game(GAME, {"turns": 2, "temptation": 4.5})
+    state, seen = game.restore([[], [1]]), []
+    for move in "cCDC":
+        state.apply(move)
+        seen.append(state.move_details())
+    assert seen == [(1, "C"), (1, "D"), (2, "D"), (2, "C")]
+    view = arena.dilemma.view.Observer().observe(state.news_for(1))
+    assert view == View(("D", "C"), ("C", "D"), 4.5, 4.5, Rules(turns=2, temptation=4.5))
+    assert view.legal_moves == ()
+    rows = [[cell.text for cell in state.picture(viewer).grid[1]] for viewer in (None, 0, 1)]
+    assert rows == [["d", "C"], ["D", "C"], ["d", "C"]]
+
+
+def test_noise_flips_its_share_of_the_moves():
+    rules = {"turns": 1000, "noise": 0.1}
+    game = arena.play_game(Cooperator, Cooperator, game=GAME, rules=rules, seed=1)
+    assert all(70 < len(flips) < 130 for flips in game.setup)
+    assert game.setup[0] != game.setup[1]
+
+
+def test_the_picture_moves_on_after_twenty_turns():
+    state = find_game(GAME, {"turns": 23}).restore([[], []])
+    for move in "CD" * 21:
+        state.apply(move)
+    picture = state.picture(None)
+    assert ["".join(cell.text for cell in row) for row in picture.grid] == ["C..", "D.."]
+    assert picture.text == "Turns 21 to 23 of 23"
+
+
+@pytest.mark.parametrize("rules", [{"turns": 0}, {"noise": 1.5}, {"reward": 1e300}])
+def test_impossible_rules_are_refused(rules):
+    with pytest.raises(ValueError, match=rf"\[rules\] {next(iter(rules))} "):
+        arena.play_game(Cooperator, Defector, game=GAME, rules=rules)
+
+
+def test_the_docs_strategy_forgives_one_defection():
+    found = {}
+    exec(code_blocks("docs/dilemma.md", "python")[0], found)
+    game = arena.play_game(found["TitForTwoTats"], Defector, game=GAME, rules={"turns": 4})
+    assert game.moves[::2] == tuple("CCDD")
+
+
+@pytest.mark.slow
+def test_only_the_forfeited_games_are_played_again_for_another_ranking(capsys):
+    crasher = strategy("crasher", move="assert len(view.my_moves) < 2")
+    players = crasher, "cooperator", "grudger"
+    by_wins = run(*players, turns=10, rank_by="wins")
+    file = write(tournament(*players, game=GAME, games_per_pair=1, rules={"turns": 10}))
+    reused = arena.run(file, reuse=by_wins.folder, isolation="none")
+    assert "Copied 1 game" in capsys.readouterr().err
+    assert (list(by_wins.games.moves), list(reused.games.moves)) == ([5, 20, 4], [20] * 3)
+    assert by_player(reused, "mean_score")["crasher"] == 0
+
+    assert arena.run(file, resume=by_wins.folder, isolation="none").games.equals(by_wins.games)
+    Path(file).write_text(Path(file).read_text().replace("seed =", 'rank_by = "score", seed ='))
+    with pytest.raises(ValueError, match="rank_by changed from wins to score"):
+        arena.run(file, resume=by_wins.folder, isolation="none")
+
+
+@pytest.mark.slow
+def test_a_duel_says_that_its_verdict_is_not_the_games_ranking():
+    text = flat(cli("duel", "defector", "grudger", "--game", GAME, "--elo1", 200).stdout)
+    assert "defector is stronger than grudger" in text
+    assert "prisoners_dilemma is ranked by mean score" in text
+
+
+@pytest.mark.slow
+def test_a_users_own_game_and_strategy_of_a_built_in_name_come_first(install):
+    game = code_blocks("docs/games.md", "python")[0].replace('"matches"', f'"{GAME}"')
+    install("own-game", {"own_game.py": game}, {"own": "own_game"}, group="arena.plugins")
+    code = (ROOT / "tests/bots/harmless/plain.py").read_text()
+    install("own-bot", {"own_bot.py": code}, {"tit_for_tat": "own_bot:Bot"})
+    for players in ([], ["random", "tit_for_tat"]):
+        results = arena.run(tournament(*players, game=GAME, workers=1))
+        packages = dict(zip(results.players.player, results.players.package, strict=True))
+        assert packages == {"random": "frog-arena", "tit_for_tat": "own-bot"}
+        assert set(results.games.score_1 + results.games.score_2) == {1}
