@@ -1,0 +1,76 @@
+from random import Random
+from types import SimpleNamespace
+
+import pyspiel
+import pytest
+
+import arena
+from arena_strategies.mcts import Mcts
+from driving import code_blocks, require_sandbox, tournament
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("game", "games"), [("connect_four", 20), ("breakthrough", 10)])
+def test_it_takes_nine_tenths_of_the_points_from_random_in_the_sandbox(game, games):
+    require_sandbox()
+    document = tournament("mcts", "random", game=f"openspiel:{game}", games_per_pair=games)
+    table = arena.run(document).standings.set_index("player")
+    assert (table.points["mcts"] >= 0.9 * games, table.forfeits.sum()) == (True, 0)
+
+
+def test_it_repeats_from_a_seed_also_with_chance_and_three_seats():
+    def moves(seed):
+        players, game = [Mcts(simulations=20)] * 3, "openspiel:pig(players=3,winscore=12)"
+        return arena.play_game(*players, game=game, seed=seed).moves
+
+    assert moves(1) == moves(1) != moves(2)
+
+
+def view_after(game, actions):
+    def state():
+        state = pyspiel.load_game(game).new_initial_state()
+        for action in actions:
+            state.apply_action(action)
+        return state
+
+    return SimpleNamespace(legal_moves=state().legal_actions(), state=state)
+
+
+@pytest.mark.parametrize(("actions", "best"), [([0, 3, 1, 4], 2), ([0, 4, 1], 2), ([4, 0, 2], 6)])
+def test_it_takes_a_win_and_blocks_one(actions, best):
+    view = view_after("tic_tac_toe", actions)
+    assert {Mcts(300).choose_move(view, Random(seed)) for seed in range(3)} == {best}
+
+
+def test_its_default_work_shrinks_with_the_time_limit():
+    class Counting(Random):
+        choices_made = 0
+
+        def choice(self, moves):
+            self.choices_made += 1
+            return super().choice(moves)
+
+    rng = Counting(1)
+    Mcts().choose_move(view_after("go", []), rng, time_limit=0.1)
+    assert 50 < rng.choices_made < 1500
+
+
+@pytest.mark.parametrize("simulations", [0, 1.5, "9"])
+def test_it_refuses_a_number_of_simulations_that_is_none(simulations):
+    with pytest.raises(ValueError, match="simulations"):
+        Mcts(simulations)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("game", ["kuhn_poker", "goofspiel"])
+def test_it_is_excluded_from_a_game_that_it_cannot_search(game):
+    with pytest.raises(arena.ArenaError, match="mcts did not start: it does not play this game"):
+        arena.run(tournament("mcts", "random", game=f"openspiel:{game}", workers=1))
+
+
+def test_the_docs_strategy_takes_a_win():
+    found = {}
+    exec(code_blocks("docs/openspiel.md", "python")[0], found)
+    view = view_after("tic_tac_toe", [0, 3, 1, 4, 8])
+    view.seat = 1
+    assert found["Opportunist"]().choose_move(view, Random(0)) == 5
