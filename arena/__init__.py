@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from arena.api.play_game import play_game as play_game
     from arena.api.tournaments import duel as duel
     from arena.api.tournaments import run as run
+    from arena.checks.game import check_game as check_game
     from arena.errors import ArenaError as ArenaError
     from arena.plugins.hooks import hookimpl as hookimpl
     from arena.results.frames import Results as Results
@@ -21,6 +22,7 @@ __version__ = "0.1.0"
 _MODULES = {
     "ArenaError": "arena.errors",
     "Results": "arena.results.frames",
+    "check_game": "arena.checks.game",
     "duel": "arena.api.tournaments",
     "hookimpl": "arena.plugins.hooks",
     "load": "arena.results.frames",

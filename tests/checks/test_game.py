@@ -1,0 +1,70 @@
+"""`arena.check_game` finds each broken promise in the docs' example game."""
+
+import pytest
+
+import arena
+from driving import code_blocks
+
+AFTER_APPLY = "def apply(self, move, apply=Heap.apply):\n    move = apply(self, move)\n    {}\n"
+AFTER_APPLY += "    return move\nHeap.apply = apply"
+BEFORE_APPLY = "Heap.apply = lambda self, move, apply=Heap.apply: {}"
+NEWS = "Heap.news_for = lambda self, seat: {}"
+PICTURE = "Heap.picture = lambda self, seat: {}"
+BUGS = {
+    "Matches.seats = ('solo',)": "seats must be 2 to 8",
+    "Matches.rules = {'heaps': {1}}": "set is not plain data",
+    "Matches.worst_score = 0.5": "below its worst_score",
+    "Matches.move_columns = {'left': 'int64'}": "move_details",
+    "Matches.setup_rows = lambda self, setup: [(0, setup)]": "setup_rows",
+    "Matches.start = lambda self, rng, n=iter(range(10, 99)): Heap(next(n))": "other than rng",
+    "Matches.restore = lambda self, setup: Heap(21)": "not the same again after restore",
+    "Heap.to_move = 2": "has no seat 2",
+    NEWS.format("{'legal_moves': []}"): "no legal_moves",
+    NEWS.format("{'legal_moves': [1, 2, 3]}"): "which is in legal_moves",
+    NEWS.format("{'legal_moves': [1], 'end': Termination.FINISHED}"): "type Termination",
+    NEWS.format("{'legal_moves': [1], 'n': next(count)}"): "other than rng",
+    BEFORE_APPLY.format("apply(self, str(int(move)))"): "must raise IllegalMove for ''",
+    BEFORE_APPLY.format("apply(self, move or '1')"): "accepts ''",
+    BEFORE_APPLY.format("setattr(self, 'caption', move) or apply(self, move)"): "is changed by",
+    BEFORE_APPLY.format("int(apply(self, move))"): "return the move as text",
+    AFTER_APPLY.format("self.left, self.termination = 9, None"): "does not end",
+    AFTER_APPLY.format("self.scores = 0, float('nan')"): "finite number",
+    AFTER_APPLY.format("self.scores = 0, 1, 2"): "3 scores for 2 seats",
+    AFTER_APPLY.format("self.termination = self.termination and 'over'"): "FINISHED or MOVE_LIMIT",
+    PICTURE.format("'|' * self.left"): "must return a Picture",
+    PICTURE.format("Picture(grid=[['x']])"): "Cell objects",
+    PICTURE.format("Picture(grid=[[Cell('x', seat=2)]])"): "whose seat or fill",
+    PICTURE.format("Picture(grid=[[Cell('x')]], rows=[1])"): "label with text",
+    PICTURE.format("Picture(grid=[[Cell('x')]], rows='ab')"): "label all rows",
+}
+
+
+def matches(bug=""):
+    found = {}
+    imports = "import itertools; from arena.game import Cell; count = itertools.count()"
+    exec(f"{code_blocks('docs/games.md', 'python')[0]}\n{imports}\n{bug}", found)
+    return found["Matches"]()
+
+
+@pytest.mark.parametrize("bug", BUGS, ids=BUGS.values())
+def test_a_broken_promise_is_named(bug):
+    with pytest.raises(arena.ArenaError, match=f"^The game Matches .*{BUGS[bug]}"):
+        arena.check_game(matches(bug), max_moves=50)
+
+
+def test_the_message_has_a_seed_that_shows_the_bug_in_one_game():
+    game = matches(AFTER_APPLY.format("assert self.setup != 20"))
+    with pytest.raises(arena.ArenaError, match="after 0 moves") as caught:
+        arena.check_game(game)
+    seed = int(str(caught.value).partition("seed=")[2].partition(",")[0])
+    assert isinstance(caught.value.__cause__, AssertionError)
+    arena.check_game(game, games=seed)
+    with pytest.raises(arena.ArenaError, match="AssertionError"):
+        arena.check_game(game, games=1, seed=seed)
+
+
+def test_a_class_or_no_games_is_a_mistake():
+    with pytest.raises(ValueError, match=r"Matches\(\)"):
+        arena.check_game(type(matches()))
+    with pytest.raises(ValueError, match="games must be"):
+        arena.check_game(matches(), games=0)
