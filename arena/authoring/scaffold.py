@@ -8,21 +8,21 @@ from importlib.util import find_spec
 from pathlib import Path
 from string import Template
 
+from arena.authoring.starters import starter_for
 from arena.errors import InputError
 from arena.players import installed
+from arena.plugins.games import DEFAULT_GAME
 
 _FILES = {
     "pyproject.toml": "pyproject.toml",
     "README.md": "README.md",
     "gitignore": ".gitignore",
-    "strategy.py": "src/$module/__init__.py",
-    "test_strategy.py": "tests/test_$module.py",
 }
 # A class of one of these names would hide what the template imports.
 _RESERVED = {"Move", "Random", "View", "None", "True", "False"}
 
 
-def create(name: str, parent: Path) -> str:
+def create(name: str, parent: Path, game: str | None = None) -> str:
     """Write the package into `parent / name`, and return what to tell its author."""
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9]*(?:[-_][A-Za-z0-9]+)*", name) or len(name) > 60:
         raise InputError(
@@ -38,20 +38,22 @@ def create(name: str, parent: Path) -> str:
             f'"{name}" is the name of a keyword, module or strategy here. Try {name}-bot.'
         )
 
+    starter = starter_for(game or DEFAULT_GAME, name)
     class_name = "".join(word.capitalize() for word in module.split("_"))
     words = {
         "name": name,
         "module": module,
         "Class": class_name + "Bot" * (class_name in _RESERVED),
+        **starter.words,
     }
-    for template, target in _FILES.items():
+    for template, target in (_FILES | starter.files).items():
         text = (resources.files(__package__) / "templates" / f"{template}.txt").read_text("utf-8")
         path = folder / Template(target).substitute(words)
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(Template(text).substitute(words), "utf-8")
     return (
         f"Created {name}/. The strategy is in src/{module}/__init__.py. Next:\n\n"
-        f"  cd {name}\n  pip install -e . pytest\n  pytest\n  arena check {name}\n\n"
+        f"  cd {name}\n  pip install -e . pytest\n  pytest\n  arena check {name}{words['flag']}\n\n"
         "Its README.md goes on from there."
     )
 
@@ -63,5 +65,5 @@ def _is_taken(name: str, module: str) -> bool:
     return bool(
         (spec and spec.origin)
         or any(metadata.distributions(name=name))
-        or any(strategy.name == name for strategy in installed.strategies())
+        or any(s.name == name and not s.is_later_built_in for s in installed.strategies())
     )
