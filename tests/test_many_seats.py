@@ -107,7 +107,9 @@ def test_the_games_are_the_same_with_one_worker_and_after_a_late_entry(results, 
     quitter = {"strategy": str(home / "quitter.py"), "name": "quitter"}
     small = arena.run(tournament(quitter, *randoms(2), game=KUHN, games_per_pair=7))
     again = arena.run(home / "t.toml", reuse=small.folder, workers=1, out="again")
-    assert "Copied 7 games" in capsys.readouterr().err
+    messages = capsys.readouterr().err
+    assert "Copied 7 games" in messages
+    assert messages.count("equally often") == messages.count("With 9, they would") == 1
     assert (again.folder / "games.csv").read_bytes() == (results.folder / "games.csv").read_bytes()
 
 

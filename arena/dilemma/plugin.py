@@ -13,12 +13,13 @@ from arena.game import Game, Simultaneous, State
 NAME = "prisoners_dilemma"
 
 
-@arena.hookimpl
+# `trylast` is only for a built-in game: it yields to a plugin's own game of the same name.
+@arena.hookimpl(trylast=True)
 def arena_game_names() -> list[str]:
     return [NAME]
 
 
-@arena.hookimpl(trylast=True)  # A plugin's own game of this name comes first.
+@arena.hookimpl(trylast=True)
 def arena_game(name: str) -> Game | None:
     return PrisonersDilemma(Rules()) if name == NAME else None
 

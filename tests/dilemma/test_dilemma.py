@@ -5,7 +5,7 @@ import pytest
 
 import arena
 from arena.dilemma import Rules, View
-from arena.plugins.games import find_game
+from arena.plugins.games import find_game, providers
 from arena_strategies.dilemma import Cooperator, Defector, Grudger, Pavlov, TitForTat
 from driving import ROOT, cli, code_blocks, flat, strategy, tournament, write
 
@@ -157,6 +157,7 @@ def test_a_users_own_game_and_strategy_of_a_built_in_name_come_first(install):
     install("own-game", {"own_game.py": game}, {"own": "own_game"}, group="arena.plugins")
     code = (ROOT / "tests/bots/harmless/plain.py").read_text()
     install("own-bot", {"own_bot.py": code}, {"tit_for_tat": "own_bot:Bot"})
+    assert dict(providers())[GAME].name == "own-game"
     for players in ([], ["random", "tit_for_tat"]):
         results = arena.run(tournament(*players, game=GAME, workers=1))
         packages = dict(zip(results.players.player, results.players.package, strict=True))
