@@ -55,7 +55,7 @@ def test_with_one_lineup_it_is_students_interval_and_the_paired_test():
 
 
 def test_scores_that_never_vary_have_no_error_even_as_fractions():
-    model = estimate({(0, 1): [[0.1, 700.7]] * 3, (1, 0): [[0.3, 9.9]] * 3}, ["a", "b"])
+    model = estimate({(0, 1): [[0.1, 700.7]] * 7, (1, 0): [[1 / 3, 9.9]] * 11}, ["a", "b"])
     assert (list(model.margins()), model.lead("b", "a")) == ([0, 0], np.inf)
 
 

@@ -2,6 +2,8 @@
 
 import pickle
 from copy import deepcopy
+from dataclasses import replace
+from pathlib import Path
 from random import Random
 
 import pyspiel
@@ -12,7 +14,9 @@ from arena.config.settings import read_settings
 from arena.openspiel.view import Observer
 from arena.plugins.games import find_game
 from arena.report.board import seat_named
-from driving import cli, tournament, write
+from arena.storage import store
+from arena.storage.saved_run import SavedRun
+from driving import tournament
 
 PLAYERS = "random", {"strategy": "random", "name": "other"}
 
@@ -80,6 +84,8 @@ def test_a_child_needs_no_openspiel(tmp_path):
         ("turn_based_simultaneous_game(game=goofspiel())", {"game": {"players": 3}}, 3, "turn_"),
         ("repeated_game", {"stage_game": "matrix_pd", "num_repetitions": 3}, 2, "repeated_game("),
         ("liars_dice_ir", {"dice_sides": 3}, 2, "liars_dice_ir(dice_sides=3)"),
+        ("quoridor", {"wall_count": 0}, 2, "quoridor(ansi_color_output=False,board_size=9,"),
+        ("restricted_nash_response", {"game": "kuhn_poker", "p": 1}, 2, "restricted_nash"),
         ("lewis_signaling", {}, 2, "lewis_signaling()"),
     ],
 )
@@ -152,10 +158,10 @@ def test_a_game_with_secrets_sends_no_history_and_has_no_state(name):
 
 
 @pytest.mark.slow
-def test_a_parameter_that_had_no_value_counts_as_changed_once_it_has_one():
-    players = *PLAYERS, {"strategy": "random", "name": "third"}
-    arena.run(tournament(*players, game="openspiel:hanabi", isolation="none"), out="run")
-    file = write(
-        tournament(*players, game="openspiel:hanabi", isolation="none", rules={"ranks": 3})
-    )
-    assert "ranks changed from None to 3" in cli("run", file, "--resume", "run", status=2).stderr
+def test_a_rule_that_an_older_run_did_not_store_counts_as_changed_once_it_is_set():
+    document = tournament(*PLAYERS, game="openspiel:hanabi", isolation="none")
+    spec = SavedRun(arena.run(document, out="run").folder).spec
+    store.create(Path("run"), replace(spec, conditions=replace(spec.conditions, rules={})))
+    with pytest.raises(ValueError, match="ranks changed from None to 3"):
+        arena.run({**document, "rules": {"ranks": 3}}, resume="run")
+    assert arena.run(document, resume="run").is_complete

@@ -53,6 +53,7 @@ GAMES = {name: {} for name in playable_by_default()} | WITH_RULES
 
 def test_over_a_hundred_games_play_and_the_rest_are_for_one_player_or_draw_their_own_chance():
     assert len(GAMES) >= 100
+    assert not WITH_RULES.keys() & playable_by_default()
     rest = {
         name for name, kind in kinds().items() if name not in GAMES and kind.max_num_players > 1
     }

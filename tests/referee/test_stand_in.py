@@ -5,6 +5,7 @@ from functools import partial
 
 import pytest
 
+from arena.dilemma.view import Observer
 from arena.game import Termination
 from arena.host.strategy import LoadedStrategy
 from arena.plugins.games import find_game
@@ -79,6 +80,19 @@ def test_a_stand_in_catches_up_on_news_that_is_sent_only_once():
         # Frog Finder declares no worst score, so the offender gets the lowest at the table.
         assert game.scores == (min(last.state.scores), last.state.scores[1])
         assert (game.winner, last.state.termination) == ("b", "finished")
+
+
+def test_a_stand_in_observes_each_turn_once(monkeypatch):
+    turns, observe = [], Observer.observe
+
+    def noting(observer, news):
+        turns.append((observer, len(news["my_moves"])))
+        return observe(observer, news)
+
+    monkeypatch.setattr(Observer, "observe", noting)
+    play(DILEMMA, partial(Quits, 3), Cooperator)
+    stand_ins = list(dict(turns))[-1]
+    assert [turn for observer, turn in turns if observer is stand_ins] == list(range(50))
 
 
 def test_offenders_share_last_place():

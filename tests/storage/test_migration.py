@@ -66,6 +66,8 @@ def test_the_optional_wall_times_of_format_1_are_kept():
 @pytest.mark.parametrize("statement", ["ALTER TABLE", "COMMIT"])
 def test_a_kill_during_the_migration_leaves_format_1_whole(statement):
     shutil.copytree(ROOT / "tests/stores/format-1", RUN)
+    with closing(sqlite3.connect(RUN / store.FILE_NAME)) as database, database:
+        database.execute("UPDATE games SET detail = hex(zeroblob(50000)) WHERE at_fault NOTNULL")
     before = contents(SavedRun(RUN))
     assert subprocess.run([sys.executable, "-c", KILLED_AT, statement]).returncode == 9
     assert (SavedRun(RUN).store_format, contents(SavedRun(RUN))) == (1, before)
