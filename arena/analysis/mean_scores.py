@@ -25,6 +25,7 @@ class Lineups(NamedTuple):
     """Indexes into the list of names, with a column for each seat."""
     games: Array
     scores: Array
+    """They may be measured from any one origin, since only their differences are used."""
     products: Array
     """For every two seats, the sum of their scores' products."""
 

@@ -60,6 +60,8 @@ def score_format(summary: Summary) -> str:
     """Return the format for a run's mean scores. Where they decide, it shows more digits."""
     largest = summary.standings["mean_score"].abs().max()
     if summary.run.spec.rank_by == "score":
+        if 0 < largest < 0.01 or largest > 1e12:
+            return "z.4g"
         return "z.1f" if largest > 100 else "z.2f" if largest > 3 else "z.3f"
     return "z.1f" if largest > 3 else "z.2f"
 
@@ -69,7 +71,7 @@ def seats_title(seats: Sequence[str]) -> str:
 
 
 def points(value: float) -> str:
-    return f"{value:,.1f}".removesuffix(".0")
+    return f"{value:,.2f}".rstrip("0").removesuffix(".")
 
 
 def _caveats(summary: Summary) -> list[str]:

@@ -199,12 +199,18 @@ class SavedRun:
                 yield two, one, games, behind, level, ahead, score_2, score_1
 
     def lineup_totals(self) -> Iterator[tuple[Any, ...]]:
-        """Stream what `mean_scores.Lineups` holds, for each lineup: players in one seat order."""
-        players, numbers = self._each("player_#"), range(1, len(self._seats) + 1)
-        products = (f"total(score_{i} * score_{j})" for i, j in product(numbers, repeat=2))
+        """Stream what `mean_scores.Lineups` holds, for each lineup: players in one seat order.
+
+        Scores are measured from the first game's, or their products would round a small spread of
+        large scores away.
+        """
+        players = self._each("player_#")
+        scores = [f"(score_{seat + 1} - origin)" for seat in self._seats]
+        sums = (f"total({term})" for term in [*scores, *map(" * ".join, product(scores, scores))])
         return self._rows(
-            f"""SELECT {players}, count(*), {self._each("total(score_#)")}, {", ".join(products)}
-            FROM stored GROUP BY {players}"""
+            f"""SELECT {players}, count(*), {", ".join(sums)}
+            FROM (SELECT score_1 AS origin FROM stored ORDER BY game LIMIT 1) CROSS JOIN stored
+            GROUP BY {players}"""
         )
 
     def finishes(self) -> Iterator[tuple[Any, ...]]:

@@ -163,3 +163,18 @@ def test_a_users_own_game_and_strategy_of_a_built_in_name_come_first(install):
         packages = dict(zip(results.players.player, results.players.package, strict=True))
         assert packages == {"random": "frog-arena", "tit_for_tat": "own-bot"}
         assert set(results.games.score_1 + results.games.score_2) == {1}
+
+
+@pytest.mark.slow
+def test_the_intervals_and_the_headline_hold_at_any_scale_of_scores():
+    def standings(scale, offset):
+        payoffs = {"reward": 3, "punishment": 1, "temptation": 5, "sucker": 0}
+        rules = {"turns": 20} | {name: scale * value + offset for name, value in payoffs.items()}
+        document = tournament("grudger", "random", game=GAME, games_per_pair=6, rules=rules)
+        return arena.run(document, isolation="none", workers=1).standings
+
+    plain, shifted, tiny = standings(1, 0), standings(1, 999_990), standings(1e-6, 0)
+    widths = [list(table.mean_score_high - table.mean_score) for table in (plain, shifted)]
+    assert widths[1] == pytest.approx(widths[0])
+    assert min(widths[0]) > 1
+    assert f"a mean score of {tiny.mean_score[0]:.4g}," in flat(cli("report").stdout)

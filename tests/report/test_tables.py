@@ -10,6 +10,7 @@ from rich.console import Console
 import arena
 from arena.report.tables import print_run
 from arena.report.terminal import numbers, print_table
+from arena.report.verdict import points
 from arena.results.summary import Summary
 from arena.storage.saved_run import SavedRun
 from driving import ARENA, SMALL, cli, flat, tournament, write
@@ -73,3 +74,7 @@ def test_an_ascii_terminal_and_a_closed_pipe_do_no_harm():
         os.close(writer)
         assert (done.returncode, done.stderr) == (0, b"")
     assert Path("piped/games.csv").read_bytes() == Path("run/games.csv").read_bytes()
+
+
+def test_points_keep_their_quarters():
+    assert [*map(points, (0, 0.25, 10, 1200.5, 2 / 3))] == ["0", "0.25", "10", "1,200.5", "0.67"]
