@@ -135,7 +135,7 @@ def test_a_seat_is_watched_while_the_others_give_quick_answers(install):
     [
         (["run", "two.toml"], "needs at least three players, one for each seat, and this has 2"),
         (["run", "default.toml"], "needs at least three players, and this game has 1 installed"),
-        (["run", "huge.toml"], "more than the limit of 1,000,000,000. Every eight of the 50"),
+        (["run", "huge.toml"], "more than the limit of 1,000,000,000. That is for 50"),
         (["duel", "random", "random", "--game", KUHN], "this game has 3 seats"),
         (["check", "random", "--game", KUHN, "--config", "frogs.toml"], 'has no key "size"'),
         (["new", "bot", "--game", "nothing"], 'no game "nothing"'),

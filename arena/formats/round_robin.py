@@ -1,9 +1,11 @@
 """The round robin: every set of as many players as there are seats plays equally many games."""
 
+import json
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
+from hashlib import sha256
 from itertools import chain, combinations, combinations_with_replacement, permutations, product
 from math import comb
 from typing import Any, ClassVar, Self
@@ -59,6 +61,11 @@ class RoundRobin(Format):
 
 def block_of(players: Sequence[str], rounds: Iterable[int], index: int = 0, sets: int = 1) -> Block:
     """Return these rounds of the set of players at `index` among `sets`. The seats rotate."""
+    if len(players) > 2:
+        # A large field plays less than a rotation, and name order would then decide the seats.
+        players = sorted(
+            players, key=lambda name: sha256(json.dumps([name, *players]).encode()).digest()
+        )
     orders = _seat_orders(len(players))
     return [
         Pairing(

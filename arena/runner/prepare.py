@@ -31,6 +31,7 @@ from arena.storage.saved_run import SavedRun
 from arena.text import spelled
 
 _SHORT_SEED = 20
+_ROTATIONS_TO_EVEN_OUT = 10
 
 
 def prepare_run(
@@ -48,6 +49,7 @@ def prepare_run(
     `options` override the settings. A `previous` run passes on its seed and its revisions.
     """
     settings = replace(settings, **options)
+    is_tournament = players is None
     if players is None:
         with error_prefix(settings.place), listener.status("Preparing the players"):
             built_in = is_built_in(settings.game)
@@ -70,6 +72,8 @@ def prepare_run(
             isolation_checks.check_secrets(players, game, filter(None, hidden))
         elif level == "none":
             check_one_process(players)
+    if is_tournament:
+        _warn_of_uneven_seats(run_format, listener)
 
     seed = settings.seed or (previous.spec.conditions.seed if previous else secrets.token_hex(16))
     if len(seed) < _SHORT_SEED and any(player.spec.package for player in players):
@@ -104,6 +108,16 @@ def _warn_of_like_names(players: Sequence[Player], listener: Listener) -> None:
             )
 
 
+def _warn_of_uneven_seats(run_format: Format, listener: Listener) -> None:
+    games, seats = run_format.games_per_pair, run_format.seats
+    rotations, left_over = divmod(games, seats)
+    if seats > 2 and left_over and rotations < _ROTATIONS_TO_EVEN_OUT:
+        listener.warn(
+            f"With games_per_pair = {games}, the players do not get each of the {seats} seats "
+            f"equally often. With {seats * (rotations + 1)}, they would."
+        )
+
+
 def _check_size(players: Sequence[Player], run_format: Format, game: str) -> None:
     entered, seats = len(players), run_format.seats
     if entered < seats:
@@ -117,9 +131,8 @@ def _check_size(players: Sequence[Player], run_format: Format, game: str) -> Non
         raise InputError(f"{entered:,} players are more than the limit of {MAX_PLAYERS:,}.")
     if (games := run_format.max_games(entered)) > MAX_GAMES:
         raise InputError(
-            f"{games:,} games are more than the limit of {MAX_GAMES:,}. Every {spelled(seats)} of "
-            f"the {entered:,} players would play {run_format.games_per_pair:,}, so enter fewer "
-            "players or lower games_per_pair."
+            f"{games:,} games are more than the limit of {MAX_GAMES:,}. That is for {entered:,} "
+            f"players, {spelled(seats)} to a game. Enter fewer, or lower games_per_pair."
         )
 
 

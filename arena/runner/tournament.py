@@ -14,10 +14,7 @@ from arena.runner.prepare import prepare_run
 from arena.runner.resume import check_unchanged
 from arena.runner.run import play_run
 from arena.storage import folders
-from arena.storage.run_spec import RunSpec
 from arena.storage.saved_run import SavedRun
-
-_ROTATIONS_TO_EVEN_OUT = 10
 
 
 def run_tournament(
@@ -57,8 +54,6 @@ def run_tournament(
         )
         if resumed:
             check_unchanged(resumed, spec)
-        else:
-            _warn_of_uneven_seats(spec, listener)
         return play_run(
             spec,
             listener,
@@ -67,16 +62,6 @@ def run_tournament(
             resume=resumed,
             reuse=reused,
             scheduler=scheduler,
-        )
-
-
-def _warn_of_uneven_seats(spec: RunSpec, listener: Listener) -> None:
-    games, seats = spec.format.games_per_pair, len(spec.seats)
-    rotations, left_over = divmod(games, seats)
-    if seats > 2 and left_over and rotations < _ROTATIONS_TO_EVEN_OUT:
-        listener.warn(
-            f"With games_per_pair = {games}, the players do not get each of the {seats} seats "
-            f"equally often. With {seats * (rotations + 1)}, they would."
         )
 
 

@@ -65,7 +65,6 @@ def test_every_set_plays_in_every_seat_under_numbers_that_reuse_finds_again(play
     games = sorted(game for block in kind.next_blocks(field, NO_GAMES) for game in block)
     sets = list(combinations(field, seats))
     assert [game.game for game in games] == list(range(1, kind.max_games(players) + 1))
-    assert [game.players for game in games[: len(sets)]] == sets
     assert [tuple(sorted(game.players)) for game in games] == sets * seats
     assert (
         len(set(Counter(seat for game in games for seat in enumerate(game.players)).values())) == 1
@@ -88,4 +87,11 @@ def test_nobody_always_sits_behind_the_same_player():
 
 def test_a_schedule_too_large_for_memory_starts_at_once():
     [first] = next(RoundRobin(1, seats=4).next_blocks(names(300), NO_GAMES))
-    assert first == (1, 1, tuple(names(4)))
+    assert (first.game, sorted(first.players)) == (1, names(4))
+
+
+def test_with_one_game_a_set_a_name_does_not_decide_the_seat():
+    blocks = RoundRobin(1, seats=3).next_blocks(names(20), NO_GAMES)
+    seated = Counter(seat for [game] in blocks for seat in enumerate(game.players))
+    assert len(seated) == 60
+    assert 35 < min(seated.values()) <= max(seated.values()) < 80  # Of 171 games.
