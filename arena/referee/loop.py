@@ -128,8 +128,8 @@ class _Table:
         scores = final_scores(self.state, len(self._names))
         if forfeits and self._with_stand_ins:
             scores = self._with_offenders_last(scores)
-        moves, timing = tuple(self.moves), tuple(self._timing)
-        return Record(self._names, scores, ending, self.state.setup, moves, timing, forfeits)
+        setup, moves, timing = self.state.setup, tuple(self.moves), tuple(self._timing)
+        return Record(self._names, scores, ending, setup, moves, timing, forfeits=forfeits)
 
     def _game_over(self, seat: int) -> None:
         player = self.playing[seat]

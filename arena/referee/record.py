@@ -38,18 +38,19 @@ class Record:
     setup: Any = field(repr=False)
     moves: tuple[str, ...] = field(repr=False)
     timing: tuple[Timing, ...] = field(repr=False, compare=False)
-    forfeits: tuple[SeatForfeit, ...] = field(default=(), repr=False)
-    """Sorted, and at most one for each seat."""
-    at_fault: int | None = field(init=False)
+    at_fault: int | None = None
     """The seat that forfeited first."""
-    detail: str = field(init=False)
+    detail: str = ""
     """What each offender did."""
     round_number: int = 1
     game: int = 1
+    forfeits: tuple[SeatForfeit, ...] = field(default=(), repr=False)
+    """Sorted, and at most one for each seat. They fill in `at_fault` and `detail`."""
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "at_fault", self.forfeits[0].seat if self.forfeits else None)
-        object.__setattr__(self, "detail", "; ".join([each.detail for each in self.forfeits]))
+        if self.forfeits and self.at_fault is None:
+            object.__setattr__(self, "at_fault", self.forfeits[0].seat)
+            object.__setattr__(self, "detail", "; ".join(each.detail for each in self.forfeits))
 
     @property
     def points(self) -> tuple[float, ...]:

@@ -99,4 +99,4 @@ def test_offenders_share_last_place():
     game = play(KUHN, partial(Quits, 0), RandomMoves, partial(Quits, None))
     assert (game.points, game.at_fault, game.termination) == ((0.25, 1, 0.25), 0, "crash")
     assert game.detail == "a crashed; c never began"
-    assert replace(game, game=7).detail == game.detail
+    assert replace(game, detail="withheld").detail == "withheld"
