@@ -45,8 +45,9 @@ class Frame(NamedTuple):
 
 def seat_named(game: Game, name: str) -> int:
     for names in (game.seats, seat_ids(game)):
-        if name.lower() in names:
-            return names.index(name.lower())
+        for spelling in (name, name.lower()):
+            if spelling in names:
+                return names.index(spelling)
     raise InputError(f'There is no seat "{name}". {suggest(name, game.seats)}')
 
 

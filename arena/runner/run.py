@@ -7,6 +7,7 @@ from pathlib import Path
 
 from arena.errors import ArenaError, InputError
 from arena.formats.base import Block
+from arena.players.player import ExclusionKind
 from arena.referee.record import Record
 from arena.results.summary import Summary
 from arena.runner import dispatch, interrupts
@@ -113,7 +114,10 @@ def _require_enough(spec: RunSpec) -> None:
             "Enter one strategy under several names, or install another."
         )
     summary = f"A match needs {seats} players, and only {counted(starters, 'player')} can start."
-    raise ArenaError("\n".join([summary, *excluded, "For a traceback, run: arena check PLAYER"]))
+    advice = "For a traceback, run: arena check PLAYER"
+    if any(p.exclusion and p.exclusion.kind is ExclusionKind.OTHER_GAME for p in spec.players):
+        advice = f"The game is {spec.conditions.game}. A file's game key, or --game, names another."
+    raise ArenaError("\n".join([summary, *excluded, advice]))
 
 
 def _play_next_blocks(

@@ -64,7 +64,7 @@ def test_it_refuses_a_number_of_simulations_that_is_none(simulations):
 @pytest.mark.slow
 @pytest.mark.parametrize("game", ["kuhn_poker", "goofspiel"])
 def test_it_is_excluded_from_a_game_that_it_cannot_search(game):
-    with pytest.raises(arena.ArenaError, match="mcts did not start: it does not play this game"):
+    with pytest.raises(arena.ArenaError, match=f"not play this game\nThe game is openspiel:{game}"):
         arena.run(tournament("mcts", "random", game=f"openspiel:{game}", workers=1))
 
 
