@@ -1,7 +1,7 @@
 """One game in progress."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
+from math import fsum
 from typing import Any
 
 from arena.dilemma.rules import COOPERATE, DEFECT, MOVES, Rules
@@ -31,7 +31,7 @@ class Match(SimultaneousState):
         self._rules = rules
         self._flips = [set(turns) for turns in flips]
         self._played = ["", ""]  # A letter for each turn.
-        self._outcomes = Counter[tuple[str, str]]()
+        self._earned: list[list[float]] = [[], []]
 
     @property
     def _turn(self) -> int:
@@ -44,11 +44,8 @@ class Match(SimultaneousState):
 
     @property
     def scores(self) -> Sequence[float]:
-        # Not a running sum: with fractions, the order of the turns could then break a tie.
-        payoffs, outcomes = self._rules.payoffs.items(), self._outcomes
-        first = sum(payoff * outcomes[mine, theirs] for (mine, theirs), payoff in payoffs)
-        second = sum(payoff * outcomes[theirs, mine] for (mine, theirs), payoff in payoffs)
-        return first, second
+        # With fractions, a plain sum would let the order of the turns break a tie.
+        return [fsum(earned) for earned in self._earned]
 
     @property
     def setup(self) -> Any:
@@ -71,9 +68,9 @@ class Match(SimultaneousState):
 
     def apply_turn(self, moves: Mapping[int, str]) -> None:
         first, second = self._as_played(0, moves[0]), self._as_played(1, moves[1])
-        self._played[0] += first
-        self._played[1] += second
-        self._outcomes[first, second] += 1
+        for seat, (mine, theirs) in enumerate([(first, second), (second, first)]):
+            self._played[seat] += mine
+            self._earned[seat].append(self._rules.payoffs[mine, theirs])
 
     def _as_played(self, seat: int, move: str) -> str:
         return _FLIPPED[move] if self._turn in self._flips[seat] else move
@@ -82,20 +79,21 @@ class Match(SimultaneousState):
         return self._turn, self._as_played(seat, move)
 
     def picture(self, seat: int | None) -> Picture:
-        """Draw twenty turns at a time, with a row for each seat."""
-        start = max(self._turn - 2, 0) // _TURNS_SHOWN * _TURNS_SHOWN + 1
-        turns = range(start, min(start + _TURNS_SHOWN, self._rules.turns + 1))
+        """Draw a row for each seat, with the page of twenty turns that the last one is on."""
+        last_turn = max(self._turn - 1, 1)
+        first_shown = last_turn - (last_turn - 1) % _TURNS_SHOWN
+        shown = range(first_shown, self._rules.turns + 1)[:_TURNS_SHOWN]
         moves = zip(SEATS, self._played, strict=True)
         return Picture(
             caption=", ".join(f"{name} plays {played[-1]}" for name, played in moves if played),
-            text=f"Turns {turns[0]} to {turns[-1]} of {self._rules.turns}",
-            grid=[self._row(mover, turns, seat) for mover in self.movers],
+            text=f"Turns {shown[0]} to {shown[-1]} of {self._rules.turns}",
+            grid=[[self._cell(mover, turn, seat) for turn in shown] for mover in self.movers],
             rows=SEATS,
         )
 
-    def _row(self, mover: int, turns: range, viewer: int | None) -> list[Cell]:
+    def _cell(self, mover: int, turn: int, viewer: int | None) -> Cell:
+        if turn > len(self._played[mover]):
+            return _UNPLAYED
         # A player cannot tell its opponent's accidents from its choices.
-        flips = self._flips[mover] if viewer in (None, mover) else ()
-        moves = enumerate(self._played[mover][turns.start - 1 :], turns.start)
-        cells = [(_ACCIDENTS if turn in flips else _CHOICES)[move] for turn, move in moves]
-        return cells + [_UNPLAYED] * (len(turns) - len(cells))
+        is_known_accident = turn in self._flips[mover] and viewer in (None, mover)
+        return (_ACCIDENTS if is_known_accident else _CHOICES)[self._played[mover][turn - 1]]

@@ -1,3 +1,4 @@
+import re
 import shutil
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from arena_strategies.dilemma import Cooperator, Defector, Grudger, Pavlov, TitF
 from driving import ROOT, cli, code_blocks, flat, strategy, tournament, write
 
 GAME = "prisoners_dilemma"
+TWINS = ["tit_for_tat", "tit_for_tat 2"]
 
 
 def run(*players, turns=200, games=1, **settings):
@@ -57,12 +59,13 @@ def test_the_example_file_runs_and_its_verdict_is_on_scores():
     shutil.copy(ROOT / "dilemma.toml", ".")
     text = flat(cli("run", "dilemma.toml", "--games-per-pair", 4, "--out", "run").stdout)
     table = arena.load("run").standings
-    assert (len(table), table.forfeits.sum()) == (6, 0)
+    assert (len(table), table.forfeits.sum()) == (7, 0)
     assert table.mean_score.is_monotonic_decreasing
     assert f"{table.player[0]} wins with a mean score of {table.mean_score[0]:.1f}" in text
-    # By wins the defector is far ahead of the grudger. By score they are too close to call.
-    assert set(table.player[:2]) == {"defector", "grudger"}
-    assert f"1~ {table.player[0]}" in text
+    assert list(table.player[table.place < 4]) in (["grudger", *TWINS], ["grudger", *TWINS[::-1]])
+    assert table.win_rate[table.player == "defector"].item() == 1
+    # Only the twins are too close to call, though by wins the grudger is hardly ahead of them.
+    assert re.findall(r"(\d)~", text) == ["2"]
 
 
 @pytest.mark.parametrize(
@@ -96,6 +99,14 @@ def test_views_have_the_moves_as_played_after_noise():
     assert view.legal_moves == ()
     rows = [[cell.text for cell in state.picture(viewer).grid[1]] for viewer in (None, 0, 1)]
     assert rows == [["d", "C"], ["D", "C"], ["d", "C"]]
+
+
+def test_the_order_of_the_turns_cannot_break_a_tie():
+    rules = {"turns": 3, "reward": 0.1, "temptation": 0.2, "sucker": 0.3}
+    state = find_game(GAME, rules).restore([[], []])
+    for move in "DCCCCD":
+        state.apply(move)
+    assert state.scores == [0.6, 0.6]
 
 
 def test_noise_flips_its_share_of_the_moves():
