@@ -8,21 +8,24 @@ from copy import deepcopy
 from random import Random
 from typing import Any, NamedTuple
 
+from arena.checks.game_values import (
+    BrokenPromise,
+    check_names,
+    check_news,
+    check_picture,
+    check_rows,
+    require,
+)
 from arena.config.settings import checked_rules
 from arena.errors import ArenaError, InputError
-from arena.game import Cell, Game, IllegalMove, Observer, Picture, Simultaneous, State
-from arena.plugins.games import check_members, find_game
+from arena.game import Game, IllegalMove, Observer, Picture, Simultaneous, State
+from arena.plugins.games import find_game
 from arena.referee.observer import import_object
 from arena.referee.values import final_scores, plain_termination, to_json, worst_score
 from arena.text import describe_error
 
 _NONSENSE = ("", "no such move", "9" * 5000, "\0", "\N{FROG FACE}")
-_FILLS = ("plain", "light", "black", "gold")
 _BRANCHES_A_GAME, _MOVES_A_BRANCH = 3, 8
-
-
-class _BrokenPromise(Exception):
-    """The message completes a sentence that starts with the game's name."""
 
 
 def check_game(
@@ -47,7 +50,7 @@ def check_game(
             game = find_game(name, checked_rules(name, rules) if rules else None)
         else:
             game = game.with_rules({**game.rules, **(rules or {})})
-        check_members(game)
+        check_names(game)
         # Workers and replays are given the rules as the store keeps them.
         stored = game.with_rules(_as_stored(dict(game.rules)))
     for number in range(seed, seed + games):
@@ -65,14 +68,9 @@ def _reporting(name: str, check: "_GameCheck | None" = None) -> Iterator[None]:
     except ArenaError:
         raise
     except Exception as error:
-        what = error if isinstance(error, _BrokenPromise) else f"failed: {describe_error(error)}"
+        what = error if isinstance(error, BrokenPromise) else f"failed: {describe_error(error)}"
         where = f" That is with seed={check.seed}, after {check.ply} moves." if check else ""
         raise ArenaError(f"The game {name} {str(what).removesuffix('.')}.{where}") from error
-
-
-def _require(condition: object, otherwise: str) -> None:
-    if not condition:
-        raise _BrokenPromise(otherwise)
 
 
 class _Turn(NamedTuple):
@@ -98,24 +96,23 @@ class _GameCheck:
     def play(self, max_moves: int) -> None:
         """Play a game as a tournament would, and check each position."""
         state = self._game.start(Random(self.seed))
+        require(not hasattr(state, "apply_turn"), "must wrap its state, as in Simultaneous(state)")
+        details = []
         observers: list[Observer] = [import_object(self._game.observer)() for _ in self._seats]
         while state.termination is None:
-            _require(self.ply < max_moves, "does not end. Use Termination.MOVE_LIMIT")
-            _require(state.to_move in self._seats, f"has no seat {state.to_move!r} to move")
+            require(self.ply < max_moves, "does not end. Use Termination.MOVE_LIMIT")
+            require(state.to_move in self._seats, f"has no seat {state.to_move!r} to move")
             observer, news = observers[state.to_move], _as_sent(state.news_for(state.to_move))
             legal = [observer.spell(move) for move in observer.observe(deepcopy(news)).legal_moves]
-            _require(legal, "gives the seat to move no legal_moves")
-            _require(all(isinstance(move, str) for move in legal), "must spell a move as text")
+            require(legal, "gives the seat to move no legal_moves")
+            require(all(isinstance(move, str) for move in legal), "must spell a move as text")
             snapshot, setup = self._snapshot(state), _as_stored(state.setup)
             self._refuse_nonsense(state, legal, snapshot)
             move = _apply_legal(state, self._rng.choice(legal))
             self._turns.append(_Turn(snapshot, setup, news, legal, move))
             self.ply += 1
-            details = state.move_details()
-            _require(
-                len(details) == len(self._game.move_columns),
-                "has move_details that do not match its move_columns",
-            )
+            details.append(tuple(state.move_details()))
+        check_rows("move_details", details, self._game.move_columns)
         self._check_end(state, observers)
 
     def _refuse_nonsense(self, state: State, legal: list[str], snapshot: object) -> None:
@@ -125,22 +122,22 @@ class _GameCheck:
             except IllegalMove:
                 continue
             except Exception as error:
-                raise _BrokenPromise(
+                raise BrokenPromise(
                     f"must raise IllegalMove for {text[:20]!r}, not {describe_error(error)}"
                 ) from error
-            raise _BrokenPromise(f"accepts {text[:20]!r}, which is not a legal move")
-        _require(self._snapshot(state) == snapshot, "is changed by an illegal move")
+            raise BrokenPromise(f"accepts {text[:20]!r}, which is not a legal move")
+        require(self._snapshot(state) == snapshot, "is changed by an illegal move")
 
     def _check_end(self, state: State, observers: Sequence[Observer]) -> None:
         plain_termination(state.termination)
         for seat, observer in enumerate(observers):
             list(observer.observe(_as_sent(state.news_for(seat))).legal_moves)
         lowest, worst = min(final_scores(state, len(self._seats))), worst_score(self._game)
-        _require(worst is None or lowest >= worst, f"gives {lowest}, below its worst_score {worst}")
+        require(worst is None or lowest >= worst, f"gives {lowest}, below its worst_score {worst}")
         self._end, self._setup = self._snapshot(state), _as_stored(state.setup)
-        for seat, *values in self._game.setup_rows(self._setup):
-            matches = seat in self._seats and len(values) == len(self._game.setup_columns)
-            _require(matches, "has setup_rows that are not a seat and then its setup_columns")
+        rows = self._game.setup_rows(self._setup)
+        require(all(row[0] in self._seats for row in rows), "must start setup_rows with a seat")
+        check_rows("setup_rows", (row[1:] for row in rows), self._game.setup_columns)
 
     def repeat(self) -> None:
         """Play the same moves again: from the seed, the setup, and a setup in mid-game."""
@@ -155,13 +152,11 @@ class _GameCheck:
     def _follow(self, state: State, plies: int, otherwise: str) -> None:
         snapshots = [*(turn.snapshot for turn in self._turns), self._end]
         for self.ply, turn in enumerate(self._turns[:plies]):  # noqa: B020
-            _require(self._snapshot(state) == turn.snapshot, otherwise)
-            _require(repr(_as_sent(state.news_for(state.to_move))) == repr(turn.news), otherwise)
-            _require(
-                state.apply(turn.move) == turn.move, "does not keep a recorded move's spelling"
-            )
+            require(self._snapshot(state) == turn.snapshot, otherwise)
+            require(repr(_as_sent(state.news_for(state.to_move))) == repr(turn.news), otherwise)
+            require(state.apply(turn.move) == turn.move, "does not keep a recorded move's spelling")
         self.ply = plies
-        _require(self._snapshot(state) == snapshots[plies], otherwise)
+        require(self._snapshot(state) == snapshots[plies], otherwise)
 
     def try_other_moves(self) -> None:
         """At a few positions, try more of the legal moves. A pending one must show to nobody."""
@@ -177,7 +172,7 @@ class _GameCheck:
                 if isinstance(state, Simultaneous) and state.has_pending_moves:
                     seen = [(state.news_for(seat), _plain(state.picture(seat))) for seat in others]
                     seen_by_others.add(repr((seen, state.scores)))
-            _require(
+            require(
                 len(seen_by_others) <= 1, "shows a pending move. check_move must change nothing"
             )
 
@@ -185,29 +180,17 @@ class _GameCheck:
         """Check the pictures, and return them with all else that a replay shows."""
         pictures = [state.picture(viewer) for viewer in (None, *self._seats)]
         for picture in pictures:
-            self._check_picture(picture)
+            check_picture(picture, self._seats)
         to_move = state.to_move if state.termination is None else None
         return to_move, final_scores(state, len(self._seats)), [*map(_plain, pictures)]
-
-    def _check_picture(self, picture: Picture) -> None:
-        _require(isinstance(picture, Picture), "must return a Picture from picture")
-        for cell in {cell for row in picture.grid for cell in row}:
-            _require(isinstance(cell, Cell), "must fill a picture's grid with Cell objects")
-            drawable = cell.fill in _FILLS and (cell.seat is None or cell.seat in self._seats)
-            _require(drawable, f"draws {cell}, whose seat or fill does not exist")
-        texts = [picture.caption, picture.text, *picture.rows, *picture.columns]
-        _require(all(isinstance(text, str) for text in texts), "must caption and label with text")
-        _require(
-            len(picture.rows) in (0, len(picture.grid)), "must label all rows of a grid, or none"
-        )
 
 
 def _apply_legal(state: State, move: str) -> str:
     try:
         recorded = state.apply(move)
     except IllegalMove as error:
-        raise _BrokenPromise(f"refuses {move!r}, which is in legal_moves: {error}") from error
-    _require(isinstance(recorded, str), "must return the move as text from apply")
+        raise BrokenPromise(f"refuses {move!r}, which is in legal_moves: {error}") from error
+    require(isinstance(recorded, str), "must return the move as text from apply")
     return recorded
 
 
@@ -222,14 +205,5 @@ def _as_stored(value: Any) -> Any:
 
 def _as_sent(news: Any) -> Any:
     """Return news as a strategy's process gets it."""
-    _require_plain(news)
+    check_news(news)
     return marshal.loads(marshal.dumps(news))
-
-
-def _require_plain(value: Any) -> None:
-    kind = type(value)
-    if kind in (list, tuple, dict):
-        for item in [*value, *value.values()] if kind is dict else value:
-            _require_plain(item)
-    elif value is not None and kind not in (bool, int, float, str):
-        raise _BrokenPromise(f"must send plain data as news, not a value of type {kind.__name__}")

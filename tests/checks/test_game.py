@@ -15,6 +15,13 @@ BUGS = {
     "Matches.rules = {'heaps': {1}}": "set is not plain data",
     "Matches.worst_score = 0.5": "below its worst_score",
     "Matches.move_columns = {'left': 'int64'}": "move_details",
+    "Matches.move_columns = {'n': 'int64'}; Heap.move_details = lambda self: ['x']": "column n",
+    "Matches.move_columns = {'score_2': 'int64'}": "as Arena does: score_2",
+    "Matches.seats = 'ab'": "seats as a tuple",
+    "Matches.tags = 'heaps'": "tags as a tuple",
+    "Matches.seats = 'win', 'draw'": "an outcome in seats.csv",
+    "Heap.apply_turn = None": "must wrap its state",
+    "Matches.setup_rows = lambda self, setup: [(2,)]": "with a seat",
     "Matches.setup_rows = lambda self, setup: [(0, setup)]": "setup_rows",
     "Matches.start = lambda self, rng, n=iter(range(10, 99)): Heap(next(n))": "other than rng",
     "Matches.restore = lambda self, setup: Heap(21)": "not the same again after restore",
@@ -36,6 +43,10 @@ BUGS = {
     PICTURE.format("Picture(grid=[[Cell('x', seat=2)]])"): "whose seat or fill",
     PICTURE.format("Picture(grid=[[Cell('x')]], rows=[1])"): "label with text",
     PICTURE.format("Picture(grid=[[Cell('x')]], rows='ab')"): "label all rows",
+    PICTURE.format("Picture(grid=[[Cell('x')]], columns='ab')"): "likewise its columns",
+    PICTURE.format("Picture(grid=[[Cell('x')], []])"): "different lengths",
+    PICTURE.format("Picture(grid=[[Cell('long')]])"): "over three characters",
+    PICTURE.format("Picture(grid=[[Cell('x')]], focus=(0, 1))"): "focus outside",
 }
 
 
