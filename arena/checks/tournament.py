@@ -10,7 +10,7 @@ from arena.config.settings import checked_options, read_settings
 from arena.formats.round_robin import block_of
 from arena.runner import dispatch, interrupts
 from arena.runner.listener import Listener
-from arena.runner.prepare import prepare_run
+from arena.runner.prepare import prepare_run, warn_of_uneven_seats
 from arena.sandbox.cgroup import usable_cores
 from arena.storage.run_spec import RunSpec
 from arena.workers.pool import local_pool
@@ -50,6 +50,7 @@ def check_tournament(
     starters = [trial.player.name for trial in trials if trial.records]
     if len(starters) < len(spec.seats):
         return TournamentCheck(len(spec.seats), trials, None)
+    warn_of_uneven_seats(spec.format, listener)
     games = spec.format.max_games(len(starters))
     with listener.status("Timing some games"):
         seconds = games * _seconds_a_game(spec, starters) / min(spec.workers, usable_cores())

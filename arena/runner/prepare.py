@@ -49,7 +49,6 @@ def prepare_run(
     `options` override the settings. A `previous` run passes on its seed and its revisions.
     """
     settings = replace(settings, **options)
-    is_tournament = players is None
     if players is None:
         with error_prefix(settings.place), listener.status("Preparing the players"):
             built_in = is_built_in(settings.game)
@@ -72,8 +71,6 @@ def prepare_run(
             isolation_checks.check_secrets(players, game, filter(None, hidden))
         elif level == "none":
             check_one_process(players)
-    if is_tournament:
-        _warn_of_uneven_seats(run_format, listener)
 
     seed = settings.seed or (previous.spec.conditions.seed if previous else secrets.token_hex(16))
     if len(seed) < _SHORT_SEED and any(player.spec.package for player in players):
@@ -108,7 +105,7 @@ def _warn_of_like_names(players: Sequence[Player], listener: Listener) -> None:
             )
 
 
-def _warn_of_uneven_seats(run_format: Format, listener: Listener) -> None:
+def warn_of_uneven_seats(run_format: Format, listener: Listener) -> None:
     games, seats = run_format.games_per_pair, run_format.seats
     rotations, left_over = divmod(games, seats)
     if seats > 2 and left_over and rotations < _ROTATIONS_TO_EVEN_OUT:

@@ -12,6 +12,7 @@ from arena.referee.record import Record
 from arena.results.summary import Summary
 from arena.runner import dispatch, interrupts
 from arena.runner.listener import Listener, OnGames
+from arena.runner.prepare import warn_of_uneven_seats
 from arena.runner.recording import Recorder, new_run, recording
 from arena.runner.resume import check_players_start, reuse_games
 from arena.storage.logs import LogEntry
@@ -95,6 +96,7 @@ def _open_folder(
     players = (dispatch.with_exclusion(player, loads) for player in spec.players)
     spec = replace(spec, players=tuple(player for player in players if not player.is_omitted))
     _require_enough(spec)
+    warn_of_uneven_seats(spec.format, listener)
     for player in spec.players:
         if player.exclusion:
             listener.warn(f"{player.name} is excluded: {player.exclusion.message}")

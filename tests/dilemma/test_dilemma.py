@@ -57,7 +57,7 @@ def test_the_defector_is_last_by_score_and_first_by_wins():
 @pytest.mark.slow
 def test_the_example_file_runs_and_its_verdict_is_on_scores():
     shutil.copy(ROOT / "dilemma.toml", ".")
-    text = flat(cli("run", "dilemma.toml", "--games-per-pair", 4, "--out", "run").stdout)
+    text = flat(cli("run", "dilemma.toml", "--out", "run").stdout)
     table = arena.load("run").standings
     assert (len(table), table.forfeits.sum()) == (7, 0)
     assert table.mean_score.is_monotonic_decreasing

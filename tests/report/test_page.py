@@ -157,7 +157,7 @@ def test_a_game_for_three_has_a_view_for_each_seat_and_marks_the_stand_in(visit)
     page = visit(results)
     expect(page.locator("#seats tbody tr")).to_have_count(4)
     page.locator("#forfeits button").click()
-    expect(page.locator("#title")).to_have_text("Game 1: a, random, z")
+    expect(page.locator("#title")).to_have_text("Game 2: a, z, random")
     expect(page.locator("#moves li").first).to_contain_text("first (stand-in)")
     expect(page.locator("#moves li").nth(1)).not_to_contain_text("stand-in")
     cards = page.locator("#position").inner_text().split()
@@ -165,7 +165,7 @@ def test_a_game_for_three_has_a_view_for_each_seat_and_marks_the_stand_in(visit)
         page.keyboard.press("v")
         expect(page.locator("#position")).to_have_text(card)
     page.keyboard.press("End")
-    last = results.moves([1]).iloc[-1]
+    last = results.moves([2]).iloc[-1]
     assert page.locator("#score b").all_inner_texts() == [
         str(last[f"score_{n}"]) for n in (1, 2, 3)
     ]
