@@ -46,11 +46,13 @@ def play(
     """
     table = _Table(game, names, seats, seeds, has_stand_ins(len(seats), rank_by), on_fault)
     state, moves, playing = table.state, table.moves, table.playing
-    table.begin()
-    if on_step and table.plays_on:
+    if not table.begin():
+        return table.finish()
+    if on_step:
         on_step(Step(0, None, state))
-    while table.plays_on and state.termination is None:
-        seat, rejected = state.to_move, None
+    rejected = None
+    while state.termination is None:
+        seat = state.to_move
         try:
             move = playing[seat].choose_move(state.news_for(seat))
             while True:
@@ -61,8 +63,11 @@ def play(
                     illegal = error  # Inside a handler, the command line ignores Ctrl-C.
                 rejected = move
                 move = playing[seat].retry_move(illegal)  # A strategy's seat forfeits here.
+                rejected = None
         except Forfeit as forfeit:
-            table.forfeit(seat, forfeit, rejected)
+            if not table.forfeit(seat, forfeit, rejected):
+                break
+            rejected = None
             continue
         if on_step:
             on_step(Step(len(moves), seat, state))
@@ -92,26 +97,25 @@ class _Table:
         self.state = game.start(seeds.chance())
         self.moves: list[str] = []
         self.playing = list(seats)
-        self.plays_on = True
 
-    def begin(self) -> None:
+    def begin(self) -> bool:
+        """Get every seat ready, and say whether the game can be played."""
         for seat, seed in enumerate(self._seeds.players):
             try:
                 self.playing[seat].begin(seed)
                 self._begun.add(seat)
             except Forfeit as forfeit:
-                self.forfeit(seat, forfeit)
-                if not self.plays_on:
-                    return
+                if not self.forfeit(seat, forfeit):
+                    return False
+        return True
 
-    def forfeit(self, seat: int, forfeit: Forfeit, rejected_move: str | None = None) -> None:
-        """Take a player out of the game, and either end it or seat a stand-in."""
+    def forfeit(self, seat: int, forfeit: Forfeit, rejected_move: str | None = None) -> bool:
+        """Take a player out of the game, and say whether a stand-in plays on."""
         self._on_fault(Fault(seat, forfeit, self.state.setup, self.moves, rejected_move))
         detail = f"{self._names[seat]} {one_line(_MEMORY_ADDRESS.sub('0x...', forfeit.reason))}"
         self._forfeits.append(SeatForfeit(len(self.moves), int(seat), forfeit.termination, detail))
         if not self._with_stand_ins:
-            self.plays_on = False
-            return
+            return False
         stand_in = StandIn(self._game)
         stand_in.begin(self._seeds.players[seat])
         if seat in self._begun:
@@ -119,6 +123,7 @@ class _Table:
             stand_in.catch_up(news for news, _ in told)
             self._game_over(seat)
         self.playing[seat] = stand_in
+        return True
 
     def finish(self) -> Record:
         forfeits = tuple(sorted(self._forfeits))
