@@ -52,6 +52,12 @@ class Record:
             object.__setattr__(self, "at_fault", self.forfeits[0].seat)
             object.__setattr__(self, "detail", "; ".join(each.detail for each in self.forfeits))
 
+    def numbered(self, game: int, round_number: int) -> "Record":
+        """Do as `dataclasses.replace` does, which takes a hundredth of a quick game's time."""
+        copy = object.__new__(Record)
+        vars(copy).update(vars(self), game=game, round_number=round_number)
+        return copy
+
     @property
     def points(self) -> tuple[float, ...]:
         """The share of the others that each seat finished ahead of, with a tie as half.

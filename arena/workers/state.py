@@ -6,7 +6,6 @@ import tempfile
 import threading
 from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 
 from arena.blame.forfeits import confirm_code, confirm_fault, confirm_load_failure
 from arena.formats.base import Pairing
@@ -62,8 +61,7 @@ class WorkerState:
             record = loop.play(self._game, names, in_order, seeds, on_fault, rank_by=self._rank_by)
             check_storable(record)
         notices = self.clean_up(seats, number)
-        record = replace(record, round_number=round_number, game=number)
-        return record, take_output(seats, number) + faults + notices
+        return record.numbered(number, round_number), take_output(seats, number) + faults + notices
 
     @contextmanager
     def seated(self, names: Sequence[str]) -> Iterator[dict[str, HostedSeat]]:
