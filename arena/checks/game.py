@@ -151,7 +151,8 @@ class _GameCheck:
 
     def _follow(self, state: State, plies: int, otherwise: str) -> None:
         snapshots = [*(turn.snapshot for turn in self._turns), self._end]
-        for self.ply, turn in enumerate(self._turns[:plies]):  # noqa: B020
+        for ply, turn in enumerate(self._turns[:plies]):
+            self.ply = ply
             require(self._snapshot(state) == turn.snapshot, otherwise)
             require(repr(_as_sent(state.news_for(state.to_move))) == repr(turn.news), otherwise)
             require(state.apply(turn.move) == turn.move, "does not keep a recorded move's spelling")
@@ -161,11 +162,12 @@ class _GameCheck:
     def try_other_moves(self) -> None:
         """At a few positions, try more of the legal moves. A pending one must show to nobody."""
         plies = range(len(self._turns))
-        for self.ply in self._rng.sample(plies, min(_BRANCHES_A_GAME, len(plies))):  # noqa: B020
-            legal, seen_by_others = self._turns[self.ply].legal_moves, set()
+        for ply in self._rng.sample(plies, min(_BRANCHES_A_GAME, len(plies))):
+            self.ply = ply
+            legal, seen_by_others = self._turns[ply].legal_moves, set()
             for move in self._rng.sample(legal, min(_MOVES_A_BRANCH, len(legal))):
                 state = self._game.start(Random(self.seed))
-                for turn in self._turns[: self.ply]:
+                for turn in self._turns[:ply]:
                     state.apply(turn.move)
                 others = [seat for seat in self._seats if seat != state.to_move]
                 _apply_legal(state, move)
