@@ -168,10 +168,11 @@ def test_check_tries_every_seat_and_shows_the_position_of_a_forfeit():
 
 def test_a_person_plays_on_against_a_stand_in():
     strategy("late", move="assert view.seat < 2")
-    text = flat(cli("play", "late.py", "--game", KUHN, "--as", "second", input="1\n").stdout)
+    options = "--game", KUHN, "--as", "second", "--seed", 1
+    text = flat(cli("play", "late.py", *options, input="1\n").stdout)
     assert "Bot (first) 0, you (second) 0, Bot (2) (third) 0" in text
     assert "Bot (2) raised AssertionError. A stand-in plays on." in text
-    assert text.endswith(("You win.", "Bot wins."))
+    assert text.endswith("Bot wins.")
 
 
 def test_play_game_needs_a_player_for_each_seat():
