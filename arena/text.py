@@ -48,7 +48,7 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def spelled(seats: int) -> str:
+def number_word(seats: int) -> str:
     """Return a number of seats as a word."""
     return ("two", "three", "four", "five", "six", "seven", "eight")[seats - 2]
 

@@ -54,8 +54,9 @@ def standings(
     table["draw_rate"] = table["draws"] / table["games"]
     table[_MEANS] = paired[_MEANS]
     table[_ELO] = model.table()[_ELO] if model else np.nan
-    table["mean_score_low"] = table["mean_score"] - scores.margins()
-    table["mean_score_high"] = table["mean_score"] + scores.margins()
+    reach = scores.margins()
+    table["mean_score_low"] = table["mean_score"] - reach
+    table["mean_score_high"] = table["mean_score"] + reach
 
     margin = table["mean_score"] - table["mean_score_against"]
     criteria = {"wins": [table["points"] / table["games"], margin], "score": [table["mean_score"]]}

@@ -9,14 +9,14 @@ from dataclasses import asdict, is_dataclass
 from pathlib import Path
 from typing import Any
 
-from arena.config.settings import checked_rules, parse_player
+from arena.config.settings import checked_game, parse_player
 from arena.errors import InputError
 from arena.host.source import load
 from arena.host.strategy import LoadedStrategy
 from arena.players.in_process_imports import private_imports
 from arena.players.player import Player
 from arena.players.resolve import distinct_names, resolve
-from arena.plugins.games import DEFAULT_GAME, find_game, seat_ids
+from arena.plugins.games import DEFAULT_GAME, seat_ids
 from arena.referee import loop
 from arena.referee.conditions import Limits
 from arena.referee.record import Record
@@ -38,7 +38,7 @@ def play_game(
     No limit is enforced and a strategy's exceptions propagate. An illegal move forfeits.
     """
     rules = asdict(rules) if is_dataclass(rules) and not isinstance(rules, type) else rules
-    chosen = find_game(game, checked_rules(game, rules) if rules else None)
+    chosen = checked_game(game, rules)
     given = first, second, *others
     if len(given) != len(chosen.seats):
         raise InputError(f"{game} has {len(chosen.seats)} seats, so it needs as many players.")

@@ -106,5 +106,5 @@ class _Screen:
         board.print_legend(self._out, [picture])
 
     def say(self, text: str, style: str = "") -> None:
-        sys.stdout, sys.stderr = self._streams
+        sys.stdout, sys.stderr = self._streams  # A fault is told before the next step.
         paragraph(self._out, text, style)

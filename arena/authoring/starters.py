@@ -8,6 +8,7 @@ from random import Random
 from typing import NamedTuple
 
 from arena.game import Game
+from arena.players.resolve import distinct_names
 from arena.plugins.games import DEFAULT_GAME, find_game, game_errors, is_built_in
 from arena.referee.observer import import_object
 from arena.referee.values import optional_member
@@ -72,12 +73,10 @@ def _plays(game_name: str) -> str:
 
 
 def _players(strategies: list[str]) -> str:
-    tables = []
-    for place, strategy in enumerate(strategies):
-        tables.append(f'[[players]]\nstrategy = "{strategy}"')
-        if copies := strategies[:place].count(strategy):
-            tables[-1] += f'\nname = "{strategy} {copies + 1}"'
-    return "\n\n".join(tables)
+    return "\n\n".join(
+        f'[[players]]\nstrategy = "{strategy}"' + f'\nname = "{name}"' * (name != strategy)
+        for strategy, name in zip(strategies, distinct_names(strategies), strict=True)
+    )
 
 
 def _view_members(game: Game) -> list[str]:

@@ -16,10 +16,9 @@ from arena.checks.game_values import (
     check_rows,
     require,
 )
-from arena.config.settings import checked_rules
+from arena.config.settings import checked_game
 from arena.errors import ArenaError, InputError
 from arena.game import Game, IllegalMove, Observer, Picture, Simultaneous, State
-from arena.plugins.games import find_game
 from arena.referee.observer import import_object
 from arena.referee.values import final_scores, plain_termination, to_json, worst_score
 from arena.text import describe_error
@@ -47,7 +46,7 @@ def check_game(
     name = game if isinstance(game, str) else type(game).__name__
     with _reporting(name):
         if isinstance(game, str):
-            game = find_game(name, checked_rules(name, rules) if rules else None)
+            game = checked_game(name, rules)
         else:
             game = game.with_rules({**game.rules, **(rules or {})})
         check_names(game)

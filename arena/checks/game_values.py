@@ -1,16 +1,17 @@
 """Checks on the values that a game hands over: its names, news, pictures and columns."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, get_args
 
 import pandas as pd
 
 from arena.game import Cell, Game, Picture
 from arena.plugins.games import check_members
 from arena.referee.values import optional_member
+from arena.results.moves import shared_move_columns
 from arena.text import describe_error
 
-_FILLS = ("plain", "light", "black", "gold")
+_FILLS = get_args(Cell.__annotations__["fill"])
 _ARENAS_DTYPES = ("player", "seat", "termination", "score")
 
 
@@ -30,8 +31,7 @@ def check_names(game: Game) -> None:
             not isinstance(optional_member(game, member), str), f"must give {member} as a tuple"
         )
     require("draw" not in game.seats, 'has a seat "draw", which is an outcome in seats.csv')
-    scores = [f"score_{seat + 1}" for seat in range(len(game.seats))]
-    taken = {"game", "ply", "player", "move", *scores}.intersection(game.move_columns)
+    taken = set(shared_move_columns(len(game.seats))).intersection(game.move_columns)
     taken |= {"game", "player", "seat"}.intersection(game.setup_columns)
     require(not taken, f"names a column as Arena does: {', '.join(sorted(taken))}")
 

@@ -12,6 +12,7 @@ from typing import Any
 from arena.config import values
 from arena.config.document import check_depth, read_toml
 from arena.errors import InputError, error_prefix
+from arena.game import Game
 from arena.players.player import PlayerSpec
 from arena.players.resolve import MAX_PLAYERS
 from arena.plugins.games import DEFAULT_GAME, find_game, game_errors, offered_game
@@ -104,6 +105,11 @@ def checked_rules(name: str, rules: object) -> Mapping[str, Any]:
             raise InputError(f"[rules] {error}.") from None
 
 
+def checked_game(name: str, rules: object) -> Game:
+    """Return the game of that name, with any changes that a user has made to its rules."""
+    return find_game(name, checked_rules(name, rules) if rules else None)
+
+
 def parse_player(player: str | os.PathLike[str]) -> PlayerSpec:
     """Read a PLAYER of the command line, such as `bayes(threshold=0.6)` or `bot.py:Bot`."""
     if not isinstance(player, str | os.PathLike):
@@ -157,9 +163,12 @@ def _settings(document: Mapping[str, Any], base: Settings, game: str | None) -> 
     )
     settings = replace(base, **tournament, limits=Limits(**limits))
     settings = replace(settings, **checked_options(game=game))
+    rules = document.get("rules", {})
     with error_prefix("" if game else "[tournament]"):
-        rules = document.get("rules", {})
-        (offered_game if rules else find_game)(settings.game)  # Rules may make it playable.
+        if rules:
+            offered_game(settings.game)  # It need only exist: the rules may make it playable.
+        else:
+            find_game(settings.game)
     specs = _player_specs(document["players"], known) if "players" in document else None
     return replace(settings, rules=checked_rules(settings.game, rules), players=specs)
 

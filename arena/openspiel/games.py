@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 from arena.game import ORDINALS, Game, Simultaneous, State
 from arena.openspiel import loading
 from arena.openspiel.loading import Parameters
-from arena.openspiel.states import Draw, SimultaneousTurns, Turns, hides_nothing
+from arena.openspiel.states import Draw, SequentialGameState, SimultaneousGameState, hides_nothing
 
 _SEARCHABLE = "openspiel:perfect_information"
 # In these games OpenSpiel's player 0 is Black, who moves second.
@@ -128,5 +128,5 @@ class OpenSpielGame(Game):
 
     def _state(self, draw: Draw) -> State:
         if self._kind.dynamics.name == "SEQUENTIAL":
-            return Turns(self._game, self._spelling, draw)
-        return Simultaneous(SimultaneousTurns(self._game, self._spelling, self.seats, draw))
+            return SequentialGameState(self._game, self._spelling, draw)
+        return Simultaneous(SimultaneousGameState(self._game, self._spelling, self.seats, draw))

@@ -6,6 +6,7 @@ from typing import Any
 import pyspiel
 
 from arena.game import IllegalMove, Picture, SimultaneousState, State, Termination
+from arena.openspiel.view import apply_step
 
 Draw = Callable[[list[tuple[int, float]]], int]
 
@@ -15,7 +16,7 @@ def hides_nothing(kind: Any) -> bool:
     return kind.information.name in ("PERFECT_INFORMATION", "ONE_SHOT")
 
 
-class _Position:
+class _BaseState:
     """What games with and without simultaneous moves have in common."""
 
     def __init__(self, game: Any, spelling: str, draw: Draw) -> None:
@@ -30,6 +31,11 @@ class _Position:
         self._steps: list[int | list[int]] = []
         """Every action so far, chance's too. A list holds the actions of a simultaneous turn."""
         self._steps_told = [0] * game.num_players()
+        self._resolve_chance()
+
+    def _play(self, step: int | list[int]) -> None:
+        apply_step(self._state, step)
+        self._steps.append(step)
         self._resolve_chance()
 
     def _resolve_chance(self) -> None:
@@ -100,7 +106,7 @@ class _Position:
         return self._information_state(seat) or self._observation(seat) or ""
 
 
-class Turns(_Position, State):
+class SequentialGameState(_BaseState, State):
     _last_mover, _last_action = -1, ""
 
     @property
@@ -112,9 +118,7 @@ class Turns(_Position, State):
         mover = state.current_player()
         action = self._read(mover, move)
         self._last_mover, self._last_action = mover, state.action_to_string(mover, action)
-        state.apply_action(action)
-        self._steps.append(action)
-        self._resolve_chance()
+        self._play(action)
         return str(action)
 
     def picture(self, seat: int | None) -> Picture:
@@ -125,7 +129,7 @@ class Turns(_Position, State):
         return (self._last_action,)
 
 
-class SimultaneousTurns(_Position, SimultaneousState):
+class SimultaneousGameState(_BaseState, SimultaneousState):
     def __init__(self, game: Any, spelling: str, seats: Sequence[str], draw: Draw) -> None:
         super().__init__(game, spelling, draw)
         self._seats = seats
@@ -148,14 +152,10 @@ class SimultaneousTurns(_Position, SimultaneousState):
             for seat, move in moves.items()
         )
         if self._state.is_simultaneous_node():
-            actions = [int(moves.get(s, pyspiel.INVALID_ACTION)) for s in range(len(self._seats))]
-            self._state.apply_actions(actions)
-            self._steps.append(actions)
+            self._play([int(moves.get(s, pyspiel.INVALID_ACTION)) for s in range(len(self._seats))])
         else:
             [action] = map(int, moves.values())
-            self._state.apply_action(action)
-            self._steps.append(action)
-        self._resolve_chance()
+            self._play(action)
         self._movers = self._seats_with_moves()
 
     def picture(self, seat: int | None) -> Picture:

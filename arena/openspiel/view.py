@@ -8,6 +8,14 @@ from arena.game import PlainObserver, PlainView
 Steps = list[int | list[int]]
 
 
+def apply_step(state: Any, step: int | list[int]) -> None:
+    """Apply one action to a `pyspiel.State`, or the actions of a simultaneous turn."""
+    if isinstance(step, list):
+        state.apply_actions(step)
+    else:
+        state.apply_action(step)
+
+
 class View(PlainView):
     # Slots, so that `vars(view)` has the data members alone.
     __slots__ = ("_step_count", "_steps")
@@ -32,10 +40,7 @@ class View(PlainView):
             )
         state = _load(self.game).new_initial_state()
         for step in self._steps[: self._step_count]:
-            if isinstance(step, list):
-                state.apply_actions(step)
-            else:
-                state.apply_action(step)
+            apply_step(state, step)
         return state
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -44,10 +44,10 @@ def play(
     `on_fault` is called for every fault, and may raise to end the game with no result.
     `on_step` is called once all seats have begun, and after each move.
     """
-    table = _Table(game, names, seats, seeds, has_stand_ins(len(seats), rank_by), on_fault)
-    state, moves, playing = table.state, table.moves, table.playing
-    if not table.begin():
-        return table.finish()
+    referee = _Referee(game, names, seats, seeds, has_stand_ins(len(seats), rank_by), on_fault)
+    state, moves, playing = referee.state, referee.moves, referee.playing
+    if not referee.begin():
+        return referee.finish()
     if on_step:
         on_step(Step(0, None, state))
     rejected = None
@@ -65,16 +65,16 @@ def play(
                 move = playing[seat].retry_move(illegal)  # A strategy's seat forfeits here.
                 rejected = None
         except Forfeit as forfeit:
-            if not table.forfeit(seat, forfeit, rejected):
+            if not referee.forfeit(seat, forfeit, rejected):
                 break
             rejected = None
             continue
         if on_step:
             on_step(Step(len(moves), seat, state))
-    return table.finish()
+    return referee.finish()
 
 
-class _Table:
+class _Referee:
     """One game's seats: beginning, forfeits and stand-ins, and the record at the end."""
 
     def __init__(

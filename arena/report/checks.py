@@ -17,7 +17,7 @@ from arena.referee.record import Record
 from arena.report import board
 from arena.report.terminal import Column, line, paragraph, print_table
 from arena.storage.folders import display_path
-from arena.text import counted, printable, spelled
+from arena.text import counted, number_word, printable
 
 _LABELS = {Level.OK: "ok", Level.WARNING: "warning", Level.FAILURE: "FAIL"}
 _STYLES = {Level.OK: "green", Level.WARNING: "yellow", Level.FAILURE: "bold red"}
@@ -85,7 +85,7 @@ def print_tournament_check(out: Console, check: TournamentCheck, strict: bool) -
             paragraph(out, f"{player.name} {finding.text}")
 
     if not check.estimate:
-        paragraph(out, f"Fewer than {spelled(check.seats)} players can start.", "bold")
+        paragraph(out, f"Fewer than {number_word(check.seats)} players can start.", "bold")
         return
     games, seconds, workers = check.estimate
     duration = f"about {_duration(seconds)} with {counted(workers, 'worker')}"

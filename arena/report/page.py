@@ -49,9 +49,8 @@ def render(summary: Summary, stopped: bool = False) -> str:
     detailed = ranking[:_MAX_DETAILED]
     shown_pairs = pairs[pairs["player"].isin(detailed) & pairs["opponent"].isin(detailed)]
     spec, conditions = run.spec, run.spec.conditions
-    plot, crosstable_note, cells = (_by_score if spec.rank_by == "score" else _by_wins)(
-        summary, shown_pairs
-    )
+    describe = _by_score if spec.rank_by == "score" else _by_wins
+    plot, crosstable_note, cells = describe(summary, shown_pairs)
     plotted = summary.standings[[plot.column, f"{plot.column}_low", f"{plot.column}_high"]]
     context = {
         # Only what may be published: the conditions also have the seed.

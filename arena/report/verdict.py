@@ -8,7 +8,7 @@ from arena.analysis.sequential import Sprt
 from arena.formats.duel import DuelFormat
 from arena.results.summary import Summary
 from arena.storage.saved_run import SavedRun
-from arena.text import counted, listed, spelled
+from arena.text import counted, listed, number_word
 
 _MAX_NAMED = 3
 
@@ -90,7 +90,7 @@ def _caveats(summary: Summary) -> list[str]:
             "No score varied between games of the same players, so the intervals have no width."
         ]
     played = table["games"].mean() / comb(len(table) - 1, seats - 1)
-    meeting = "a pair" if seats == 2 else f"for each set of {spelled(seats)}"
+    meeting = "a pair" if seats == 2 else f"for each set of {number_word(seats)}"
     calls, sentences = summary.close_calls, []
     for ahead, behind, factor in calls[:_MAX_NAMED]:
         if factor > 100:

@@ -11,9 +11,13 @@ from arena.referee.values import plain_scores
 _COLUMNS = {"game": "int64", "ply": "int64", "player": "player", "move": "category"}
 
 
+def shared_move_columns(seats: int) -> dict[str, str]:
+    """Return the columns that come before a game's own."""
+    return {**_COLUMNS, **{f"score_{seat + 1}": "score" for seat in range(seats)}}
+
+
 def move_columns(game: Game) -> dict[str, str]:
-    scores = {f"score_{seat + 1}": "score" for seat in range(len(game.seats))}
-    return {**_COLUMNS, **scores, **game.move_columns}
+    return {**shared_move_columns(len(game.seats)), **game.move_columns}
 
 
 def move_rows(game: Game, records: Iterable[Record]) -> Iterator[tuple[Any, ...]]:

@@ -71,9 +71,9 @@ class Summary:
     @cached_property
     def _model(self) -> Fit | None:
         model = standings.rating_model(self._pair_totals, self.run.spec.names)
-        return (
-            model.clustered(self._finishes()) if model and len(self.run.spec.seats) > 2 else model
-        )
+        if model and len(self.run.spec.seats) > 2:
+            return model.clustered(self._finishes())
+        return model
 
     def _finishes(self) -> Iterator[Finishes]:
         rows = self.run.finishes()

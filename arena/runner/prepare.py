@@ -28,7 +28,7 @@ from arena.seats import isolation
 from arena.storage import folders
 from arena.storage.run_spec import Revision, RunSpec
 from arena.storage.saved_run import SavedRun
-from arena.text import spelled
+from arena.text import number_word
 
 _SHORT_SEED = 20
 _ROTATIONS_TO_EVEN_OUT = 10
@@ -51,7 +51,8 @@ def prepare_run(
     settings = replace(settings, **options)
     if players is None:
         with error_prefix(settings.place), listener.status("Preparing the players"):
-            built_in = is_built_in(settings.game)
+            # Only a default field depends on it, and asking loads the game.
+            built_in = settings.players is None and is_built_in(settings.game)
             players = resolve_all(settings.players, settings.home, listener.inform, built_in)
     if on_cluster:  # Each Dask worker checks its own machine.
         level = settings.isolation or "sandbox"
@@ -120,8 +121,8 @@ def _check_size(players: Sequence[Player], run_format: Format, game: str) -> Non
     if entered < seats:
         example = "deducer" if game == DEFAULT_GAME else "random"
         raise InputError(
-            f"a tournament needs at least {spelled(seats)} players, one for each seat, and this "
-            f'has {entered}. Add [[players]] with, say, strategy = "{example}". One strategy '
+            f"a tournament needs at least {number_word(seats)} players, one for each seat, and "
+            f'this has {entered}. Add [[players]] with, say, strategy = "{example}". One strategy '
             "can be entered under several names."
         )
     if entered > MAX_PLAYERS:
@@ -129,7 +130,7 @@ def _check_size(players: Sequence[Player], run_format: Format, game: str) -> Non
     if (games := run_format.max_games(entered)) > MAX_GAMES:
         raise InputError(
             f"{games:,} games are more than the limit of {MAX_GAMES:,}. That is for {entered:,} "
-            f"players, {spelled(seats)} to a game. Enter fewer, or lower games_per_pair."
+            f"players, {number_word(seats)} to a game. Enter fewer, or lower games_per_pair."
         )
 
 

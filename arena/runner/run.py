@@ -18,7 +18,7 @@ from arena.runner.resume import check_players_start, reuse_games
 from arena.storage.logs import LogEntry
 from arena.storage.run_spec import RunSpec
 from arena.storage.saved_run import SavedRun
-from arena.text import counted, spelled
+from arena.text import counted, number_word
 from arena.workers.pool import WorkerPool, local_pool
 
 _QUICK_TO_REPORT = 10_000  # Games.
@@ -106,7 +106,7 @@ def _open_folder(
 def _require_enough(spec: RunSpec) -> None:
     if (starters := len(spec.names)) >= len(spec.seats):
         return
-    seats = spelled(len(spec.seats))
+    seats = number_word(len(spec.seats))
     excluded = [
         f"{p.name} did not start: {p.exclusion.message}" for p in spec.players if p.exclusion
     ]
