@@ -2,7 +2,8 @@
 
 from random import Random
 
-from arena.formats.round_robin import RoundRobin, block_of
+from arena.formats.blocks import block_of
+from arena.formats.round_robin import RoundRobin
 from arena.frogfinder import Square, State
 
 RED = ["I9", "B2", "C7", "K3", "L12"]

@@ -1,6 +1,6 @@
 """The summary frames, all derived from two frames of totals."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import pairwise, permutations
 from typing import NamedTuple
 
@@ -43,31 +43,55 @@ def standings(
     pair_totals: pd.DataFrame,
     model: Fit | None,
     scores: MeanScores,
-    rank_by: str,
+    bye_points: Mapping[str, float],
 ) -> pd.DataFrame:
+    """Return the standings in name order, with no places yet."""
     players = pd.DataFrame({"player": scores.names})
     table, paired = _summed(seat_totals, players), _with_means(_summed(pair_totals, players))
     opponents = (paired["games"] / table["games"]).fillna(1)  # In each game.
     table["points"] = (paired["wins"] + paired["draws"] / 2) / opponents
+    table["points"] += [bye_points.get(name, 0) for name in scores.names]
     table["win_rate"] = table["wins"] / table["games"]
     table["win_rate_low"], table["win_rate_high"] = wilson(table["wins"], table["games"])
     table["draw_rate"] = table["draws"] / table["games"]
     table[_MEANS] = paired[_MEANS]
-    table[_ELO] = model.table()[_ELO] if model else np.nan
+    table[_ELO] = np.nan
+    if model:
+        table[_ELO] = model.table().set_index("player").reindex(scores.names)[_ELO].to_numpy()
     reach = scores.margins()
     table["mean_score_low"] = table["mean_score"] - reach
     table["mean_score_high"] = table["mean_score"] + reach
+    rates = ["win_rate", "win_rate_low", "win_rate_high", "draw_rate"]
+    columns = ["player", *_RECORD, "forfeits", "points", *rates, *_MEANS, *_ELO]
+    return table[[*columns, "mean_score_low", "mean_score_high"]]
 
+
+def usual_merit(
+    table: pd.DataFrame, rank_by: str, forfeits_break_ties: bool
+) -> dict[str, tuple[float, ...]]:
+    """Return what each player's place goes by when all have met the same opponents."""
     margin = table["mean_score"] - table["mean_score_against"]
-    criteria = {"wins": [table["points"] / table["games"], margin], "score": [table["mean_score"]]}
+    tie_breaks = [-table["forfeits"], margin] if forfeits_break_ties else [margin]
+    criteria = {
+        "wins": [table["points"] / table["games"], *tie_breaks],
+        "score": [table["mean_score"]],
+    }
     # Rounded, so that the order in which fractions were added cannot break a tie.
     merit = [criterion.round(9).fillna(-np.inf) for criterion in criteria[rank_by]]
-    tier = table.groupby(merit).ngroup()
-    table["place"] = tier.rank(method="min", ascending=False).astype("int64")
-    rates = ["win_rate", "win_rate_low", "win_rate_high", "draw_rate"]
-    columns = ["place", "player", *_RECORD, "forfeits", "points", *rates, *_MEANS, *_ELO]
-    columns += ["mean_score_low", "mean_score_high"]
-    return table.sort_values("place", kind="stable", ignore_index=True)[columns]
+    return dict(zip(table["player"], zip(*merit, strict=True), strict=True))
+
+
+def with_places(
+    table: pd.DataFrame, merit: Mapping[str, tuple[float, ...]], unplaced: Collection[str]
+) -> pd.DataFrame:
+    """Sort the standings, best first. Equals share a place, and the `unplaced` come last."""
+    keys = [(name not in unplaced, *merit[name]) for name in table["player"]]
+    places = pd.Series(keys).rank(method="min", ascending=False).astype("int64")
+    table = pd.concat([places.rename("place"), table], axis="columns")
+    table = table.sort_values("place", kind="stable", ignore_index=True)
+    if unplaced:
+        table["place"] = table["place"].astype("Int64").mask(table["player"].isin(list(unplaced)))
+    return table
 
 
 def pairs(totals: pd.DataFrame, names: list[str]) -> pd.DataFrame:
@@ -95,9 +119,9 @@ def timing(totals: pd.DataFrame, names: list[str]) -> pd.DataFrame:
 
 def close_calls(model: Fit | MeanScores | None, ranking: list[str]) -> list[CloseCall]:
     """Return the neighbors whose difference in rating or mean score is not significant at 95%."""
-    calls = []
+    calls, rated = [], set(model.names if model else ())
     for ahead, behind in pairwise(ranking):
-        lead = model.lead(ahead, behind) if model else 0
+        lead = model.lead(ahead, behind) if model and {ahead, behind} <= rated else 0
         if lead < Z95:
             calls.append(CloseCall(ahead, behind, (Z95 / lead) ** 2 if lead > 1e-6 else np.inf))
     return calls
@@ -129,7 +153,9 @@ def _with_means(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def rating_model(totals: pd.DataFrame, names: list[str]) -> Fit | None:
-    """Return `None` for an unfinished run whose games do not yet connect everyone."""
+    """Rate the players who have games. Return `None` unless those games connect them all."""
+    played = set(totals["player"])
+    names = [name for name in names if name in played]
     points = np.zeros((len(names), len(names)))
     rows, columns = (
         pd.Index(names).get_indexer(pd.Index(totals[key].astype(object)))

@@ -27,7 +27,7 @@ def run(
     scheduler: str | None = None,
     quiet: bool = False,
 ) -> Results:
-    """Play the round robin of a tournament file, or of a dict of the same shape.
+    """Play the tournament of a file, or of a dict of the same shape.
 
     The options are those of `arena run`. It writes the run's folder, and prints no tables.
     """

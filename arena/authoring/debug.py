@@ -45,7 +45,7 @@ def debug_game(run: SavedRun, record: Record, name: str, ply: int | None) -> int
         player = resolve(stored.spec, home if home.is_dir() else Path.cwd())
     if player.exclusion:
         raise ArenaError(f"{name} cannot start: {player.exclusion.message}")
-    seed = spec.conditions.seed
+    seed = spec.conditions.phase_seed
     seeds = game_seeds(seed, record.players, record.round_number, spec.revision_numbers)
     config = host_config(player, spec.conditions, run.game)
     forfeit = record.forfeit_of(seat)

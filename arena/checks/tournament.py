@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from arena.checks.trial import Trial, run_trial
 from arena.config.settings import checked_options, read_settings
-from arena.formats.round_robin import block_of
+from arena.errors import error_prefix
+from arena.formats.blocks import block_of
 from arena.runner import dispatch, interrupts
 from arena.runner.listener import Listener
-from arena.runner.prepare import prepare_run, warn_of_uneven_seats
+from arena.runner.prepare import prepare_run
 from arena.sandbox.cgroup import usable_cores
 from arena.storage.run_spec import RunSpec
 from arena.workers.pool import local_pool
@@ -23,6 +24,10 @@ class Estimate(NamedTuple):
     games: int
     seconds: float
     workers: int
+    is_limit: bool
+    """Whether the run may end after far fewer games."""
+    tie_break_games: int
+    """How many more games there can be."""
 
 
 class TournamentCheck(NamedTuple):
@@ -40,7 +45,8 @@ def check_tournament(
 ) -> TournamentCheck:
     # Not the file's seed: nobody should see the tournament's deals before it is held.
     options = checked_options(seed=seed or secrets.token_hex(16), isolation=isolation)
-    spec = prepare_run(read_settings(file, game), options, listener)
+    settings = read_settings(file, game)
+    spec = prepare_run(settings, options, listener)
     trials = []
     for player in spec.players:
         with listener.status(f"Checking {player.name}"):
@@ -50,21 +56,26 @@ def check_tournament(
     starters = [trial.player.name for trial in trials if trial.records]
     if len(starters) < len(spec.seats):
         return TournamentCheck(len(spec.seats), trials, None)
-    warn_of_uneven_seats(spec.format, listener)
-    games = spec.format.max_games(len(starters))
+    with error_prefix(settings.place):
+        kind = spec.format.for_field(starters, len(trials), listener.warn)
     with listener.status("Timing some games"):
-        seconds = games * _seconds_a_game(spec, starters) / min(spec.workers, usable_cores())
-    return TournamentCheck(len(spec.seats), trials, Estimate(games, seconds, spec.workers))
+        paces = _seconds_a_game(spec, kind.sample(starters))
+    # A format that stops early gives most games to a few players, who may be the slowest.
+    pace = max(paces) if kind.stops_early else fmean(paces)
+    games = kind.planned_games(starters)
+    seconds = games * pace / min(spec.workers, usable_cores())
+    more = kind.max_games(starters) - games
+    estimate = Estimate(games, seconds, spec.workers, kind.stops_early, more)
+    return TournamentCheck(len(spec.seats), trials, estimate)
 
 
-def _seconds_a_game(spec: RunSpec, names: Sequence[str]) -> float:
-    """Time a sample in which everyone meets its neighbors in name order."""
-    rounds = range(1, max(_SAMPLE_GAMES // len(names), 2) + 1)
+def _seconds_a_game(spec: RunSpec, sample: Sequence[Sequence[str]]) -> list[float]:
+    """Time some games of each of these sets of players."""
+    rounds = range(1, max(_SAMPLE_GAMES // len(sample), 2) + 1)
     paces = []
     with interrupts.deferred(), local_pool(spec) as workers:
-        for start in range(len(names)):
-            players = [*names, *names][start : start + len(spec.seats)]
+        for players in sample:
             # One task for each is enough, and its first game pays for starting processes.
             ends = next(dispatch.play_blocks(workers, [block_of(players, rounds)])).seconds
             paces.append((ends[-1] - ends[0]) / (len(ends) - 1) if len(ends) > 1 else ends[0])
-    return fmean(paces)
+    return paces

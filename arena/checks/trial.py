@@ -8,7 +8,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from arena.formats.round_robin import block_of
+from arena.formats.blocks import block_of
 from arena.players.player import ExclusionKind, Player, PlayerSpec
 from arena.players.resolve import resolve
 from arena.referee.record import Record

@@ -21,7 +21,7 @@ from arena.cli import options
 @click.option("--scheduler", metavar="ADDRESS", help="Play on this Dask cluster.")
 @options.quiet
 def command(file: str, quiet: bool, **given: Any) -> None:
-    """Play the round robin of a tournament file."""
+    """Play the tournament that FILE describes."""
     from arena.report import tables, terminal
     from arena.report.listener import ReportListener
     from arena.runner.tournament import run_tournament

@@ -4,7 +4,7 @@ import ast
 import json
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,8 @@ from typing import Any
 from arena.config import values
 from arena.config.document import check_depth, read_toml
 from arena.errors import InputError, error_prefix
+from arena.formats import TOURNAMENT_FORMATS
+from arena.formats.round_robin import RoundRobin
 from arena.game import Game
 from arena.players.player import PlayerSpec
 from arena.players.resolve import MAX_PLAYERS
@@ -26,11 +28,16 @@ _KEYS: dict[str, dict[str, values.Reader]] = {
     "[tournament]": {
         "name": values.title,
         "game": values.text,
+        "format": values.one_of(list(TOURNAMENT_FORMATS)),
         "games_per_pair": values.count(MAX_GAMES),
         "seed": values.seed,
         "workers": values.count(1024),
         "isolation": values.one_of(ISOLATIONS),
         "rank_by": values.one_of(RANKINGS),
+        "rounds": values.count(MAX_GAMES),
+        "top": values.count(MAX_GAMES),
+        "max_games": values.count(MAX_GAMES),
+        "seeding": values.text,
     },
     "[limits]": {
         "move_seconds": values.seconds,
@@ -44,6 +51,7 @@ _KEYS: dict[str, dict[str, values.Reader]] = {
         "files": values.texts,
         "package": values.text,
         "build": values.flag,
+        "baseline": values.flag,
     },
 }
 _TABLES = ("tournament", "limits", "rules", "players")
@@ -56,7 +64,11 @@ class Settings:
     """The folder that paths are relative to."""
     file: Path | None = None
     game: str = DEFAULT_GAME
-    games_per_pair: int = 100
+    format: str = RoundRobin.name
+    format_options: Mapping[str, Any] = field(default_factory=dict)
+    """The keys of `[tournament]` that only some formats use."""
+    games_per_pair: int | None = None
+    """`None` leaves it to the format."""
     seed: str | None = None
     workers: int | None = None
     isolation: str | None = None
@@ -161,7 +173,9 @@ def _settings(document: Mapping[str, Any], base: Settings, game: str | None) -> 
         _read_table(f"[{name}]", document.get(name, {}), _KEYS[f"[{name}]"], known)
         for name in ("tournament", "limits")
     )
-    settings = replace(base, **tournament, limits=Limits(**limits))
+    format_options = {key: tournament.pop(key) for key in [*tournament] if _formats_with(key)}
+    settings = replace(base, **tournament, format_options=format_options, limits=Limits(**limits))
+    _check_format_keys("[tournament]", format_options, settings.format)
     settings = replace(settings, **checked_options(game=game))
     rules = document.get("rules", {})
     with error_prefix("" if game else "[tournament]"):
@@ -169,12 +183,28 @@ def _settings(document: Mapping[str, Any], base: Settings, game: str | None) -> 
             offered_game(settings.game)  # It need only exist: the rules may make it playable.
         else:
             find_game(settings.game)
-    specs = _player_specs(document["players"], known) if "players" in document else None
-    return replace(settings, rules=checked_rules(settings.game, rules), players=specs)
+    if "players" in document:
+        specs = _player_specs(document["players"], known, settings.format)
+        settings = replace(settings, players=specs)
+    return replace(settings, rules=checked_rules(settings.game, rules))
+
+
+def _formats_with(key: str) -> list[str]:
+    return [name for name, kind in TOURNAMENT_FORMATS.items() if key in kind.keys]
+
+
+def _check_format_keys(label: str, keys: Iterable[str], chosen: str) -> None:
+    for key in keys:
+        if (formats := _formats_with(key)) and chosen not in formats:
+            wanted = " or ".join(f'"{name}"' for name in formats)
+            hint = ' Did you mean "games_per_pair"?' if key in ("rounds", "max_games") else ""
+            raise InputError(
+                f'{label} {key} goes with format = {wanted}, and the format is "{chosen}".{hint}'
+            )
 
 
 def _player_specs(
-    players: object, known: Mapping[str, Mapping[str, object]]
+    players: object, known: Mapping[str, Mapping[str, object]], chosen_format: str
 ) -> tuple[PlayerSpec, ...]:
     if not isinstance(players, list | tuple):
         raise InputError(
@@ -190,6 +220,7 @@ def _player_specs(
                 specs.append(parse_player(player))
                 continue
             spec = PlayerSpec(**_read_table("[[players]]", player, _KEYS["[[players]]"], known))
+            _check_format_keys("[[players]]", player, chosen_format)
             if not (spec.strategy or spec.package):
                 raise InputError(
                     '[[players]] needs a strategy or a package, as in strategy = "deducer".'
@@ -233,7 +264,7 @@ def _read_table(
 
 def _hint(key: object, choices: Any, elsewhere: Mapping[str, Mapping[str, object]]) -> str:
     spelling = re.sub(r"[-\s]", "_", str(key).strip().lower())
-    if spelling in ("games", "rounds") and "games_per_pair" in choices:
+    if spelling == "games" and "games_per_pair" in choices:
         spelling = "games_per_pair"
     if spelling not in choices:
         if spelling == "players":

@@ -56,7 +56,10 @@ class DuelFormat(RoundRobin):
                 yield records
                 due += len(records)
 
-    def to_json(self, stored: StoredGames | None = None) -> dict[str, Any]:
+    def outcome(self, names: Sequence[str], stored: StoredGames) -> dict[str, Any]:
+        return {"verdict": self.test(stored.winners()).verdict}
+
+    def to_json(self) -> dict[str, Any]:
         return {
             "players": list(self.players),
             "elo0": float(self.elo0),
@@ -64,11 +67,10 @@ class DuelFormat(RoundRobin):
             "alpha": float(self.alpha),
             "beta": float(self.beta),
             "max_games": self.games_per_pair,
-            **({"verdict": self.test(stored.winners()).verdict} if stored else {}),
         }
 
     @classmethod
-    def from_json(cls, games_per_pair: int, seats: int, data: Mapping[str, Any]) -> Self:
+    def from_json(cls, data: Mapping[str, Any], **shared: Any) -> Self:
         first, second = data["players"]
         bounds = data["elo0"], data["elo1"], data["alpha"], data["beta"]
-        return cls(data["max_games"], (first, second), *bounds, seats=seats)
+        return cls(data["max_games"], (first, second), *bounds, seats=shared["seats"])

@@ -20,6 +20,7 @@ class PlayerSpec:
     files: tuple[str, ...] = ()
     package: str = ""
     build: bool = False
+    baseline: bool = False
 
 
 class ExclusionKind(Enum):
@@ -48,6 +49,8 @@ class Player:
     exclusion: Exclusion | None = None
     entered_by_default: bool = False
     """The tournament names no players, so every installed strategy was entered."""
+    entry_number: int = field(default=0, compare=False)
+    """Which `[[players]]` table entered it. A store does not keep this."""
     snapshot: Snapshot = field(default_factory=Snapshot, compare=False, repr=False)
     """Its files, as they were when `code_hash` was taken."""
 

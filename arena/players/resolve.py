@@ -45,7 +45,7 @@ def resolve_all(
             if _is_pattern(spec, home):
                 for player in _resolve_pattern(spec, home, inform):
                     name = _free_name(player.name, players)
-                    players[name] = replace(player, name=name)
+                    players[name] = replace(player, name=name, entry_number=number)
                 continue
             player = resolve(spec, home, strategies)
             if player.name in players:
@@ -53,7 +53,9 @@ def resolve_all(
                     f'two players are called "{player.name}". Give each a name of its own, '
                     f'as in name = "{player.name} 2".'
                 )
-            players[player.name] = replace(player, entered_by_default=by_default)
+            players[player.name] = replace(
+                player, entered_by_default=by_default, entry_number=number
+            )
     return [players[name] for name in sorted(players)]
 
 

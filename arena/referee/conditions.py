@@ -26,3 +26,10 @@ class Conditions:
     limits: Limits
     isolation: str
     seed: str
+    phase: int = 0
+    """It rises with each run that is seeded from another, whose deals have been shown."""
+
+    @property
+    def phase_seed(self) -> str:
+        """What the games' seeds derive from. No user's seed has a line end in it."""
+        return f"{self.seed}\n{self.phase}" if self.phase else self.seed

@@ -87,9 +87,15 @@ def print_tournament_check(out: Console, check: TournamentCheck, strict: bool) -
     if not check.estimate:
         paragraph(out, f"Fewer than {number_word(check.seats)} players can start.", "bold")
         return
-    games, seconds, workers = check.estimate
+    games, seconds, workers, is_limit, tie_break_games = check.estimate
     duration = f"about {_duration(seconds)} with {counted(workers, 'worker')}"
-    paragraph(out, f"{counted(games, 'game')} will take {duration}.", "bold")
+    if is_limit:
+        text = f"It plays at most {counted(games, 'game')}, which would take {duration}."
+    else:
+        text = f"{counted(games, 'game')} will take {duration}."
+    if tie_break_games:
+        text += f" Tied matches can add up to {tie_break_games:,} more."
+    paragraph(out, text, "bold")
     unfit = sum(not trial.passes(strict) for trial in check.trials)
     paragraph(out, f"Not fit: {unfit} of {len(players)}." if unfit else "All are fit.", "bold")
 

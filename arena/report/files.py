@@ -15,6 +15,7 @@ import pandas as pd
 from arena.errors import ArenaError, InputError
 from arena.referee.stand_in import has_stand_ins
 from arena.report import page
+from arena.results.matches import match_frame
 from arena.results.moves import move_columns, move_rows
 from arena.results.summary import Summary
 from arena.storage import manifest
@@ -39,6 +40,8 @@ def write_all(summary: Summary, stopped: bool = False) -> None:
         "games.csv": lambda stream: write_csv(stream, run.game_columns, run.game_rows()),
         "report.html": lambda stream: stream.write(page.render(summary, stopped)),
     }
+    if summary.matches is not None:
+        writers["matches.csv"] = partial(_write_frame, match_frame(run, summary.matches))
     names_by_cause = defaultdict(list)
     for name, write in writers.items():
         try:
@@ -82,7 +85,7 @@ def _write_frame(frame: pd.DataFrame, stream: TextIO) -> None:
     writer = csv.writer(stream, lineterminator="\n")
     writer.writerow(frame.columns)
     columns = (
-        column.tolist() if column.dtype.kind == "i" else map(_cell, column.tolist())
+        column.tolist() if column.dtype == "int64" else map(_cell, column.tolist())
         for _, column in frame.items()
     )
     writer.writerows(zip(*columns, strict=True))
@@ -125,7 +128,7 @@ def _cell(value: Any) -> Any:
     if isinstance(value, str):
         # A spreadsheet would run it as a formula.
         return f"'{value}" if value.startswith(FORMULA_STARTS) else value
-    return value if value == value else None
+    return None if value is pd.NA or value != value else value
 
 
 @contextmanager

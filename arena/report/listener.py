@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 from rich.live import Live
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, Task, TimeRemainingColumn
 from rich.text import Text
 
 from arena.formats.duel import DuelFormat
@@ -26,6 +26,7 @@ class ReportListener(Listener):
         self._console = terminal.console(stderr=True)
         self._live = self._console.is_interactive and not quiet
         self._last_line = time.monotonic()
+        self._task: Task | None = None
 
     def warn(self, text: str) -> None:
         terminal.line(self._console, text, "yellow")
@@ -48,24 +49,30 @@ class ReportListener(Listener):
             return self._live_score(run, run.spec.format)
         return self._progress_bar(run)
 
+    def stage_started(self, stored: int, planned: int) -> None:
+        if self._task:  # Set directly, or the bar would take copied games for a burst of speed.
+            self._task.completed, self._task.total = stored, planned
+            self._task.finished_time = None
+
     @contextmanager
     def _progress_bar(self, run: SavedRun) -> Iterator[OnGames]:
+        left_label = "left at most" if run.spec.format.stops_early else "left"
         bar = Progress(
             *("Playing", BarColumn(), MofNCompleteColumn(), "games,"),
-            *(TimeRemainingColumn(compact=True), "left"),
+            *(TimeRemainingColumn(compact=True), left_label),
             console=self._console,
             transient=True,
             refresh_per_second=4,
             speed_estimate_period=120,
         )
         bar.add_task("", total=run.planned_games, completed=run.count)
-        task = bar.tasks[0]
+        task = self._task = bar.tasks[0]
 
         def on_games(records: Sequence[Record]) -> None:
             bar.advance(task.id, len(records))
             if self._is_time_for_a_line():
                 left = TimeRemainingColumn(compact=True).render(task)
-                self.inform(f"{task.completed:,.0f} of {run.planned_games:,} games, {left} left")
+                self.inform(f"{task.completed:,.0f} of {task.total:,} games, {left} {left_label}")
 
         with bar if self._live else nullcontext():
             yield on_games

@@ -9,14 +9,16 @@ import pandas as pd
 from markupsafe import Markup
 
 from arena.report import verdict
+from arena.report.layouts import layout_of
+from arena.report.layouts.base import last_rounds
 from arena.report.replays import Replays
-from arena.results.summary import Summary
+from arena.results.summary import Summary, planned_games
 from arena.storage.saved_run import SavedRun
 
 _MAX_BYTES = 4_800_000
 _MAX_MOVES, _MAX_MOVES_WHEN_STOPPED = 30_000, 3_000
 _MAX_DETAILED = 64  # Players in the heat map and the score distributions.
-_MAX_FORFEIT_ROWS = 200
+_MAX_FORFEIT_ROWS, _MAX_MATCHES = 200, 1100
 _BINS = 24
 _AHEAD_LEVEL_BEHIND = "how often it finished ahead, level and behind"
 
@@ -44,10 +46,13 @@ def render(summary: Summary, stopped: bool = False) -> str:
     run = summary.run
     standings = summary.standings.to_dict("records")
     ranking = [row["player"] for row in standings]
-    result = verdict.verdict_of(summary)
-    pairs = summary.pairs
-    detailed = ranking[:_MAX_DETAILED]
-    shown_pairs = pairs[pairs["player"].isin(detailed) & pairs["opponent"].isin(detailed)]
+    layout, pairs = layout_of(summary), summary.pairs
+    played = [row["player"] for row in standings if row["games"] or not run.is_complete]
+    detailed = played[:_MAX_DETAILED]
+    opponents = layout.baselines[:_MAX_DETAILED] or detailed
+    rows = [name for name in played if name not in layout.baselines]
+    rows = rows[: _MAX_DETAILED**2 // len(opponents)]
+    shown_pairs = pairs[pairs["player"].isin(rows) & pairs["opponent"].isin(opponents)]
     spec, conditions = run.spec, run.spec.conditions
     describe = _by_score if spec.rank_by == "score" else _by_wins
     plot, crosstable_note, cells = describe(summary, shown_pairs)
@@ -62,15 +67,17 @@ def render(summary: Summary, stopped: bool = False) -> str:
         "seats_title": verdict.seats_title(spec.seats),
         "excluded": [(p.name, p.exclusion.message) for p in spec.players if p.exclusion],
         "stored": run.count,
-        "planned": run.planned_games,
-        "headline": result.headline,
-        "details": result.details,
-        "unseparated": result.unseparated,
+        "planned": None if run.is_complete else planned_games(run),
+        "layout": layout,
+        "rounds": last_rounds(layout.rounds, _MAX_MATCHES),
+        "ranks": {name: rank for rank, name in enumerate(ranking)},
         "standings": standings,
         "plot": plot,
         "axis": _axis(plotted.min().min(), plotted.max().max()),
         "crosstable_note": crosstable_note,
-        "detailed": detailed,
+        "rows": rows,
+        "opponents": opponents,
+        "is_cropped": len({*rows, *opponents}) < len(played),
         "pairs": {(row["player"], row["opponent"]): row for row in cells.to_dict("records")},
         "scores": _histograms(run, detailed),
         "seats": summary.seats.to_dict("records"),
@@ -81,9 +88,8 @@ def render(summary: Summary, stopped: bool = False) -> str:
     template = _TEMPLATES.get_template("report.html")
     bare = template.render(context, embedded=0, data="")
     replays = Replays(run, ranking)
-    replays.fill(
-        _MAX_BYTES - len(bare.encode()), _MAX_MOVES_WHEN_STOPPED if stopped else _MAX_MOVES
-    )
+    max_moves = _MAX_MOVES_WHEN_STOPPED if stopped else _MAX_MOVES
+    replays.fill(_MAX_BYTES - len(bare.encode()), max_moves, layout.replays_last_games)
     # With no "<" in it, nothing in the data can end its script element.
     return template.render(context, embedded=len(replays), data=Markup(replays.to_json()))
 

@@ -29,14 +29,16 @@ class Replays:
     def __len__(self) -> int:
         return len(self._games)
 
-    def fill(self, max_bytes: int, max_moves: int) -> None:
-        """Take forfeits, every kind first and up to half the budget, then the first rounds."""
+    def fill(self, max_bytes: int, max_moves: int, last_games: bool) -> None:
+        """Take forfeits, every kind first and up to half the budget, then games from one end."""
         run = self._run
         first_of_each_kind = run.records(forfeits.first_game for forfeits in run.forfeits())
         with run.game_errors():
             for records in (first_of_each_kind, run.forfeited_records()):
                 self._take(records, max_bytes // 2, max_moves // 2)
-            self._take(run.records(), max_bytes, max_moves)
+            self._take(
+                run.records_from_last() if last_games else run.records(), max_bytes, max_moves
+            )
 
     def _take(self, records: Iterable[Record], max_bytes: int, max_moves: int) -> None:
         for record in records:

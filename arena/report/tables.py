@@ -2,10 +2,13 @@
 
 from collections.abc import Sequence
 
+import pandas as pd
 from rich.console import Console
 from rich.text import Text
 
 from arena.report import verdict
+from arena.report.layouts import layout_of
+from arena.report.layouts.base import Layout, Round, Side, last_rounds
 from arena.report.terminal import Column, line, numbers, paragraph, print_table
 from arena.results.summary import Summary
 from arena.storage.folders import display_path
@@ -14,21 +17,30 @@ from arena.storage.saved_run import SavedRun
 from arena.text import counted, one_line
 
 _LARGEST_CROSSTABLE = 40
+_MOST_MATCHES = 64
 _NOTABLE_WAIT = 0.1
 
 
 def print_run(out: Console, summary: Summary) -> None:
-    conditions, result = summary.run.spec.conditions, verdict.verdict_of(summary)
-    paragraph(out, f"{summary.title} of {conditions.game}, isolation {conditions.isolation}")
+    conditions, layout = summary.run.spec.conditions, layout_of(summary)
+    about = f"{summary.title} of {conditions.game}", layout.description
+    paragraph(out, ", ".join(filter(None, [*about, f"isolation {conditions.isolation}"])))
     out.print()
     if summary.run.count:
-        _standings(out, summary, result.unseparated)
-        _crosstable(out, summary)
+        _standings(out, summary, layout)
+        for table in layout.tables:
+            print_table(out, table.title, table.keys, table.columns)
+            paragraph(out, table.note)
+            out.print()
+        if layout.rounds:
+            _rounds(out, layout.rounds)
+        else:
+            _crosstable(out, summary, layout.baselines)
         _seats(out, summary)
     print_faults(out, summary.run)
     _sleepers(out, summary)
-    paragraph(out, result.headline, "bold")
-    for sentence in result.details:
+    paragraph(out, layout.headline, "bold")
+    for sentence in layout.details:
         paragraph(out, sentence)
     print_folder(out, summary.run)
 
@@ -37,30 +49,41 @@ def print_folder(out: Console, run: SavedRun) -> None:
     line(out, f"The files are in {display_path(run.folder)}")
 
 
-def _standings(out: Console, summary: Summary, unseparated: set[str]) -> None:
-    table = summary.standings
+def _standings(out: Console, summary: Summary, layout: Layout) -> None:
+    table, unseparated = summary.standings, layout.unseparated
     places = [
-        f"{place}{'~' if player in unseparated else ' '}" if unseparated else str(place)
+        ("-" if pd.isna(place) else str(place))
+        + ("~" if player in unseparated else " " * bool(unseparated))
         for place, player in zip(table["place"], table["player"], strict=True)
     ]
-    by_score = summary.run.spec.rank_by == "score"
-    columns = _score_columns(summary) if by_score else _wins_columns(out, summary)
+    if summary.run.spec.rank_by == "score":
+        columns = [*(layout.own_columns or []), *_score_columns(summary)]
+    elif layout.own_columns is None:
+        columns = [*_wins_columns(summary), *_rating_columns(out, summary)]
+    else:  # A win rate says little when the opponents differ.
+        columns = [*layout.own_columns, *_record_columns(summary), *_rating_columns(out, summary)]
     title = "Standings" + " (~ marks a player not yet separated from the next)" * bool(unseparated)
     print_table(out, title, [Column("#", places), _names(summary)], columns)
 
 
-def _wins_columns(out: Console, summary: Summary) -> list[Column]:
+def _wins_columns(summary: Summary) -> list[Column]:
     table = summary.standings
     intervals = [
         f"{100 * low:.1f}-{100 * high:.1f}" if low == low else "-"
         for low, high in zip(table["win_rate_low"], table["win_rate_high"], strict=True)
     ]
-    margin = "+/-" if out.options.ascii_only else "±"
     return [
-        Column("Points", [verdict.points(value) for value in table["points"]]),
+        verdict.points_column(summary),
         *_record_columns(summary),
+        _win_rates(summary),
         Column("95%\ninterval", intervals),
         numbers("Mean\nscore", table["mean_score"], verdict.score_format(summary)),
+    ]
+
+
+def _rating_columns(out: Console, summary: Summary) -> list[Column]:
+    table, margin = summary.standings, "+/-" if out.options.ascii_only else "±"
+    return [
         numbers("Elo", table["elo"], "+z.0f"),
         numbers(margin, table["elo_high"] - table["elo"], ".0f"),
     ]
@@ -76,6 +99,7 @@ def _score_columns(summary: Summary) -> list[Column]:
         numbers("Mean\nscore", table["mean_score"], form),
         Column("95%\ninterval", intervals),
         *_record_columns(summary),
+        _win_rates(summary),
     ]
 
 
@@ -85,38 +109,67 @@ def _record_columns(summary: Summary) -> list[Column]:
         numbers("W", table["wins"]),
         numbers("D", table["draws"]),
         numbers("L", table["losses"]),
-        numbers("Win\nrate", table["win_rate"], ".1%"),
     ]
+
+
+def _win_rates(summary: Summary) -> Column:
+    return numbers("Win\nrate", summary.standings["win_rate"], ".1%")
 
 
 def _names(summary: Summary) -> Column:
     return Column("Player", summary.standings["player"].tolist(), is_text=True)
 
 
-def _crosstable(out: Console, summary: Summary) -> None:
-    ranking = summary.standings["player"].tolist()
-    if len(ranking) > _LARGEST_CROSSTABLE:
-        paragraph(out, f"The crosstable of {len(ranking)} players is in pairs.csv.\n")
+def _rounds(out: Console, rounds: Sequence[Round]) -> None:
+    """Print a row for each match, with the winner first."""
+    shown = last_rounds(rounds, _MOST_MATCHES)
+    if len(shown) < len(rounds):
+        paragraph(out, f"The {'earlier ' * bool(shown)}rounds are in matches.csv.\n")
+    if not shown:
         return
-    meaning, texts = _crosstable_cells(summary)
-    pairs = zip(summary.pairs["player"], summary.pairs["opponent"], strict=True)
-    cells = dict(zip(pairs, texts, strict=True))
-    # Short names head their own columns. Long ones would waste the width, so rows get numbers.
-    by_name = max(map(len, ranking)) <= 12 and len(ranking) <= 6
-    headers = ranking if by_name else [f"vs {number}" for number in range(1, len(ranking) + 1)]
-    keys = (
-        [_names(summary)] if by_name else [numbers("", range(1, len(ranking) + 1)), _names(summary)]
-    )
+    titles = [each.title * (n == 0) for each in shown for n in range(len(each.matches))]
+    matches = [match for each in shown for match in each.matches]
+    in_order = [sorted(match.sides, key=lambda side: not side.has_won) for match in matches]
+    results = [" - ".join(side.result for side in sides if side.result) for sides in in_order]
     columns = [
-        Column(header, [cells.get((player, opponent), "") for player in ranking])
-        for header, opponent in zip(headers, ranking, strict=True)
+        Column("Player", [_side(sides[0]) for sides in in_order], is_text=True),
+        Column("Against", [", ".join(map(_side, sides[1:])) for sides in in_order], is_text=True),
+        Column("Result", results),
     ]
-    print_table(out, f"Crosstable ({meaning})", keys, columns)
+    if any(notes := [match.note for match in matches]):
+        columns.append(Column("", notes, is_text=True))
+    print_table(out, "Matches", [Column("Round", titles, is_text=True)], columns)
 
 
-def _crosstable_cells(summary: Summary) -> tuple[str, Sequence[str | Text]]:
+def _side(side: Side) -> str:
+    return f"({side.seed}) {side.player}" if side.seed else side.player
+
+
+def _crosstable(out: Console, summary: Summary, baselines: Sequence[str]) -> None:
+    rows = [name for name in summary.standings["player"] if name not in baselines]
+    opponents = baselines or rows
+    if len(opponents) > _LARGEST_CROSSTABLE:
+        paragraph(out, f"The crosstable of {len(rows)} players is in pairs.csv.\n")
+        return
+    pairs = summary.pairs[summary.pairs["games"] > 0]
+    meaning, texts = _crosstable_cells(summary, pairs)
+    cells = dict(zip(zip(pairs["player"], pairs["opponent"], strict=True), texts, strict=True))
+    keys, headers = [Column("Player", rows, is_text=True)], opponents
+    # Short names head their own columns. Long ones would waste the width, so rows get numbers.
+    if not baselines and (max(map(len, rows)) > 12 or len(rows) > 6):
+        keys.insert(0, numbers("", range(1, len(rows) + 1)))
+        headers = [f"vs {number}" for number in range(1, len(rows) + 1)]
+    columns = [
+        Column(header, [cells.get((player, opponent), "") for player in rows])
+        for header, opponent in zip(headers, opponents, strict=True)
+    ]
+    title = "Against the baselines" if baselines else "Crosstable"
+    print_table(out, f"{title} ({meaning})", keys, columns)
+
+
+def _crosstable_cells(summary: Summary, pairs: pd.DataFrame) -> tuple[str, Sequence[str | Text]]:
     """Return what the cells show, and a cell for each row of `pairs`."""
-    spec, pairs = summary.run.spec, summary.pairs
+    spec = summary.run.spec
     if spec.rank_by == "score":
         scores = numbers("", pairs["mean_score"], verdict.score_format(summary))
         return "the row's mean score in its games with the column", scores.cells

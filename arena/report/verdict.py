@@ -1,11 +1,12 @@
 """Results in plain words, for the terminal and the page alike."""
 
 from collections.abc import Sequence
-from math import ceil, comb, isfinite, log10, sqrt
-from typing import NamedTuple
+from math import ceil, isfinite, log10, sqrt
 
 from arena.analysis.sequential import Sprt
-from arena.formats.duel import DuelFormat
+from arena.analysis.standings import CloseCall
+from arena.formats.matches import DIGITS
+from arena.report.terminal import Column
 from arena.results.summary import Summary
 from arena.storage.saved_run import SavedRun
 from arena.text import counted, listed, number_word
@@ -13,46 +14,31 @@ from arena.text import counted, listed, number_word
 _MAX_NAMED = 3
 
 
-class Verdict(NamedTuple):
-    headline: str
-    details: list[str]
-    unseparated: set[str]
-    """The players whose lead over the next is not significant."""
-
-
-def verdict_of(summary: Summary) -> Verdict:
-    """Say how a run came out, in the terms of its format."""
-    run = summary.run
-    if isinstance(duel := run.spec.format, DuelFormat):
-        test = duel.test(run.winners())
-        stopped = f"The duel is undecided so far, after {counted(run.count, 'game')}."
-        headline = conclusion(test, *duel.players) if run.is_complete else stopped
-        return Verdict(headline, [*scoreline(test), *duel_caveats(run)], set())
-    unseparated = {call.ahead for call in summary.close_calls}
-    return Verdict(_headline(summary), _caveats(summary), unseparated)
-
-
-def _headline(summary: Summary) -> str:
-    """Say who won, and by how much."""
-    table, stored = summary.standings, summary.run.count
-    if not stored:
+def headline(summary: Summary, tie_break: str, possible: int = 0) -> str:
+    """Say who won, and by how much. The `possible` points are by default one for each game."""
+    table, is_complete = summary.standings.dropna(subset="place"), summary.run.is_complete
+    if not summary.run.count:
         return "No game has been played."
     leaders = table.loc[table["place"] == 1, "player"].tolist()
-    best, second = table.iloc[0], table.iloc[1]
     if len(leaders) > 1:
-        return f"{listed(leaders)} share first place{'' if summary.run.is_complete else ' so far'}."
-    if summary.run.spec.rank_by == "score":
+        return f"{listed(leaders)} share first place{'' if is_complete else ' so far'}."
+    best, by_score = table.iloc[0], summary.run.spec.rank_by == "score"
+    total = f"{points(best['points'])} of {counted(possible or best['games'], 'point')}"
+    if by_score:
         total = f"a mean score of {best['mean_score']:{score_format(summary)}}"
+    if len(table) == 1:
+        return f"{best['player']} has {total}{'' if is_complete else ' so far'}."
+    if not is_complete:
+        return f"{best['player']} leads so far, with {total}."
+    second = table.iloc[1]
+    margin = f"ahead of {second['player']}"
+    if by_score:
         gap = best["mean_score"] - second["mean_score"]
         shown = format(gap, score_format(summary))
-        margin = f"{shown if shown.strip('0.') else f'{gap:.1g}'} ahead of {second['player']}"
+        margin = f"{shown if shown.strip('0.') else f'{gap:.1g}'} {margin}"
     else:
-        total = f"{points(best['points'])} of {counted(best['games'], 'point')}"
-        gap = best["points"] - second["points"]
-        margin = f"ahead of {second['player']}"
-        margin = f"{points(gap)} {margin}" if gap else f"{margin} on score difference"
-    if not summary.run.is_complete:
-        return f"{best['player']} leads so far, with {total}."
+        gap = round(best["points"] - second["points"], DIGITS)
+        margin = f"{points(gap)} {margin}" if gap else f"{margin} on {tie_break}"
     return f"{best['player']} wins with {total}, {margin}."
 
 
@@ -74,7 +60,19 @@ def points(value: float) -> str:
     return f"{value:,.2f}".rstrip("0").removesuffix(".")
 
 
-def _caveats(summary: Summary) -> list[str]:
+def points_column(summary: Summary) -> Column:
+    return Column("Points", [points(value) for value in summary.standings["points"]])
+
+
+def winner_caveats(summary: Summary) -> list[str]:
+    """For a format whose rules name a winner, say if the games leave room for luck."""
+    first, second = summary.standings["player"].tolist()[:2]
+    if not (summary.run.is_complete and summary.close_calls([first, second])):
+        return []
+    return [f"These games are too few to show that {first} is stronger than {second}."]
+
+
+def caveats(summary: Summary, calls: Sequence[CloseCall], games_a_meeting: float) -> list[str]:
     """Say which neighbors need more games, and about how many."""
     spec, table = summary.run.spec, summary.standings
     by_score, seats = spec.rank_by == "score", len(spec.seats)
@@ -89,15 +87,14 @@ def _caveats(summary: Summary) -> list[str]:
         return [
             "No score varied between games of the same players, so the intervals have no width."
         ]
-    played = table["games"].mean() / comb(len(table) - 1, seats - 1)
     meeting = "a pair" if seats == 2 else f"for each set of {number_word(seats)}"
-    calls, sentences = summary.close_calls, []
+    sentences = []
     for ahead, behind, factor in calls[:_MAX_NAMED]:
         if factor > 100:
             advice = "they may well be equal"
         else:
-            step = 10 ** max(ceil(log10(played * factor)) - 2, 0)
-            needed = ceil(played * factor / step) * step
+            step = 10 ** max(ceil(log10(games_a_meeting * factor)) - 2, 0)
+            needed = ceil(games_a_meeting * factor / step) * step
             advice = f"a gap of this size needs about {needed:,} games {meeting}"
         sentences.append(f"{ahead} and {behind} need more games to be told apart: {advice}.")
     if len(calls) > _MAX_NAMED:

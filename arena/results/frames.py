@@ -11,6 +11,7 @@ import pandas as pd
 
 from arena.errors import InputError
 from arena.referee.record import Record
+from arena.results.matches import match_frame
 from arena.results.moves import move_columns, move_rows
 from arena.results.summary import Summary
 from arena.results.typed_frames import typed_frame
@@ -58,6 +59,11 @@ class Results:
     def pairs(self) -> pd.DataFrame:
         """A row for each player and opponent."""
         return self._summary.pairs
+
+    @cached_property
+    def matches(self) -> pd.DataFrame:
+        """A row for each match and bye of a Swiss or a knockout. Other formats have none."""
+        return match_frame(self._run, self._summary.matches or [])
 
     @cached_property
     def seats(self) -> pd.DataFrame:

@@ -13,10 +13,17 @@ from arena.analysis import standings
 from arena.analysis.bradley_terry import Array, Finishes, Fit
 from arena.analysis.mean_scores import Lineups, MeanScores, mean_scores
 from arena.analysis.standings import CloseCall
+from arena.formats.base import Ranking
+from arena.formats.matches import Match
 from arena.results.typed_frames import typed_frame
 from arena.storage.saved_run import SavedRun
 
 _GAMES_AT_A_TIME = 10_000
+
+
+def planned_games(run: SavedRun) -> str:
+    """Return the total of an incomplete run's games, as it follows "300 of"."""
+    return f"{'at most ' * run.spec.format.stops_early}{run.planned_games:,}"
 
 
 class Summary:
@@ -27,13 +34,22 @@ class Summary:
 
     @cached_property
     def standings(self) -> pd.DataFrame:
-        return standings.standings(
-            self._seat_totals,
-            self._pair_totals,
-            self._model,
-            self.mean_scores,
-            self.run.spec.rank_by,
+        ranking = self.ranking
+        table = standings.standings(
+            self._seat_totals, self._pair_totals, self._model, self.mean_scores, ranking.bye_points
         )
+        merit = ranking.merit or standings.usual_merit(
+            table, self.run.spec.rank_by, ranking.forfeits_break_ties
+        )
+        return standings.with_places(table, merit, ranking.unplaced)
+
+    @cached_property
+    def ranking(self) -> Ranking:
+        return self.run.spec.format.ranking(self.run.spec.names, self.run)
+
+    @cached_property
+    def matches(self) -> list[Match] | None:
+        return self.run.spec.format.matches(self.run.spec.names, self.run)
 
     @cached_property
     def pairs(self) -> pd.DataFrame:
@@ -47,15 +63,17 @@ class Summary:
     def timing(self) -> pd.DataFrame:
         return standings.timing(self._seat_totals, self.run.spec.names)
 
-    @cached_property
-    def close_calls(self) -> list[CloseCall]:
+    def close_calls(self, ranking: list[str]) -> list[CloseCall]:
+        """Return the neighbors in this list whom the games do not separate."""
         model = self.mean_scores if self.run.spec.rank_by == "score" else self._model
-        return standings.close_calls(model, self.standings["player"].tolist())
+        return standings.close_calls(model, ranking)
 
     @cached_property
     def mean_scores(self) -> MeanScores:
         seats = len(self.run.spec.seats)
-        players, sums = self._as_arrays(self.run.lineup_totals(), 1 + seats + seats**2)
+        players, sums = self._as_arrays(
+            self.run.lineup_totals(), self.run.spec.names, 1 + seats + seats**2
+        )
         games, scores, products = sums[:, 0], sums[:, 1 : 1 + seats], sums[:, 1 + seats :]
         lineups = Lineups(players, games, scores, products.reshape(-1, seats, seats))
         return mean_scores(self.run.spec.names, lineups)
@@ -65,27 +83,27 @@ class Summary:
         run = self.run
         games = f"{run.count:,} games"
         if not run.is_complete:
-            games = f"incomplete, {run.count:,} of {run.planned_games:,} games"
+            games = f"incomplete, {run.count:,} of {planned_games(run)} games"
         return f"{run.spec.name}: {len(run.spec.names)} players, {games}"
 
     @cached_property
     def _model(self) -> Fit | None:
         model = standings.rating_model(self._pair_totals, self.run.spec.names)
         if model and len(self.run.spec.seats) > 2:
-            return model.clustered(self._finishes())
+            return model.clustered(self._finishes(model.names))
         return model
 
-    def _finishes(self) -> Iterator[Finishes]:
+    def _finishes(self, names: list[str]) -> Iterator[Finishes]:
         rows = self.run.finishes()
         while some := list(islice(rows, _GAMES_AT_A_TIME)):
-            yield Finishes(*self._as_arrays(some, len(self.run.spec.seats)))
+            yield Finishes(*self._as_arrays(some, names, len(self.run.spec.seats)))
 
     def _as_arrays(
-        self, rows: Iterable[tuple[Any, ...]], numbers: int
+        self, rows: Iterable[tuple[Any, ...]], names: list[str], numbers: int
     ) -> tuple[NDArray[np.intp], Array]:
         """Split rows of a name for each seat and then some numbers. A name becomes its index."""
         seats = len(self.run.spec.seats)
-        index = {name: place for place, name in enumerate(self.run.spec.names)}
+        index = {name: place for place, name in enumerate(names)}
         coded = ((*map(index.get, row[:seats]), *row[seats:]) for row in rows)
         table: Any = np.fromiter(coded, np.dtype((float, seats + numbers)))
         return table[:, :seats].astype(np.intp), table[:, seats:]

@@ -4,8 +4,10 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import replace
+from itertools import islice
+from math import ceil
 
-from arena.formats.base import Block
+from arena.formats.blocks import Block
 from arena.players.player import Player
 from arena.runner import interrupts
 from arena.workers.pool import WorkerPool
@@ -21,6 +23,16 @@ def with_exclusion(player: Player, loads: Mapping[str, LoadResult]) -> Player:
     """Return the player, excluded if it failed its load check."""
     load = loads.get(player.name)
     return replace(player, exclusion=load.exclusion) if load else player
+
+
+def spread(workers: WorkerPool, blocks: Iterator[Block]) -> Iterator[Block]:
+    """Split the blocks if they are fewer than the workers, as those of a knockout's final are."""
+    size = max(workers.size(), 1)
+    first = list(islice(blocks, size))
+    for block in first:
+        length = ceil(len(block) / ceil(size / len(first)))
+        yield from (block[start : start + length] for start in range(0, len(block), length))
+    yield from blocks
 
 
 def play_blocks(workers: WorkerPool, blocks: Iterable[Block]) -> Iterator[BlockResult]:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from arena.config.settings import Settings, Tournament, checked_options, parse_player, read_settings
+from arena.formats.round_robin import RoundRobin
 from arena.players import files
 from arena.players.player import Player, PlayerSpec
 from arena.players.resolve import distinct_names, resolve
@@ -35,6 +36,7 @@ def prepare_match(
     """
     tournament = read_settings(config or {}, options.pop("game", None))
     settings = replace(tournament, name=name, home=Path.cwd(), seed=None)
+    settings = replace(settings, format=RoundRobin.name, format_options={})
     settings = replace(settings, **checked_options(**options))
     first, second = (
         resolve(_with_files(parse_player(player), tournament), settings.home) for player in players

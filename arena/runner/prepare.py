@@ -13,7 +13,6 @@ import arena
 from arena.config.settings import MAX_GAMES, Settings
 from arena.errors import InputError, error_prefix
 from arena.formats.base import Format
-from arena.formats.round_robin import RoundRobin
 from arena.players.in_process_imports import check_one_process
 from arena.players.player import Player
 from arena.players.resolve import MAX_PLAYERS, resolve_all
@@ -22,6 +21,7 @@ from arena.plugins.games import DEFAULT_GAME, find_game, game_errors, is_built_i
 from arena.referee.conditions import Conditions
 from arena.referee.values import optional_member, to_json
 from arena.runner import isolation_checks
+from arena.runner.choose_format import chosen_format, open_seeding
 from arena.runner.listener import Listener
 from arena.sandbox.cgroup import usable_cores
 from arena.seats import isolation
@@ -31,7 +31,6 @@ from arena.storage.saved_run import SavedRun
 from arena.text import number_word
 
 _SHORT_SEED = 20
-_ROTATIONS_TO_EVEN_OUT = 10
 
 
 def prepare_run(
@@ -46,7 +45,7 @@ def prepare_run(
 ) -> RunSpec:
     """Resolve and install the players, unless given, and check the run's size and isolation.
 
-    `options` override the settings. A `previous` run passes on its seed and its revisions.
+    `options` override the settings. A `previous` run passes on its seed, phase and revisions.
     """
     settings = replace(settings, **options)
     if players is None:
@@ -62,13 +61,15 @@ def prepare_run(
     with game_errors(settings.game, game):
         to_json(settings.rules)  # They must be storable.
     _warn_of_like_names(players, listener)
-    run_format = RoundRobin(settings.games_per_pair, seats=len(game.seats))
-    games = run_format.max_games(len(players))
+    rank_by = settings.rank_by or optional_member(game, "rank_by")
     with error_prefix(settings.place):
-        _check_size(players, run_format, settings.game)
+        _check_players(players, len(game.seats), settings.game)
+        seeding = open_seeding(settings)
+        run_format = chosen_format(settings, players, seeding, len(game.seats), rank_by)
+        games = _checked_games(players, run_format)
         if level == "sandbox":
             hidden = [settings.file, settings.home / folders.RESULTS, out]
-            hidden += [previous.folder] if previous else []
+            hidden += [run.folder for run in (previous, seeding) if run]
             isolation_checks.check_secrets(players, game, filter(None, hidden))
         elif level == "none":
             check_one_process(players)
@@ -79,18 +80,23 @@ def prepare_run(
             "A short seed can be found by trying, and gives away every deal. Leave it out for a"
             " secret one."
         )
+    phase = max(
+        previous.spec.conditions.phase if previous else 0,
+        seeding.spec.conditions.phase + 1 if seeding else 0,
+    )
+    earlier = previous or seeding
     return RunSpec(
         name=settings.name,
-        conditions=Conditions(settings.game, settings.rules, settings.limits, level, seed),
+        conditions=Conditions(settings.game, settings.rules, settings.limits, level, seed, phase),
         players=tuple(players),
         format=run_format,
         seats=tuple(game.seats),
-        rank_by=settings.rank_by or optional_member(game, "rank_by"),
-        workers=min(settings.workers or usable_cores(), games),
+        rank_by=rank_by,
+        workers=min(settings.workers or usable_cores(), max(games, 1)),
         home=str(settings.home),
         versions=_versions(),
         options=options,
-        revisions=_revisions(players, previous.spec.revisions if previous else {}),
+        revisions=_revisions(players, earlier.spec.revisions if earlier else {}),
     )
 
 
@@ -106,18 +112,8 @@ def _warn_of_like_names(players: Sequence[Player], listener: Listener) -> None:
             )
 
 
-def warn_of_uneven_seats(run_format: Format, listener: Listener) -> None:
-    games, seats = run_format.games_per_pair, run_format.seats
-    rotations, left_over = divmod(games, seats)
-    if seats > 2 and left_over and rotations < _ROTATIONS_TO_EVEN_OUT:
-        listener.warn(
-            f"With games_per_pair = {games}, the players do not get each of the {seats} seats "
-            f"equally often. With {seats * (rotations + 1)}, they would."
-        )
-
-
-def _check_size(players: Sequence[Player], run_format: Format, game: str) -> None:
-    entered, seats = len(players), run_format.seats
+def _check_players(players: Sequence[Player], seats: int, game: str) -> None:
+    entered = len(players)
     if entered < seats:
         example = "deducer" if game == DEFAULT_GAME else "random"
         raise InputError(
@@ -127,11 +123,16 @@ def _check_size(players: Sequence[Player], run_format: Format, game: str) -> Non
         )
     if entered > MAX_PLAYERS:
         raise InputError(f"{entered:,} players are more than the limit of {MAX_PLAYERS:,}.")
-    if (games := run_format.max_games(entered)) > MAX_GAMES:
+
+
+def _checked_games(players: Sequence[Player], run_format: Format) -> int:
+    if (games := run_format.max_games([player.name for player in players])) > MAX_GAMES:
         raise InputError(
-            f"{games:,} games are more than the limit of {MAX_GAMES:,}. That is for {entered:,} "
-            f"players, {number_word(seats)} to a game. Enter fewer, or lower games_per_pair."
+            f"{games:,} games are more than the limit of {MAX_GAMES:,}. That is for "
+            f"{len(players):,} players, {number_word(run_format.seats)} to a game. Enter fewer, or "
+            "lower games_per_pair."
         )
+    return games
 
 
 def _revisions(players: Sequence[Player], previous: Mapping[str, Revision]) -> dict[str, Revision]:

@@ -5,16 +5,16 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager, nullco
 from dataclasses import replace
 from pathlib import Path
 
-from arena.errors import ArenaError, InputError
-from arena.formats.base import Block
+from arena.errors import ArenaError, InputError, error_prefix
+from arena.formats.blocks import Block
 from arena.players.player import ExclusionKind
 from arena.referee.record import Record
 from arena.results.summary import Summary
 from arena.runner import dispatch, interrupts
 from arena.runner.listener import Listener, OnGames
-from arena.runner.prepare import warn_of_uneven_seats
 from arena.runner.recording import Recorder, new_run, recording
-from arena.runner.resume import check_players_start, reuse_games
+from arena.runner.resume import check_players_start
+from arena.runner.reuse import Reuse
 from arena.storage.logs import LogEntry
 from arena.storage.run_spec import RunSpec
 from arena.storage.saved_run import SavedRun
@@ -33,28 +33,40 @@ def play_run(
     resume: SavedRun | None = None,
     reuse: SavedRun | None = None,
     scheduler: str | None = None,
+    place: str = "",
 ) -> Summary:
     """Play a new run, or the rest of `resume`, whose folder the caller has locked.
 
-    `advice` gives the text to show, for the run's folder, if the run ends early.
+    `advice` gives the text to show, for the run's folder, if the run ends early. `place` goes
+    before a message about the settings.
     """
     with ExitStack() as running:
         workers = running.enter_context(_start_workers(spec, scheduler, listener))
         with (
             interrupts.deferred(),
-            _open_folder(spec, workers, listener, out, resume) as folder,
+            _open_folder(spec, workers, listener, out, resume, place) as folder,
             recording(folder, listener, advice(folder)) as recorder,
             running,  # Stops the workers before the reports are written.
             _announcing_interruption(spec, listener),
         ):
-            if reuse:
-                reuse_games(reuse, recorder, listener)
-            run = SavedRun(folder)
-            with listener.playing(run) as on_games:
-                while not run.is_complete:
-                    _play_next_blocks(run, workers, recorder, on_games)
-                    run = SavedRun(folder)
+            _play_stages(workers, recorder, listener, reuse)
     return recorder.summary
+
+
+def _play_stages(
+    workers: WorkerPool, recorder: Recorder, listener: Listener, old: SavedRun | None
+) -> None:
+    reuse = Reuse(old, recorder, listener) if old else None
+    run = SavedRun(recorder.folder)
+    with listener.playing(run) as on_games:
+        while not run.is_complete:
+            copied = reuse.copy_stage(run) if reuse else 0
+            listener.stage_started(run.count + copied, run.planned_games)
+            _play_next_blocks(run, workers, recorder, on_games)
+            interrupts.check()
+            run = SavedRun(recorder.folder)
+    if reuse:
+        reuse.finish()
 
 
 @contextmanager
@@ -62,7 +74,7 @@ def _announcing_interruption(spec: RunSpec, listener: Listener) -> Iterator[None
     try:
         yield
     except KeyboardInterrupt:
-        if spec.format.max_games(len(spec.names)) > _QUICK_TO_REPORT:
+        if spec.format.max_games(spec.names) > _QUICK_TO_REPORT:
             listener.warn("Stopping, and writing the reports so far.")
         raise
 
@@ -87,6 +99,7 @@ def _open_folder(
     listener: Listener,
     out: Path | None,
     resume: SavedRun | None,
+    place: str,
 ) -> AbstractContextManager[Path]:
     """Check that the players load, and only then create or reopen the run's folder."""
     if resume:
@@ -96,11 +109,12 @@ def _open_folder(
     players = (dispatch.with_exclusion(player, loads) for player in spec.players)
     spec = replace(spec, players=tuple(player for player in players if not player.is_omitted))
     _require_enough(spec)
-    warn_of_uneven_seats(spec.format, listener)
     for player in spec.players:
         if player.exclusion:
             listener.warn(f"{player.name} is excluded: {player.exclusion.message}")
-    return new_run(spec, loads, listener, out)
+    with error_prefix(place):
+        run_format = spec.format.for_field(spec.names, len(spec.players), listener.warn)
+    return new_run(replace(spec, format=run_format), loads, listener, out)
 
 
 def _require_enough(spec: RunSpec) -> None:
@@ -129,8 +143,8 @@ def _play_next_blocks(
     logs: dict[int, list[LogEntry]] = {}  # A game's log waits until the game is stored.
 
     def arrivals() -> Iterator[list[Record]]:
-        blocks = run.spec.format.next_blocks(run.spec.names, run)
-        for result in dispatch.play_blocks(workers, _unplayed(blocks, recorder)):
+        blocks = _unplayed(run.spec.format.next_blocks(run.spec.names, run), recorder)
+        for result in dispatch.play_blocks(workers, dispatch.spread(workers, blocks)):
             logs.update(result.logs)
             yield result.records
 

@@ -62,6 +62,7 @@ def run_tournament(
             resume=resumed,
             reuse=reused,
             scheduler=scheduler,
+            place=settings.place,
         )
 
 

@@ -16,12 +16,12 @@ from arena.storage.run_spec import Revision, RunSpec
 
 
 def encode(spec: RunSpec, stored: StoredGames | None = None) -> dict[str, Any]:
-    """`run.json` is given the `stored` games, so that it can say how a duel ended, and when."""
+    """`run.json` is given the `stored` games, so that it can say how the run ended, and when."""
     games_per_pair = spec.format.games_per_pair
     if stored and spec.format.is_done(spec.names, stored):
         games_per_pair = min(games_per_pair, stored.count)
     conditions, limits = spec.conditions, spec.conditions.limits
-    data = {
+    data: dict[str, Any] = {
         "settings": {
             "name": spec.name,
             "game": conditions.game,
@@ -44,8 +44,11 @@ def encode(spec: RunSpec, stored: StoredGames | None = None) -> dict[str, Any]:
         "options": dict(spec.options),
         "lineage": {name: [r.identity, r.number] for name, r in spec.revisions.items()},
     }
+    if conditions.phase:
+        data["phase"] = conditions.phase
     if spec.format.name != RoundRobin.name:
-        data[spec.format.name] = spec.format.to_json(stored)
+        outcome = spec.format.outcome(spec.names, stored) if stored else {}
+        data[spec.format.name] = spec.format.to_json() | outcome
     return data
 
 
@@ -53,6 +56,7 @@ def decode(data: Mapping[str, Any]) -> RunSpec:
     settings, limits = data["settings"], data["settings"]["limits"]
     format_type = next((kind for kind in FORMATS if kind.name in data), RoundRobin)
     seats, format_data = tuple(data["seats"]), data.get(format_type.name, {})
+    rank_by = settings.get("rank_by", "wins")  # Format 1 has no other ranking.
     return RunSpec(
         name=settings["name"],
         conditions=Conditions(
@@ -61,11 +65,17 @@ def decode(data: Mapping[str, Any]) -> RunSpec:
             limits=Limits(limits["move_seconds"], limits["startup_seconds"], limits["memory_mb"]),
             isolation=data["isolation"],
             seed=data["seed"],
+            phase=data.get("phase", 0),
         ),
         players=tuple(map(_decode_player, data["players"])),
-        format=format_type.from_json(settings["games_per_pair"], len(seats), format_data),
+        format=format_type.from_json(
+            format_data,
+            games_per_pair=settings["games_per_pair"],
+            seats=len(seats),
+            rank_by=rank_by,
+        ),
         seats=seats,
-        rank_by=settings.get("rank_by", "wins"),  # Format 1 has no other ranking.
+        rank_by=rank_by,
         workers=settings["workers"],
         home=data["home"],
         versions=data["versions"],

@@ -11,6 +11,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from arena.errors import ArenaError, InputError
+from arena.formats.blocks import Pairing
+from arena.formats.matches import Totals
 from arena.game import Game, Termination
 from arena.plugins.games import find_game, game_errors
 from arena.referee.record import Record, SeatForfeit, Timing
@@ -94,9 +96,11 @@ class SavedRun:
     def is_complete(self) -> bool:
         return self.spec.format.is_done(self.spec.names, self)
 
-    @property
+    @cached_property
     def planned_games(self) -> int:
-        return self.count if self.is_complete else self.spec.format.max_games(len(self.spec.names))
+        if self.is_complete:
+            return self.count
+        return self.spec.format.planned_games(self.spec.names, self)
 
     @cached_property
     def game(self) -> Game:
@@ -124,8 +128,13 @@ class SavedRun:
         """Stream those of these games that are stored."""
         return self._records("game IN (SELECT value FROM json_each(?))", json.dumps(list(games)))
 
-    def records_up_to_round(self, round_number: int) -> Iterator[Record]:
-        return self._records("round_number <= ?", round_number)
+    def records_from_last(self) -> Iterator[Record]:
+        return self._records("true", order="game DESC")
+
+    def pairings(self) -> Iterator[Pairing]:
+        """Stream who played each game, which is much quicker than its record."""
+        query = f"SELECT game, round_number, {self._each('player_#')} FROM stored ORDER BY game"
+        return (Pairing(row[0], row[1], row[2:]) for row in self._rows(query))
 
     def forfeited_records(self) -> Iterator[Record]:
         return self._records(self._each("forfeit_# NOTNULL", " OR "))
@@ -213,6 +222,16 @@ class SavedRun:
             GROUP BY {players}"""
         )
 
+    def totals(self, games: range) -> Iterator[Totals]:
+        """Add up those of these games that are stored, for each lineup, in the order of play."""
+        players, seats = self._each("player_#"), len(self._seats)
+        sums = map(self._each, ["total(points_#)", "total(score_#)", "count(forfeit_#)"])
+        query = f"""SELECT count(*), {players}, {", ".join(sums)} FROM stored
+            WHERE game >= ? AND game < ? GROUP BY {players} ORDER BY min(game)"""
+        for count, *values in self._rows(query, games.start, games.stop):
+            names, *rest = (tuple(values[i : i + seats]) for i in range(0, len(values), seats))
+            yield Totals(names, count, *rest)
+
     def finishes(self) -> Iterator[tuple[Any, ...]]:
         """Stream each game's players, followed by their points."""
         return self._rows(f"SELECT {self._each('player_#')}, {self._each('points_#')} FROM stored")
@@ -251,9 +270,11 @@ class SavedRun:
     def _each(self, template: str, separator: str = ", ") -> str:
         return for_seats(template, self._seats, separator)
 
-    def _records(self, condition: str, *parameters: object) -> Iterator[Record]:
+    def _records(
+        self, condition: str, *parameters: object, order: str = "game"
+    ) -> Iterator[Record]:
         query = f"""SELECT stored.*, setup, plays.moves AS played
-            FROM stored LEFT JOIN plays USING (id) WHERE {condition} ORDER BY game"""
+            FROM stored LEFT JOIN plays USING (id) WHERE {condition} ORDER BY {order}"""
         for row in self._rows(query, *parameters, by_name=True):
             try:
                 yield _record(row, self._seats)

@@ -8,7 +8,7 @@ from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from arena.blame.forfeits import confirm_code, confirm_fault, confirm_load_failure
-from arena.formats.base import Pairing
+from arena.formats.blocks import Pairing
 from arena.plugins.games import find_game, game_errors
 from arena.referee import loop
 from arena.referee.record import Record
@@ -44,7 +44,7 @@ class WorkerState:
     ) -> tuple[Record, list[LogEntry]]:
         """Return a game's record, and what the players printed and did wrong in it."""
         number, round_number, names = pairing
-        seeds = game_seeds(self._conditions.seed, names, round_number, self._revisions)
+        seeds = game_seeds(self._conditions.phase_seed, names, round_number, self._revisions)
         faults = []
 
         def on_fault(fault: loop.Fault) -> None:

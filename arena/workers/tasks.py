@@ -4,7 +4,7 @@ import time
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol, TypeVar
 
-from arena.formats.base import Block
+from arena.formats.blocks import Block
 from arena.players.player import Exclusion, ExclusionKind
 from arena.referee.record import Record
 from arena.referee.seat import Cause, Forfeit

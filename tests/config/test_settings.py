@@ -120,9 +120,9 @@ def test_values_are_read_as_they_were_meant():
     assert settings_of('[tournament]\nisolation = " Sandbox "').isolation == "sandbox"
     assert settings_of("[limits]\nmove_seconds = 1").limits.move_seconds == 1.0
     empty = settings_of("")
-    assert (empty.name, empty.games_per_pair, empty.players, empty.rules["size"]) == (
+    assert (empty.name, empty.format, empty.players, empty.rules["size"]) == (
         "t",
-        100,
+        "round_robin",
         None,
         12,
     )

@@ -35,7 +35,7 @@ def test_it_is_done_at_a_verdict_or_at_its_limit():
         stored(a=18, b=31),
         stored(a=18, b=32),
     )
-    assert [(DUEL.is_done(["a", "b"], run), DUEL.to_json(run)["verdict"]) for run in runs] == [
+    assert [(DUEL.is_done("ab", run), DUEL.outcome("ab", run)["verdict"]) for run in runs] == [
         (False, None),
         (True, "H1"),
         (True, "H0"),

@@ -4,8 +4,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from arena.formats.round_robin import RoundRobin, block_of
-from driving import record
+from arena.formats.blocks import Pairing, block_of
+from arena.formats.round_robin import RoundRobin
 
 NO_GAMES = SimpleNamespace(count=0)
 
@@ -33,7 +33,7 @@ def test_games_are_numbered_round_by_round_and_the_seats_alternate():
 @pytest.mark.parametrize(("players", "games_per_pair"), [(2, 450), (5, 12), (40, 24)])
 def test_each_number_is_used_once_and_each_pair_plays_each_way_equally(players, games_per_pair):
     games = pairings(names(players), games_per_pair)
-    total = RoundRobin(games_per_pair).max_games(players)
+    total = RoundRobin(games_per_pair).max_games(names(players))
     assert sorted(pairing.game for pairing in games) == list(range(1, total + 1))
     assert Counter(pairing.players for pairing in games) == dict.fromkeys(
         permutations(names(players), 2), games_per_pair // 2
@@ -52,11 +52,12 @@ def test_it_is_done_with_its_last_game():
 
 
 def test_another_runs_game_gets_the_number_that_it_would_be_played_under():
-    number = RoundRobin(3).numbering(names(4))
-    for game, round_number, players in pairings(names(4), 3):
-        assert number(record(99, players, round_number=round_number)) == game
-    assert number(record(1, ("p00", "p01"), round_number=4)) is None
-    assert number(record(1, ("p00", "stranger"))) is None
+    number = RoundRobin(3).numbering(names(4), NO_GAMES)
+    for pairing in pairings(names(4), 3):
+        assert number(pairing._replace(game=99)) == pairing.game
+    assert number(Pairing(1, 4, ("p01", "p00"))) is None
+    assert number(Pairing(1, 1, ("p00", "stranger"))) is None
+    assert number(Pairing(1, 1, ("p01", "p00"))) is None  # Other seats make it another game.
 
 
 @pytest.mark.parametrize(("players", "seats"), [(3, 3), (23, 3), (11, 4), (10, 8)])
@@ -64,16 +65,13 @@ def test_every_set_plays_in_every_seat_under_numbers_that_reuse_finds_again(play
     kind, field = RoundRobin(seats, seats=seats), names(players)
     games = sorted(game for block in kind.next_blocks(field, NO_GAMES) for game in block)
     sets = list(combinations(field, seats))
-    assert [game.game for game in games] == list(range(1, kind.max_games(players) + 1))
+    assert [game.game for game in games] == list(range(1, kind.max_games(names(players)) + 1))
     assert [tuple(sorted(game.players)) for game in games] == sets * seats
     assert (
         len(set(Counter(seat for game in games for seat in enumerate(game.players)).values())) == 1
     )
-    number = kind.numbering(field)
-    assert all(
-        number(record(players=game.players, round_number=game.round_number)) == game.game
-        for game in games
-    )
+    number = kind.numbering(field, NO_GAMES)
+    assert all(number(game._replace(game=0)) == game.game for game in games)
 
 
 def test_nobody_always_sits_behind_the_same_player():
@@ -87,7 +85,7 @@ def test_nobody_always_sits_behind_the_same_player():
 
 def test_a_schedule_too_large_for_memory_starts_at_once():
     [first] = next(RoundRobin(1, seats=4).next_blocks(names(300), NO_GAMES))
-    assert (first.game, sorted(first.players)) == (1, names(4))
+    assert (first.round_number, len(set(first.players))) == (1, 4)
 
 
 def test_with_one_game_a_set_a_name_does_not_decide_the_seat():

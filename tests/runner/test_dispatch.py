@@ -1,6 +1,6 @@
 import pytest
 
-from arena.formats.round_robin import block_of
+from arena.formats.blocks import block_of
 from arena.runner import dispatch
 from arena.workers.pool import local_pool
 from driving import match

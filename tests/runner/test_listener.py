@@ -11,6 +11,9 @@ from support import FirstToThree
 
 
 class Events(list):
+    def warn(self, text):
+        self.append(("warning", text))
+
     def status(self, text):
         return nullcontext()
 
@@ -20,6 +23,9 @@ class Events(list):
     @contextmanager
     def playing(self, run):
         yield lambda records: self.append(("games", [record.game for record in records]))
+
+    def stage_started(self, stored, planned):
+        pass
 
     def run_ended(self, summary, stopped):
         self.append(("ended", summary.run.count, stopped))

@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 
 import arena
-from arena.formats.round_robin import block_of
+from arena.formats.blocks import block_of
 from arena.sandbox import recycling
 from arena.workers.state import WorkerState
 from arena.workers.tasks import PlayBlock

@@ -118,7 +118,8 @@ def test_the_summaries_count_forfeits_and_draws(writer):
 
 
 def test_each_seat_of_a_larger_game_keeps_its_own_result():
-    spec = replace(SPEC, seats=("n", "e", "s"), format=RoundRobin(2, seats=3), rank_by="score")
+    kind = RoundRobin(2, seats=3, rank_by="score")
+    spec = replace(SPEC, seats=("n", "e", "s"), format=kind, rank_by="score")
     forfeits = (
         SeatForfeit(0, 2, Termination.TIMEOUT, "c slept"),
         SeatForfeit(4, 0, Termination.ERROR, "a raised"),

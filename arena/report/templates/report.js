@@ -36,6 +36,7 @@ function listGames(cell) {
     other.removeAttribute("aria-pressed");
   }
   cell.setAttribute("aria-pressed", true);
+  cell.closest("section").append(byId("pair"));
   byId("pair").hidden = false;
   byId("pair").scrollIntoView({ block: "nearest" });
 }

@@ -1,0 +1,179 @@
+"""A sequential test of who holds the top places, and where more games would help it most."""
+
+from collections import Counter, deque
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from statistics import NormalDist
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arena.analysis.bradley_terry import Array, Unrated, fit
+from arena.analysis.scale import ELO, Z95
+
+ALPHA = 0.05
+_SPENDING = 10
+"""Half of `ALPHA` goes to this many first looks."""
+_LOSSES_TO_BE_OUT = 10
+_DIGITS = 6
+"""Rounding keeps the last bits of one machine's arithmetic out of the choice of games."""
+_NORMAL = NormalDist()
+
+Results = Iterable[tuple[Sequence[str], Sequence[float], Sequence[int]]]
+"""Two players, with their points and their forfeits in some games against each other."""
+
+
+class Place(NamedTuple):
+    player: str
+    rival: str | None
+    """The player from whom it is least clearly separated, or `None` if no other is in the race."""
+    superiority: float | None
+    """The likelihood that those two are in the right order. `None` if it is not contested."""
+    is_settled: bool
+
+
+def top_places(names: list[str], results: Results, top: int, look: int) -> "TopPlaces | None":
+    """`look` counts the times that the test has been made, with this one."""
+    index = {name: number for number, name in enumerate(names)}
+    points, forfeits = np.zeros((2, len(names), len(names)))
+    for players, own_points, own_forfeits in results:
+        for seat in (0, 1):
+            pair = index[players[seat]], index[players[1 - seat]]
+            points[pair] += own_points[seat]
+            forfeits[pair] += own_forfeits[seat]
+    try:
+        return TopPlaces(names, points, forfeits, top, look)
+    except Unrated:
+        return None
+
+
+class TopPlaces:
+    """Its matrices have a row for each top place, and a column for each player, best first."""
+
+    def __init__(self, names: list[str], points: Array, forfeits: Array, top: int, look: int):
+        model = fit(names, points)
+        ability = model.ability.round(_DIGITS)
+        order = np.argsort(-ability, kind="stable")
+        by_rank = np.ix_(order, order)
+        self.ratings = {names[number]: ELO * float(ability[number]) for number in order}
+        self.looks = look
+        # These shares of ALPHA add up to one over all looks, however many there will be.
+        share = _SPENDING / ((look + _SPENDING - 1) * (look + _SPENDING))
+        self.needed = 1 - ALPHA * share / 2
+        """The superiority at which a comparison is settled."""
+        self._threshold = _NORMAL.inv_cdf(self.needed)
+        self._names = list(self.ratings)
+        self._ranks = {name: rank for rank, name in enumerate(self._names)}
+        self._games = (points + points.T)[by_rank]
+        self._head_to_head = _head_to_head(points[by_rank])
+        self._is_out = _is_out(points[by_rank], forfeits[by_rank], top)
+        self._evidence = self._compare(ability[order], model.covariance[by_rank], top)
+
+    def _compare(self, ability: Array, covariance: Array, top: int) -> Array:
+        """Return the evidence that each two are in the right order, in standard deviations."""
+        variances = covariance.diagonal()
+        errors = np.sqrt((variances[:top, None] + variances - 2 * covariance[:top]).clip(1e-12))
+        by_rating = abs(ability[:top, None] - ability) / errors
+        ranks = np.arange(len(ability))
+        direct = self._head_to_head[:top] * np.sign(ranks - ranks[:top, None])
+        # Near a perfect score a rating's error says little, and the games between the two decide.
+        # When those contradict the ratings, the ratings depend on who has met whom.
+        evidence = np.where(direct < -Z95, 0, np.maximum(by_rating, direct))
+        evidence[:, self._is_out] = evidence[self._is_out[:top]] = np.inf
+        np.fill_diagonal(evidence, np.inf)
+        return evidence.round(_DIGITS)
+
+    @cached_property
+    def places(self) -> list[Place]:
+        places = []
+        for rank, evidence in enumerate(self._evidence):
+            rival = int(evidence.argmin())
+            is_contested = not self._is_out[rank]
+            places.append(
+                Place(
+                    self._names[rank],
+                    self._names[rival] if np.isfinite(evidence[rival]) else None,
+                    _NORMAL.cdf(evidence[rival]) if is_contested else None,
+                    is_contested and bool(evidence[rival] >= self._threshold),
+                )
+            )
+        return places
+
+    @property
+    def are_settled(self) -> bool:
+        """Whether all the places that are contested are settled."""
+        return bool((self._evidence >= self._threshold).all())
+
+    @property
+    def is_open(self) -> bool:
+        """Whether more games could settle more."""
+        return bool(self._open_pairs.any())
+
+    @property
+    def circle(self) -> list[str]:
+        """The first players around a top place of whom each clearly beats the next, if any."""
+        return [self._names[rank] for rank in next(iter(self._circles), [])]
+
+    @cached_property
+    def _circles(self) -> list[list[int]]:
+        """For each top player whom a lower one clearly beats, the shortest circle through it."""
+        beats = self._head_to_head >= self._threshold
+        upset = (rank for rank in range(len(self._evidence)) if beats[rank:, rank].any())
+        return [circle for rank in upset if (circle := _shortest_cycle(beats, rank))]
+
+    @cached_property
+    def _open_pairs(self) -> NDArray[np.bool_]:
+        is_open = np.triu(self._evidence < self._threshold)
+        for circle in self._circles:  # No number of games puts them in order.
+            is_open[np.ix_([rank for rank in circle if rank < len(is_open)], circle)] = False
+        return is_open
+
+    def allocate(self, meetings: int) -> Counter[tuple[str, ...]]:
+        """Share out meetings among the pairs whose order is open. Each pair is in name order."""
+        higher, lower = np.nonzero(self._open_pairs)
+        if not len(higher):
+            return Counter()
+        doubts = np.array([_NORMAL.cdf(-z) for z in self._evidence[higher, lower]])
+        running = np.cumsum(np.sqrt(doubts))  # The root leaves some games for the clearer pairs.
+        shares = np.diff((meetings * running / running[-1]).round(_DIGITS).round(), prepend=0)
+        return Counter(
+            {
+                tuple(sorted([self._names[higher[n]], self._names[lower[n]]])): int(shares[n])
+                for n in np.flatnonzero(shares)
+            }
+        )
+
+    def games_between(self, one: str, other: str) -> int:
+        return round(float(self._games[self._ranks[one], self._ranks[other]]))
+
+
+def _head_to_head(points: Array) -> Array:
+    """Return the signed root of the likelihood ratio that the row is better than the column."""
+    games = (points + points.T).clip(1)
+    own = points * np.log((2 * points / games).clip(1e-300))
+    return np.asarray(np.sign(points - points.T) * np.sqrt(2 * (own + own.T).clip(0)))
+
+
+def _is_out(points: Array, forfeits: Array, top: int) -> NDArray[np.bool_]:
+    """Mark the players who always lose or always forfeit, unless the opponent forfeits first."""
+    own, others = forfeits.sum(axis=1), forfeits.sum(axis=0)
+    losses, beaten_by = points.sum(axis=0), (points > 0).sum(axis=0)
+    never_scores = points.sum(axis=1) == others
+    # The third best may lose every game too, if it has met only the best two.
+    always_loses = (losses >= _LOSSES_TO_BE_OUT) & (beaten_by >= min(top, len(points) - 1))
+    always_forfeits = (own == losses) & (own >= others) & (own + others >= _LOSSES_TO_BE_OUT)
+    return np.asarray(never_scores & (always_loses | always_forfeits))
+
+
+def _shortest_cycle(links: NDArray[np.bool_], start: int) -> list[int]:
+    paths, queue = {start: [start]}, deque([start])
+    while queue:
+        last = queue.popleft()
+        if links[last, start]:
+            return paths[last]
+        for following in map(int, np.flatnonzero(links[last])):
+            if following not in paths:
+                paths[following] = [*paths[last], following]
+                queue.append(following)
+    return []

@@ -1,0 +1,150 @@
+"""The adaptive format: after a balanced stage, only players who may be in the top places play."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import combinations, pairwise
+from math import ceil
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+from arena.errors import InputError
+from arena.formats.base import Ranking, StoredGames, Warn, checked_top
+from arena.formats.blocks import shuffled
+from arena.formats.stages import Stage, StagedFormat
+
+if TYPE_CHECKING:
+    from arena.analysis.top_places import TopPlaces
+
+_FIRST_GAMES = 16
+"""For each player."""
+_GROWTH = 0.2
+_DEFAULT_GAMES, _DEFAULT_GAMES_A_PLAYER = 10_000, 200
+
+
+@dataclass(frozen=True)
+class Adaptive(StagedFormat):
+    """The results decide who plays in a stage, but never its size."""
+
+    name: ClassVar[str] = "adaptive"
+    keys: ClassVar[tuple[str, ...]] = ("top", "max_games")
+    default_games_per_pair: ClassVar[int] = 2
+    stops_early: ClassVar[bool] = True
+    top: int = 1
+    game_limit: int | None = None
+
+    def __post_init__(self) -> None:
+        self.require_two_seats("it compares the players two at a time")
+        if self.rank_by == "score":
+            raise InputError(
+                'format = "adaptive" ranks by rating, and this tournament is ranked by score. Mean '
+                "scores cannot be compared when the best players meet only one another. "
+                'Set rank_by = "wins", or use another format.'
+            )
+
+    def for_field(self, names: Sequence[str], entered: int, warn: Warn) -> Self:
+        top = checked_top(self.top, len(names), entered, warn)
+        if (least := self._stage_size(self._first_meetings(names))) > self._limit(names):
+            raise InputError(
+                f"max_games = {self._limit(names)} is too few to rate {len(names):,} players with "
+                f"games_per_pair = {self.games_per_pair}. That takes at least {least:,} games."
+            )
+        return replace(self, top=top, game_limit=self._limit(names))
+
+    def _limit(self, names: Sequence[str]) -> int:
+        return self.game_limit or max(_DEFAULT_GAMES, _DEFAULT_GAMES_A_PLAYER * len(names))
+
+    def max_games(self, names: Sequence[str]) -> int:
+        return self._limit(names) - self._limit(names) % self.games_per_pair
+
+    def _first_meetings(self, names: Sequence[str]) -> Counter[tuple[str, ...]]:
+        """Give everyone equally many games, in at most half of `max_games` if that can be done."""
+        affordable = self.max_games(names) // (2 * len(names) * self.games_per_pair)
+        circles = max(min(ceil(_FIRST_GAMES / 2 / self.games_per_pair), affordable), 1)
+        if len(names) - 1 <= 2 * circles:
+            round_robins = ceil(2 * circles / (len(names) - 1))
+            return Counter(dict.fromkeys(combinations(names, 2), round_robins))
+        # In each circle, everyone meets two neighbors. One circle connects the field.
+        orders = (shuffled(names, circle) for circle in range(circles))
+        return Counter(tuple(sorted(p)) for order in orders for p in pairwise([*order, order[0]]))
+
+    def _stage_size(self, meetings: Counter[tuple[str, ...]]) -> int:
+        return meetings.total() * self.games_per_pair
+
+    def _stage_ends(self, names: Sequence[str]) -> Iterator[int]:
+        """Yield how many games there are after each stage."""
+        first = games = self._stage_size(self._first_meetings(names))
+        while games < self.max_games(names):
+            yield games
+            games += (
+                ceil(max(_GROWTH * games, first / 2) / self.games_per_pair) * self.games_per_pair
+            )
+        yield self.max_games(names)
+
+    def next_stage(self, names: Sequence[str], stored: StoredGames) -> Stage:
+        ends = list(self._stage_ends(names))
+        done = sum(end <= stored.count for end in ends)
+        if done == len(ends):
+            return Stage(stored.count, [])
+        games_before, meetings = 0, self._first_meetings(names)
+        played = Counter[tuple[str, ...]]()
+        if done:
+            games_before = ends[done - 1]
+            places = _top_places(tuple(names), self.top, stored, games_before, done)
+            assert places  # The first stage connects the field.
+            meetings = places.allocate((ends[done] - games_before) // self.games_per_pair)
+            played = Counter({pair: places.games_between(*pair) for pair in meetings})
+        return Stage(
+            games_before,
+            [
+                self.meeting(
+                    shuffled(pair, *pair),
+                    range(played[pair] + 1, played[pair] + times * self.games_per_pair + 1),
+                )
+                for pair, times in meetings.items()
+            ],
+        )
+
+    def top_places(self, names: Sequence[str], stored: StoredGames) -> "TopPlaces | None":
+        """Return how sure the top places are, or `None` while the games give no ratings."""
+        begun = [end for end in self._stage_ends(names) if end < stored.count]
+        last_game = min(end for end in self._stage_ends(names) if end >= stored.count)
+        return _top_places(tuple(names), self.top, stored, last_game, len(begun) + 1)
+
+    def ranking(self, names: Sequence[str], stored: StoredGames) -> Ranking:
+        places = self.top_places(names, stored)
+        return Ranking(
+            {name: (value,) for name, value in places.ratings.items()} if places else None
+        )
+
+    def outcome(self, names: Sequence[str], stored: StoredGames) -> dict[str, Any]:
+        places = self.top_places(names, stored)
+        stop = None
+        if places and self.is_done(names, stored):
+            stop = "settled" if places.are_settled else "max_games" if places.is_open else "circle"
+        return {
+            "stopped": stop,
+            "places": [place._asdict() for place in places.places] if places else [],
+            "circle": places.circle if places else [],
+        }
+
+    def to_json(self) -> dict[str, Any]:
+        return {"top": self.top, "max_games": self.game_limit}
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any], **shared: Any) -> Self:
+        return cls(top=data.get("top", 1), game_limit=data.get("max_games"), **shared)
+
+
+@lru_cache(maxsize=1)  # The runner and the reports each ask several times about the same games.
+def _top_places(
+    names: tuple[str, ...], top: int, stored: StoredGames, last_game: int, look: int
+) -> "TopPlaces | None":
+    # Every worker imports this module, and should not pay for NumPy and pandas.
+    from arena.analysis.top_places import top_places
+
+    rows = (
+        (totals.players, totals.points, totals.forfeits)
+        for totals in stored.totals(range(1, last_game + 1))
+    )
+    return top_places(list(names), rows, top, look)

@@ -1,0 +1,85 @@
+"""The gauntlet: every other player meets each baseline, and nobody else meets."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import cycle, islice, product
+from typing import Any, ClassVar, Self
+
+from arena.errors import InputError
+from arena.formats.base import Format, Numbering, Ranking, StoredGames, Warn
+from arena.formats.blocks import Block, Pairing, block_of, number_in, sweeps
+
+
+@dataclass(frozen=True)
+class Gauntlet(Format):
+    """Its games are the round robin's for the same pairs, and are numbered in the same way."""
+
+    name: ClassVar[str] = "gauntlet"
+    keys: ClassVar[tuple[str, ...]] = ("baseline",)
+    baselines: frozenset[str]
+
+    def __post_init__(self) -> None:
+        self.require_two_seats("a baseline is one opponent")
+        if not self.baselines:
+            raise InputError(
+                "a gauntlet needs a baseline. Add baseline = true to the [[players]] whom the "
+                "others are to meet."
+            )
+
+    def for_field(self, names: Sequence[str], entered: int, warn: Warn) -> Self:
+        if len(self.baselines) == entered:
+            raise InputError(
+                "every player is a baseline, and baselines do not meet. Add the players to test, "
+                "without baseline = true."
+            )
+        if self.baselines.isdisjoint(names):
+            raise InputError("no baseline can start, so the gauntlet has no games.")
+        if self.baselines.issuperset(names):
+            raise InputError("only baselines can start, so the gauntlet has no games.")
+        return replace(self, baselines=self.baselines.intersection(names))
+
+    def challengers(self, names: Sequence[str]) -> list[str]:
+        return [name for name in names if name not in self.baselines]
+
+    def max_games(self, names: Sequence[str]) -> int:
+        return len(self.challengers(names)) * len(self.baselines) * self.games_per_pair
+
+    def next_blocks(self, names: Sequence[str], stored: StoredGames) -> Iterator[Block]:
+        indexes = self._pair_indexes(names)
+        for rounds in sweeps(self.games_per_pair):
+            for pair in self._pairs(names):
+                yield block_of(pair, rounds, indexes[pair], len(indexes))
+
+    def numbering(self, names: Sequence[str], stored: StoredGames) -> Numbering:
+        indexes = self._pair_indexes(names)
+
+        def number(pairing: Pairing) -> int | None:
+            index = indexes.get(tuple(sorted(pairing.players)))
+            if index is None or pairing.round_number > self.games_per_pair:
+                return None
+            return number_in(pairing, index, len(indexes))
+
+        return number
+
+    def _pairs(self, names: Sequence[str]) -> Iterator[tuple[str, ...]]:
+        """Go a challenger at a time, so that a worker starts its process once in a sweep."""
+        for pair in product(self.challengers(names), sorted(self.baselines)):
+            yield tuple(sorted(pair))
+
+    def _pair_indexes(self, names: Sequence[str]) -> dict[tuple[str, ...], int]:
+        return {pair: index for index, pair in enumerate(sorted(self._pairs(names)))}
+
+    def sample(self, names: Sequence[str]) -> list[Sequence[str]]:
+        pairs = zip(cycle(self.challengers(names)), cycle(sorted(self.baselines)))
+        return list(islice(pairs, len(names)))
+
+    def ranking(self, names: Sequence[str], stored: StoredGames) -> Ranking:
+        """Many may lose every game, and a crash at 0 to 0 must not be the best way to do that."""
+        return Ranking(unplaced=self.baselines, forfeits_break_ties=True)
+
+    def to_json(self) -> dict[str, Any]:
+        return {"baselines": sorted(self.baselines)}
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any], **shared: Any) -> Self:
+        return cls(baselines=frozenset(data["baselines"]), **shared)

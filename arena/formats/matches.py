@@ -1,0 +1,64 @@
+"""A match: all the games of some players in one stage."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+DIGITS = 9
+"""Sums are rounded to this many decimals, so that the order of adding cannot break a tie."""
+
+
+class Totals(NamedTuple):
+    """Sums over the games of one lineup. Each tuple is in seat order."""
+
+    players: tuple[str, ...]
+    games: int
+    points: tuple[float, ...]
+    scores: tuple[float, ...]
+    forfeits: tuple[int, ...]
+
+
+class Match(NamedTuple):
+    stage: int
+    players: tuple[str, ...]
+    """A bye has one."""
+    games: int
+    points: tuple[float, ...]
+    scores: tuple[float, ...]
+    winner: str | None = None
+    """`None` if the match is tied, or not over."""
+    is_for_third_place: bool = False
+
+    @classmethod
+    def unplayed(cls, stage: int, players: Sequence[str]) -> "Match":
+        zeros = (0.0,) * len(players)
+        return cls(stage, tuple(players), 0, zeros, zeros)
+
+    @classmethod
+    def bye(cls, stage: int, player: str, points: float = 0) -> "Match":
+        return cls(stage, (player,), 0, (points,), (0.0,), winner=player)
+
+    @property
+    def is_bye(self) -> bool:
+        return len(self.players) == 1
+
+    def with_games(self, totals: Totals) -> "Match":
+        seats = [totals.players.index(name) for name in self.players]
+
+        def added(sums: Sequence[float], more: Sequence[float]) -> tuple[float, ...]:
+            return tuple(own + more[seat] for own, seat in zip(sums, seats, strict=True))
+
+        return self._replace(
+            games=self.games + totals.games,
+            points=added(self.points, totals.points),
+            scores=added(self.scores, totals.scores),
+        )
+
+    def results(self, rank_by: str) -> list[float]:
+        """Return what decides the match, for each player."""
+        sums = self.scores if rank_by == "score" else self.points
+        return [round(value, DIGITS) for value in sums]
+
+    def leader(self, rank_by: str) -> str | None:
+        results = self.results(rank_by)
+        best = max(results)
+        return self.players[results.index(best)] if results.count(best) == 1 else None

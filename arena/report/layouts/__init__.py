@@ -1,0 +1,29 @@
+"""What each format's reports show. The terminal and the page draw the same `Layout`."""
+
+from collections.abc import Callable
+from typing import Any
+
+from arena.formats.adaptive import Adaptive
+from arena.formats.base import Format
+from arena.formats.duel import DuelFormat
+from arena.formats.gauntlet import Gauntlet
+from arena.formats.knockout import Knockout
+from arena.formats.round_robin import RoundRobin
+from arena.formats.swiss import Swiss
+from arena.report.layouts import adaptive, knockout, round_robin, swiss
+from arena.report.layouts.base import Layout
+from arena.results.summary import Summary
+
+_LAYOUTS: dict[type[Format], Callable[[Any, Summary], Layout]] = {
+    RoundRobin: round_robin.layout,
+    DuelFormat: round_robin.duel_layout,
+    Gauntlet: round_robin.gauntlet_layout,
+    Swiss: swiss.layout,
+    Knockout: knockout.layout,
+    Adaptive: adaptive.layout,
+}
+
+
+def layout_of(summary: Summary) -> Layout:
+    kind = summary.run.spec.format
+    return _LAYOUTS[type(kind)](kind, summary)

@@ -1,0 +1,91 @@
+"""The reports of an adaptive run: how sure each top place is, and why the run stopped."""
+
+from math import floor
+
+from arena.analysis.top_places import ALPHA, Place, TopPlaces
+from arena.formats.adaptive import Adaptive
+from arena.report.layouts.base import Layout, Table
+from arena.report.terminal import Column, numbers
+from arena.results.summary import Summary
+from arena.text import counted, listed, one_line
+
+
+def layout(kind: Adaptive, summary: Summary) -> Layout:
+    run = summary.run
+    goal = "first place" if kind.top == 1 else f"the top {kind.top} places"
+    unrated = Layout(
+        "There are too few games to rate the players.",
+        [],
+        description=f"adaptive play for {goal}",
+        own_columns=[numbers("Games", summary.standings["games"])],
+        replays_last_games=True,
+    )
+    if not (top := kind.top_places(run.spec.names, run)):
+        return unrated
+    details = [_why_it_stopped(kind, top, run.count, goal)] if run.is_complete else []
+    if circle := top.circle:
+        wins = [f"{a} beats {b}" for a, b in zip(circle, [*circle[1:], circle[0]], strict=True)]
+        details.append(
+            f"The top players beat each other in a circle: {listed(wins)}. Their ratings depend on "
+            "how often each pair met, so only a round robin ranks them fairly."
+        )
+    if out := [place.player for place in top.places if place.superiority is None]:
+        details.append(
+            f"No more games went to {one_line(listed(out))}, who lost or forfeited every game."
+        )
+    if kind.top < len(run.spec.names):
+        details.append("The lower places are rough, since those players got fewer games.")
+    details.append("Place goes by rating. Wins and points are against unequal opponents.")
+    return unrated._replace(
+        headline=_headline(top.places[0], run.is_complete), details=details, tables=[_table(top)]
+    )
+
+
+def _headline(first: Place, is_complete: bool) -> str:
+    if not is_complete:
+        return f"{first.player} leads so far."
+    if first.is_settled:
+        return f"{first.player} wins, with {1 - ALPHA:.0%} confidence."
+    if not first.rival:
+        return "There is no winner."
+    return f"{first.player} leads, but is not separated from {first.rival}."
+
+
+def _why_it_stopped(kind: Adaptive, top: TopPlaces, games: int, goal: str) -> str:
+    after = f"It stopped after {counted(games, 'game')}"
+    settled = sum(place.is_settled for place in top.places)
+    if settled == kind.top:
+        return f"{after}, with {goal} settled."
+    state = f"{goal} still open" if not settled else f"{settled} of {goal} settled"
+    if top.is_open:
+        return f"It stopped at max_games, after {counted(games, 'game')}, with {state}."
+    return f"{after}, with {state}: more games would settle no more."
+
+
+def _table(top: TopPlaces) -> Table:
+    places = top.places
+    states = [
+        "not contested" if place.superiority is None else "settled" if place.is_settled else "open"
+        for place in places
+    ]
+    return Table(
+        "Top places",
+        [
+            numbers("#", range(1, len(places) + 1)),
+            Column("Player", [p.player for p in places], True),
+        ],
+        [
+            Column("Status", states, True),
+            Column("Closest rival", [place.rival or "-" for place in places], True),
+            Column("Order\nis right", list(map(_superiority, places))),
+        ],
+        f"A place is settled at {100 * top.needed:.3f}%. That allows for having looked "
+        f"{counted(top.looks, 'time')}, and keeps the chance of a wrong call below {ALPHA:.0%}.",
+    )
+
+
+def _superiority(place: Place) -> str:
+    """Round down, so that a doubt is never shown as none."""
+    if place.rival is None or place.superiority is None:
+        return "-"
+    return f"{min(floor(100_000 * place.superiority), 99_999) / 1000:.3f}%"

@@ -1,0 +1,42 @@
+"""The reports of the formats in which all who get a place meet the same opponents."""
+
+from math import comb
+
+from arena.formats.duel import DuelFormat
+from arena.formats.gauntlet import Gauntlet
+from arena.formats.round_robin import RoundRobin
+from arena.report import verdict
+from arena.report.layouts.base import Layout
+from arena.results.summary import Summary
+from arena.text import counted
+
+
+def layout(kind: RoundRobin, summary: Summary) -> Layout:
+    players = len(summary.standings)
+    return _ranked_layout(summary, comb(players - 1, kind.seats - 1), "score difference")
+
+
+def gauntlet_layout(kind: Gauntlet, summary: Summary) -> Layout:
+    baselines = [name for name in summary.standings["player"] if name in kind.baselines]
+    return _ranked_layout(summary, len(baselines), "forfeits or score difference")._replace(
+        description=f"a gauntlet against {counted(len(baselines), 'baseline')}", baselines=baselines
+    )
+
+
+def _ranked_layout(summary: Summary, meetings: int, tie_break: str) -> Layout:
+    """Each player with a place has this many `meetings`."""
+    placed = summary.standings.dropna(subset="place")
+    calls = summary.close_calls(placed["player"].tolist())
+    return Layout(
+        verdict.headline(summary, tie_break),
+        verdict.caveats(summary, calls, games_a_meeting=placed["games"].mean() / meetings),
+        unseparated={call.ahead for call in calls},
+    )
+
+
+def duel_layout(kind: DuelFormat, summary: Summary) -> Layout:
+    run = summary.run
+    test = kind.test(run.winners())
+    stopped = f"The duel is undecided so far, after {counted(run.count, 'game')}."
+    headline = verdict.conclusion(test, *kind.players) if run.is_complete else stopped
+    return Layout(headline, [*verdict.scoreline(test), *verdict.duel_caveats(run)])

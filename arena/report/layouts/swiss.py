@@ -1,0 +1,34 @@
+"""The reports of a Swiss tournament."""
+
+from itertools import groupby
+
+from arena.formats.swiss import Swiss
+from arena.report import verdict
+from arena.report.layouts.base import Layout, Round, shown_match
+from arena.report.terminal import Column
+from arena.results.summary import Summary
+from arena.text import counted
+
+
+def layout(kind: Swiss, summary: Summary) -> Layout:
+    rounds, ranking = kind.round_count(summary.run.spec.names), summary.standings["player"].tolist()
+    rule, columns = "Place goes by mean score.", []
+    if kind.rank_by == "wins":
+        assert summary.ranking.merit
+        opponents = [verdict.points(summary.ranking.merit[name][1]) for name in ranking]
+        columns = [verdict.points_column(summary), Column("Opponents'\npoints", opponents)]
+        rule = "Place goes by points, and then by the opponents' points."
+        if summary.ranking.bye_points:
+            rule += f" A bye is worth {counted(kind.games_per_pair, 'point')}."
+    by_stage = groupby(summary.matches or [], key=lambda match: match.stage)
+    return Layout(
+        verdict.headline(summary, "the opponents' points", rounds * kind.games_per_pair),
+        [rule, *verdict.winner_caveats(summary)],
+        description=f"a Swiss of {counted(rounds, 'round')}",
+        own_columns=columns,
+        rounds=[
+            Round(f"Round {stage}", [shown_match(summary, match) for match in matches])
+            for stage, matches in by_stage
+        ],
+        replays_last_games=True,
+    )

@@ -1,0 +1,50 @@
+"""From a tournament file's keys to its `Format`."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from arena.config.settings import Settings
+from arena.errors import InputError, error_prefix
+from arena.formats import TOURNAMENT_FORMATS
+from arena.formats.base import Format
+from arena.players.player import Player
+from arena.results.summary import Summary
+from arena.storage.folders import display_path
+from arena.storage.saved_run import SavedRun
+
+
+def open_seeding(settings: Settings) -> SavedRun | None:
+    if not (path := settings.format_options.get("seeding")):
+        return None
+    with error_prefix("[tournament] seeding"):
+        run = SavedRun(Path(display_path(settings.home / os.path.expanduser(path))))  # noqa: PTH111
+        if not run.is_complete:
+            raise InputError(f"{run.folder} is incomplete. Finish it first, with --resume.")
+    return run
+
+
+def chosen_format(
+    settings: Settings,
+    players: Sequence[Player],
+    seeding: SavedRun | None,
+    seats: int,
+    rank_by: str,
+) -> Format:
+    """Offer the format all that a file can say. It takes what it uses."""
+    kind = TOURNAMENT_FORMATS[settings.format]
+    in_file_order = [player.name for player in sorted(players, key=lambda p: p.entry_number)]
+    data = {
+        **settings.format_options,
+        "baselines": [player.name for player in players if player.spec.baseline],
+        "seeds": _seeds(seeding, in_file_order) if seeding else in_file_order,
+    }
+    games_per_pair = settings.games_per_pair or kind.default_games_per_pair
+    return kind.from_json(data, games_per_pair=games_per_pair, seats=seats, rank_by=rank_by)
+
+
+def _seeds(seeding: SavedRun, entered: Sequence[str]) -> list[str]:
+    """Return the entered players in the order of the standings, then those who did not start."""
+    ranked = Summary(seeding).standings["player"].tolist()
+    excluded = [player.name for player in seeding.spec.players if player.exclusion]
+    return [name for name in [*ranked, *excluded] if name in entered]

@@ -1,0 +1,91 @@
+"""`--reuse`: copying an earlier run's games between unchanged players, under their new numbers."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import islice
+
+from arena.formats.blocks import Pairing
+from arena.referee.record import Record
+from arena.referee.stand_in import has_stand_ins
+from arena.runner import interrupts
+from arena.runner.listener import Listener
+from arena.runner.recording import Recorder
+from arena.runner.resume import changed_conditions
+from arena.storage.logs import LogEntry, Logs
+from arena.storage.saved_run import SavedRun
+from arena.text import counted
+
+_BATCH = 500
+
+
+class Reuse:
+    """It copies a stage at a time, since a stage's games are known only once the last is over."""
+
+    def __init__(self, old: SavedRun, recorder: Recorder, listener: Listener) -> None:
+        self._old, self._recorder, self._listener = old, recorder, listener
+        new = recorder.spec
+        before = {player.name: player.identity for player in old.spec.players}
+        self._unchanged = {p.name for p in new.players if before.get(p.name) == p.identity}
+        stand_ins = {has_stand_ins(len(new.seats), spec.rank_by) for spec in (old.spec, new)}
+        self._forfeits_differ = len(stand_ins) > 1
+        self._copied = 0
+        self._changes = list(changed_conditions(old.spec, new))
+        if self._changes:
+            listener.warn(
+                f'No games can be reused from "{old.folder}": {"; ".join(self._changes)}.'
+            )
+
+    def copy_stage(self, run: SavedRun) -> int:
+        """Copy those of the games that `run` needs next which are still valid, and count them."""
+        if self._changes:
+            return 0
+        numbering = run.spec.format.numbering(run.spec.names, run)
+
+        def number_of(pairing: Pairing) -> int | None:
+            return numbering(pairing) if self._unchanged.issuperset(pairing.players) else None
+
+        def new_number(record: Record) -> int | None:
+            if self._forfeits_differ and record.forfeits:
+                return None
+            return number_of(Pairing(record.game, record.round_number, record.players))
+
+        wanted = (pairing.game for pairing in self._old.pairings() if number_of(pairing))
+        copied, players = 0, set[str]()
+        while games := list(islice(wanted, _BATCH)):
+            records = self._old.records_among(games)
+            added = self._recorder.store.add(
+                replace(record, game=number) for record in records if (number := new_number(record))
+            )
+            copied += len(added)
+            players.update(*(record.players for record in added))
+            interrupts.check()
+        self._copy_logs(players, new_number)
+        self._copied += copied
+        if not run.spec.format.has_stages:
+            self._listener.inform(f"{self._summary()}; {run.planned_games - copied:,} to play.")
+        return copied
+
+    def finish(self) -> None:
+        if self._recorder.spec.format.has_stages and not self._changes:
+            self._listener.inform(f"{self._summary()}.")
+
+    def _summary(self) -> str:
+        return f"Copied {counted(self._copied, 'game')} from {self._old.folder}"
+
+    def _copy_logs(self, names: set[str], new_number: Callable[[Record], int | None]) -> None:
+        """Copy what the reused games left in these players' logs."""
+        old, logs = self._old, self._recorder.logs
+        old_logs = Logs(old.folder, [player.name for player in old.spec.players])
+        logged: dict[str, set[int]] = {}
+        for name in names:
+            entries = old_logs.read(name)
+            records = old.records_among({entry.game for entry in entries if entry.game})
+            numbers = {record.game: new_number(record) for record in records}
+            logs.add(e._replace(game=n) for e in entries if (n := numbers.get(e.game or 0)))
+            logged[name] = set(numbers)
+            interrupts.check()
+        for record in old.forfeited_records():  # The old log may be gone, or capped.
+            for _, seat, termination, detail in record.forfeits:
+                name = record.players[seat]
+                if (number := new_number(record)) and record.game not in logged[name]:
+                    logs.add([LogEntry(name, number, f"{termination}: {detail}", True)])
