@@ -12,6 +12,7 @@ import click
 from benchmarks import flat_loop, peers
 from benchmarks.large_field import scheduler_peak_mb
 from benchmarks.runs import ARENA, command_seconds, measure, worker_moves_a_second
+from benchmarks.swiss_planning import last_round_seconds
 
 Figures = Iterator[tuple[str, str, float]]  # What was measured, its target, and the value.
 SHOOTERS = ["scatter", "scatter"]
@@ -114,9 +115,15 @@ def large_field() -> Figures:
     yield "the scheduler's peak memory with 30, MB", "", many
 
 
+def swiss() -> Figures:
+    planning, playing = last_round_seconds()
+    yield "planning a Swiss round of 1,000 players ÷ playing it", "< 1", planning / playing
+    yield "planning it, ms", "", 1000 * planning
+
+
 PARTS: dict[str, Callable[[], Figures]] = {
     part.__name__: part
-    for part in (moves, speed, workers, growth, crowd, start_up, cluster, large_field)
+    for part in (moves, speed, workers, growth, crowd, start_up, cluster, large_field, swiss)
 }
 
 

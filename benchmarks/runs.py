@@ -13,7 +13,7 @@ from typing import NamedTuple
 import psutil
 
 import arena
-from arena.formats.round_robin import block_of
+from arena.formats.blocks import block_of
 from arena.report.listener import ReportListener
 from arena.runner import dispatch
 from arena.runner.match import prepare_match
