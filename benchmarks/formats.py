@@ -97,6 +97,22 @@ def is_fooled(players: int, seed: int) -> bool:
     return simulate(Adaptive(2), dict.fromkeys(field(players, 0), 0), seed).is_settled
 
 
+def misses_a_circle(players: int, seed: int) -> bool:
+    """The best three are 600 Elo above the mean, and each beats the next in 80% of their games."""
+    rng, ratings = Random(f"circle {seed}"), dict(field(players, seed))
+    circle = rng.sample(sorted(ratings), 3)
+    by_rating = by_elo(ratings | dict.fromkeys(circle, 600), rng)
+
+    def play(lineup: tuple[str, ...]) -> tuple[float, ...]:
+        if not set(lineup) < set(circle):
+            return by_rating(lineup)
+        is_favorite = (circle.index(lineup[1]) - circle.index(lineup[0])) % 3 == 1
+        return (1.0, 0.0) if (rng.random() < 0.8) == is_favorite else (0.0, 1.0)
+
+    run = SimulatedRun(Adaptive(2), sorted(ratings), play)
+    return bool(run.format.outcome(run.names, run)["stopped"] == "settled")
+
+
 @click.command()
 @click.option("--fields", default=400, show_default=True, type=click.IntRange(1))
 def main(fields: int) -> None:
@@ -114,9 +130,13 @@ def main(fields: int) -> None:
                 click.echo(f"| {players} | {label} | {figures} |")
                 if settled:
                     calls.append(f"| {players} | {label} | {settled:.1%} | {wrong:.1%} |")
-        for players in (2, 8):
-            wrong = fmean(pool.map(partial(is_fooled, players), range(fields), chunksize=10))
-            calls.append(f"| {players} equals | `adaptive`, defaults | {wrong:.1%} | {wrong:.1%} |")
+        for label, trial in {
+            "2 equals": partial(is_fooled, 2),
+            "8 equals": partial(is_fooled, 8),
+            "32, with a circle": partial(misses_a_circle, 32),
+        }.items():
+            wrong = fmean(pool.map(trial, range(fields), chunksize=10))
+            calls.append(f"| {label} | `adaptive`, defaults | {wrong:.1%} | {wrong:.1%} |")
     click.echo("\n| Players | Format | Called settled | Called settled, and wrong |")
     click.echo("\n".join(["| --- " * 4 + "|", *calls]))
 

@@ -3,8 +3,9 @@
 from collections import Counter, deque
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from math import erfc, sqrt
 from statistics import NormalDist
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +17,9 @@ ALPHA = 0.05
 _SPENDING = 10
 """Half of `ALPHA` goes to this many first looks."""
 _LOSSES_TO_BE_OUT = 10
+_LEAD_TO_CONFIRM, _LEVEL_GAMES_TO_CONFIRM = 2, 10
+_CERTAIN = 30
+"""Standard deviations. Beyond this, a doubt would round to zero."""
 _DIGITS = 6
 """Rounding keeps the last bits of one machine's arithmetic out of the choice of games."""
 _NORMAL = NormalDist()
@@ -69,6 +73,14 @@ class TopPlaces:
         self._head_to_head = _head_to_head(points[by_rank])
         self._is_out = _is_out(points[by_rank], forfeits[by_rank], top)
         self._evidence = self._compare(ability[order], model.covariance[by_rank], top)
+        self._circles = _circles(self._head_to_head >= self._threshold, top)
+        self._is_open = np.triu(self._evidence < self._threshold)
+        self._is_unconfirmed = self._unconfirmed(points[by_rank], top)
+        for circle in self._circles:  # No number of games puts these in order.
+            for rank in (rank for rank in circle if rank < top):
+                others = [other for other in circle if other != rank]
+                self._evidence[rank, others] = self._evidence[rank, others].clip(max=0)
+                self._is_open[rank, others] = self._is_unconfirmed[rank, others] = False
 
     def _compare(self, ability: Array, covariance: Array, top: int) -> Array:
         """Return the evidence that each two are in the right order, in standard deviations."""
@@ -79,10 +91,23 @@ class TopPlaces:
         direct = self._head_to_head[:top] * np.sign(ranks - ranks[:top, None])
         # Near a perfect score a rating's error says little, and the games between the two decide.
         # When those contradict the ratings, the ratings depend on who has met whom.
-        evidence = np.where(direct < -Z95, 0, np.maximum(by_rating, direct))
+        evidence = np.where(direct < -Z95, direct, np.maximum(by_rating, direct))
         evidence[:, self._is_out] = evidence[self._is_out[:top]] = np.inf
         np.fill_diagonal(evidence, np.inf)
-        return evidence.round(_DIGITS)
+        return np.asarray(evidence.round(_DIGITS))
+
+    def _unconfirmed(self, points: Array, top: int) -> NDArray[np.bool_]:
+        """Mark the orders that rest on ratings alone, for the places that are nearly settled.
+
+        Ratings take it that who beats the better player also beats the worse. In a circle, that
+        would make a winner of a player who has not yet met the one that beats it.
+        """
+        ranks = np.arange(len(points))
+        lead = (points - points.T)[:top] * np.sign(ranks - ranks[:top, None])
+        is_level = (lead >= 0) & (self._games[:top] >= _LEVEL_GAMES_TO_CONFIRM)
+        is_confirmed = (lead >= _LEAD_TO_CONFIRM) | is_level | np.isinf(self._evidence)
+        is_near = self._evidence.min(axis=1, keepdims=True) >= Z95
+        return np.asarray(is_near & ~is_confirmed)
 
     @cached_property
     def places(self) -> list[Place]:
@@ -90,59 +115,54 @@ class TopPlaces:
         for rank, evidence in enumerate(self._evidence):
             rival = int(evidence.argmin())
             is_contested = not self._is_out[rank]
+            is_clear = bool(evidence[rival] >= self._threshold)
             places.append(
                 Place(
                     self._names[rank],
                     self._names[rival] if np.isfinite(evidence[rival]) else None,
                     _NORMAL.cdf(evidence[rival]) if is_contested else None,
-                    is_contested and bool(evidence[rival] >= self._threshold),
+                    is_contested and is_clear and not self._is_unconfirmed[rank].any(),
                 )
             )
         return places
 
     @property
-    def are_settled(self) -> bool:
-        """Whether all the places that are contested are settled."""
-        return bool((self._evidence >= self._threshold).all())
-
-    @property
-    def is_open(self) -> bool:
-        """Whether more games could settle more."""
-        return bool(self._open_pairs.any())
+    def state(self) -> Literal["settled", "open", "circle", "uncontested"]:
+        """Only while it is open could more games settle more."""
+        if all(place.is_settled for place in self.places):
+            return "settled"
+        if self._is_open.any() or self._is_unconfirmed.any():
+            return "open"
+        return "circle" if self._circles else "uncontested"
 
     @property
     def circle(self) -> list[str]:
         """The first players around a top place of whom each clearly beats the next, if any."""
         return [self._names[rank] for rank in next(iter(self._circles), [])]
 
-    @cached_property
-    def _circles(self) -> list[list[int]]:
-        """For each top player whom a lower one clearly beats, the shortest circle through it."""
-        beats = self._head_to_head >= self._threshold
-        upset = (rank for rank in range(len(self._evidence)) if beats[rank:, rank].any())
-        return [circle for rank in upset if (circle := _shortest_cycle(beats, rank))]
-
-    @cached_property
-    def _open_pairs(self) -> NDArray[np.bool_]:
-        is_open = np.triu(self._evidence < self._threshold)
-        for circle in self._circles:  # No number of games puts them in order.
-            is_open[np.ix_([rank for rank in circle if rank < len(is_open)], circle)] = False
-        return is_open
-
     def allocate(self, meetings: int) -> Counter[tuple[str, ...]]:
-        """Share out meetings among the pairs whose order is open. Each pair is in name order."""
-        higher, lower = np.nonzero(self._open_pairs)
-        if not len(higher):
-            return Counter()
-        doubts = np.array([_NORMAL.cdf(-z) for z in self._evidence[higher, lower]])
+        """Share out this many meetings, or none unless it is open. Each pair is in name order."""
+        shares = Counter[tuple[str, ...]]()
+        if self.state != "open":
+            return shares
+        left = meetings
+        for other, rank in np.argwhere(self._is_unconfirmed.T):  # The best opponents come first.
+            share = min(2 + int(self._games[rank, other]) // 2, left)
+            shares[self._pair(rank, other)] += share
+            left -= share
+
+        # A stage's size is fixed, so with no open pair the closest of the others get the rest.
+        is_compared = np.triu(np.isfinite(self._evidence))
+        higher, lower = np.nonzero(self._is_open if self._is_open.any() else is_compared)
+        doubts = [erfc(min(z, _CERTAIN) / sqrt(2)) for z in self._evidence[higher, lower]]
         running = np.cumsum(np.sqrt(doubts))  # The root leaves some games for the clearer pairs.
-        shares = np.diff((meetings * running / running[-1]).round(_DIGITS).round(), prepend=0)
-        return Counter(
-            {
-                tuple(sorted([self._names[higher[n]], self._names[lower[n]]])): int(shares[n])
-                for n in np.flatnonzero(shares)
-            }
-        )
+        rounded = np.diff((left * running / running[-1]).round(_DIGITS).round(), prepend=0)
+        for n in np.flatnonzero(rounded):
+            shares[self._pair(higher[n], lower[n])] += int(rounded[n])
+        return +shares
+
+    def _pair(self, rank: int, other: int) -> tuple[str, ...]:
+        return tuple(sorted([self._names[rank], self._names[other]]))
 
     def games_between(self, one: str, other: str) -> int:
         return round(float(self._games[self._ranks[one], self._ranks[other]]))
@@ -164,6 +184,12 @@ def _is_out(points: Array, forfeits: Array, top: int) -> NDArray[np.bool_]:
     always_loses = (losses >= _LOSSES_TO_BE_OUT) & (beaten_by >= min(top, len(points) - 1))
     always_forfeits = (own == losses) & (own >= others) & (own + others >= _LOSSES_TO_BE_OUT)
     return np.asarray(never_scores & (always_loses | always_forfeits))
+
+
+def _circles(beats: NDArray[np.bool_], top: int) -> list[list[int]]:
+    """For each top player whom a lower one beats, return the shortest circle through it."""
+    upset = (rank for rank in range(top) if beats[rank:, rank].any())
+    return [circle for rank in upset if (circle := _shortest_cycle(beats, rank))]
 
 
 def _shortest_cycle(links: NDArray[np.bool_], start: int) -> list[int]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import combinations, pairwise
-from math import ceil
+from math import ceil, comb
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from arena.errors import InputError
@@ -62,7 +62,8 @@ class Adaptive(StagedFormat):
         affordable = self.max_games(names) // (2 * len(names) * self.games_per_pair)
         circles = max(min(ceil(_FIRST_GAMES / 2 / self.games_per_pair), affordable), 1)
         if len(names) - 1 <= 2 * circles:
-            round_robins = ceil(2 * circles / (len(names) - 1))
+            most = self.max_games(names) // (comb(len(names), 2) * self.games_per_pair)
+            round_robins = min(ceil(2 * circles / (len(names) - 1)), max(most, 1))
             return Counter(dict.fromkeys(combinations(names, 2), round_robins))
         # In each circle, everyone meets two neighbors. One circle connects the field.
         orders = (shuffled(names, circle) for circle in range(circles))
@@ -121,7 +122,7 @@ class Adaptive(StagedFormat):
         places = self.top_places(names, stored)
         stop = None
         if places and self.is_done(names, stored):
-            stop = "settled" if places.are_settled else "max_games" if places.is_open else "circle"
+            stop = "max_games" if places.state == "open" else places.state
         return {
             "stopped": stop,
             "places": [place._asdict() for place in places.places] if places else [],

@@ -11,6 +11,8 @@ from arena.formats.stages import Stage, StagedFormat
 from arena.text import listed, one_line
 
 _TIE_BREAK_GAMES = 20
+_STILL_IN = 0.5
+"""A player whose match is not over ranks between that round's winners and its losers."""
 
 
 class _Bracket(NamedTuple):
@@ -145,7 +147,7 @@ class Knockout(StagedFormat):
                 if match.is_for_third_place:
                     reached[name] += has_won / 2
                 else:
-                    reached[name] = match.stage + has_won
+                    reached[name] = match.stage + (has_won if match.winner else _STILL_IN)
         return Ranking({name: (reached[name], -seed) for seed, name in enumerate(self.seeds)})
 
     def to_json(self) -> dict[str, Any]:

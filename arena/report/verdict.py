@@ -11,19 +11,21 @@ from arena.results.summary import Summary
 from arena.storage.saved_run import SavedRun
 from arena.text import counted, listed, number_word
 
+NO_GAMES = "No game has been played."
 _MAX_NAMED = 3
 
 
-def headline(summary: Summary, tie_break: str, possible: int = 0) -> str:
-    """Say who won, and by how much. The `possible` points are by default one for each game."""
+def headline(summary: Summary, tie_break: str) -> str:
+    """Say who won, and by how much."""
     table, is_complete = summary.standings.dropna(subset="place"), summary.run.is_complete
     if not summary.run.count:
-        return "No game has been played."
+        return NO_GAMES
     leaders = table.loc[table["place"] == 1, "player"].tolist()
     if len(leaders) > 1:
         return f"{listed(leaders)} share first place{'' if is_complete else ' so far'}."
     best, by_score = table.iloc[0], summary.run.spec.rank_by == "score"
-    total = f"{points(best['points'])} of {counted(possible or best['games'], 'point')}"
+    possible = best["games"] + round(summary.ranking.bye_points.get(best["player"], 0))
+    total = f"{points(best['points'])} of {counted(possible, 'point')}"
     if by_score:
         total = f"a mean score of {best['mean_score']:{score_format(summary)}}"
     if len(table) == 1:
@@ -66,8 +68,14 @@ def points_column(summary: Summary) -> Column:
 
 def winner_caveats(summary: Summary) -> list[str]:
     """For a format whose rules name a winner, say if the games leave room for luck."""
+    if summary.run.spec.rank_by == "score":
+        return [
+            "Each mean score and its interval are against that player's own opponents, so a round "
+            "robin may give another order."
+        ]
     first, second = summary.standings["player"].tolist()[:2]
-    if not (summary.run.is_complete and summary.close_calls([first, second])):
+    has_winner = summary.run.is_complete and summary.standings["place"][1] > 1
+    if not (has_winner and summary.close_calls([first, second])):
         return []
     return [f"These games are too few to show that {first} is stronger than {second}."]
 
@@ -76,8 +84,9 @@ def caveats(summary: Summary, calls: Sequence[CloseCall], games_a_meeting: float
     """Say which neighbors need more games, and about how many."""
     spec, table = summary.run.spec, summary.standings
     by_score, seats = spec.rank_by == "score", len(spec.seats)
-    if table["mean_score_low" if by_score else "elo"].isna().any():
-        return [f"There are too few games to {'compare' if by_score else 'rate'} the players."]
+    if (unknown := table["mean_score_low" if by_score else "elo"].isna()).any():
+        players = "the players" if unknown.all() else "all the players"
+        return [f"There are too few games to {'compare' if by_score else 'rate'} {players}."]
     if by_score and summary.mean_scores.has_single_games:
         return [
             "Some players met only once, so the intervals also count the differences between "

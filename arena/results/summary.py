@@ -17,6 +17,7 @@ from arena.formats.base import Ranking
 from arena.formats.matches import Match
 from arena.results.typed_frames import typed_frame
 from arena.storage.saved_run import SavedRun
+from arena.text import counted
 
 _GAMES_AT_A_TIME = 10_000
 
@@ -81,7 +82,7 @@ class Summary:
     @property
     def title(self) -> str:
         run = self.run
-        games = f"{run.count:,} games"
+        games = counted(run.count, "game")
         if not run.is_complete:
             games = f"incomplete, {run.count:,} of {planned_games(run)} games"
         return f"{run.spec.name}: {len(run.spec.names)} players, {games}"

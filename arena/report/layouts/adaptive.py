@@ -31,23 +31,24 @@ def layout(kind: Adaptive, summary: Summary) -> Layout:
         )
     if out := [place.player for place in top.places if place.superiority is None]:
         details.append(
-            f"No more games went to {one_line(listed(out))}, who lost or forfeited every game."
+            f"No more games went to {one_line(listed(out))}, who won no game except by forfeit."
         )
     if kind.top < len(run.spec.names):
-        details.append("The lower places are rough, since those players got fewer games.")
+        details.append("The lower places are rough: no games went to telling them apart.")
     details.append("Place goes by rating. Wins and points are against unequal opponents.")
     return unrated._replace(
-        headline=_headline(top.places[0], run.is_complete), details=details, tables=[_table(top)]
+        headline=_headline(top, run.is_complete), details=details, tables=[_table(top)]
     )
 
 
-def _headline(first: Place, is_complete: bool) -> str:
+def _headline(top: TopPlaces, is_complete: bool) -> str:
+    first = top.places[0]
     if not is_complete:
         return f"{first.player} leads so far."
     if first.is_settled:
         return f"{first.player} wins, with {1 - ALPHA:.0%} confidence."
-    if not first.rival:
-        return "There is no winner."
+    if not first.rival or first.player in top.circle:
+        return "There is no clear winner."
     return f"{first.player} leads, but is not separated from {first.rival}."
 
 
@@ -57,7 +58,7 @@ def _why_it_stopped(kind: Adaptive, top: TopPlaces, games: int, goal: str) -> st
     if settled == kind.top:
         return f"{after}, with {goal} settled."
     state = f"{goal} still open" if not settled else f"{settled} of {goal} settled"
-    if top.is_open:
+    if top.state == "open":
         return f"It stopped at max_games, after {counted(games, 'game')}, with {state}."
     return f"{after}, with {state}: more games would settle no more."
 
@@ -79,8 +80,9 @@ def _table(top: TopPlaces) -> Table:
             Column("Closest rival", [place.rival or "-" for place in places], True),
             Column("Order\nis right", list(map(_superiority, places))),
         ],
-        f"A place is settled at {100 * top.needed:.3f}%. That allows for having looked "
-        f"{counted(top.looks, 'time')}, and keeps the chance of a wrong call below {ALPHA:.0%}.",
+        f"A place is settled at {100 * top.needed:.3f}%, once its games with each rival agree. "
+        f"After {counted(top.looks, 'look')} at the results, that is what {1 - ALPHA:.0%} "
+        "confidence takes.",
     )
 
 

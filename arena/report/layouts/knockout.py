@@ -26,6 +26,8 @@ def layout(kind: Knockout, summary: Summary) -> Layout:
         for stage, in_round in groupby(bracket, key=lambda match: match.stage)
     ]
     headline = f"The knockout has reached the {rounds[-1].title.lower()}."
+    if not summary.run.count:
+        headline = verdict.NO_GAMES
     details = ["Place goes by the round reached, and then by the seed."]
     if others := len(kind.seeds) - len(kind.qualifiers):
         details[0] += f" {counted(others, 'player')} did not qualify."

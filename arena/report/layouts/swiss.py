@@ -22,7 +22,7 @@ def layout(kind: Swiss, summary: Summary) -> Layout:
             rule += f" A bye is worth {counted(kind.games_per_pair, 'point')}."
     by_stage = groupby(summary.matches or [], key=lambda match: match.stage)
     return Layout(
-        verdict.headline(summary, "the opponents' points", rounds * kind.games_per_pair),
+        verdict.headline(summary, "the opponents' points"),
         [rule, *verdict.winner_caveats(summary)],
         description=f"a Swiss of {counted(rounds, 'round')}",
         own_columns=columns,
