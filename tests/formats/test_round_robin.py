@@ -2,16 +2,15 @@ from collections import Counter
 from itertools import combinations, islice, permutations
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
+from arena.analysis.bradley_terry import fit
 from arena.formats.blocks import Pairing, block_of
 from arena.formats.round_robin import RoundRobin
+from simulated import names
 
 NO_GAMES = SimpleNamespace(count=0)
-
-
-def names(count):
-    return [f"p{number:02}" for number in range(count)]
 
 
 def pairings(players, games_per_pair):
@@ -93,3 +92,36 @@ def test_with_one_game_a_set_a_name_does_not_decide_the_seat():
     seated = Counter(seat for [game] in blocks for seat in enumerate(game.players))
     assert len(seated) == 60
     assert 35 < min(seated.values()) <= max(seated.values()) < 80  # Of 171 games.
+
+
+@pytest.mark.parametrize(
+    ("players", "games_per_pair", "seats"),
+    [(200, 2, 2), (200, 100, 2), (64, 1, 2), (33, 2, 2), (21, 1, 2), (5, 10, 2), (40, 3, 3)],
+)
+def test_after_a_tenth_everyone_has_a_fair_share_of_games_and_a_rating(
+    players, games_per_pair, seats
+):
+    kind, field = RoundRobin(games_per_pair, seats=seats), names(players)
+    places = {name: place for place, name in enumerate(field)}
+    games = (game for block in kind.next_blocks(field, NO_GAMES) for game in block)
+    met = np.zeros((players, players))
+    for lineup, count in Counter(
+        game.players for game in islice(games, kind.max_games(field) // 10)
+    ).items():
+        for one, other in permutations(lineup, 2):
+            met[places[one], places[other]] += count
+    assert len(fit(field, met).names) == players
+    assert met.sum(axis=1).max() <= 3 * met.sum(axis=1).min()
+    if games_per_pair == 2:  # Names often sort by strength, so neighbors would be no fair sample.
+        assert np.diagonal(met, 1).astype(bool).mean() < 0.3
+
+
+def test_a_large_field_needs_few_more_processes_than_it_has_players():
+    kept, starts = {}, 0
+    for block in RoundRobin(2).next_blocks(names(200), NO_GAMES):
+        for name in block[0].players:
+            starts += kept.pop(name, True)
+            kept[name] = False
+        while len(kept) > 64:
+            del kept[next(iter(kept))]
+    assert starts < 8 * 200  # For 19,900 pairs.

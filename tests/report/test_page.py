@@ -1,5 +1,6 @@
 """The page, in real Chromium."""
 
+import re
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -187,3 +188,39 @@ def test_a_run_ranked_by_score_plots_scores_and_its_replay_hides_a_pending_move(
     expect(page.locator("#caption")).to_contain_text("first: has chosen")
     page.keyboard.press("ArrowRight")
     assert page.locator("#board .cell:not(.plain)").all_inner_texts() == ["D", "C"]
+
+
+@pytest.mark.parametrize("kind", ["gauntlet", "swiss", "knockout", "adaptive"])
+def test_each_formats_page_fits_a_phone_keeps_names_as_text_and_opens_games(visit, kind):
+    players = [{"strategy": "random", "name": f"{NASTY}{number}"} for number in range(5)]
+    if kind == "gauntlet":
+        players[0]["baseline"] = True
+    limit = {"max_games": 100} if kind == "adaptive" else {}
+    results = arena.run(tournament(*players, format=kind, rules=SMALL, isolation="none", **limit))
+    page = visit(results, viewport={"width": 390, "height": 800})
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
+    expect(page.locator("#crosstable [data-pair]")).to_have_count(
+        4 if kind == "gauntlet" else len(results.pairs.query("games > 0"))
+    )
+    expect(page.locator(".match")).to_have_count(len(results.matches))
+    if kind == "adaptive":
+        expect(page.locator(".own-table tbody")).to_contain_text(results.standings.player[0])
+    if kind == "knockout":
+        final = page.locator(".bracket > div", has_text=re.compile(r"^Final"))
+        expect(final.locator(".winner")).to_contain_text(results.standings.player[0])
+    chosen = page.locator("[data-pair]:visible").first
+    chosen.click()
+    expect(page.locator("#pair li")).to_have_count(
+        int(chosen.get_attribute("data-pair").split(",")[2])
+    )
+    page.locator("#pair li button").first.click()
+    expect(page.locator("#title")).to_contain_text(NASTY)
+
+
+def test_a_knockouts_page_has_the_final_when_not_all_games_fit(monkeypatch):
+    monkeypatch.setattr(report_page, "_MAX_MOVES", 50)
+    players = [{"strategy": "random", "name": name} for name in "abcd"]
+    results = arena.run(tournament(*players, format="knockout", rules=SMALL, isolation="none"))
+    html = (results.folder / "report.html").read_text()
+    assert f'"number":{len(results.games)},' in html
+    assert '"number":1,' not in html

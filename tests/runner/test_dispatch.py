@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import pytest
 
 from arena.formats.blocks import block_of
@@ -24,3 +26,14 @@ def test_a_slow_pair_is_split_up_and_each_game_is_played_once(tmp_path, monkeypa
     assert max(sizes[1:]) == in_one_second <= 3
     played = [(r.game, r.round_number, r.players) for result in results for r in result.records]
     assert sorted(played) == block
+
+
+def test_a_stage_with_few_blocks_is_spread_over_all_workers():
+    def sizes(blocks, workers):
+        pool = SimpleNamespace(size=lambda: workers)
+        return [len(block) for block in dispatch.spread(pool, iter(blocks))]
+
+    block = block_of("ab", range(1, 11))
+    assert sizes([block], 4) == [3, 3, 3, 1]
+    assert sizes([block] * 2, 3) == [5] * 4
+    assert sizes([block] * 3, 2) == sizes([block] * 3, 0) == [10] * 3

@@ -40,8 +40,8 @@ def play(run_format):
 
 
 def test_the_runner_tells_its_listener_and_neither_prints_nor_writes_reports(capfd):
-    events, _ = play(RoundRobin(3))
-    assert events == [("created", 0), ("games", [1, 2, 3]), ("ended", 3, False)]
+    events, _ = play(RoundRobin(1))
+    assert events == [("created", 0), ("games", [1]), ("ended", 1, False)]
     assert capfd.readouterr() == ("", "")
     assert sorted(path.name for path in Path("run").iterdir()) == ["games.sqlite", "logs"]
 

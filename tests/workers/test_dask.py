@@ -246,3 +246,12 @@ def test_a_worker_that_joins_late_gets_the_code_that_was_hashed(dask):
     errors = process.communicate()[1]
     assert (process.returncode, forfeits(arena.load("run"))) == (130, []), errors
     assert "Traceback" not in errors
+
+
+def test_a_format_with_stages_gives_the_same_games_on_a_cluster(dask):
+    dask.worker()
+    players = "random", "scatter", "deducer"
+    heats = arena.run(tournament(*players, format="adaptive", max_games=150, rules=SMALL))
+    cup = tournament(*players, format="knockout", seeding=str(heats.folder), rules=SMALL)
+    local, remote = (arena.run(cup, scheduler=address) for address in (None, dask.address))
+    assert local.games.equals(remote.games)
