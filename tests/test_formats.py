@@ -14,7 +14,19 @@ from arena.config.settings import read_settings
 from arena.formats.swiss import Swiss
 from arena.report.listener import ReportListener
 from arena.storage.saved_run import SavedRun
-from driving import ROOT, SMALL, bot, cli, code_blocks, flat, log, strategy, tournament, write
+from driving import (
+    ROOT,
+    SMALL,
+    bot,
+    cli,
+    code_blocks,
+    flat,
+    log,
+    require_sandbox,
+    strategy,
+    tournament,
+    write,
+)
 
 pytestmark = pytest.mark.slow
 
@@ -146,6 +158,21 @@ class TestSeeding:
         assert deals(after) & deals(cup)
         assert not deals(after) & deals(heats)
         assert csv(arena.run(self.cup(), resume="cup").folder) == csv("cup")
+
+    def test_a_player_that_changed_after_the_heats_never_gets_another_versions_deals(self):
+        def deals(threshold):
+            changed = {"strategy": "bayes", "name": "deducer", "params": {"threshold": threshold}}
+            cup = event("knockout", "scatter", changed, seeding="heats")
+            return list(arena.run(cup).setups([1, 2]).square)
+
+        assert deals(0.4) != deals(0.5)
+
+    def test_no_player_may_read_the_seeding_run(self):
+        require_sandbox()
+        reader = {"strategy": "random", "files": ["heats"]}
+        cup = event("knockout", reader, "scatter", seeding="heats", isolation="sandbox")
+        with pytest.raises(ValueError, match="the sandbox cannot hide"):
+            arena.run(cup)
 
     def test_the_debugger_gets_the_same_seed_as_the_game(self):
         games = arena.run(self.cup(), out="cup").games

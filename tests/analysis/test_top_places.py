@@ -32,6 +32,12 @@ def test_a_place_is_open_while_the_one_above_is():
     assert top.allocate(10) == {("a", "b"): 10}
 
 
+def test_a_pair_that_is_only_just_settled_gets_no_more_games():
+    assert assess({"ab": (51, 49), "ac": (60, 30), "bc": (60, 30)}).allocate(999) == {
+        ("a", "b"): 999
+    }
+
+
 def test_ratings_that_the_two_players_own_games_contradict_settle_nothing():
     top = assess({"ab": (200, 0), "bc": (200, 0), "ca": (4, 0)})
     assert top.places == [("a", "c", pytest.approx(0.01, abs=0.001), False)]

@@ -108,7 +108,7 @@ def test_by_score_the_mean_score_decides_the_place_and_the_match():
 
 @pytest.mark.parametrize(("players", "seats", "rounds"), [(3, 3, 2), (11, 3, 5), (27, 3, 3)])
 def test_tables_share_out_the_byes_and_never_repeat_a_deal(players, seats, rounds):
-    run = SimulatedRun(Swiss(seats, rounds, seats=seats), names(players), by_name)
+    run = SimulatedRun(Swiss(seats, rounds, seats=seats), names(players), drawn)
     byes = [match.winner for match in matches_of(run) if match.is_bye]
     assert len(set(byes)) == len(byes) == rounds * (players % seats)
     assert len({pairing[1:] for pairing, _ in run.games.values()}) == run.count
@@ -120,7 +120,7 @@ def test_tables_share_out_the_byes_and_never_repeat_a_deal(players, seats, round
 
 
 def test_a_round_is_planned_alike_whichever_of_its_games_have_arrived():
-    run = SimulatedRun(Swiss(2), names(9), by_chance(2))
+    run = SimulatedRun(Swiss(2), names(9), by_name)
     stored = saved(run, [*range(1, 17), 18, 23, 24])
     planned = [game for block in run.format.next_blocks(run.names, stored) for game in block]
     assert planned == [run.games[number][0] for number in range(17, 25)]
