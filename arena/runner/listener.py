@@ -28,7 +28,7 @@ class Listener(Protocol):
         """Play lasts as long as this context, whose value is called with newly stored games."""
 
     def stage_started(self, stored: int, planned: int) -> None:
-        """During play, results have changed how many games are planned, or games were reused."""
+        """Play goes on with these totals, which results and reused games may have changed."""
 
     def run_ended(self, summary: Summary, stopped: bool) -> None:
         """No more games will come. `stopped` means that a signal or an error ended the run."""

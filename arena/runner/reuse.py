@@ -19,7 +19,7 @@ _BATCH = 500
 
 
 class Reuse:
-    """It copies a stage at a time, since a stage's games are known only once the last is over."""
+    """It copies a stage at a time, since earlier results decide which games a stage has."""
 
     def __init__(self, old: SavedRun, recorder: Recorder, listener: Listener) -> None:
         self._old, self._recorder, self._listener = old, recorder, listener
