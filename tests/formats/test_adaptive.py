@@ -36,6 +36,7 @@ def test_it_settles_clear_places_early_and_says_so():
     assert not (table.points / table.games).is_monotonic_decreasing
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("games_per_pair", [1, 2, 7])
 def test_equals_play_until_max_games_on_new_deals_and_the_others_rest(games_per_pair):
     run = adaptive([900, 500, 500] + [0] * 9, 0, games_per_pair, top=2, game_limit=3000)
@@ -51,6 +52,7 @@ def test_equals_play_until_max_games_on_new_deals_and_the_others_rest(games_per_
     assert f"at max_games, after {run.count:,} games, with 1 of the top 2 places settled." in report
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("players", [2, 3, 6, 9, 10, 70])
 def test_the_first_stage_is_balanced_and_rates_everyone_even_on_a_small_budget(players):
     for limit in (2 * players, 10_000):
@@ -62,6 +64,7 @@ def test_the_first_stage_is_balanced_and_rates_everyone_even_on_a_small_budget(p
         assert saved(run, stage.games) and arena.load(".").standings.elo.notna().all()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("players", "top"), [(3, 1), (3, 3), (8, 3), (30, 1), (30, 2)])
 @pytest.mark.parametrize("seed", [0, 1, 2])
 def test_a_circle_is_named_and_never_called_settled(players, top, seed):

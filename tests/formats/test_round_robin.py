@@ -94,6 +94,7 @@ def test_with_one_game_a_set_a_name_does_not_decide_the_seat():
     assert 35 < min(seated.values()) <= max(seated.values()) < 80  # Of 171 games.
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("players", "games_per_pair", "seats"),
     [(200, 2, 2), (200, 100, 2), (64, 1, 2), (33, 2, 2), (21, 1, 2), (5, 10, 2), (40, 3, 3)],
