@@ -18,7 +18,8 @@ from arena.storage.saved_run import SavedRun
 _MAX_BYTES = 4_800_000
 _MAX_MOVES, _MAX_MOVES_WHEN_STOPPED = 30_000, 3_000
 _MAX_DETAILED = 64  # Players in the heat map and the score distributions.
-_MAX_FORFEIT_ROWS, _MAX_MATCHES = 200, 1100
+_MAX_FORFEIT_ROWS = 200
+_MAX_MATCHES, _MAX_BRACKET_MATCHES = 1100, 64  # A bracket is as tall as its first round.
 _BINS = 24
 _AHEAD_LEVEL_BEHIND = "how often it finished ahead, level and behind"
 
@@ -57,6 +58,7 @@ def render(summary: Summary, stopped: bool = False) -> str:
     describe = _by_score if spec.rank_by == "score" else _by_wins
     plot, crosstable_note, cells = describe(summary, shown_pairs)
     plotted = summary.standings[[plot.column, f"{plot.column}_low", f"{plot.column}_high"]]
+    most_matches = _MAX_BRACKET_MATCHES if layout.is_bracket else _MAX_MATCHES
     context = {
         # Only what may be published: the conditions also have the seed.
         "name": spec.name,
@@ -69,7 +71,7 @@ def render(summary: Summary, stopped: bool = False) -> str:
         "stored": run.count,
         "planned": None if run.is_complete else planned_games(run),
         "layout": layout,
-        "rounds": last_rounds(layout.rounds, _MAX_MATCHES),
+        "rounds": last_rounds(layout.rounds, most_matches),
         "ranks": {name: rank for rank, name in enumerate(ranking)},
         "standings": standings,
         "plot": plot,

@@ -219,8 +219,11 @@ def test_each_formats_page_fits_a_phone_keeps_names_as_text_and_opens_games(visi
 
 def test_a_knockouts_page_has_the_final_when_not_all_games_fit(monkeypatch):
     monkeypatch.setattr(report_page, "_MAX_MOVES", 50)
+    monkeypatch.setattr(report_page, "_MAX_BRACKET_MATCHES", 3)
     players = [{"strategy": "random", "name": name} for name in "abcd"]
     results = arena.run(tournament(*players, format="knockout", rules=SMALL, isolation="none"))
     html = (results.folder / "report.html").read_text()
     assert f'"number":{len(results.games)},' in html
     assert '"number":1,' not in html
+    assert re.findall("<h3>(.+?)</h3>", html) == ["Final", "Third place"]
+    assert "matches.csv has the earlier rounds." in html
