@@ -6,6 +6,8 @@ ELO = 400 / log(10)
 """Elo points for one unit of log-odds."""
 Z95 = 1.959963984540054
 """A normal variable is within this many standard deviations of its mean 95% of the time."""
+TIE_DIGITS = 9
+"""Sums are rounded to this many decimals, so that the order of adding cannot break a tie."""
 
 
 def t95(degrees: float) -> float:

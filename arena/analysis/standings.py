@@ -9,7 +9,7 @@ import pandas as pd
 
 from arena.analysis.bradley_terry import Fit, Unrated, fit
 from arena.analysis.mean_scores import MeanScores
-from arena.analysis.scale import Z95
+from arena.analysis.scale import TIE_DIGITS, Z95
 
 _RECORD = ["games", "wins", "draws", "losses"]
 # A win is a first place alone, and a draw a shared one.
@@ -76,8 +76,7 @@ def usual_merit(
         "wins": [table["points"] / table["games"], *tie_breaks],
         "score": [table["mean_score"]],
     }
-    # Rounded, so that the order in which fractions were added cannot break a tie.
-    merit = [criterion.round(9).fillna(-np.inf) for criterion in criteria[rank_by]]
+    merit = [criterion.round(TIE_DIGITS).fillna(-np.inf) for criterion in criteria[rank_by]]
     return dict(zip(table["player"], zip(*merit, strict=True), strict=True))
 
 

@@ -1,5 +1,6 @@
 """The adaptive format: after a balanced stage, only players who may be in the top places play."""
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -60,13 +61,13 @@ class Adaptive(StagedFormat):
     def _first_meetings(self, names: Sequence[str]) -> Counter[tuple[str, ...]]:
         """Give everyone equally many games, in at most half of `max_games` if that can be done."""
         affordable = self.max_games(names) // (2 * len(names) * self.games_per_pair)
-        circles = max(min(ceil(_FIRST_GAMES / 2 / self.games_per_pair), affordable), 1)
-        if len(names) - 1 <= 2 * circles:
+        rings = max(min(ceil(_FIRST_GAMES / 2 / self.games_per_pair), affordable), 1)
+        if len(names) - 1 <= 2 * rings:
             most = self.max_games(names) // (comb(len(names), 2) * self.games_per_pair)
-            round_robins = min(ceil(2 * circles / (len(names) - 1)), max(most, 1))
+            round_robins = min(ceil(2 * rings / (len(names) - 1)), max(most, 1))
             return Counter(dict.fromkeys(combinations(names, 2), round_robins))
-        # In each circle, everyone meets two neighbors. One circle connects the field.
-        orders = (shuffled(names, circle) for circle in range(circles))
+        # In each ring, everyone meets two neighbors. One ring connects the field.
+        orders = (shuffled(names, ring) for ring in range(rings))
         return Counter(tuple(sorted(p)) for order in orders for p in pairwise([*order, order[0]]))
 
     def _stage_size(self, meetings: Counter[tuple[str, ...]]) -> int:
@@ -108,9 +109,9 @@ class Adaptive(StagedFormat):
 
     def top_places(self, names: Sequence[str], stored: StoredGames) -> "TopPlaces | None":
         """Return how sure the top places are, or `None` while the games give no ratings."""
-        begun = [end for end in self._stage_ends(names) if end < stored.count]
-        last_game = min(end for end in self._stage_ends(names) if end >= stored.count)
-        return _top_places(tuple(names), self.top, stored, last_game, len(begun) + 1)
+        ends = list(self._stage_ends(names))
+        latest = bisect_left(ends, stored.count)
+        return _top_places(tuple(names), self.top, stored, ends[latest], latest + 1)
 
     def ranking(self, names: Sequence[str], stored: StoredGames) -> Ranking:
         places = self.top_places(names, stored)

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-DIGITS = 9
-"""Sums are rounded to this many decimals, so that the order of adding cannot break a tie."""
+from arena.analysis.scale import TIE_DIGITS
 
 
 class Totals(NamedTuple):
@@ -53,12 +52,8 @@ class Match(NamedTuple):
             scores=added(self.scores, totals.scores),
         )
 
-    def results(self, rank_by: str) -> list[float]:
-        """Return what decides the match, for each player."""
-        sums = self.scores if rank_by == "score" else self.points
-        return [round(value, DIGITS) for value in sums]
-
     def leader(self, rank_by: str) -> str | None:
-        results = self.results(rank_by)
+        sums = self.scores if rank_by == "score" else self.points
+        results = [round(value, TIE_DIGITS) for value in sums]
         best = max(results)
         return self.players[results.index(best)] if results.count(best) == 1 else None

@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 from math import inf
 from typing import Any, ClassVar, Self
 
+from arena.analysis.scale import TIE_DIGITS
 from arena.errors import InputError
 from arena.formats.base import Ranking, StoredGames, Warn
 from arena.formats.blocks import shuffled
-from arena.formats.matches import DIGITS, Match
+from arena.formats.matches import Match
 from arena.formats.stages import Stage, StagedFormat
 from arena.formats.swiss_pairing import pair_round, seat_tables
 from arena.text import counted
@@ -53,6 +54,7 @@ class Swiss(StagedFormat):
         return self.round_count(names) * self._games_a_round(names)
 
     def is_done(self, names: Sequence[str], stored: StoredGames) -> bool:
+        """The count tells, so no round need be paired to find out."""
         return stored.count >= self.max_games(names)
 
     def next_stage(self, names: Sequence[str], stored: StoredGames) -> Stage:
@@ -133,7 +135,7 @@ class Swiss(StagedFormat):
                 return (scores[name] / games[name] if games[name] else -inf,)
             return points[name], sum(points[other] for other in opponents[name])
 
-        return {name: tuple(round(value, DIGITS) for value in merit(name)) for name in names}
+        return {name: tuple(round(value, TIE_DIGITS) for value in merit(name)) for name in names}
 
     def to_json(self) -> dict[str, Any]:
         return {"rounds": self.rounds}

@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from math import ceil, isfinite, log10, sqrt
 
+from arena.analysis.scale import TIE_DIGITS
 from arena.analysis.sequential import Sprt
-from arena.analysis.standings import CloseCall
-from arena.formats.matches import DIGITS
 from arena.report.terminal import Column
 from arena.results.summary import Summary
 from arena.storage.saved_run import SavedRun
@@ -39,7 +38,7 @@ def headline(summary: Summary, tie_break: str) -> str:
         shown = format(gap, score_format(summary))
         margin = f"{shown if shown.strip('0.') else f'{gap:.1g}'} {margin}"
     else:
-        gap = round(best["points"] - second["points"], DIGITS)
+        gap = round(best["points"] - second["points"], TIE_DIGITS)
         margin = f"{points(gap)} {margin}" if gap else f"{margin} on {tie_break}"
     return f"{best['player']} wins with {total}, {margin}."
 
@@ -75,12 +74,12 @@ def winner_caveats(summary: Summary) -> list[str]:
         ]
     first, second = summary.standings["player"].tolist()[:2]
     has_winner = summary.run.is_complete and summary.standings["place"][1] > 1
-    if not (has_winner and summary.close_calls([first, second])):
+    if not has_winner or summary.are_separated(first, second):
         return []
     return [f"These games are too few to show that {first} is stronger than {second}."]
 
 
-def caveats(summary: Summary, calls: Sequence[CloseCall], games_a_meeting: float) -> list[str]:
+def caveats(summary: Summary, games_a_meeting: float) -> list[str]:
     """Say which neighbors need more games, and about how many."""
     spec, table = summary.run.spec, summary.standings
     by_score, seats = spec.rank_by == "score", len(spec.seats)
@@ -97,7 +96,7 @@ def caveats(summary: Summary, calls: Sequence[CloseCall], games_a_meeting: float
             "No score varied between games of the same players, so the intervals have no width."
         ]
     meeting = "a pair" if seats == 2 else f"for each set of {number_word(seats)}"
-    sentences = []
+    calls, sentences = summary.close_calls, []
     for ahead, behind, factor in calls[:_MAX_NAMED]:
         if factor > 100:
             advice = "they may well be equal"

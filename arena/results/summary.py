@@ -64,10 +64,18 @@ class Summary:
     def timing(self) -> pd.DataFrame:
         return standings.timing(self._seat_totals, self.run.spec.names)
 
-    def close_calls(self, ranking: list[str]) -> list[CloseCall]:
-        """Return the neighbors in this list whom the games do not separate."""
-        model = self.mean_scores if self.run.spec.rank_by == "score" else self._model
-        return standings.close_calls(model, ranking)
+    @cached_property
+    def close_calls(self) -> list[CloseCall]:
+        """The neighbors among those with a place whom the games do not separate."""
+        placed = self.standings.dropna(subset="place")["player"].tolist()
+        return standings.close_calls(self._deciding_model, placed)
+
+    def are_separated(self, ahead: str, behind: str) -> bool:
+        return not standings.close_calls(self._deciding_model, [ahead, behind])
+
+    @property
+    def _deciding_model(self) -> Fit | MeanScores | None:
+        return self.mean_scores if self.run.spec.rank_by == "score" else self._model
 
     @cached_property
     def mean_scores(self) -> MeanScores:

@@ -22,7 +22,7 @@ def layout(kind: Adaptive, summary: Summary) -> Layout:
     )
     if not (top := kind.top_places(run.spec.names, run)):
         return unrated
-    details = [_why_it_stopped(kind, top, run.count, goal)] if run.is_complete else []
+    details = [_why_it_stopped(top, run.count, goal)] if run.is_complete else []
     if circle := top.circle:
         wins = [f"{a} beats {b}" for a, b in zip(circle, [*circle[1:], circle[0]], strict=True)]
         details.append(
@@ -52,11 +52,11 @@ def _headline(top: TopPlaces, is_complete: bool) -> str:
     return f"{first.player} leads, but is not separated from {first.rival}."
 
 
-def _why_it_stopped(kind: Adaptive, top: TopPlaces, games: int, goal: str) -> str:
+def _why_it_stopped(top: TopPlaces, games: int, goal: str) -> str:
     after = f"It stopped after {counted(games, 'game')}"
-    settled = sum(place.is_settled for place in top.places)
-    if settled == kind.top:
+    if top.state == "settled":
         return f"{after}, with {goal} settled."
+    settled = sum(place.is_settled for place in top.places)
     state = f"{goal} still open" if not settled else f"{settled} of {goal} settled"
     if top.state == "open":
         return f"It stopped at max_games, after {counted(games, 'game')}, with {state}."

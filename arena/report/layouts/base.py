@@ -63,7 +63,8 @@ def shown_match(
     if not match.games:
         results = [""] * len(results)
     elif summary.run.spec.rank_by == "score":
-        results = [format(s / match.games, verdict.score_format(summary)) for s in match.scores]
+        form = verdict.score_format(summary)
+        results = [format(score / match.games, form) for score in match.scores]
     sides = [
         Side(name, seeds[name] if seeds else None, result, name == match.winner)
         for name, result in zip(match.players, results, strict=True)

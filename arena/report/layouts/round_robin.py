@@ -26,11 +26,10 @@ def gauntlet_layout(kind: Gauntlet, summary: Summary) -> Layout:
 def _ranked_layout(summary: Summary, meetings: int, tie_break: str) -> Layout:
     """Each player with a place has this many `meetings`."""
     placed = summary.standings.dropna(subset="place")
-    calls = summary.close_calls(placed["player"].tolist())
     return Layout(
         verdict.headline(summary, tie_break),
-        verdict.caveats(summary, calls, games_a_meeting=placed["games"].mean() / meetings),
-        unseparated={call.ahead for call in calls},
+        verdict.caveats(summary, games_a_meeting=placed["games"].mean() / meetings),
+        unseparated={call.ahead for call in summary.close_calls},
     )
 
 
