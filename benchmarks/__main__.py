@@ -5,6 +5,7 @@ import platform
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from statistics import median
 
 import click
@@ -26,6 +27,14 @@ def moves() -> Figures:
         yield "a `sandbox` worker ÷ the flat loop", "≥ 0.8", worker / limit
         yield "the flat loop ÷ OpenSpiel", "", limit / peer
         yield "a `none` worker ÷ OpenSpiel", "≥ 2", worker_moves_a_second("none", 2000) / peer
+
+
+def programs() -> Figures:
+    shooter = str(Path(__file__).with_name("shooter"))
+    for _ in range(5):
+        python, program = (worker_moves_a_second("sandbox", 400, p) for p in ("scatter", shooter))
+        yield "a random shooter in C++ ÷ `scatter`", "≥ 0.33", program / python
+        yield "the shooter in C++, thousands of moves a second", "", program / 1000
 
 
 def speed() -> Figures:
@@ -123,7 +132,18 @@ def swiss() -> Figures:
 
 PARTS: dict[str, Callable[[], Figures]] = {
     part.__name__: part
-    for part in (moves, speed, workers, growth, crowd, start_up, cluster, large_field, swiss)
+    for part in (
+        moves,
+        programs,
+        speed,
+        workers,
+        growth,
+        crowd,
+        start_up,
+        cluster,
+        large_field,
+        swiss,
+    )
 }
 
 

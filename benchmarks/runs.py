@@ -81,10 +81,10 @@ def command_seconds(*command: str) -> float:
     return time.perf_counter() - started
 
 
-def worker_moves_a_second(isolation: str, games: int) -> float:
+def worker_moves_a_second(isolation: str, games: int, player: str = "scatter") -> float:
     """Time one worker as the runner drives it, once it has started, with nothing stored."""
     options = {"seed": 1, "workers": 1, "isolation": isolation}
-    spec = prepare_match("worker", ("scatter", "scatter"), None, ReportListener(), **options)
+    spec = prepare_match("worker", (player, player), None, ReportListener(), **options)
     first, second = spec.names
     blocks = [block_of((first, second), range(n + 1, n + 201)) for n in range(0, games, 200)]
     with local_pool(spec) as workers:

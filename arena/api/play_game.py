@@ -49,7 +49,7 @@ def play_game(
     seeds = game_seeds(seed, seat_ids(chosen), 1, {})
     with private_imports(players):
         names, factories = zip(*map(_name_and_factory, entered), strict=True)
-        seats = [LoadedStrategy(make, chosen.observer, Limits().move_seconds) for make in factories]
+        seats = [LoadedStrategy(make, chosen.observer, Limits()) for make in factories]
         rank_by = optional_member(chosen, "rank_by")
         with _global_generators_restored():
             return loop.play(chosen, distinct_names(names), seats, seeds, rank_by=rank_by)
@@ -59,6 +59,8 @@ def _resolved(given: str) -> Player:
     player = resolve(parse_player(given), Path.cwd())
     if player.exclusion:
         raise InputError(f"{player.name}: {player.exclusion.message}")
+    if player.program:
+        raise InputError(f"{player.name} is a program, which needs a process. Use arena.duel.")
     return player
 
 

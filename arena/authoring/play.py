@@ -44,7 +44,7 @@ def play_against(
 
     def on_fault(fault: loop.Fault) -> None:
         name = names[fault.seat]
-        confirm_fault(name, fault, game, conditions, pool.control)
+        confirm_fault(name, fault, game, conditions, pool.control_for(name))
         if screen.state is None:
             raise ArenaError(f"{name} cannot start: it {fault.forfeit}") from None
         if has_stand_ins(len(names), spec.rank_by) and not fault.in_game_over:
@@ -61,7 +61,9 @@ def play_against(
         seats: list[Seat] = list(hosted.values())
         seats.insert(mine, PersonSeat(game, screen))
         seeds = game_seeds(conditions.seed, seat_ids(game), 1, {})
-        record = loop.play(game, names, seats, seeds, on_fault, screen.on_step, spec.rank_by)
+        record = loop.play(
+            game, names, seats, seeds, on_fault, screen.on_step, spec.rank_by, conditions.limits
+        )
     with game_errors(conditions.game, game):
         screen.show_position(everything=True)
     screen.say(_ending(record, mine) if record else "You left the game.", "bold")

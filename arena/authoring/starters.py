@@ -4,7 +4,10 @@ import glob
 import json
 import shlex
 import textwrap
+from collections.abc import Mapping
+from importlib import resources
 from random import Random
+from string import Template
 from typing import NamedTuple
 
 from arena.game import Game
@@ -31,7 +34,7 @@ def starter_for(game_name: str, player: str) -> Starter:
 
     game = find_game(game_name)
     flag, matches = f" --game {shlex.quote(game_name)}", "arena run practice.toml"
-    if len(game.seats) == 2 and optional_member(game, "rank_by") == "wins":
+    if is_for_duels(game):
         matches += f"\narena duel {player} random{flag}"
     files, opponents = _code("any_game"), ["random"] * (len(game.seats) - 1)
     if game_name == "prisoners_dilemma" and is_built_in(game_name):
@@ -51,6 +54,18 @@ def starter_for(game_name: str, player: str) -> Starter:
         "opponents": _players(opponents),
     }
     return Starter({**files, "practice.toml": "practice.toml"}, words)
+
+
+def is_for_duels(game: Game) -> bool:
+    return len(game.seats) == 2 and optional_member(game, "rank_by") == "wins"
+
+
+def template(name: str) -> str:
+    return (resources.files(__package__) / "templates" / f"{name}.txt").read_text("utf-8")
+
+
+def fill(name: str, words: Mapping[str, str]) -> str:
+    return Template(template(name)).substitute(words)
 
 
 def _code(prefix: str) -> dict[str, str]:

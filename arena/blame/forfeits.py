@@ -10,6 +10,7 @@ from arena.blame import game as game_checks
 from arena.blame import machine
 from arena.errors import ArenaError
 from arena.game import Game, Termination
+from arena.referee.bank import new_bank
 from arena.referee.conditions import Conditions
 from arena.referee.loop import Fault
 from arena.referee.seat import Cause, Forfeit, Seat
@@ -22,7 +23,7 @@ _BEYOND_A_LIMIT = (Termination.TIMEOUT, Termination.MEMORY, Termination.CRASH)
 
 
 def confirm_fault(
-    name: str, fault: Fault, game: Game, conditions: Conditions, control: Control
+    name: str, fault: Fault, game: Game, conditions: Conditions, control: Control | None
 ) -> None:
     """Return if a fault in a game is the player's. Call it within `game_errors`."""
     forfeit = fault.forfeit
@@ -30,18 +31,19 @@ def confirm_fault(
         _rule_out_machine(name, forfeit, conditions)
     game_checks.repeat_here(game, fault, marshaled=conditions.isolation != "none")
     # The game's observer may fail only in a strategy's process, under its sandbox and limits.
-    if forfeit.termination in _BEYOND_A_LIMIT or forfeit.cause is Cause.REFUSED:
+    if control and (forfeit.termination in _BEYOND_A_LIMIT or forfeit.cause is Cause.REFUSED):
         with _empty_strategy(control, conditions) as seat:
             game_checks.repeat_in(seat, game, fault)
 
 
 def confirm_load_failure(
-    name: str, forfeit: Forfeit, conditions: Conditions, control: Control
+    name: str, forfeit: Forfeit, conditions: Conditions, control: Control | None
 ) -> None:
     """Return if it is the player's fault that it cannot start."""
     _rule_out_machine(name, forfeit, conditions)
-    with _empty_strategy(control, conditions):
-        pass
+    if control:
+        with _empty_strategy(control, conditions):
+            pass
 
 
 @contextmanager
@@ -49,7 +51,7 @@ def _empty_strategy(control: Control, conditions: Conditions) -> Iterator[Seat]:
     """Yield a strategy that does not think. What fails it would fail any."""
     try:
         with control() as seat:
-            seat.begin(0)
+            seat.begin(0, 0, new_bank(conditions.limits))
             yield seat
     except Forfeit as failure:
         raise ArenaError(

@@ -14,6 +14,7 @@ from arena.runner.match import RANDOM, prepare_match
 from arena.runner.recording import new_run, recording
 
 _GAMES = 12
+_BUILD_LINES = 40  # A compiler's first errors are the ones that count.
 
 
 class Evidence(NamedTuple):
@@ -55,6 +56,9 @@ def check_player(
 
 
 def _evidence(trial: Trial) -> Evidence | None:
+    if (exclusion := trial.player.exclusion) and exclusion.output:
+        start = exclusion.output.splitlines(keepends=True)[:_BUILD_LINES]
+        return Evidence("", "".join(start), refused_by_sandbox=False)
     log = trial.own_log
     for fault in log:
         if fault.forfeit:

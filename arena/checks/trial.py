@@ -4,7 +4,8 @@ import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
-from itertools import pairwise
+from itertools import chain, pairwise
+from math import isfinite
 from pathlib import Path
 from typing import NamedTuple
 
@@ -77,7 +78,8 @@ def run_trial(spec: RunSpec, player: Player, games: int) -> Trial:
 
 def _examine(trial: Trial, games: int) -> Iterator[Finding]:
     if exclusion := trial.player.exclusion:
-        yield Finding(Level.FAILURE, f"does not install: {exclusion.message}")
+        what = "does not install" if trial.player.spec.package else "cannot start"
+        yield Finding(Level.FAILURE, f"{what}: {exclusion.message}")
         return
     with local_pool(trial.spec) as workers:
         trial.loads = dispatch.load_check(workers, trial.spec.names)
@@ -136,8 +138,13 @@ def _limits(trial: Trial, memory: int) -> Iterator[Finding]:
     if late := [entry.forfeit for entry in trial.own_log if entry.forfeit]:
         yield Finding(Level.WARNING, f"fails in game_over: it {late[0].reason}")
     slowest = max(r.timing[r.players.index(trial.player.name)].max_seconds for r in trial.records)
-    took = f"{1000 * slowest:,.1f} of {1000 * limits.move_seconds:,.10g} ms"
-    yield Finding(Level.OK, f"keeps to time: its slowest move took {took}")
+    allowed = f" of {1000 * limits.move_seconds:,.10g}" if isfinite(limits.move_seconds) else ""
+    time_used = f"its slowest move took {1000 * slowest:,.1f}{allowed} ms"
+    if limits.game_seconds:
+        banks = (r.time_left[r.players.index(trial.player.name)] for r in trial.records)
+        least = min(chain(*banks), default=limits.game_seconds)
+        time_used += f", and no move began with less than {least:,.3f} s in its bank"
+    yield Finding(Level.OK, f"keeps to time: {time_used}")
     if memory:
         held = f"{memory / 2**20:,.0f} of {limits.memory_mb:,} MB"
         yield Finding(Level.OK, f"keeps to memory: it held {held}")

@@ -20,18 +20,20 @@ def command(
 ) -> None:
     """Say whether a strategy is fit to submit.
 
-    PLAYER is an installed strategy, file.py[:Class] or a wheel. Given a tournament file, this
-    checks every player and estimates the run's length.
+    PLAYER is an installed strategy, file.py[:Class], a wheel, a folder with a bot.toml, or a
+    command. Given a tournament file, this checks every player and estimates the run's length.
     """
     import secrets
+    from pathlib import Path
 
     from arena.checks.player import check_player, save_trial
     from arena.checks.tournament import check_tournament
+    from arena.players.bot_file import is_bot_file
     from arena.report import checks, terminal
     from arena.report.listener import ReportListener
 
     out, listener = terminal.console(), ReportListener()
-    if player.lower().endswith(".toml"):
+    if player.lower().endswith(".toml") and not is_bot_file(Path(player)):
         tournament = check_tournament(player, seed, isolation, listener, game)
         checks.print_tournament_check(out, tournament, strict)
         raise click.exceptions.Exit(0 if tournament.passes(strict) else 1)

@@ -27,8 +27,8 @@ from arena.cli import options
 def command(first: str, second: str, **given: Any) -> None:
     """Play until it is known whether the first is stronger.
 
-    A PLAYER is an installed strategy, file.py[:Class] or a wheel, with optional params:
-    'bayes(threshold=0.6)'.
+    A PLAYER is an installed strategy, file.py[:Class], a wheel, a folder with a bot.toml, or a
+    command. It may have params: 'bayes(threshold=0.6)'.
     """
     from arena.api.tournaments import duel
     from arena.report import tables, terminal, verdict

@@ -5,11 +5,17 @@ from arena.cli import options
 
 @click.command("new")
 @click.argument("name")
+@click.option(
+    "--language",
+    type=click.Choice(["python", "javascript", "cpp", "java", "rust"], case_sensitive=False),
+    default="python",
+    help="The default is python.",
+)
 @options.game
-def command(name: str, game: str | None) -> None:
-    """Create a strategy package in ./NAME."""
+def command(name: str, language: str, game: str | None) -> None:
+    """Create a strategy that plays at once, in ./NAME."""
     from pathlib import Path
 
     from arena.authoring.scaffold import create
 
-    click.echo(create(name, Path.cwd(), game))
+    click.echo(create(name, Path.cwd(), game, language))

@@ -14,10 +14,24 @@ import click
     metavar="N",
     help="With --debug, stop in the debugger at move N.",
 )
-def command(run: str, game: int, seat: str | None, debug: str | None, ply: int | None) -> None:
+@click.option(
+    "--write-input",
+    metavar="FILE",
+    help="With --debug, only write what a program is sent, up to any --ply.",
+)
+def command(
+    run: str,
+    game: int,
+    seat: str | None,
+    debug: str | None,
+    ply: int | None,
+    write_input: str | None,
+) -> None:
     """Show one game of a run, move by move."""
     if ply and not debug:
         raise click.UsageError("--ply goes with --debug NAME.")
+    if write_input and not debug:
+        raise click.UsageError("--write-input goes with --debug NAME.")
     if seat and debug:
         raise click.UsageError("--debug shows that player's own view, so it takes no --as.")
     from pathlib import Path
@@ -29,7 +43,7 @@ def command(run: str, game: int, seat: str | None, debug: str | None, ply: int |
     saved = SavedRun(Path(run))
     [record] = saved.records([game])
     if debug:
-        raise click.exceptions.Exit(debug_game(saved, record, debug, ply))
+        raise click.exceptions.Exit(debug_game(saved, record, debug, ply, write_input))
     viewer = board.seat_named(saved.game, seat) if seat else None
     with saved.game_errors():
         board.print_replay(terminal.console(), saved.game, record, viewer)

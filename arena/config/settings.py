@@ -6,20 +6,23 @@ import os
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from math import inf
 from pathlib import Path
 from typing import Any
 
 from arena.config import values
-from arena.config.document import check_depth, read_toml
+from arena.config.document import read_toml
 from arena.errors import InputError, error_prefix
 from arena.formats import TOURNAMENT_FORMATS
 from arena.formats.round_robin import RoundRobin
 from arena.game import Game
+from arena.players.bot_file import command_words
 from arena.players.player import PlayerSpec
 from arena.players.resolve import MAX_PLAYERS
 from arena.plugins.games import DEFAULT_GAME, find_game, game_errors, offered_game
 from arena.referee.conditions import ISOLATIONS, RANKINGS, Limits
 from arena.text import file_name, one_line, suggest
+from arena.toml_files import check_depth
 
 MAX_GAMES = 10**9
 Tournament = str | os.PathLike[str] | Mapping[str, Any]
@@ -43,6 +46,8 @@ _KEYS: dict[str, dict[str, values.Reader]] = {
         "move_seconds": values.seconds,
         "startup_seconds": values.seconds,
         "memory_mb": values.count(2**30, least=32),
+        "game_seconds": values.seconds,
+        "increment_seconds": values.seconds_or_zero,
     },
     "[[players]]": {
         "strategy": values.text,
@@ -52,6 +57,7 @@ _KEYS: dict[str, dict[str, values.Reader]] = {
         "package": values.text,
         "build": values.flag,
         "baseline": values.flag,
+        "command": command_words,
     },
 }
 _TABLES = ("tournament", "limits", "rules", "players")
@@ -140,6 +146,7 @@ def parse_player(player: str | os.PathLike[str]) -> PlayerSpec:
         shown = ", ".join(f"{key}={value!r}" for key, value in params.items())
         stem = strategy.rpartition(":")[2] if ".py:" in strategy else strategy
         stem = Path(stem).name.partition("-")[0] if stem.endswith(".whl") else stem
+        stem = Path(os.path.abspath(stem)).name if os.path.isdir(stem) else stem  # noqa: PTH100, PTH112
         stem = file_name(Path(stem).stem) if stem.endswith(".py") else stem.lstrip("=+-@")
         name = one_line(f"{stem}({shown})", values.LONGEST_NAME)
     key = "package" if strategy.endswith(".whl") else "strategy"
@@ -174,7 +181,7 @@ def _settings(document: Mapping[str, Any], base: Settings, game: str | None) -> 
         for name in ("tournament", "limits")
     )
     format_options = {key: tournament.pop(key) for key in [*tournament] if _formats_with(key)}
-    settings = replace(base, **tournament, format_options=format_options, limits=Limits(**limits))
+    settings = replace(base, **tournament, format_options=format_options, limits=_limits(limits))
     _check_format_keys("[tournament]", format_options, settings.format)
     settings = replace(settings, **checked_options(game=game))
     rules = document.get("rules", {})
@@ -187,6 +194,16 @@ def _settings(document: Mapping[str, Any], base: Settings, game: str | None) -> 
         specs = _player_specs(document["players"], known, settings.format)
         settings = replace(settings, players=specs)
     return replace(settings, rules=checked_rules(settings.game, rules))
+
+
+def _limits(given: Mapping[str, Any]) -> Limits:
+    if "game_seconds" in given:
+        return Limits(**{"move_seconds": inf, **given})
+    if "increment_seconds" in given:
+        raise InputError(
+            "[limits] increment_seconds is added to a time bank, so it goes with game_seconds."
+        )
+    return Limits(**given)
 
 
 def _formats_with(key: str) -> list[str]:
@@ -221,10 +238,13 @@ def _player_specs(
                 continue
             spec = PlayerSpec(**_read_table("[[players]]", player, _KEYS["[[players]]"], known))
             _check_format_keys("[[players]]", player, chosen_format)
-            if not (spec.strategy or spec.package):
+            if not (spec.strategy or spec.package or spec.command):
                 raise InputError(
-                    '[[players]] needs a strategy or a package, as in strategy = "deducer".'
+                    "[[players]] needs a strategy, a package or a command, as in "
+                    'strategy = "deducer".'
                 )
+            if spec.command and (spec.strategy or spec.package):
+                raise InputError("command enters a program, so it takes no strategy or package.")
             if spec.strategy.endswith(".whl"):
                 raise InputError(f'a wheel is entered with package = "{spec.strategy}".')
             if spec.package.endswith(".py") or "*" in spec.strategy:

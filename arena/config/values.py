@@ -52,6 +52,12 @@ def seconds(value: Any) -> float:
     raise ValueError("must be a number of seconds above 0, up to the limit of 1,000,000")
 
 
+def seconds_or_zero(value: Any) -> float:
+    with suppress(ValueError):
+        return seconds(value) if number(value) else 0.0
+    raise ValueError("must be a number of seconds from 0 to the limit of 1,000,000")
+
+
 def flag(value: Any) -> bool:
     if not isinstance(value, bool):
         raise ValueError("must be true or false")

@@ -4,6 +4,7 @@ from bisect import bisect_left
 from functools import cache
 from typing import Any
 
+from arena.frogfinder.description import Description
 from arena.frogfinder.moves import MOVES, SHOTS, SPELLINGS, Move, Played, Square, as_square, board
 from arena.frogfinder.rules import Rules
 from arena.frogfinder.view import Knowledge, View
@@ -21,6 +22,7 @@ class Observer:
     _log: list[Played]
     _open: list[Square]
     _ranks: list[int]
+    _description: Description | None = None
 
     def observe(self, news: Any) -> View:
         opening, played, scores = news
@@ -43,6 +45,10 @@ class Observer:
         for frog in frogs:
             place = bisect_left(self._ranks, _RANKS[frog])
             del self._ranks[place], self._open[place]
+
+    def describe(self, view: View) -> dict[str, Any]:
+        self._description = self._description or Description(view)
+        return self._description.of(view)
 
     def spell(self, move: object) -> str:
         if not isinstance(move, Move):

@@ -105,7 +105,11 @@ class State(Protocol):
 
 
 class Observer(Protocol):
-    """Turns one seat's news into views. It is made for each game, in the strategy's process."""
+    """Turns one seat's news into views. It is made for each game, in the strategy's process.
+
+    For a program it runs in the referee's process, and each view's public attributes are sent. If
+    those are not plain data, add a method `describe(view)` that returns a dict of plain data.
+    """
 
     @abstractmethod
     def observe(self, news: Any) -> Any:

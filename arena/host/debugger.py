@@ -7,12 +7,13 @@ import sys
 from functools import partial
 from pathlib import Path
 from random import Random
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from arena.host.faults import as_forfeit
 from arena.host.methods import Method
-from arena.host.strategy import HostConfig, LoadedStrategy
-from arena.text import counted, printable
+from arena.host.strategy import LoadedStrategy
+from arena.referee.bank import TimeBank
+from arena.text import counted, one_line, printable
 
 
 class Turn(NamedTuple):
@@ -20,28 +21,50 @@ class Turn(NamedTuple):
     news: Any
     recorded: str | None
     """`None` for the turn on which the player forfeited."""
+    time_left: float | None = None
 
 
 class Script(NamedTuple):
-    config: HostConfig
     seed: int
+    seat: int
     turns: list[Turn]
     last_news: Any
     stop_at: int | None
     detail: str
 
 
+class Replayed(Protocol):
+    """A player to whom a script is fed."""
+
+    @property
+    def view(self) -> Any: ...
+
+    def begin(self, seed: int, seat: int) -> None: ...
+
+    def take_turn(self, turn: Turn) -> str: ...
+
+    def is_legal(self, move: str) -> bool: ...
+
+    def game_over(self, news: Any) -> None: ...
+
+
 class _DebuggedStrategy(LoadedStrategy):
     view: Any
-    in_debugger = False
+    stop_at: int | None = None
 
-    def begin(self, seed: int) -> None:
+    def begin(self, seed: int, seat: int = 0, bank: TimeBank | None = None) -> None:
         super().begin(seed)
         self._choose = partial(self._choose_in_debugger, self._choose)
 
+    def take_turn(self, turn: Turn) -> str:
+        self._in_debugger = turn.ply == self.stop_at
+        if turn.time_left is not None:
+            self.set_time_left(turn.time_left)
+        return self.choose_move(turn.news)
+
     def _choose_in_debugger(self, choose: Method, view: Any, rng: Random) -> Any:
         self.view = view
-        if not self.in_debugger:
+        if not self._in_debugger:
             return choose(view, rng)
         move = pdb.Pdb(skip=["arena.*"]).runcall(choose, view, rng)
         if move is None:  # That is how runcall returns after "quit".
@@ -53,10 +76,12 @@ class _DebuggedStrategy(LoadedStrategy):
 
 
 def main() -> None:
-    script: Script = pickle.loads(Path(sys.argv.pop()).read_bytes())
+    config, script = pickle.loads(Path(sys.argv.pop()).read_bytes())
     sys.dont_write_bytecode = True
     try:
-        status = _replay(script)
+        player = _DebuggedStrategy.load(config)
+        player.stop_at = script.stop_at
+        status = replay(script, player, "To stop in the debugger there, add --ply {}.")
     except bdb.BdbQuit:
         status = 0
     except KeyboardInterrupt:
@@ -68,22 +93,22 @@ def main() -> None:
     sys.exit(status)
 
 
-def _replay(script: Script) -> int:
-    player = _DebuggedStrategy.load(script.config)
-    player.begin(script.seed)
+def replay(script: Script, player: Replayed, advice: str) -> int:
+    """Report the first move that differs, with `advice` for its number. Return an exit status."""
+    player.begin(script.seed, script.seat)
     same = True
-    for ply, news, recorded in script.turns:
+    for turn in script.turns:
+        ply, recorded = turn.ply, turn.recorded
         if recorded is None:
             print(printable(f"At move {ply}, the record says: {script.detail}"), flush=True)
-        player.in_debugger = ply == script.stop_at
-        move = player.choose_move(news)
+        move = player.take_turn(turn)
         if same and move != recorded:
             same, legal = False, player.is_legal(move)
             was = f"it played {recorded}" if recorded else "it forfeited"
-            now = f"it plays {move}" + ("" if legal else ", which is illegal")
+            now = f"it plays {one_line(move)}" + ("" if legal else ", which is illegal")
             print(f"{player.view}\nMove {ply} is the first that differs: {was}, and now {now}.")
             if not script.stop_at:
-                print(f"To stop in the debugger there, add --ply {ply}.")
+                print(advice.format(ply))
             if not legal:
                 return 1
         if not same and ply >= (script.stop_at or 0):

@@ -20,6 +20,7 @@ from arena.host.faults import as_forfeit
 from arena.host.protocol import (
     BEGIN,
     CHOOSE_MOVE,
+    CHOOSE_WITH_BANK,
     COLLECT_GARBAGE,
     GAME_OVER,
     LOAD,
@@ -62,6 +63,11 @@ def _serve(requests_fd: int, replies_fd: int) -> None:
             if kind == CHOOSE_MOVE:
                 write(replies_fd, reply(strategy.choose_move(argument)))
                 continue
+            if kind == CHOOSE_WITH_BANK:
+                news, time_left = argument
+                strategy.set_time_left(time_left)
+                write(replies_fd, reply(strategy.choose_move(news)))
+                continue
             if kind == LOAD:
                 strategy = LoadedStrategy.load(config)
             elif kind == BEGIN:
@@ -95,7 +101,7 @@ def _prepare(rlimits: dict[int, int], readable: list[str] | None) -> None:
         _thread.stack_size(_THREAD_STACK_BYTES)
     confinement.prepare()
     if readable is not None:
-        confinement.confine(readable, writable=os.environ["TMPDIR"])
+        confinement.confine(readable, writable=[os.environ["TMPDIR"]])
         substitutes.install(os.environ["TMPDIR"])
 
 

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from arena.text import suggest
 
 Method = Callable[[Any, Random], Any]
-_ARGUMENTS = {"choose_move": ["view", "rng", "time_limit"], "game_over": ["view"]}
+_ARGUMENTS = {"choose_move": ["view", "rng", "time_limit", "time_left"], "game_over": ["view"]}
 _MAX_WRAPPERS = 100
 
 
@@ -28,23 +28,31 @@ class _Call(NamedTuple):
 class Methods:
     """Binds the methods of each game's instance. One that the class defines is checked once."""
 
-    def __init__(self) -> None:
+    def __init__(self, time_limit: float, time_left: float | None) -> None:
         self._checked: dict[str, tuple[object, _Call]] = {}
+        self.time_limit = time_limit
+        self.time_left = time_left
 
-    def bind(self, strategy: object, name: str, time_limit: float) -> Method | None:
+    def bind(self, strategy: object, name: str) -> Method | None:
         """Return the method as a function of the view and `rng`, or `None` if there is none."""
         method: Any = getattr(strategy, name, None)
         if not callable(method):
             return None
         function = getattr(method, "__func__", None)
         if function is None or name not in self._checked or self._checked[name][0] is not function:
-            self._checked[name] = function, _how_to_call(type(strategy).__name__, name, method)
+            owner, has_bank = type(strategy).__name__, self.time_left is not None
+            self._checked[name] = function, _how_to_call(owner, name, method, has_bank)
         positional, keywords, guessed = self._checked[name][1]
         if positional == ["view", "rng"] and not keywords:
             return method  # type: ignore[no-any-return]
 
         def call(view: Any, rng: Random) -> Any:
-            given = {"view": view, "rng": rng, "time_limit": time_limit}
+            given = {
+                "view": view,
+                "rng": rng,
+                "time_limit": self.time_limit,
+                "time_left": self.time_left,
+            }
             try:
                 return method(
                     *[given[key] for key in positional], **{key: given[key] for key in keywords}
@@ -76,7 +84,7 @@ def plays(strategy: object, game: str, tags: Container[str]) -> bool:
     return any(fnmatchcase(game, pattern) or pattern in tags for pattern in patterns)
 
 
-def _how_to_call(owner: str, name: str, method: Callable[..., Any]) -> _Call:
+def _how_to_call(owner: str, name: str, method: Callable[..., Any], has_bank: bool) -> _Call:
     allowed, call = _ARGUMENTS[name], _Call([], [], [])
     kinds = _parameters(method, follow_wrapped=False)
     if not kinds.keys() <= set(allowed):  # A wrapper that names its arguments knows best.
@@ -98,9 +106,11 @@ def _how_to_call(owner: str, name: str, method: Callable[..., Any]) -> _Call:
     takes_args = Parameter.VAR_POSITIONAL in kinds.values()
     takes_kwargs = Parameter.VAR_KEYWORD in kinds.values()
     if takes_args or takes_kwargs:
+        # Without a bank, `time_left` is given only to a function that names it.
+        offered = [key for key in allowed if has_bank or key != "time_left"]
         # A decorator without `functools.wraps` hides which arguments its function wants.
-        wrapped = _wrapped_parameters(method, name) if takes_args else None
-        guessed = dict.fromkeys(allowed if takes_kwargs else allowed[:2])
+        wrapped = _wrapped_parameters(method, name, offered) if takes_args else None
+        guessed = dict.fromkeys(offered if takes_kwargs else offered[:2])
         wanted = guessed if wrapped is None else wrapped
         by_position = wrapped is not None or not takes_kwargs
         for key, wanted_as in wanted.items():
@@ -131,7 +141,7 @@ def _parameters(function: Callable[..., Any], follow_wrapped: bool = True) -> di
     return {key: found.kind for key, found in signature.parameters.items()}
 
 
-def _wrapped_parameters(method: object, name: str) -> dict[str, object] | None:
+def _wrapped_parameters(method: object, name: str, offered: list[str]) -> dict[str, object] | None:
     """Find the function that a wrapper holds, and return its parameters other than `self`."""
     held, found = [method], []
     for wrapper in held:
@@ -148,7 +158,7 @@ def _wrapped_parameters(method: object, name: str) -> dict[str, object] | None:
         return None
     kinds = max(found, key=lambda candidate: candidate[0])[1]
     if Parameter.VAR_KEYWORD in kinds.values():
-        kinds |= {key: Parameter.KEYWORD_ONLY for key in _ARGUMENTS[name] if key not in kinds}
+        kinds |= {key: Parameter.KEYWORD_ONLY for key in offered if key not in kinds}
     return {key: kind for key, kind in kinds.items() if key not in ("self", "cls")}
 
 

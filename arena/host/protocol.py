@@ -7,6 +7,7 @@ A reply is untrusted input, so it is only a kind byte, capped text and a zero by
 nothing in it to deserialize.
 """
 
+from functools import lru_cache
 from marshal import dumps
 from typing import Any
 
@@ -14,7 +15,7 @@ from arena.game import Termination
 from arena.referee.seat import Cause, Forfeit
 
 # The kinds of request, in the order that they are sent. Plain integers, which marshal can write.
-SET_UP, LOAD, BEGIN, CHOOSE_MOVE, GAME_OVER, COLLECT_GARBAGE = range(6)
+SET_UP, LOAD, BEGIN, CHOOSE_MOVE, CHOOSE_WITH_BANK, GAME_OVER, COLLECT_GARBAGE = range(7)
 
 SHORT_REQUEST = 400
 MAX_REPLY = 32_000
@@ -74,3 +75,17 @@ def read_reply(data: bytes) -> str | None:
     termination, cause = _FAULTS[kind]
     reason, _, traceback = text.partition("\n")
     raise Forfeit(termination, reason, traceback, cause)
+
+
+class Replies:
+    """Reads one process's replies, as a `ReplyReader`."""
+
+    def __init__(self) -> None:
+        self.read_whole = lru_cache(512)(read_reply)  # The same moves come again and again.
+        self._received = b""
+
+    def feed(self, data: bytes) -> str | None:
+        received, self._received = self._received + data, b""
+        if (answer := read_reply(received)) is None:
+            self._received = received
+        return answer

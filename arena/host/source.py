@@ -18,9 +18,9 @@ class Source:
     """All that a process needs to load one strategy. Paths are absolute."""
 
     target: str
-    """`module:Class`."""
+    """`module:Class`. A program has none, and only a `home` and `files`."""
     home: str
-    """The working directory: the tournament file's folder."""
+    """The working directory: the tournament file's folder, or a submission's private copy."""
     modules: Mapping[str, str] = field(default_factory=dict)
     """Modules by file or folder, so that nothing beside them need be readable."""
     library: str = ""

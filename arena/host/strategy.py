@@ -10,6 +10,8 @@ from typing import Any, Self
 from arena.game import IllegalMove, Observer, Termination
 from arena.host.methods import Method, Methods, no_choose_move, plays
 from arena.host.source import Source, load, provide
+from arena.referee.bank import TimeBank
+from arena.referee.conditions import Limits
 from arena.referee.observer import import_object
 from arena.referee.seat import Cause, Forfeit, Seat
 
@@ -24,7 +26,7 @@ class HostConfig:
     game_tags: tuple[str, ...]
     observer: str
     observer_modules: Mapping[str, str]
-    time_limit: float
+    limits: Limits
 
 
 class _EmptyStrategy:
@@ -40,11 +42,11 @@ EMPTY_STRATEGY = f"{__name__}:{_EmptyStrategy.__name__}"
 class LoadedStrategy(Seat):
     """A seat with no protection: the strategy's exceptions propagate."""
 
-    def __init__(self, make: Callable[[], object], observer: str, time_limit: float) -> None:
+    def __init__(self, make: Callable[[], object], observer: str, limits: Limits) -> None:
         self._make = make
         self._new_observer: Callable[[], Observer] = import_object(observer)
-        self._time_limit = time_limit
-        self._methods = Methods()
+        self._limits = limits
+        self._methods = Methods(limits.move_limit(limits.game_seconds), limits.game_seconds)
         self._choose: Method = _no_game
         self._game_over: Method | None = None
         self.seconds: list[float] = []
@@ -60,19 +62,24 @@ class LoadedStrategy(Seat):
         return cls(
             lambda: strategy(**deepcopy(config.params)) if config.params else strategy(),
             config.observer,
-            config.time_limit,
+            config.limits,
         )
 
-    def begin(self, seed: int) -> None:
+    def begin(self, seed: int, seat: int = 0, bank: TimeBank | None = None) -> None:
         self.release()
         self._observer = self._new_observer()
         _seed_globals(seed + 1)  # Not `seed`, or `random` and `rng` would run in step.
         strategy = self._make()
-        choose = self._methods.bind(strategy, "choose_move", self._time_limit)
+        choose = self._methods.bind(strategy, "choose_move")
         if choose is None:
             raise no_choose_move(strategy)
         self._choose, self._rng = choose, random.Random(seed)
-        self._game_over = self._methods.bind(strategy, "game_over", self._time_limit)
+        self._game_over = self._methods.bind(strategy, "game_over")
+
+    def set_time_left(self, seconds: float) -> None:
+        """Set what the next move is told of the time bank."""
+        self._methods.time_limit = self._limits.move_limit(seconds)
+        self._methods.time_left = seconds
 
     def choose_move(self, news: Any) -> str:
         observer, choose = self._observer, self._choose

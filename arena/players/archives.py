@@ -17,6 +17,10 @@ _BLOCK_BYTES = 4096  # Even an empty file takes about this much.
 class InvalidSubmission(Exception):
     """A submission that must be excluded. The message is the reason."""
 
+    def __init__(self, reason: str, output: str = "") -> None:
+        super().__init__(reason)
+        self.output = output
+
 
 def check_unpacked_size(archive: Path, sizes: Iterable[int]) -> None:
     """Refuse an archive whose members have these sizes, if it is over a limit."""

@@ -40,7 +40,7 @@ def from_installed(spec: PlayerSpec, home: Path, strategy: installed.Strategy) -
         code = snapshot.digest(paths, is_editable)
     modules = installed.dependency_modules(strategy.distribution) | own
     source = Source(strategy.target, str(home), modules)
-    return _player(
+    return hashed_player(
         spec, spec.strategy, source, snapshot, [strategy.target, code], strategy.distribution
     )
 
@@ -69,7 +69,7 @@ def from_file(spec: PlayerSpec, home: Path, relative: str, class_name: str) -> P
     modules |= {name: str(place) for name, place in (folders | own | {module: path}).items()}
     namespaces = {name: str(folder) for name, folder in imports.namespaces.items()}
     source = Source(f"{module}:{class_name}", str(home), modules, namespaces=namespaces)
-    return _player(spec, class_name or path.stem, source, snapshot, [class_name, code], None)
+    return hashed_player(spec, class_name or path.stem, source, snapshot, [class_name, code], None)
 
 
 def from_wheel(spec: PlayerSpec, home: Path, wheel: Wheel) -> Player:
@@ -89,7 +89,7 @@ def from_wheel(spec: PlayerSpec, home: Path, wheel: Wheel) -> Player:
     versions = sorted(folder.name for folder in library.glob("*.dist-info"))
     snapshot = Snapshot(file_counts={str(library): count_files(library)})
     snapshot.watch(wheel.installed_files(library))
-    return _player(
+    return hashed_player(
         replace(spec, strategy=strategy.name),
         strategy.name,
         Source(strategy.target, str(home), installed.built_ins(), str(library)),
@@ -99,7 +99,7 @@ def from_wheel(spec: PlayerSpec, home: Path, wheel: Wheel) -> Player:
     )
 
 
-def _player(
+def hashed_player(
     spec: PlayerSpec,
     default_name: str,
     source: Source,
@@ -107,12 +107,13 @@ def _player(
     code: list[str],
     distribution: metadata.Distribution | None,
 ) -> Player:
+    """Return a player whose hash covers `code` and its `files`."""
     listed = [files.must_exist(Path(source.home), name) for name in spec.files]
     snapshot.watch_listings(listed)
     return Player(
         spec.name or default_name,
         spec,
-        replace(source, files=tuple(map(str, listed)), texts=snapshot.texts),
+        replace(source, files=(*source.files, *map(str, listed)), texts=snapshot.texts),
         distribution.name if distribution else "",
         distribution.version if distribution else "",
         hashlib.sha256(json.dumps([*code, snapshot.digest(listed)]).encode()).hexdigest(),

@@ -1,13 +1,16 @@
 """A player: what the user wrote, where its code is, and whether it plays."""
 
 import json
+import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from arena.host.source import Source
 from arena.players.snapshot import Snapshot
+from arena.sandbox.runtimes import Runtime
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,24 @@ class PlayerSpec:
     package: str = ""
     build: bool = False
     baseline: bool = False
+    command: tuple[str, ...] = ()
+
+    @property
+    def code(self) -> str:
+        """The strategy or the command, for a report."""
+        return self.strategy or shlex.join(self.command)
+
+
+class Program(NamedTuple):
+    """How to run a player that speaks the line protocol. Its files are those of its `Source`."""
+
+    command: tuple[str, ...]
+    runtime: Runtime | None
+    """What the command's first word stands for, or `None` if that is one of its own files."""
+    folder: Path | None = None
+    """The folder with its `bot.toml`, until it has been copied and built."""
+    build: tuple[str, ...] = ()
+    compiler: Runtime | None = None
 
 
 class ExclusionKind(Enum):
@@ -34,6 +55,8 @@ class Exclusion(NamedTuple):
 
     kind: ExclusionKind
     message: str
+    output: str = ""
+    """What its build printed, for its log."""
 
 
 @dataclass(frozen=True)
@@ -53,6 +76,8 @@ class Player:
     """Which `[[players]]` table entered it. A store does not keep this."""
     snapshot: Snapshot = field(default_factory=Snapshot, compare=False, repr=False)
     """Its files, as they were when `code_hash` was taken."""
+    program: Program | None = None
+    """`None` for a Python strategy, and wherever `source` is."""
 
     @property
     def identity(self) -> str:

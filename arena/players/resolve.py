@@ -10,7 +10,7 @@ from pathlib import Path
 from packaging.version import Version
 
 from arena.errors import InputError, error_prefix
-from arena.players import files, installed, installer
+from arena.players import files, installed, installer, programs
 from arena.players.archives import InvalidSubmission
 from arena.players.locate import from_file, from_installed, from_wheel
 from arena.players.player import Exclusion, ExclusionKind, Player, PlayerSpec
@@ -63,28 +63,44 @@ def resolve(
     spec: PlayerSpec, home: Path, strategies: list[installed.Strategy] | None = None
 ) -> Player:
     """Return the one player that a spec names."""
-    if spec.package:
+    if spec.command:
+        player = programs.from_command(spec, home, spec.command)
+    elif spec.package:
         player = _submission(spec, home, _wheel(spec, home))
-    elif file := files.split(spec.strategy):
-        player = from_file(spec, home, *file)
     else:
-        try:
-            strategy = installed.pick(
-                spec.strategy, installed.strategies() if strategies is None else strategies
-            )
-        except InputError:
-            if os.path.isfile(home / f"{spec.strategy}.py"):  # noqa: PTH113  # Any length is fine.
-                raise InputError(
-                    f'there is no strategy "{spec.strategy}". Did you mean "{spec.strategy}.py"?'
-                ) from None
-            if os.path.isdir(home / spec.strategy):  # noqa: PTH112
-                raise InputError(
-                    f'"{spec.strategy}" is a folder. Name an installed strategy, a .py file or a'
-                    " wheel."
-                ) from None
-            raise
-        player = from_installed(spec, home, strategy)
+        player = _named(spec, home, installed.strategies() if strategies is None else strategies)
     return replace(player, name=spec.name or _safe_name(player.name))
+
+
+def _named(spec: PlayerSpec, home: Path, strategies: list[installed.Strategy]) -> Player:
+    """Resolve `strategy`. A Python file or an installed strategy goes before a program."""
+    text, file = spec.strategy, files.split(spec.strategy)
+    if not file:
+        try:
+            strategy = installed.pick(text, strategies)
+        except InputError as error:
+            unknown = error
+        else:
+            return from_installed(spec, home, strategy)
+    if folder := programs.folder_of(text, home):
+        return programs.from_folder(spec, home, folder)
+    if command := programs.command_of(text, home):
+        return programs.from_command(spec, home, command)
+    if file:
+        return from_file(spec, home, *file)
+    if os.path.isfile(home / f"{text}.py"):  # noqa: PTH113  # Any length is fine.
+        raise InputError(f'there is no strategy "{text}". Did you mean "{text}.py"?')
+    if os.path.isdir(home / text):  # noqa: PTH112
+        raise InputError(
+            f'"{text}" is a folder with no bot.toml. Name an installed strategy, a .py file, a '
+            "wheel or a program's folder."
+        )
+    if os.path.isfile(home / text):  # noqa: PTH113
+        raise InputError(
+            f'"{text}" is no Python file. To enter a program, give its whole command, as in '
+            '"node bot.js", or its folder with a bot.toml.'
+        )
+    raise unknown
 
 
 def _is_pattern(spec: PlayerSpec, home: Path) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from math import inf
 from typing import Any
 
 ISOLATIONS = ("sandbox", "process", "none")
@@ -13,8 +14,20 @@ class Limits:
     """The `[limits]` of a tournament file."""
 
     move_seconds: float = 1.0
+    """Infinite if only the time bank limits a move."""
     startup_seconds: float = 30.0
     memory_mb: int = 2048
+    game_seconds: float | None = None
+    increment_seconds: float = 0.0
+
+    @property
+    def game_over_seconds(self) -> float:
+        """The time for `game_over`. Under a bank alone, that is a move's default."""
+        return Limits.move_seconds if self.move_seconds == inf else self.move_seconds
+
+    def move_limit(self, time_left: float | None) -> float:
+        """Return the time that a move may use, with this much in the bank or with no bank."""
+        return self.move_seconds if time_left is None else min(self.move_seconds, time_left)
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,8 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from arena.game import Game, IllegalMove
+from arena.referee.bank import TimeBank
+from arena.referee.conditions import Limits
 from arena.referee.record import Record, SeatForfeit, Timing
 from arena.referee.replay import Step, news_so_far
 from arena.referee.seat import Forfeit, Seat
@@ -38,13 +40,17 @@ def play(
     on_fault: Callable[[Fault], None] = lambda fault: None,
     on_step: Callable[[Step], None] | None = None,
     rank_by: str = "wins",
+    limits: Limits | None = None,
 ) -> Record:
     """Play a game.
 
     `on_fault` is called for every fault, and may raise to end the game with no result.
     `on_step` is called once all seats have begun, and after each move.
+    `limits` may give each seat a time bank.
     """
-    referee = _Referee(game, names, seats, seeds, has_stand_ins(len(seats), rank_by), on_fault)
+    banks = [TimeBank(limits) for _ in seats] if limits and limits.game_seconds else []
+    stand_ins = has_stand_ins(len(seats), rank_by)
+    referee = _Referee(game, names, seats, seeds, banks, stand_ins, on_fault)
     state, moves, playing = referee.state, referee.moves, referee.playing
     if not referee.begin():
         return referee.finish()
@@ -83,12 +89,14 @@ class _Referee:
         names: Sequence[str],
         seats: Sequence[Seat],
         seeds: GameSeeds,
+        banks: Sequence[TimeBank],
         with_stand_ins: bool,
         on_fault: Callable[[Fault], None],
     ) -> None:
         self._game = game
         self._names = tuple(names)
         self._seeds = seeds
+        self._banks = banks
         self._with_stand_ins = with_stand_ins
         self._on_fault = on_fault
         self._begun: set[int] = set()
@@ -102,7 +110,7 @@ class _Referee:
         """Get every seat ready, and say whether the game can be played."""
         for seat, seed in enumerate(self._seeds.players):
             try:
-                self.playing[seat].begin(seed)
+                self.playing[seat].begin(seed, seat, self._banks[seat] if self._banks else None)
                 self._begun.add(seat)
             except Forfeit as forfeit:
                 if not self.forfeit(seat, forfeit):
@@ -134,7 +142,10 @@ class _Referee:
         if forfeits and self._with_stand_ins:
             scores = self._with_offenders_last(scores)
         setup, moves, timing = self.state.setup, tuple(self.moves), tuple(self._timing)
-        return Record(self._names, scores, ending, setup, moves, timing, forfeits=forfeits)
+        left = tuple([tuple(bank.history) for bank in self._banks])
+        return Record(
+            self._names, scores, ending, setup, moves, timing, forfeits=forfeits, time_left=left
+        )
 
     def _game_over(self, seat: int) -> None:
         player = self.playing[seat]

@@ -46,6 +46,8 @@ class Record:
     game: int = 1
     forfeits: tuple[SeatForfeit, ...] = field(default=(), repr=False)
     """Sorted, and at most one for each seat. They fill in `at_fault` and `detail`."""
+    time_left: tuple[tuple[float, ...], ...] = field(default=(), repr=False, compare=False)
+    """Under a time bank, what each seat had left at the start of each of its turns."""
 
     def __post_init__(self) -> None:
         if self.forfeits and self.at_fault is None:

@@ -2,9 +2,12 @@
 
 from abc import abstractmethod
 from enum import Enum, auto
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from arena.game import IllegalMove, Termination
+
+if TYPE_CHECKING:
+    from arena.referee.bank import TimeBank
 
 
 class Cause(Enum):
@@ -14,6 +17,8 @@ class Cause(Enum):
     REFUSED = auto()
     """By the sandbox."""
     MALFORMED_REPLY = auto()
+    OVERTIME = auto()
+    """It went over the limit that it was given, and not over the wall clock."""
     KILLED = auto()
     """By a signal that the strategy cannot have sent."""
     NO_DISK_SPACE = auto()
@@ -47,7 +52,8 @@ class Forfeit(Exception):
 
     @classmethod
     def overtime(cls, seconds: float) -> "Forfeit":
-        return cls(Termination.TIMEOUT, f"used more than its {seconds:g} s of processor time")
+        reason = f"used more than its {seconds:g} s of processor time"
+        return cls(Termination.TIMEOUT, reason, cause=Cause.OVERTIME)
 
     @classmethod
     def malformed(cls) -> "Forfeit":
@@ -63,8 +69,11 @@ class Seat(Protocol):
     """The wall time of those moves together."""
 
     @abstractmethod
-    def begin(self, seed: int) -> None:
-        """Get ready for a new game, as by constructing the strategy."""
+    def begin(self, seed: int, seat: int = 0, bank: "TimeBank | None" = None) -> None:
+        """Get ready to play a new game in this seat, as by constructing the strategy.
+
+        A seat that keeps no clock ignores the bank.
+        """
 
     @abstractmethod
     def choose_move(self, news: Any) -> str: ...

@@ -5,6 +5,7 @@ from random import Random
 from typing import Any
 
 from arena.game import Game, IllegalMove, Observer
+from arena.referee.bank import TimeBank
 from arena.referee.observer import import_object
 from arena.referee.seat import Seat
 
@@ -26,7 +27,7 @@ class StandIn(Seat):
         self._unanswered_view: Any = None
         self.seconds: list[float] = []
 
-    def begin(self, seed: int) -> None:
+    def begin(self, seed: int, seat: int = 0, bank: TimeBank | None = None) -> None:
         self._rng = Random(seed)
 
     def catch_up(self, told: Iterable[Any]) -> None:

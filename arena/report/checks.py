@@ -75,7 +75,7 @@ def print_tournament_check(out: Console, check: TournamentCheck, strict: bool) -
     problems = [[f for f in trial.findings if f.level is not Level.OK] for trial in check.trials]
     statuses = [_LABELS[found[-1].level if found else Level.OK] for found in problems]
     columns = [
-        Column("Package", [player.package or player.spec.strategy for player in players], True),
+        Column("Package", [player.package or player.spec.code for player in players], True),
         Column("Version", [player.version or "-" for player in players], True),
         Column("Status", statuses, True),
     ]

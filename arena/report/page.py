@@ -8,12 +8,14 @@ import jinja2
 import pandas as pd
 from markupsafe import Markup
 
+from arena.referee.conditions import Limits
 from arena.report import verdict
 from arena.report.layouts import layout_of
 from arena.report.layouts.base import last_rounds
 from arena.report.replays import Replays
 from arena.results.summary import Summary, planned_games
 from arena.storage.saved_run import SavedRun
+from arena.text import listed
 
 _MAX_BYTES = 4_800_000
 _MAX_MOVES, _MAX_MOVES_WHEN_STOPPED = 30_000, 3_000
@@ -65,7 +67,7 @@ def render(summary: Summary, stopped: bool = False) -> str:
         "game": conditions.game,
         "isolation": conditions.isolation,
         "rules": conditions.rules,
-        "limits": conditions.limits,
+        "time_limits": _time_limits(conditions.limits),
         "seats_title": verdict.seats_title(spec.seats),
         "excluded": [(p.name, p.exclusion.message) for p in spec.players if p.exclusion],
         "stored": run.count,
@@ -149,3 +151,14 @@ def _histograms(run: SavedRun, players: list[str]) -> dict[str, Any] | None:
         end = start + width - whole
         labels.append(f"{start:.6g}" if end == start else f"{start:.6g} to {end:.6g}")
     return {"low": low, "high": high, "labels": labels, "counts": {p: counts[p] for p in players}}
+
+
+def _time_limits(limits: Limits) -> str:
+    parts = []
+    if limits.game_seconds:
+        parts.append(f"a time bank of {limits.game_seconds:,.10g} s a game")
+    if limits.increment_seconds:
+        parts.append(f"an increment of {1000 * limits.increment_seconds:,.10g} ms")
+    if isfinite(limits.move_seconds):
+        parts.append(f"a limit of {1000 * limits.move_seconds:,.10g} ms")
+    return listed(parts)

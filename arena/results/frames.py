@@ -91,7 +91,7 @@ class Results:
         rows = (
             (
                 player.name,
-                player.spec.strategy or None,
+                player.spec.code or None,
                 player.package or None,
                 player.version or None,
                 dict(player.spec.params),

@@ -7,7 +7,7 @@ from arena.errors import InputError
 from arena.game import Game
 from arena.players.installed import observer_modules
 from arena.players.player import Player
-from arena.sandbox import interpreter
+from arena.sandbox import interpreter, launches
 from arena.storage.store import FILE_NAME
 
 
@@ -16,7 +16,7 @@ def check_secrets(players: Sequence[Player], game: Game, secrets: Iterable[Path]
     shared = [*interpreter.shared_paths(), *observer_modules(game).values()]
     readers = {Path(path).resolve(): "every strategy" for path in shared}
     for player in players:
-        for own in player.source.paths if player.source else ():
+        for own in _readable(player):
             readers.setdefault(Path(own).resolve(), f'the player "{player.name}"')
     for secret in map(Path.resolve, secrets):
         for path, reader in readers.items():
@@ -26,6 +26,15 @@ def check_secrets(players: Sequence[Player], game: Game, secrets: Iterable[Path]
                     f"{reader} may read {path}, so the sandbox cannot hide {secret} from it. "
                     "Keep the tournament file and the results apart from players' code and files."
                 )
+
+
+def _readable(player: Player) -> list[str]:
+    paths = player.source.paths if player.source else []
+    if (program := player.program) and program.runtime:
+        paths += program.runtime.readable
+    if program and program.build:
+        paths += launches.build_tools(program.compiler)
+    return paths
 
 
 def _holds_a_seed(path: Path) -> bool:

@@ -7,7 +7,7 @@ from typing import Any
 
 from arena.config.settings import Settings, Tournament, checked_options, parse_player, read_settings
 from arena.formats.round_robin import RoundRobin
-from arena.players import files
+from arena.players import files, programs
 from arena.players.player import Player, PlayerSpec
 from arena.players.resolve import distinct_names, resolve
 from arena.plugins.games import find_game
@@ -55,6 +55,10 @@ def _with_files(spec: PlayerSpec, tournament: Settings) -> PlayerSpec:
     """Let a player read what the tournament file lets the same code read."""
 
     def code(spec: PlayerSpec, home: Path) -> object:
+        if command := spec.command or programs.command_of(spec.strategy, home):
+            return [(home / w).resolve() if os.path.lexists(home / w) else w for w in command]
+        if spec.strategy and (folder := programs.folder_of(spec.strategy, home)):
+            return folder
         path, _ = files.split(spec.strategy) or (spec.package, "")
         return (home / path).resolve() if path else spec.strategy
 

@@ -13,6 +13,7 @@ import arena
 from arena.config.settings import MAX_GAMES, Settings
 from arena.errors import InputError, error_prefix
 from arena.formats.base import Format
+from arena.players import builds
 from arena.players.in_process_imports import check_one_process
 from arena.players.player import Player
 from arena.players.resolve import MAX_PLAYERS, resolve_all
@@ -73,9 +74,11 @@ def prepare_run(
             isolation_checks.check_secrets(players, game, filter(None, hidden))
         elif level == "none":
             check_one_process(players)
+    is_submitted = any(p.spec.package or (p.program and p.program.folder) for p in players)
+    players = [_installed(player, settings, level, listener) for player in players]
 
     seed = settings.seed or (previous.spec.conditions.seed if previous else secrets.token_hex(16))
-    if len(seed) < _SHORT_SEED and any(player.spec.package for player in players):
+    if len(seed) < _SHORT_SEED and is_submitted:
         listener.warn(
             "A short seed can be found by trying, and gives away every deal. Leave it out for a"
             " secret one."
@@ -98,6 +101,17 @@ def prepare_run(
         options=options,
         revisions=_revisions(players, earlier.spec.revisions if earlier else {}),
     )
+
+
+def _installed(player: Player, settings: Settings, level: str, listener: Listener) -> Player:
+    """Copy and build a submitted program, which needs to know the isolation."""
+    if not (player.program and player.program.folder):
+        return player
+    if player.program.build:  # Also for a cluster, it is built on this machine.
+        isolation.choose(level, listener.warn)
+    hidden = [settings.file.resolve()] if settings.file else []
+    with listener.status(f"Building {player.name}"):
+        return builds.install(player, settings.limits, level == "sandbox", hidden)
 
 
 def _warn_of_like_names(players: Sequence[Player], listener: Listener) -> None:

@@ -71,7 +71,8 @@ def new_run(
                 if player.name in loads:
                     logs.add(loads[player.name].log)
                 elif player.exclusion:
-                    logs.add([LogEntry(player.name, None, player.exclusion.message, is_fault=True)])
+                    text = player.exclusion.output + player.exclusion.message
+                    logs.add([LogEntry(player.name, None, text, is_fault=True)])
             listener.run_created(SavedRun(folder))
         yield folder
 

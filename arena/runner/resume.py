@@ -4,6 +4,7 @@ import json
 import shlex
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, replace
+from math import inf
 from typing import Any
 
 from arena.errors import ArenaError, InputError
@@ -60,7 +61,8 @@ def changed_conditions(old: RunSpec, new: RunSpec) -> Iterator[str]:
 def _conditions_by_key(conditions: Conditions) -> dict[str, Any]:
     """Return all but the seed, under the keys of a tournament file and as a store keeps them."""
     named = {"game": conditions.game, "isolation": conditions.isolation}
-    return {**named, **asdict(conditions.limits), **json.loads(to_json(conditions.rules))}
+    limits = {k: "not set" if v in (None, inf) else v for k, v in asdict(conditions.limits).items()}
+    return {**named, **limits, **json.loads(to_json(conditions.rules))}
 
 
 def _changed_keys(before: Mapping[str, Any], now: Mapping[str, Any]) -> Iterator[str]:

@@ -14,6 +14,7 @@ from contextlib import suppress
 from functools import cache
 
 from arena.sandbox import syscalls
+from arena.sandbox.syscalls import Profile
 
 _LANDLOCK_CREATE_RULESET, _LANDLOCK_ADD_RULE, _LANDLOCK_RESTRICT_SELF = 444, 445, 446
 _PR_GET_SECCOMP, _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS = 21, 22, 38
@@ -21,12 +22,12 @@ _SECCOMP_MODE_FILTER = 2
 _CAPABILITY_VERSION_3 = 0x20080522
 
 # Landlock's rights over files.
-_WRITE_FILE, _READ_FILE, _READ_DIR = 1 << 1, 1 << 2, 1 << 3
+_EXECUTE, _WRITE_FILE, _READ_FILE, _READ_DIR = 1 << 0, 1 << 1, 1 << 2, 1 << 3
 _REMOVE_DIR, _REMOVE_FILE, _MAKE_DIR, _MAKE_REG = 1 << 4, 1 << 5, 1 << 7, 1 << 8
 _REFER, _TRUNCATE = 1 << 13, 1 << 14
 _READ = _READ_FILE | _READ_DIR
 _WRITE = _WRITE_FILE | _REMOVE_DIR | _REMOVE_FILE | _MAKE_DIR | _MAKE_REG | _REFER | _TRUNCATE
-_FOR_FILES = _READ_FILE | _WRITE_FILE | _TRUNCATE
+_FOR_FILES = _EXECUTE | _READ_FILE | _WRITE_FILE | _TRUNCATE
 
 _OWN_MAPS = "/proc/self/maps"  # scikit-learn finds its loaded libraries there.
 
@@ -48,14 +49,22 @@ def why_unavailable() -> str | None:
     return None
 
 
-def confine(readable: Iterable[str], writable: str) -> None:
+def confine(
+    readable: Iterable[str],
+    writable: Iterable[str],
+    executable: Iterable[str] = (),
+    profile: Profile = Profile.PYTHON,
+) -> None:
     """Confine this process permanently. Only threads started later inherit it."""
     _call("prctl", _PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
     grants = dict.fromkeys([*readable, _OWN_MAPS], _READ)
-    grants |= dict.fromkeys([writable, os.devnull], _READ | _WRITE)
+    grants |= dict.fromkeys([*writable, os.devnull], _READ | _WRITE)
+    grants |= {path: grants.get(path, _READ) | _EXECUTE for path in executable}
     _restrict_files(grants)
     _call("capset", struct.pack("Ii", _CAPABILITY_VERSION_3, 0), bytes(24))
-    restrict_calls(syscalls.allowlist(os.uname().machine, os.getpid(), _landlock_version()))
+    restrict_calls(
+        syscalls.allowlist(os.uname().machine, os.getpid(), _landlock_version(), profile)
+    )
 
 
 def prepare() -> None:
@@ -64,7 +73,7 @@ def prepare() -> None:
     if sys.platform != "linux":
         return
     # A Landlock rule is for one inode, and /proc makes a new one whenever nothing holds the old.
-    os.open(_OWN_MAPS, os.O_PATH)
+    os.set_inheritable(os.open(_OWN_MAPS, os.O_PATH), True)  # Also for a program that it becomes.
     if machine in syscalls.ARCHITECTURES:
         with suppress(OSError):  # Without seccomp, a strategy that kills itself stops the run.
             _call("prctl", _PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)

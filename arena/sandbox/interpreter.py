@@ -80,7 +80,6 @@ def site_packages() -> list[str]:
 
 def shared_paths() -> list[str]:
     """Return what every strategy may read: the interpreter and its libraries."""
-    search_path = os.environ.get("LD_LIBRARY_PATH", "").split(os.pathsep)
     paths = [
         str(ARENA),
         sys.executable,
@@ -88,9 +87,14 @@ def shared_paths() -> list[str]:
         *(str(Path(sys.base_prefix, name)) for name in ("lib", "lib64", "share/zoneinfo")),
         *site_packages(),
         *(package for folder in site_packages() for package in _linked_packages(folder)),
-        *(entry for entry in search_path if entry.startswith("/")),
-        *_SYSTEM_PATHS,
     ]
+    return [path for path in paths if Path(path).exists()] + system_paths()
+
+
+def system_paths() -> list[str]:
+    """Return what any process needs: shared libraries, and facts about the machine."""
+    search_path = os.environ.get("LD_LIBRARY_PATH", "").split(os.pathsep)
+    paths = [*(entry for entry in search_path if entry.startswith("/")), *_SYSTEM_PATHS]
     return [path for path in paths if Path(path).exists()]
 
 

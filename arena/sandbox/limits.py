@@ -58,12 +58,12 @@ def leftover_allowance(memory_mb: int) -> Usage:
     return Usage(memory, memory + 512 * MB, SCRATCH_MB * MB // 8, DESCRIPTORS // 8, 64, 0)
 
 
-def resource_limits(memory_mb: int) -> dict[int, int]:
+def resource_limits(memory_mb: int, disk_mb: int = SCRATCH_MB) -> dict[int, int]:
     """Return the limits that a child must set on itself, before it runs untrusted code."""
     extra = leftover_allowance(memory_mb)
     limits = {
         resource.RLIMIT_CORE: 0,
-        resource.RLIMIT_FSIZE: SCRATCH_MB * MB + extra.temporary_bytes,
+        resource.RLIMIT_FSIZE: disk_mb * MB + extra.temporary_bytes,
         resource.RLIMIT_NOFILE: DESCRIPTORS + extra.descriptors,
     }
     # Only a backstop for memory. macOS counts hundreds of gigabytes of mappings, and refuses it.

@@ -37,6 +37,14 @@ class Meter(Protocol):
         """Say whether a thread is running or waiting for a processor or a disk, if known."""
 
 
+def own_queue_seconds() -> float:
+    """Return how long this thread has waited for a processor, or 0 where that is not known."""
+    try:
+        return int(Path("/proc/thread-self/schedstat").read_bytes().split()[1]) / 1e9
+    except OSError:
+        return 0.0
+
+
 def meter_for(pid: int) -> Meter:
     return LinuxMeter(pid) if sys.platform == "linux" else PortableMeter(pid)
 

@@ -20,11 +20,14 @@ class OutputBuffer(io.RawIOBase):
         self._length += len(data)
         return len(data)
 
+    def text(self) -> str:
+        return self._kept.decode(errors="backslashreplace")
+
     def take(self) -> str:
         """Return the text so far, and start again."""
         if not self._length:
             return ""
-        text = self._kept.decode(errors="backslashreplace")
+        text = self.text()
         if self._length > LIMIT:
             text += f"\n(output is capped: {self._length - LIMIT:,} more bytes were dropped)"
         self._kept.clear()

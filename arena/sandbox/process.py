@@ -9,10 +9,10 @@ import tempfile
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import lru_cache
+from math import inf
 from os import read, write
 from time import perf_counter
-from typing import Any
+from typing import Any, Protocol
 
 from arena.game import Termination
 from arena.referee.seat import Cause, Forfeit
@@ -22,7 +22,7 @@ from arena.sandbox.limits import MB, SCRATCH_MB, Usage
 from arena.sandbox.meter import meter_for
 from arena.sandbox.output import OutputBuffer
 from arena.sandbox.syscalls import SYSTEM_SIGNALS
-from arena.sandbox.wall_clock import TICK_MS, WallClock, wall_seconds
+from arena.sandbox.wall_clock import TICK_MS, ChargingWallClock, WallClock, wall_seconds
 
 _SHORT_REPLY_BYTES, _READ_BYTES = 256, 2**15
 _SECONDS_BETWEEN_INSPECTIONS = TICK_MS / 2000
@@ -30,12 +30,24 @@ _SECONDS_BETWEEN_INSPECTIONS = TICK_MS / 2000
 _RECOVERABLE = (Termination.ERROR, Termination.ILLEGAL_MOVE)
 
 
+class ReplyReader(Protocol):
+    """Both methods return the text of a whole reply, or else `None`, and may raise `Forfeit`."""
+
+    @property
+    def read_whole(self) -> Callable[[bytes], str | None]:
+        """A shortcut for a reply that comes in one read. Other data is then given to `feed`."""
+
+    def feed(self, data: bytes) -> str | None: ...
+
+
 class MeteredProcess:
     """A child with a pipe for requests, one for replies and one for what it prints.
 
     `command` gets three more arguments: this process's id, and the first two pipes' descriptors.
-    `read_reply` returns the text of a whole reply, or `None` if more must come.
     """
+
+    max_idle_seconds = inf
+    """How long the process may sleep or block in one answer, whatever the limit."""
 
     def __init__(
         self,
@@ -43,12 +55,14 @@ class MeteredProcess:
         cwd: str,
         memory_mb: int,
         printed: OutputBuffer,
-        read_reply: Callable[[bytes], str | None],
+        reader: ReplyReader,
     ) -> None:
         self._memory_mb = memory_mb
         self._printed = printed
-        self._read_reply = read_reply
-        self._read_short_reply = lru_cache(512)(read_reply)  # The same moves come again and again.
+        self._reader = reader
+        self._read_whole = reader.read_whole
+        self._charging_clock: WallClock | None = None
+        self._first_tick_ms = TICK_MS
         self._next_inspection = 0.0
         self._is_paused = False
         self.spent = 0.0
@@ -114,11 +128,11 @@ class MeteredProcess:
                     unsent = request[write(self._requests, request) :]
                 except OSError:
                     unsent = request
-                events = self._poll.poll(1 if unsent else TICK_MS)
+                events = self._poll.poll(1 if unsent else self._first_tick_ms)
                 if unsent or events != self._only_a_reply:
                     return self._await_reply(unsent, b"", events, limit)
                 received = read(self._replies, _SHORT_REPLY_BYTES)
-                answer = self._read_short_reply(received) if received else None
+                answer = self._read_whole(received) if received else None
                 return self._await_reply(b"", received, [], limit) if answer is None else answer
             finally:
                 self.wall_seconds = perf_counter() - self._asked_at
@@ -138,44 +152,71 @@ class MeteredProcess:
                 self.close()
             raise
 
+    def ask_charging_idle(self, request: bytes, limit: float) -> tuple[str, float]:
+        """Ask, with sleeping and blocking counted toward the limit. Return the time taken too."""
+        clock = ChargingWallClock(self._meter, has_output=lambda: self._poll.poll(0))
+        self._charging_clock, self._first_tick_ms = clock, clock.tick_ms
+        try:
+            answer = self.ask(request, limit)
+        finally:
+            self._charging_clock, self._first_tick_ms = None, TICK_MS
+        if (seconds := self.spent + clock.charged_idle) > limit:
+            self.close()
+            raise Forfeit.overtime(limit)
+        return answer, seconds
+
     def _await_reply(self, unsent: bytes, received: bytes, events: list[Any], limit: float) -> str:
         """Send and receive the rest, collect output, and enforce the limits while waiting."""
-        wall = None
+        wall, idle_before = self._charging_clock or WallClock(self._meter), self.idle_seconds
         while True:
-            for descriptor, _ in events:
-                if descriptor == self._output:
-                    self._read_output()
-                    continue
-                data = read(descriptor, _READ_BYTES)
-                if not data:
-                    raise self._crash()
-                received += data
-                answer = self._read_reply(received)
-                if answer is not None:
-                    if unsent:
-                        raise Forfeit.malformed()
-                    return answer
-
-            wall = wall or WallClock(self._meter)
+            answer = self._reader.feed(received) if received else self._read_events(events)
+            if answer is not None:
+                if unsent:
+                    raise Forfeit.malformed()
+                wall.stop()
+                return answer
             if wall.is_due():
-                if self._cpu_seconds() - self.total_spent > limit:
-                    raise Forfeit.overtime(limit)
-                self.inspect()
-                idle, excused = wall.tick()
-                self.idle_seconds += idle
-                self._asked_at += excused
-                if wall.seconds > wall_seconds(limit):
-                    reason = f"gave no answer within the wall clock's {wall_seconds(limit):g} s"
-                    raise Forfeit(Termination.TIMEOUT, reason)
-                self.on_wait()
+                self._enforce_limits(wall, idle_before, limit)
             if unsent:
                 try:
                     unsent = unsent[write(self._requests, unsent) :]
                 except BlockingIOError:
-                    pass  # The pipe is full. The timeout below handles a child that never reads.
+                    pass  # The pipe is full. The wall clock handles a child that never reads.
                 except BrokenPipeError:
                     raise self._crash() from None
-            events = self._poll.poll(1 if unsent else TICK_MS)
+            received, events = b"", self._poll.poll(1 if unsent else wall.tick_ms)
+
+    def _read_events(self, events: list[Any]) -> str | None:
+        for descriptor, _ in events:
+            if descriptor == self._output:
+                self._read_output()
+            elif not (data := read(descriptor, _READ_BYTES)):
+                raise self._crash()
+            elif (answer := self._reader.feed(data)) is not None:
+                return answer
+        return None
+
+    def _enforce_limits(self, wall: WallClock, idle_before: float, limit: float) -> None:
+        spent = self.uncharged_seconds()
+        if spent > limit:
+            raise Forfeit.overtime(limit)
+        self.inspect()
+        tick = wall.tick()
+        self.idle_seconds += tick.idle
+        self._asked_at += tick.excused
+        if spent + wall.charged_idle > limit:
+            raise Forfeit.overtime(limit)
+        if wall.seconds > wall_seconds(limit):
+            reason = f"gave no answer within the wall clock's {wall_seconds(limit):g} s"
+            raise Forfeit(Termination.TIMEOUT, reason)
+        if self.idle_seconds - idle_before > self.max_idle_seconds:
+            reason = f"gave no answer, and did nothing for {self.max_idle_seconds:g} s"
+            raise Forfeit(Termination.TIMEOUT, reason)
+        self.on_wait()
+
+    def uncharged_seconds(self) -> float:
+        """Return the processor time that has been used since the last answer."""
+        return self._cpu_seconds() - self.total_spent
 
     def inspect(self) -> None:
         """Raise `Forfeit` unless the process is alive and within its limits on memory and files."""
@@ -210,7 +251,7 @@ class MeteredProcess:
         self.close()
         if still_running:
             return Forfeit(Termination.CRASH, "closed its pipe to the referee")
-        return _as_forfeit(self._child.returncode)
+        return exit_forfeit(self._child.returncode)
 
     def _read_output(self) -> bool:
         try:
@@ -259,7 +300,7 @@ class MeteredProcess:
         scratch.remove(self._scratch)
 
 
-def _as_forfeit(status: int) -> Forfeit:
+def exit_forfeit(status: int) -> Forfeit:
     """Return the forfeit for a process that ended with this status."""
     if status >= 0:
         return Forfeit(Termination.CRASH, f"crashed (exit status {status})")

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 
-from arena.sandbox.limits import inherited, leftover_allowance
+from arena.sandbox.limits import Usage, inherited
 from arena.sandbox.process import MeteredProcess
 
 _THREADS_END_WITHIN = 0.1
@@ -15,9 +15,9 @@ _MIN_GAMES, _MIN_START_UPS = 500, 100
 class Recycler:
     """Compares a process with how it was when it had just loaded its strategy."""
 
-    def __init__(self, process: MeteredProcess, memory_mb: int) -> None:
+    def __init__(self, process: MeteredProcess, allowance: Usage) -> None:
         self._process = process
-        self._allowance = leftover_allowance(memory_mb)
+        self._allowance = allowance
         self._at_start = process.usage()
         self._start_up_seconds = process.total_spent
         self._max_seconds = inherited("RLIMIT_CPU") / 2

@@ -6,6 +6,7 @@ It is an allowlist: a denylist is wrong as soon as one call is forgotten, or the
 import errno
 import os
 import struct
+from enum import Enum, auto
 from typing import NamedTuple
 
 # The column in CALLS, and the architecture's number in <linux/audit.h>.
@@ -60,7 +61,33 @@ CALLS: dict[str, tuple[int, int | None]] = {
     "sched_getparam": (143, 121), "sched_getscheduler": (145, 120),
     "sched_get_priority_max": (146, 125), "sched_get_priority_min": (147, 126),
 }
+
+
+class Profile(Enum):
+    PYTHON = auto()
+    PROGRAM = auto()
+    """It may also replace itself by another program, where Landlock allows."""
+    BUILD = auto()
+    """It may also start processes."""
+
+
+_PROGRAM_CALLS: dict[str, tuple[int, int | None]] = {
+    "execve": (59, 221), "arch_prctl": (158, None), "mincore": (27, 232),
+    "epoll_create": (213, None), "timerfd_create": (283, 85), "timerfd_settime": (286, 86),
+}
+_BUILD_CALLS: dict[str, tuple[int, int | None]] = {
+    "fork": (57, None), "vfork": (58, None), "wait4": (61, 260), "waitid": (247, 95),
+    # Cargo links its output into place.
+    "link": (86, None), "linkat": (265, 37),
+    # make calls these in each child. Without capabilities, they cannot gain another user's ids.
+    "setresuid": (117, 147), "setresgid": (119, 149),
+}
 # fmt: on
+_CALLS_BY_PROFILE = {
+    Profile.PYTHON: CALLS,
+    Profile.PROGRAM: CALLS | _PROGRAM_CALLS,
+    Profile.BUILD: CALLS | _PROGRAM_CALLS | _BUILD_CALLS,
+}
 
 # Calls that are refused with the error after which their callers do without them.
 _UNSUPPORTED = [
@@ -131,10 +158,21 @@ def _conditions(pid: int, landlock: int) -> dict[str, list[Only]]:
     }
 
 
-def allowlist(machine: str, pid: int, landlock: int) -> bytes:
+def _build_conditions() -> dict[str, list[Only]]:
+    new_namespace_or_sibling = 0x7E028000
+    return {
+        "clone": [Only(0, (0,), new_namespace_or_sibling)],
+        # Rust starts a process over a pair of sequenced packets, which is connected like a stream.
+        "socketpair": [Only(0, (1,)), Only(1, (1, 5), 0xF)],
+    }
+
+
+def allowlist(machine: str, pid: int, landlock: int, profile: Profile = Profile.PYTHON) -> bytes:
     """Return the filter program for the process `pid`. Calls that are not listed get EPERM."""
     column, architecture = ARCHITECTURES[machine]
     conditions = _conditions(pid, landlock)
+    if profile is Profile.BUILD:
+        conditions |= _build_conditions()
     refuse = _step(_RETURN, _FAIL_WITH | errno.EPERM)
     program = [
         _step(_LOAD, 4),
@@ -145,7 +183,7 @@ def allowlist(machine: str, pid: int, landlock: int) -> bytes:
     for unsupported, error in _UNSUPPORTED:
         program.append(_step(_JUMP_IF_EQUAL, unsupported[column], 0, 1))
         program.append(_step(_RETURN, _FAIL_WITH | error))
-    for name, numbers in CALLS.items():
+    for name, numbers in _CALLS_BY_PROFILE[profile].items():
         if (number := numbers[column]) is None:
             continue
         checks = [step for only in conditions.get(name, []) for step in _require(only, refuse)]

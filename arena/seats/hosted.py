@@ -11,6 +11,8 @@ from arena.seats.notices import Notice
 class HostedSeat(Seat):
     """A seat that is kept from game to game. The defaults suit one with no process of its own."""
 
+    has_process = False
+
     opponents: Sequence["HostedSeat"] = ()
     """The seats to `inspect` while waiting for this one's answer."""
 

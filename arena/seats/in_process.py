@@ -4,13 +4,15 @@ import io
 import sys
 import threading
 from collections.abc import Callable
+from functools import partial
 from time import perf_counter, process_time, thread_time
 from typing import Any, TypeVar
 
 from arena.host.faults import as_forfeit
 from arena.host.strategy import HostConfig, LoadedStrategy
-from arena.referee.conditions import Limits
-from arena.referee.seat import Forfeit
+from arena.referee.bank import TimeBank
+from arena.referee.seat import Cause, Forfeit
+from arena.sandbox.meter import own_queue_seconds
 from arena.sandbox.output import OutputBuffer
 from arena.seats.hosted import HostedSeat
 from arena.seats.notices import Notice
@@ -24,9 +26,9 @@ _QUICK = 0.0002
 class InProcessSeat(HostedSeat):
     """Turns exceptions into forfeits. It cannot stop a slow move, but forfeits it afterward."""
 
-    def __init__(self, config: HostConfig, limits: Limits) -> None:
+    def __init__(self, config: HostConfig) -> None:
         self._config = config
-        self._limits = limits
+        self._limits = limits = config.limits
         self._strategy: LoadedStrategy | None = None
         self._printed = OutputBuffer()
         self._output = io.TextIOWrapper(
@@ -42,11 +44,17 @@ class InProcessSeat(HostedSeat):
         self._longest_quick_move = min(_QUICK, limits.move_seconds)
         self.seconds: list[float] = []
 
-    def begin(self, seed: int) -> None:
+    def begin(self, seed: int, seat: int = 0, bank: TimeBank | None = None) -> None:
+        self._construct(self._loaded(), seed)
+
+    def _loaded(self) -> LoadedStrategy:
         limit = self._limits.startup_seconds
         self._strategy = self._strategy or self._call(LoadedStrategy.load, self._config, limit)
+        return self._strategy
+
+    def _construct(self, strategy: LoadedStrategy, seed: int) -> None:
         self.seconds, self.idle_seconds = [], 0.0
-        self._call(self._strategy.begin, seed, limit)
+        self._call(strategy.begin, seed, self._limits.startup_seconds)
         self._waited = 0.0
 
     def choose_move(self, news: Any) -> str:
@@ -70,7 +78,7 @@ class InProcessSeat(HostedSeat):
     def game_over(self, news: Any) -> None:
         self.wall_seconds = sum(self.seconds) + self._waited
         if self._strategy:
-            self._call(self._strategy.game_over, news, self._limits.move_seconds)
+            self._call(self._strategy.game_over, news, self._limits.game_over_seconds)
 
     def clean_up(self) -> list[Notice]:
         if self._strategy:
@@ -109,3 +117,30 @@ class InProcessSeat(HostedSeat):
 
     def take_output(self) -> str:
         return self._printed.take()
+
+
+class BankedInProcessSeat(InProcessSeat):
+    """Charges the time bank with each step's wall time, less any wait for a processor."""
+
+    def begin(self, seed: int, seat: int = 0, bank: TimeBank | None = None) -> None:
+        assert bank
+        self._bank = bank
+        limit = min(self._limits.startup_seconds, bank.left)
+        bank.charge(self._on_the_clock(partial(self._construct, self._loaded(), seed), limit)[1])
+
+    def choose_move(self, news: Any) -> str:
+        limit = self._bank.start_move()
+        self._loaded().set_time_left(self._bank.left)
+        move, seconds = self._on_the_clock(partial(super().choose_move, news), limit)
+        self._bank.end_move(seconds)
+        return move
+
+    def _on_the_clock(self, step: Callable[[], T], limit: float) -> tuple[T, float]:
+        started = perf_counter() - own_queue_seconds()
+        try:
+            result = step()
+        except Forfeit as fault:
+            raise self._bank.overrun(limit) if fault.cause is Cause.OVERTIME else fault from None
+        if (seconds := perf_counter() - own_queue_seconds() - started) > limit:
+            raise self._bank.overrun(limit)
+        return result, max(seconds, 0.0)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 class NoticeKind(Enum):
     LEAKS = auto()
     WAITS = auto()
+    EXITS = auto()
     SLOW_GAME_OVER = auto()
 
 
@@ -28,6 +29,14 @@ class Notice(NamedTuple):
         return cls(
             NoticeKind.WAITS,
             f"slows the run: it slept or blocked for {seconds:,.1f} s in one game.",
+        )
+
+    @classmethod
+    def exits(cls) -> "Notice":
+        return cls(
+            NoticeKind.EXITS,
+            "exits between games, so it has to be started again. One process plays many games: "
+            "go on reading until the input ends.",
         )
 
     @classmethod

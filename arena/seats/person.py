@@ -3,6 +3,7 @@
 from typing import Any, Protocol
 
 from arena.game import Game, IllegalMove
+from arena.referee.bank import TimeBank
 from arena.referee.observer import import_object
 from arena.referee.seat import Seat
 
@@ -25,7 +26,7 @@ class PersonSeat(Seat):
         self._display = display
         self.seconds: list[float] = []
 
-    def begin(self, seed: int) -> None:
+    def begin(self, seed: int, seat: int = 0, bank: TimeBank | None = None) -> None:
         self._observer = import_object(self._game.observer)()
 
     def choose_move(self, news: Any) -> str:

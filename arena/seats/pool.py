@@ -2,21 +2,22 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
-from dataclasses import replace
 
+from arena.blame.forfeits import Control
 from arena.game import Game
 from arena.host.source import Source
 from arena.host.strategy import EMPTY_STRATEGY, HostConfig
 from arena.players.installed import observer_modules
-from arena.players.player import Player
+from arena.players.player import Player, PlayerSpec
 from arena.referee.conditions import Conditions
 from arena.referee.values import optional_member
 from arena.sandbox.affinity import pinned_to_core
 from arena.sandbox.cgroup import usable_bytes
 from arena.seats.hosted import HostedSeat
-from arena.seats.in_process import InProcessSeat
+from arena.seats.in_process import BankedInProcessSeat, InProcessSeat
 
 _MAX_CHILDREN = 64  # At three descriptors each, that fits even macOS's limit of 256.
+_MAX_CHILDREN_BESIDE_STRATEGIES = 12  # Under `none`, a worker with many descriptors is replaced.
 _MAX_BYTES = 2 * 2**30
 
 
@@ -29,7 +30,7 @@ def host_config(player: Player, conditions: Conditions, game: Game) -> HostConfi
         game_tags=tuple(optional_member(game, "tags")),
         observer=game.observer,
         observer_modules=observer_modules(game),
-        time_limit=conditions.limits.move_seconds,
+        limits=conditions.limits,
     )
 
 
@@ -39,8 +40,9 @@ class SeatPool:
     def __init__(
         self, players: Iterable[Player], conditions: Conditions, game: Game, workers: int
     ) -> None:
-        self._configs = {p.name: host_config(p, conditions, game) for p in players if p.source}
-        self._limits = conditions.limits
+        self._players = {player.name: player for player in players if player.source}
+        self._conditions = conditions
+        self._game = game
         self._isolation = conditions.isolation
         self._workers = workers
         self._seats: dict[str, HostedSeat] = {}
@@ -53,7 +55,7 @@ class SeatPool:
         """Yield a seat for each player, starting processes as needed."""
         for name in names:
             seat = self._seats.pop(name, None) or self._closed.pop(name, None)
-            self._seats[name] = seat or self._new_seat(self._configs[name])  # Now the newest.
+            self._seats[name] = seat or self._new_seat(self._players[name])  # Now the newest.
         while len(self._seats) > len(names) and self._is_full():
             oldest = next(iter(self._seats))
             self._closed[oldest] = self._seats.pop(oldest)
@@ -61,35 +63,46 @@ class SeatPool:
         seats = {name: self._seats[name] for name in names}
         for seat in seats.values():
             seat.opponents = [other for other in seats.values() if other is not seat]
-        with nullcontext() if self._isolation == "none" else pinned_to_core():
+        with pinned_to_core() if any(s.has_process for s in seats.values()) else nullcontext():
             yield seats
         for seat in seats.values():
             seat.pause()
 
+    def control_for(self, name: str) -> Control | None:
+        """A program's process runs none of the game's code, so it needs no control."""
+        return None if self._players[name].program else self._control_seat
+
     @contextmanager
-    def control(self) -> Iterator[HostedSeat]:
+    def _control_seat(self) -> Iterator[HostedSeat]:
         """Yield a seat like the players', for a strategy that only returns a legal move."""
         if not self._control:
-            config = next(iter(self._configs.values()))
-            source = Source(EMPTY_STRATEGY, config.source.home)
-            self._control = self._new_seat(replace(config, source=source, params={}))
+            home = next(player.source.home for player in self._players.values() if player.source)
+            empty = Player("empty", PlayerSpec(), Source(EMPTY_STRATEGY, home))
+            self._control = self._new_seat(empty)
         yield self._control
         self._control.clean_up()
         self._control.pause()
 
-    def _new_seat(self, config: HostConfig) -> HostedSeat:
-        if self._isolation == "none":
-            return InProcessSeat(config, self._limits)
-        from arena.seats.child import ChildSeat  # It needs a Unix.
+    def _new_seat(self, player: Player) -> HostedSeat:
+        # The seats with a process are imported late, since they need a Unix.
+        if player.program:
+            from arena.seats.program.seat import ProgramSeat
 
-        return ChildSeat(config, self._limits, self._isolation == "sandbox")
+            return ProgramSeat(player, self._conditions, self._game)
+        config = host_config(player, self._conditions, self._game)
+        if self._isolation == "none":
+            return (BankedInProcessSeat if config.limits.game_seconds else InProcessSeat)(config)
+        from arena.seats.child import ChildSeat
+
+        return ChildSeat(config, self._isolation == "sandbox")
 
     def _is_full(self) -> bool:
-        if self._isolation == "none":
+        children = [seat for seat in self._seats.values() if seat.has_process]
+        if not children:
             return False
+        most = _MAX_CHILDREN_BESIDE_STRATEGIES if self._isolation == "none" else _MAX_CHILDREN
         budget = min(_MAX_BYTES, usable_bytes() // 4 // self._workers)
-        resident = sum(seat.resident_bytes for seat in self._seats.values())
-        return len(self._seats) > _MAX_CHILDREN or resident > budget
+        return len(children) > most or sum(seat.resident_bytes for seat in children) > budget
 
     def close(self) -> None:
         if self._control:

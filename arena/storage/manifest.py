@@ -5,6 +5,7 @@ keys that it does not know.
 """
 
 from collections.abc import Mapping
+from math import inf
 from typing import Any
 
 from arena.formats import FORMATS
@@ -20,18 +21,14 @@ def encode(spec: RunSpec, stored: StoredGames | None = None) -> dict[str, Any]:
     games_per_pair = spec.format.games_per_pair
     if stored and spec.format.is_done(spec.names, stored):
         games_per_pair = min(games_per_pair, stored.count)
-    conditions, limits = spec.conditions, spec.conditions.limits
+    conditions = spec.conditions
     data: dict[str, Any] = {
         "settings": {
             "name": spec.name,
             "game": conditions.game,
             "games_per_pair": games_per_pair,
             "workers": spec.workers,
-            "limits": {
-                "move_seconds": limits.move_seconds,
-                "startup_seconds": limits.startup_seconds,
-                "memory_mb": limits.memory_mb,
-            },
+            "limits": _encode_limits(conditions.limits),
             "rules": dict(conditions.rules),
             "rank_by": spec.rank_by,
         },
@@ -53,7 +50,7 @@ def encode(spec: RunSpec, stored: StoredGames | None = None) -> dict[str, Any]:
 
 
 def decode(data: Mapping[str, Any]) -> RunSpec:
-    settings, limits = data["settings"], data["settings"]["limits"]
+    settings = data["settings"]
     format_type = next((kind for kind in FORMATS if kind.name in data), RoundRobin)
     seats, format_data = tuple(data["seats"]), data.get(format_type.name, {})
     rank_by = settings.get("rank_by", "wins")  # Format 1 has no other ranking.
@@ -62,7 +59,7 @@ def decode(data: Mapping[str, Any]) -> RunSpec:
         conditions=Conditions(
             game=settings["game"],
             rules=settings["rules"],
-            limits=Limits(limits["move_seconds"], limits["startup_seconds"], limits["memory_mb"]),
+            limits=_decode_limits(settings["limits"]),
             isolation=data["isolation"],
             seed=data["seed"],
             phase=data.get("phase", 0),
@@ -84,6 +81,27 @@ def decode(data: Mapping[str, Any]) -> RunSpec:
     )
 
 
+def _encode_limits(limits: Limits) -> dict[str, Any]:
+    data = {
+        "move_seconds": None if limits.move_seconds == inf else limits.move_seconds,
+        "startup_seconds": limits.startup_seconds,
+        "memory_mb": limits.memory_mb,
+    }
+    if limits.game_seconds:
+        data |= {"game_seconds": limits.game_seconds, "increment_seconds": limits.increment_seconds}
+    return data
+
+
+def _decode_limits(data: Mapping[str, Any]) -> Limits:
+    return Limits(
+        move_seconds=data["move_seconds"] or inf,
+        startup_seconds=data["startup_seconds"],
+        memory_mb=data["memory_mb"],
+        game_seconds=data.get("game_seconds"),
+        increment_seconds=data.get("increment_seconds", 0.0),
+    )
+
+
 def _encode_player(player: Player) -> dict[str, Any]:
     return {
         "name": player.name,
@@ -99,6 +117,7 @@ def _encode_player(player: Player) -> dict[str, Any]:
             "files": list(player.spec.files),
             "package": player.spec.package,
             "build": player.spec.build,
+            **({"command": list(player.spec.command)} if player.spec.command else {}),
         },
     }
 
@@ -114,6 +133,7 @@ def _decode_player(data: Mapping[str, Any]) -> Player:
             files=tuple(entry["files"]),
             package=entry["package"],
             build=entry["build"],
+            command=tuple(entry.get("command", ())),
         ),
         package=data["package"],
         version=data["version"],

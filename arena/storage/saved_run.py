@@ -273,7 +273,9 @@ class SavedRun:
     def _records(
         self, condition: str, *parameters: object, order: str = "game"
     ) -> Iterator[Record]:
-        query = f"""SELECT stored.*, setup, plays.moves AS played
+        has_bank = self.spec.conditions.limits.game_seconds
+        left = "(SELECT time_left FROM banks WHERE banks.id = stored.id)" if has_bank else "'[]'"
+        query = f"""SELECT stored.*, setup, plays.moves AS played, {left} AS time_left
             FROM stored LEFT JOIN plays USING (id) WHERE {condition} ORDER BY {order}"""
         for row in self._rows(query, *parameters, by_name=True):
             try:
@@ -319,4 +321,5 @@ def _record(row: sqlite3.Row, seats: range) -> Record:
         forfeits=tuple(sorted(forfeits)),
         round_number=row["round_number"],
         game=row["game"],
+        time_left=tuple(map(tuple, json.loads(row["time_left"]))),
     )

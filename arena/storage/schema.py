@@ -30,6 +30,11 @@ _SEAT_COLUMNS = {
     "wall_seconds": ("REAL", "(SELECT wall_seconds_# FROM wall_times WHERE id = games.id)"),
 }
 
+# Only a run with a time bank has this table. It holds `Record.time_left` as JSON.
+CREATE_BANKS = (
+    "CREATE TABLE banks (id INTEGER PRIMARY KEY REFERENCES games, time_left TEXT NOT NULL);"
+)
+
 
 def for_seats(template: str, seats: Iterable[int], separator: str = ", ") -> str:
     """Repeat a piece of SQL for these seats, with `#` as the number in the seat's column names."""

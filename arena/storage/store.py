@@ -32,6 +32,9 @@ class StoreWriter:
                 if cursor.rowcount:
                     play = (cursor.lastrowid, to_json(record.setup), to_json(record.moves))
                     database.execute("INSERT INTO plays VALUES (?, ?, ?)", play)
+                    if record.time_left:
+                        bank = cursor.lastrowid, to_json(record.time_left)
+                        database.execute("INSERT INTO banks VALUES (?, ?)", bank)
                     added.append(record)
         return added
 
@@ -58,6 +61,7 @@ def create(folder: Path, spec: RunSpec) -> None:
     draft = folder / f"{FILE_NAME}.new"
     with explaining_errors(folder), closing(sqlite3.connect(draft)) as connection:
         tables = schema.create_tables(len(spec.seats))
+        tables += schema.CREATE_BANKS if spec.conditions.limits.game_seconds else ""
         connection.executescript(f"PRAGMA journal_mode = OFF; BEGIN; {tables}")
         connection.execute("INSERT INTO run VALUES (?)", [to_json(manifest.encode(spec))])
         connection.commit()

@@ -8,6 +8,7 @@ from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from arena.blame.forfeits import confirm_code, confirm_fault, confirm_load_failure
+from arena.blame.programs import confirm_runtime
 from arena.formats.blocks import Pairing
 from arena.plugins.games import find_game, game_errors
 from arena.referee import loop
@@ -28,16 +29,19 @@ _MAX_LEFT_DESCRIPTORS, _MAX_LEFT_THREADS = 64, 16
 class WorkerState:
     def __init__(self, spec: RunSpec) -> None:
         self._conditions = conditions = spec.conditions
+        self.limits = conditions.limits
         self._rank_by = spec.rank_by
         self._revisions = spec.revision_numbers
         self._sources = {player.name: player.source for player in spec.players if player.source}
+        self._runtimes = {p.name: p.program.runtime for p in spec.players if p.program}
         self._snapshots = {player.name: player.snapshot for player in spec.players}
         self._game = find_game(conditions.game, conditions.rules)
         self._noticed: set[tuple[str, NoticeKind]] = set()
         self._at_fault: set[str] = set()
         self.seat_pool = SeatPool(spec.players, conditions, self._game, spec.workers)
-        if conditions.isolation == "none" and self._sources:
-            os.chdir(next(iter(self._sources.values())).home)
+        homes = [p.source.home for p in spec.players if p.source and not p.program]
+        if conditions.isolation == "none" and homes:
+            os.chdir(homes[0])
 
     def play(
         self, pairing: Pairing, seats: Mapping[str, HostedSeat]
@@ -50,7 +54,8 @@ class WorkerState:
         def on_fault(fault: loop.Fault) -> None:
             name, forfeit = names[fault.seat], fault.forfeit
             self._at_fault.add(name)
-            confirm_fault(name, fault, self._game, self._conditions, self.seat_pool.control)
+            control = self.seat_pool.control_for(name)
+            confirm_fault(name, fault, self._game, self._conditions, control)
             text = f"{forfeit.traceback}{forfeit.termination}: {forfeit.reason}"
             faults.append(LogEntry(name, number, text, is_fault=True, forfeit=forfeit))
             forfeit.reason = self.without_paths(name, forfeit.reason)
@@ -58,7 +63,9 @@ class WorkerState:
         where = f" in game {number}, which is not stored"
         with game_errors(self._conditions.game, self._game, where):
             in_order = [seats[name] for name in names]
-            record = loop.play(self._game, names, in_order, seeds, on_fault, rank_by=self._rank_by)
+            record = loop.play(
+                self._game, names, in_order, seeds, on_fault, None, self._rank_by, self.limits
+            )
             check_storable(record)
         notices = self.clean_up(seats, number)
         return record.numbered(number, round_number), take_output(seats, number) + faults + notices
@@ -86,7 +93,8 @@ class WorkerState:
     def confirm_load_failure(self, name: str, forfeit: Forfeit) -> None:
         """Return if it is the player's own fault that it cannot start."""
         self._at_fault.add(name)
-        confirm_load_failure(name, forfeit, self._conditions, self.seat_pool.control)
+        confirm_load_failure(name, forfeit, self._conditions, self.seat_pool.control_for(name))
+        confirm_runtime(name, self._runtimes.get(name), self._conditions)
 
     def clean_up(self, seats: Mapping[str, HostedSeat], game: int | None) -> list[LogEntry]:
         """Free what a game left behind. Return the notices that are new for these players."""

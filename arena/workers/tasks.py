@@ -6,6 +6,7 @@ from typing import NamedTuple, Protocol, TypeVar
 
 from arena.formats.blocks import Block
 from arena.players.player import Exclusion, ExclusionKind
+from arena.referee.bank import new_bank
 from arena.referee.record import Record
 from arena.referee.seat import Cause, Forfeit
 from arena.sandbox.limits import Usage
@@ -36,7 +37,7 @@ class LoadCheck:
     def run(self, worker: WorkerState) -> LoadResult:
         with worker.seated([self.name]) as seats:
             try:
-                seats[self.name].begin(0)
+                seats[self.name].begin(0, 0, new_bank(worker.limits))
             except Forfeit as fault:
                 worker.confirm_load_failure(self.name, fault)
                 seats[self.name].close()

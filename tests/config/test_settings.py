@@ -56,7 +56,7 @@ MISTAKES = {
     'players = ["random", "random"]': 'name = "random 2"',
     'players = ["random"]': "at least two players",
     "players = []": "at least two players",
-    'players = [{name = "x"}]': "needs a strategy or a package",
+    'players = [{name = "x"}]': "needs a strategy, a package or a command",
     'players = [{strategy = "random", name = ""}]': "name must have some text",
     'players = [{strategy = "random", name = "a\\u001bb"}]': "name must have no control characters",
     'players = [{strategy = "random", name = " =1+1"}]': "formula",

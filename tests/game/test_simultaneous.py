@@ -34,7 +34,7 @@ class Recorder(Seat):
         self.observer, self.seat, self.sent = import_object(game.observer)(), seat, sent
         self.changed_ply, self.seconds = changed_ply, []
 
-    def begin(self, seed):
+    def begin(self, seed, seat, bank):
         self.rng = Random(seed)
 
     def choose_move(self, news):

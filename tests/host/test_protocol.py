@@ -14,6 +14,7 @@ from arena.host import protocol
 from arena.host.strategy import LoadedStrategy
 from arena.plugins.games import find_game
 from arena.referee import loop
+from arena.referee.conditions import Limits
 from arena.referee.seat import Seat
 from arena.referee.seeds import game_seeds
 from arena.sandbox.meter import LinuxMeter, PortableMeter
@@ -33,7 +34,7 @@ class Babbler(Seat):
     def __init__(self, data):
         self.data = data
 
-    def begin(self, seed):
+    def begin(self, *given):
         pass
 
     game_over = begin
@@ -48,7 +49,7 @@ class Babbler(Seat):
 @example(b"E\x1b[2J\r\xed\xa0\x80\0")
 def test_any_bytes_are_at_worst_a_forfeit_by_the_sender(data):
     game, names = find_game("frogfinder"), ("good", "bad")
-    seats = [LoadedStrategy(Scatter, game.observer, 1), Babbler(data)]
+    seats = [LoadedStrategy(Scatter, game.observer, Limits()), Babbler(data)]
     record = loop.play(game, names, seats, game_seeds("1", names, 1, {}))
     assert (record.at_fault, record.winner) == (1, "good")
     assert record.detail.startswith("bad ")

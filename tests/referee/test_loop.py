@@ -30,7 +30,7 @@ class Scripted(Seat):
             raise value
         return value
 
-    def begin(self, seed):
+    def begin(self, seed, seat, bank):
         self.answer(seed, self.on_begin)
         self.seconds = []
 

@@ -10,6 +10,7 @@ from arena.game import Termination
 from arena.host.strategy import LoadedStrategy
 from arena.plugins.games import find_game
 from arena.referee import loop, replay
+from arena.referee.conditions import Limits
 from arena.referee.seat import Forfeit
 from arena.referee.seeds import game_seeds
 from arena_strategies.dilemma import Cooperator
@@ -40,7 +41,7 @@ class Quits(Cooperator):
 
 def play(game, *strategies, rank_by="score", seed="1"):
     names = tuple("abc"[: len(strategies)])
-    seats = [LoadedStrategy(make, game.observer, 1) for make in strategies]
+    seats = [LoadedStrategy(make, game.observer, Limits()) for make in strategies]
     return loop.play(game, names, seats, game_seeds(seed, names, 1, {}), rank_by=rank_by)
 
 

@@ -110,7 +110,7 @@ from arena.host.faults import as_forfeit
 from arena.sandbox import confinement, interpreter
 confinement._landlock_version = lambda: {version}
 tempfile.tempdir = tempfile.mkdtemp(dir=os.getcwd())
-confinement.confine(interpreter.shared_paths(), tempfile.tempdir)
+confinement.confine(interpreter.shared_paths(), [tempfile.tempdir])
 substitutes.install(tempfile.tempdir)
 try:
     {code}

@@ -34,7 +34,7 @@ def seat():
     spec = match("puppet.py", "random")
     config = host_config(spec.players[0], spec.conditions, find_game("frogfinder"))
     config = replace(config, observer="arena.game:PlainObserver")
-    with closing(ChildSeat(config, Limits(memory_mb=60), sandboxed=False)) as seat:
+    with closing(ChildSeat(replace(config, limits=Limits(memory_mb=60)), sandboxed=False)) as seat:
         seat.begin(0)
         yield seat
 

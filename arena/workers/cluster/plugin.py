@@ -12,10 +12,11 @@ from distributed import Reschedule, SchedulerPlugin, WorkerPlugin, get_worker
 
 from arena.errors import ArenaError
 from arena.players import installed
-from arena.players.player import Player
+from arena.players.player import Player, Program
 from arena.players.resolve import resolve
-from arena.players.snapshot import Snapshot, count_files, digest
+from arena.players.snapshot import Snapshot, contents, count_files, digest
 from arena.plugins.games import find_game
+from arena.sandbox import runtimes
 from arena.sandbox.interpreter import ARENA
 from arena.seats import isolation
 from arena.storage.run_spec import RunSpec
@@ -61,6 +62,17 @@ class RunPlugin(WorkerPlugin):
         if why := isolation.why_unavailable(conditions.isolation):
             raise ArenaError(f'it cannot offer isolation "{conditions.isolation}": {why}.')
         find_game(conditions.game, conditions.rules)
+        for player in self._spec.players:
+            self._local_program(player)
+
+    def _local_program(self, player: Player) -> Program | None:
+        if not (program := player.program):
+            return None
+        if program.runtime:
+            return program._replace(runtime=runtimes.find(program.runtime.name))
+        if sysconfig.get_platform() != self._platform:
+            raise ArenaError(f'"{player.name}" is compiled for {self._platform}.')
+        return program
 
     def place_files(self, batch: Batch) -> list[str]:
         names = [batch.root, *(entry.name for entry in batch.entries)]
@@ -85,8 +97,12 @@ class RunPlugin(WorkerPlugin):
         if not player.is_installed:
             snapshot = Snapshot(file_counts={str(p): count_files(p) for p in paths if p.is_dir()})
             snapshot.watch(path for path in paths if path.is_file())
-            source = replace(moved, modules={**moved.modules, **installed.built_ins()})
-            return replace(player, source=source, snapshot=snapshot)
+            built_ins = {} if player.program else installed.built_ins()
+            source = replace(moved, modules={**moved.modules, **built_ins})
+            if program := self._local_program(player):  # Files arrive without their modes.
+                for file in (file for path in paths for file in contents(path)):
+                    file.chmod(0o755)
+            return replace(player, source=source, snapshot=snapshot, program=program)
         local = resolve(replace(player.spec, files=moved.files), Path(moved.home))
         if local.code_hash != player.code_hash or not local.source:
             raise ArenaError(

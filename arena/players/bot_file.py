@@ -1,0 +1,74 @@
+"""`bot.toml`, which says how a submitted folder is built and run; and commands as text."""
+
+import shlex
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from arena import toml_files
+from arena.errors import InputError
+from arena.players.archives import InvalidSubmission
+from arena.text import one_line, suggest
+
+BOT_FILE = "bot.toml"
+_SHELL_OPERATORS = frozenset({"&&", "||", "|", ";", "&", "<", ">", ">>", "2>", "2>&1"})
+_MAX_CHARACTERS = 10_000
+
+
+class BotFile(NamedTuple):
+    command: tuple[str, ...]
+    build: tuple[str, ...] = ()
+
+
+def command_words(value: Any) -> tuple[str, ...]:
+    """Read a command from a list or one string. A `ValueError` says what is wanted."""
+    if isinstance(value, str):
+        try:
+            value = shlex.split(value)
+        except ValueError:
+            raise ValueError("must close its quotes") from None
+        if _SHELL_OPERATORS.intersection(value):
+            raise ValueError("must be one command", "No shell reads it.")
+    if isinstance(value, list | tuple):
+        words = tuple(str(word) if isinstance(word, Path) else word for word in value)
+        if words and all(isinstance(word, str) for word in words) and words[0].strip():
+            text = "".join(words)
+            if "\0" in text or len(text) + len(words) > _MAX_CHARACTERS:
+                raise ValueError(
+                    f"must have no zero byte, and at most {_MAX_CHARACTERS:,} characters"
+                )
+            return words
+    raise ValueError('must be a command, as in ["node", "bot.js"] or "node bot.js"')
+
+
+def read_bot_file(folder: Path) -> BotFile:
+    """A mistake in it is its author's, so it raises `InvalidSubmission`."""
+    path, commands = folder / BOT_FILE, {}
+    if not (path.is_file() and path.resolve().is_relative_to(folder)):
+        raise InvalidSubmission(f"its {BOT_FILE} is not a file in its folder")
+    try:
+        document = toml_files.parse(toml_files.read_text(path))
+    except InputError as error:
+        raise InvalidSubmission(f"{BOT_FILE}: {error}") from None
+    for key, value in document.items():
+        if key not in BotFile._fields:
+            hint = suggest(key, BotFile._fields)
+            raise InvalidSubmission(f'{BOT_FILE} has no key "{one_line(key, 60)}". {hint}')
+        try:
+            commands[key] = command_words(value) if value or key == "command" else ()
+        except ValueError as error:
+            hint = 'For several steps, write ["sh", "-c", "one && two"].' * (key == "build")
+            message = ". ".join([f"{BOT_FILE}: {key} {error.args[0]}", *error.args[1:]])
+            raise InvalidSubmission(f"{message} {hint * (len(error.args) > 1)}") from None
+    if "command" not in commands:
+        raise InvalidSubmission(f'{BOT_FILE} needs a command, as in command = ["./bot"]')
+    return BotFile(**commands)
+
+
+def is_bot_file(path: Path) -> bool:
+    """Tell a player's `bot.toml` from a tournament file of that name, which has no `command`."""
+    if path.name != BOT_FILE:
+        return False
+    try:
+        return any(key in toml_files.parse(toml_files.read_text(path)) for key in BotFile._fields)
+    except InputError:
+        return False

@@ -1,0 +1,112 @@
+"""Giving a submitted program a private copy in the cache, and building it there."""
+
+import errno
+import hashlib
+import json
+import re
+from collections.abc import Container, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from arena.blame import programs as blame
+from arena.blame.installs import not_its_fault
+from arena.players import private_copy
+from arena.players.archives import InvalidSubmission
+from arena.players.cache import cached
+from arena.players.player import Player, Program
+from arena.players.programs import excluded
+from arena.players.snapshot import contents, count_files
+from arena.referee.conditions import Limits
+from arena.sandbox import batch, launches, scratch
+from arena.sandbox.batch import BatchLimits, Outcome
+from arena.text import describe_error, one_line
+
+MIN_SECONDS, MIN_MEMORY_MB, DISK_MB, TASKS = 20, 2048, 1024, 128
+_ERROR_LINE = re.compile(r"(?im)^.*\b(error|undefined reference)\b.*$")
+
+
+def install(player: Player, limits: Limits, sandboxed: bool, hidden: Container[Path]) -> Player:
+    """Return the player ready to run, or excluded. The `hidden` files are left out of its copy."""
+    program, source = player.program, player.source
+    if not (program and program.folder and source):
+        return player
+    try:
+        code, folder = _Builder(player.name, program, limits, sandboxed).cached(hidden)
+        if not program.runtime and not (folder / program.command[0]).is_file():
+            made = " after its build" * bool(program.build)
+            raise InvalidSubmission(
+                f"its command runs {program.command[0]}, which is not there{made}"
+            )
+    except InvalidSubmission as error:
+        return excluded(player, error)
+    except OSError as error:
+        if error.errno == errno.ENAMETOOLONG:
+            return excluded(player, InvalidSubmission("it has a path that is too long"))
+        place = f"{error.filename}: " if error.filename else ""
+        raise not_its_fault(
+            player.name, f"{place}{error.strerror or describe_error(error)}"
+        ) from None
+    player.snapshot.file_counts[str(folder)] = count_files(folder)
+    player.snapshot.watch(contents(folder))
+    return replace(
+        player,
+        source=replace(source, home=str(folder), files=(str(folder), *source.files)),
+        program=Program(program.command, program.runtime),
+        code_hash=_hash(code, player.code_hash),
+    )
+
+
+class _Builder:
+    def __init__(self, name: str, program: Program, limits: Limits, sandboxed: bool) -> None:
+        self._name = name
+        self._program = program
+        self._sandboxed = sandboxed
+        self._limits = BatchLimits(
+            seconds=max(4 * limits.startup_seconds, MIN_SECONDS),
+            memory_mb=max(limits.memory_mb, MIN_MEMORY_MB),
+            disk_mb=DISK_MB,
+            tasks=TASKS,
+        )
+
+    def cached(self, hidden: Container[Path]) -> tuple[str, Path]:
+        """Return the hash of the submission's files, and the folder in which they are built."""
+        root, compiler = self._program.folder, self._program.compiler
+        assert root
+        listing = private_copy.list_submission(root, hidden)
+        code = private_copy.content_hash(root, listing)
+
+        def fill(target: Path, work: Path) -> None:
+            try:
+                private_copy.copy(root, listing, target)
+                if private_copy.content_hash(target, private_copy.make_runnable(target)) != code:
+                    raise not_its_fault(self._name, "its files changed while they were copied")
+                if self._program.build:
+                    self._build(target)
+                    private_copy.make_runnable(target)
+            except BaseException:
+                scratch.remove(str(target))  # A build may leave what `rmtree` cannot remove.
+                raise
+
+        # Outside the sandbox, a build may have read anything, and a program may change its copy.
+        key: list[object] = [code, self._sandboxed]
+        if compiler:
+            status = Path(compiler.executable).stat()
+            key += compiler.executable, status.st_size, status.st_mtime
+        return code, cached("programs", _hash(*key), fill)
+
+    def _build(self, folder: Path) -> None:
+        program = self._program
+        outcome = self._run(program.build, folder)
+        if outcome.failure:
+            blame.confirm_build_failure(self._name, outcome, program.compiler, folder, self._run)
+            first_error = _ERROR_LINE.search(outcome.output)
+            cause = f": {one_line(first_error[0])}" if first_error else ""
+            raise InvalidSubmission(f"its build {outcome.failure}{cause}", outcome.output)
+
+    def _run(self, command: Sequence[str], folder: Path) -> Outcome:
+        launch = launches.for_build(command, self._program.compiler, self._limits, self._sandboxed)
+        return batch.run(launch, str(folder), self._limits)
+
+
+def _hash(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()

@@ -1,0 +1,79 @@
+"""The files of a submitted folder, which are untrusted, and a copy of them."""
+
+import hashlib
+import json
+import os
+import shutil
+from collections.abc import Callable, Container
+from pathlib import Path
+from typing import NamedTuple
+
+from arena.players.archives import InvalidSubmission
+from arena.players.snapshot import file_hash
+from arena.sandbox.limits import MB
+
+_MAX_MB, _MAX_FILES, _MAX_DEPTH = 2048, 50_000, 50
+_NOT_CONTENT = frozenset({".git", ".hg", ".venv", "__pycache__", ".DS_Store"})
+# A saved run holds a seed. Tools such as Cargo tag their caches.
+_MARKS_OF_OTHER_FOLDERS = ("games.sqlite", "CACHEDIR.TAG")
+
+
+class Listing(NamedTuple):
+    files: list[Path]
+    folders: list[Path]
+
+
+def list_submission(root: Path, hidden: Container[Path]) -> Listing:
+    """List what counts as a submission: not its history, caches and results, nor a hidden file."""
+
+    def is_content(path: Path) -> bool:
+        if path.name in _NOT_CONTENT or path == root / "results":
+            return False
+        if path.is_dir():
+            return not any(os.path.lexists(path / mark) for mark in _MARKS_OF_OTHER_FOLDERS)
+        return path.resolve() not in hidden
+
+    listing = list_folder(root, is_content)
+    plain = {file for file in listing.files if not file.is_symlink()}
+    # A link must not bring in what lies outside, or what has been left out.
+    return listing._replace(files=[file for file in listing.files if file.resolve() in plain])
+
+
+def list_folder(root: Path, is_wanted: Callable[[Path], bool] = bool) -> Listing:
+    """List the regular files, and links to them, in order. Links to folders are not followed."""
+    files, folders, size = [], [root], 0
+    for folder in folders:
+        if len(folder.relative_to(root).parts) > _MAX_DEPTH:
+            raise InvalidSubmission(f"its folders are nested more than {_MAX_DEPTH} deep")
+        for path in folder.iterdir():
+            if os.path.isfile(path) and is_wanted(path):  # noqa: PTH113
+                files.append(path)
+                size += path.stat().st_size
+            elif not path.is_symlink() and path.is_dir() and is_wanted(path):
+                folders.append(path)
+            if size > _MAX_MB * MB or len(files) + len(folders) > _MAX_FILES:
+                raise InvalidSubmission(
+                    f"it is beyond the limit of {_MAX_MB:,} MB or {_MAX_FILES:,} files"
+                )
+    return Listing(sorted(files, key=lambda file: file.parts), folders)
+
+
+def content_hash(root: Path, listing: Listing) -> str:
+    names = [[file.relative_to(root).as_posix(), file_hash(file)] for file in listing.files]
+    return hashlib.sha256(json.dumps(names).encode()).hexdigest()
+
+
+def copy(root: Path, listing: Listing, target: Path) -> None:
+    for folder in listing.folders:
+        (target / folder.relative_to(root)).mkdir()
+    for file in listing.files:
+        shutil.copyfile(file, target / file.relative_to(root))
+
+
+def make_runnable(folder: Path) -> Listing:
+    """A hand-in loses its files' modes on the way, and a confined build cannot set them."""
+    listing = list_folder(folder)
+    for file in listing.files:
+        if not file.is_symlink():
+            file.chmod(0o755)
+    return listing

@@ -1,0 +1,159 @@
+"""Running a command to its end, with limits on all the processes that it starts."""
+
+import os
+import select
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import NamedTuple
+
+from arena.errors import ArenaError
+from arena.sandbox import interpreter, scratch
+from arena.sandbox.affinity import pinned_to_core
+from arena.sandbox.launcher import READY, Launch
+from arena.sandbox.limits import MB, Usage
+from arena.sandbox.meter import meter_for
+from arena.sandbox.output import OutputBuffer
+from arena.sandbox.syscalls import SYSTEM_SIGNALS
+from arena.text import one_line
+
+_TICK_SECONDS = 0.02
+_LONGEST_TICK = 0.25  # A longer one means that this process was suspended.
+
+
+class BatchLimits(NamedTuple):
+    seconds: float
+    """On the wall clock."""
+    memory_mb: int
+    disk_mb: int
+    tasks: int
+    """Processes and threads together."""
+
+
+class Outcome(NamedTuple):
+    failure: str
+    """It completes a sentence about the command, and is empty after a success."""
+    output: str
+    was_killed: bool = False
+    """By the system."""
+
+
+def run(launch: Launch, folder: str, limits: BatchLimits) -> Outcome:
+    """Run a command in `folder`. None of its processes is left afterward."""
+    temporary = tempfile.mkdtemp(prefix="build-")
+    try:
+        batch = _Batch(launch, folder, temporary, limits)
+        try:
+            exceeded = batch.wait()
+        finally:
+            status, output = batch.end()
+    finally:
+        scratch.remove(temporary)
+    if not output.startswith(READY.decode()):
+        last_line = one_line(output.strip().rpartition("\n")[2])
+        raise ArenaError(
+            f"A process for {launch.executable} ended before it was ready. {last_line}"
+        )
+    failure = exceeded or (f"ended with exit status {status}" if status else "")
+    was_killed = not exceeded and -status in SYSTEM_SIGNALS
+    return Outcome(failure, output.removeprefix(READY.decode()), was_killed)
+
+
+class _Batch:
+    def __init__(self, launch: Launch, folder: str, temporary: str, limits: BatchLimits) -> None:
+        self._folders = folder, temporary
+        self._limits = limits
+        self._max_bytes = scratch.folder_bytes(folder, sys.maxsize) + limits.disk_mb * MB
+        self._printed = OutputBuffer()
+        self._output, prints = os.pipe()
+        no_input = os.open(os.devnull, os.O_RDONLY)
+        try:
+            # On one core, it cannot start many processes between two ticks.
+            with pinned_to_core():
+                self._child = subprocess.Popen(
+                    [*launch.command(), *map(str, (os.getpid(), no_input, prints))],
+                    stdin=subprocess.DEVNULL,
+                    stdout=prints,
+                    stderr=prints,
+                    pass_fds=(no_input, prints),
+                    env=interpreter.environment(temporary),
+                    cwd=folder,
+                    start_new_session=True,
+                )
+        finally:
+            os.close(prints)
+            os.close(no_input)
+        os.set_blocking(self._output, False)
+
+    def wait(self) -> str:
+        """Wait for the first process to end, or name the limit that was exceeded."""
+        seconds, last = 0.0, time.monotonic()
+        while self._child.poll() is None:
+            if exceeded := self._exceeded(seconds):
+                return exceeded
+            self._read_output(_TICK_SECONDS)
+            now = time.monotonic()
+            seconds, last = seconds + min(now - last, _LONGEST_TICK), now
+        self._kill()
+        return self._exceeded(seconds)
+
+    def _exceeded(self, seconds: float) -> str:
+        limits, used = self._limits, self._usage()
+        if seconds > limits.seconds:
+            return f"took more than its {limits.seconds:g} s"
+        if used.threads > limits.tasks:
+            return f"had more than {limits.tasks} processes and threads"
+        if used.resident_bytes > limits.memory_mb * MB:
+            return f"used more than its {limits.memory_mb:,} MB of memory"
+        named = sum(scratch.folder_bytes(folder, self._max_bytes) for folder in self._folders)
+        if named + used.temporary_bytes > self._max_bytes:
+            return f"wrote more than {limits.disk_mb:,} MB of files"
+        return ""
+
+    def _usage(self) -> Usage:
+        """Add up the process group, which nothing in the sandbox can leave."""
+        members = []
+        for pid in _process_ids():
+            with suppress(Exception):  # It has just ended, and each meter has its own errors.
+                if os.getpgid(pid) == self._child.pid:
+                    members.append(meter_for(pid).usage(0))
+            if len(members) > self._limits.tasks:
+                break
+        return Usage(*map(sum, zip(*members, strict=True)))
+
+    def _read_output(self, seconds: float) -> None:
+        """Collect output for this long, or until the first process ends."""
+        deadline, poll = time.monotonic() + seconds, select.poll()
+        poll.register(self._output, select.POLLIN)
+        while poll.poll(1000 * max(deadline - time.monotonic(), 0)):
+            if not self._printed.write(os.read(self._output, 2**16)):
+                with suppress(subprocess.TimeoutExpired):
+                    self._child.wait(seconds)
+                return
+            if time.monotonic() > deadline:
+                return
+
+    def _kill(self) -> None:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(self._child.pid, signal.SIGKILL)
+
+    def end(self) -> tuple[int, str]:
+        if self._child.returncode is None:
+            self._kill()
+        status = self._child.wait()
+        self._read_output(1)  # Until the last process has closed the pipe.
+        os.close(self._output)
+        return status, self._printed.take()
+
+
+def _process_ids() -> Iterable[int]:
+    if sys.platform == "linux":
+        return (int(name) for name in os.listdir("/proc") if name.isdigit())  # noqa: PTH208
+    else:
+        import psutil
+
+        return psutil.pids()

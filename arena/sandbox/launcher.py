@@ -1,0 +1,81 @@
+"""The process that limits and confines itself, and then becomes a program or a build."""
+
+import errno
+import json
+import os
+import signal
+import sys
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple, NoReturn
+
+from arena.sandbox import confinement, interpreter
+from arena.sandbox.limits import set_resource_limits
+from arena.sandbox.orphans import exit_with_parent
+from arena.sandbox.syscalls import SYSTEM_SIGNALS, Profile
+
+READY = b"arena 0 ready\n"
+"""The launcher writes this last, so that its own failures are told from the program's."""
+_CANNOT_RUN = 126  # As in a shell.
+
+
+class Launch(NamedTuple):
+    executable: str
+    options: Sequence[str]
+    """Arena's own, in which `$TMPDIR` stands for the temporary folder."""
+    arguments: Sequence[str]
+    environment: Mapping[str, str]
+    rlimits: Sequence[tuple[int, int]]
+    sandboxed: bool
+    readable: Sequence[str]
+    runnable: Sequence[str]
+    is_build: bool = False
+    """A build may start processes, and write in its working directory."""
+
+    def command(self) -> list[str]:
+        """It takes three more arguments: the caller's id, and descriptors for input and output."""
+        return [*interpreter.command(__name__), json.dumps(self)]
+
+
+def main() -> None:
+    launch = Launch(*json.loads(sys.argv[1]))
+    parent, input_fd, output_fd = map(int, sys.argv[2:5])
+    if launch.is_build:
+        _supervise(parent, output_fd)
+    else:
+        exit_with_parent(parent, signal.SIGKILL)
+    for number in (signal.SIGINT, signal.SIGPIPE, signal.SIGXFSZ):  # Python ignores the last two.
+        signal.signal(number, signal.SIG_DFL)
+    for descriptor, standard in ((input_fd, 0), (output_fd, 1)):
+        os.dup2(descriptor, standard)
+        os.close(descriptor)
+    set_resource_limits(dict(launch.rlimits))
+    confinement.prepare()
+    if launch.sandboxed:
+        writable = [os.environ["TMPDIR"], *["."] * launch.is_build]
+        profile = Profile.BUILD if launch.is_build else Profile.PROGRAM
+        confinement.confine(launch.readable, writable, launch.runnable, profile)
+    os.write(1, READY)
+    _become(launch)
+
+
+def _become(launch: Launch) -> NoReturn:
+    command = [launch.executable, *map(os.path.expandvars, launch.options), *launch.arguments]
+    try:
+        os.execve(launch.executable, command, {**os.environ, **launch.environment})
+    except OSError as error:
+        hint = " Was it compiled for another kind of machine?" * (error.errno == errno.ENOEXEC)
+        print(f"{launch.executable} cannot be run: {error.strerror}.{hint}", file=sys.stderr)
+        os._exit(_CANNOT_RUN)
+
+
+def _supervise(parent: int, output_fd: int) -> None:
+    """Return in a new process. This one stays, to end all of the build's if `parent` dies."""
+    signal.signal(signal.SIGTERM, lambda *_: os.killpg(0, signal.SIGKILL))
+    exit_with_parent(parent, signal.SIGTERM)
+    if child := os.fork():
+        os.close(output_fd)
+        status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+        if -status in SYSTEM_SIGNALS:
+            os.killpg(0, signal.SIGKILL)
+        os._exit(status if status >= 0 else 128 - status)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)

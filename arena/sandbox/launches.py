@@ -1,0 +1,107 @@
+"""What a program and a build may read and run, and the options that fit a runtime to its limits."""
+
+import glob
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from arena.errors import ArenaError
+from arena.sandbox import runtimes
+from arena.sandbox.batch import BatchLimits
+from arena.sandbox.interpreter import system_paths
+from arena.sandbox.launcher import Launch
+from arena.sandbox.limits import resource_limits
+from arena.sandbox.runtimes import Runtime
+
+_LOADERS = ("/lib*/ld-*", "/nix/store")
+_SYSTEM_TOOLS = (
+    *("/bin", "/lib", "/lib64", "/etc/ld.so.conf", "/etc/ld.so.conf.d", "/nix/store"),
+    *(
+        f"{prefix}/{folder}"
+        for prefix in ("/usr", "/usr/local")
+        for folder in ("bin", "include", "lib", "lib64", "libexec", "share")
+    ),
+)
+_CALLED_BY_SCRIPTS = ("javac", "node", "rustc")  # A Makefile or a shell may call these.
+_EMPTY_C = "int main(void) { return 0; }"
+EMPTY_SOURCES = {
+    **dict.fromkeys(["cc", "gcc", "clang"], ("empty.c", _EMPTY_C)),
+    **dict.fromkeys(["c++", "g++", "clang++"], ("empty.cpp", _EMPTY_C)),
+    "javac": ("Empty.java", "class Empty {}"),
+    "rustc": ("empty.rs", "fn main() {}"),
+}
+"""The compilers that Arena knows, each with a file that it must be able to build."""
+_UTF_8 = {"LANG": "C.UTF-8"}
+
+
+def for_program(
+    command: Sequence[str],
+    runtime: Runtime | None,
+    own: Sequence[str],
+    memory_mb: int,
+    sandboxed: bool,
+) -> Launch:
+    """With no runtime, the command starts with one of the program's own files."""
+    loaders = [path for pattern in _LOADERS for path in glob.glob(pattern) if Path(path).exists()]  # noqa: PTH207
+    return Launch(
+        executable=runtime.executable if runtime else command[0],
+        options=_options(runtime, memory_mb),
+        arguments=command[1:],
+        environment=_UTF_8,
+        rlimits=list(resource_limits(memory_mb).items()),
+        sandboxed=sandboxed,
+        readable=[*system_paths(), *(runtime.readable if runtime else ())],
+        runnable=[*own, *loaders, *(runtime.runnable if runtime else ())],
+    )
+
+
+def for_build(
+    command: Sequence[str], compiler: Runtime | None, limits: BatchLimits, sandboxed: bool
+) -> Launch:
+    """It runs in the folder to build. With no compiler, the command starts with a file there."""
+    toolchains = _toolchains(compiler)
+    folders = [str(Path(toolchain.executable).parent) for toolchain in toolchains]
+    return Launch(
+        executable=compiler.executable if compiler else command[0],
+        options=_options(compiler, limits.memory_mb),
+        arguments=command[1:],
+        environment={**_UTF_8, "PATH": os.pathsep.join([*folders, "/usr/local/bin", os.defpath])},
+        rlimits=list(resource_limits(limits.memory_mb, limits.disk_mb).items()),
+        sandboxed=sandboxed,
+        readable=[*system_paths(), *(path for each in toolchains for path in each.readable)],
+        runnable=[".", *build_tools(compiler)],
+        is_build=True,
+    )
+
+
+def build_tools(compiler: Runtime | None) -> list[str]:
+    """Return the installed programs, headers and libraries that a build may use."""
+    tools = [path for each in _toolchains(compiler) for path in (*each.runnable, *each.tools)]
+    return [*filter(os.path.exists, _SYSTEM_TOOLS), *tools]
+
+
+def _toolchains(compiler: Runtime | None) -> list[Runtime]:
+    toolchains = [compiler] if compiler else []
+    if not (compiler and compiler.family in EMPTY_SOURCES):
+        for name in _CALLED_BY_SCRIPTS:
+            with suppress(ArenaError):
+                toolchains.append(runtimes.find(name))
+    return toolchains
+
+
+def _options(runtime: Runtime | None, memory_mb: int) -> list[str]:
+    """Left alone, a garbage collector sizes its heap by the machine, and outgrows the limit."""
+    java = [
+        f"-XX:MaxRAM={memory_mb}m",
+        "-XX:MaxRAMPercentage=70",
+        "-XX:ActiveProcessorCount=1",  # That also selects the serial collector.
+        "-XX:-UsePerfData",
+        "-Djava.io.tmpdir=$TMPDIR",
+    ]
+    by_family = {
+        "java": java,
+        "javac": [f"-J{option}" for option in java],
+        "node": [f"--max-old-space-size={memory_mb * 7 // 10}"],
+    }
+    return by_family.get(runtime.family, []) if runtime else []

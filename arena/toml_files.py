@@ -1,0 +1,95 @@
+"""Reading a TOML file in any common encoding, with hints for common mistakes."""
+
+import codecs
+import re
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from arena.errors import InputError
+from arena.text import suggest
+
+_MAX_BYTES = 2**20
+_MAX_DEPTH = 32
+_TOO_DEEP = f"it is nested more than the limit of {_MAX_DEPTH} levels deep."
+# The parser takes quadratic time over such a key, so it must be caught first.
+_LONG_DOTTED_KEY = re.compile(
+    rf"""(?:\.[ \t]*+(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+){{{_MAX_DEPTH}}}"""
+)
+BACKSLASH = "A backslash in double quotes starts an escape; write paths with /."
+_HINTS = {
+    r"[“”‘’„«»]": 'It has curly quotes; use straight ones, as in "text".',
+    r"=\s*[-+]?\d+,\d": "Write a decimal point in place of the comma (0.5), and no thousands mark.",
+    r'"[^"]*\\': BACKSLASH,
+    r"[\u00a0\u200b\u202f\u3000]": "It has a special space; type an ordinary one.",
+    r"=\s*(True|False|TRUE|FALSE)\b": "Write true and false in lower case.",
+    r"=\s*(?!true|false)[^\W\d]": 'Text needs quotes, as in "text".',
+    r"^\s*\[players\]": "Each player starts with [[players]], in double brackets.",
+}
+
+
+def read_text(path: Path) -> str:
+    return _decode(_read(path)).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def parse(text: str) -> dict[str, Any]:
+    if _LONG_DOTTED_KEY.search(text):
+        raise InputError(_TOO_DEEP)
+    try:
+        document = tomllib.loads(text)
+    except RecursionError:
+        raise InputError(_TOO_DEEP) from None
+    except ValueError as error:
+        raise InputError(_explain(str(error), text.split("\n"))) from None
+    check_depth(document)
+    return document
+
+
+def check_depth(value: object, depth: int = 0) -> None:
+    if depth > _MAX_DEPTH:
+        raise InputError(_TOO_DEEP)
+    if isinstance(value, dict | list | tuple):
+        for item in value.values() if isinstance(value, dict) else value:
+            check_depth(item, depth + 1)
+
+
+def _read(path: Path) -> bytes:
+    try:
+        with path.open("rb") as stream:
+            data = stream.read(_MAX_BYTES + 1)
+    except FileNotFoundError:
+        others = [other.name for other in path.parent.glob("*.toml")]
+        raise InputError(
+            f"there is no such file. {suggest(path.name, others) if others else ''}".strip()
+        ) from None
+    except OSError as error:
+        raise InputError(f"it cannot be read: {error.strerror}.") from None
+    if len(data) > _MAX_BYTES:
+        raise InputError("it is larger than the limit of 1 MB.")
+    return data
+
+
+def _decode(data: bytes) -> str:
+    encoding = "utf-8-sig"
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        encoding = "utf-16"
+    elif b"\0" in data[:2]:
+        encoding = "utf-16-be" if data[0] == 0 else "utf-16-le"
+    try:
+        return data.decode(encoding)
+    except UnicodeDecodeError as error:
+        line = error.object[: error.start].count(b"\n") + 1
+        raise InputError(
+            f"line {line} is not UTF-8; it may have been saved as Windows-1252. "
+            "Save the file as UTF-8."
+        ) from None
+
+
+def _explain(message: str, lines: list[str]) -> str:
+    found = re.search(r" \(at (?:line (\d+), column \d+|end of document)\)", message)
+    if not found:
+        return f"it is not valid TOML: {message.partition(';')[0]}."
+    number = int(found[1] or len("\n".join(lines).rstrip().split("\n")))
+    line = lines[number - 1][:500]
+    hint = next((hint for pattern, hint in _HINTS.items() if re.search(pattern, line)), "")
+    return f"line {number} is not valid TOML: {message[: found.start()]}. {hint}".strip()
