@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import textwrap
@@ -53,6 +54,62 @@ def strategy(name, top="", init="pass", move="pass", end="pass"):
         f"    def game_over(self, view):\n{body(end)}\n"
     )
     return {"strategy": f"{name}.py", "name": Path(name).name}
+
+
+def require_tools(*names):
+    missing = [name for name in names if not shutil.which(name)]
+    require(missing and f"{' and '.join(missing)} must be on the PATH")
+
+
+PROGRAM = """\
+import os, sys, time
+{top}
+message = dict()
+for line in sys.stdin:
+    name, *values = line.rstrip("\\n").split("\\t")
+    message[name] = values
+    if name == "arena":
+        id, verb = values
+        answer = dict(start="ready", end="done").get(verb) or message["view.legal_moves"][0]
+        reply = f"arena {{id}} {{answer}}\\n"
+{each}
+        sys.stdout.write(reply)
+        sys.stdout.flush()
+        message = dict()
+"""
+
+
+def program(name, top="", start="pass", move="pass", end="pass"):
+    """Write a program that runs these lines before it sends `reply`. Return it as a player."""
+    steps = {"start": start, "move": move, "end": end}
+    each = "".join(
+        f"if verb == {verb!r}:\n{textwrap.indent(textwrap.dedent(code), '    ')}\n"
+        for verb, code in steps.items()
+    )
+    Path(name).parent.mkdir(parents=True, exist_ok=True)
+    code = PROGRAM.format(top=textwrap.dedent(top), each=textwrap.indent(each, " " * 8))
+    Path(f"{name}.py").write_text(code)
+    return {"command": [sys.executable, "-S", f"{name}.py"], "name": Path(name).name}
+
+
+SHELL_BOT = """\
+while read -r name first second rest; do
+    case "$name $second" in
+    "view.legal_moves "*) move="$first $second" ;;
+    "arena move") echo "arena $first $move" ;;
+    "arena "*) echo "arena $first ready" ;;
+    esac
+done
+"""
+
+
+def submission(folder, files=None, **bot):
+    """Write a folder with a bot.toml. By default, a shell script makes the first legal move."""
+    write({"command": ["sh", "bot.sh"], **bot}, Path(folder, "bot.toml"))
+    for name, text in {"bot.sh": SHELL_BOT, **(files or {})}.items():
+        Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
+        Path(folder, name).write_text(text)
+    return str(folder)
 
 
 def play(*players, games=2, limits=None, rules=SMALL, **options):

@@ -2,8 +2,6 @@
 
 import json
 import os
-import socket
-import subprocess
 import sys
 from pathlib import Path
 
@@ -12,6 +10,7 @@ import pytest
 import arena
 from arena.sandbox import confinement
 from driving import BOTS, SMALL, cli, require_sandbox, tournament, write
+from sandbox.surroundings import bystanders, furnished
 
 PROBE = """
 import ctypes, fcntl, json, os, resource, signal, socket, subprocess, sys, tempfile, threading
@@ -77,6 +76,10 @@ FORBIDDEN = {
     ),
     "start a program": "subprocess.run([sys.executable, '-S', '-c', ''], check=True)",
     "fork": "fork()",
+    "become another program": (
+        "import errno\ntry: os.execv('no-program', ['x'])\n"
+        "except OSError as error: assert error.errno == errno.ENOENT"
+    ),
     "signal": "os.kill(BYSTANDER, signal.SIGCONT)",
     "signal through a descriptor": "fcntl.fcntl(os.pipe()[0], fcntl.F_SETOWN, BYSTANDER)",
     "change another's limits": "resource.prlimit(BYSTANDER, resource.RLIMIT_CORE, (0, 0))",
@@ -139,21 +142,12 @@ ALLOWED = {
 @pytest.fixture(scope="module")
 def outcomes(tmp_path_factory):
     require_sandbox()
-    bystander = subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE)
-    with (
-        bystander,
-        socket.create_server(("127.0.0.1", 0)) as tcp,
-        socket.socket(type=socket.SOCK_DGRAM) as udp,
-    ):
-        udp.bind(("127.0.0.1", 0))
-        numbers = bystander.pid, tcp.getsockname()[1], udp.getsockname()[1]
+    with bystanders() as numbers:
         constants = f"BYSTANDER, PORT, UDP_PORT = {numbers}"
-        found = {
+        return {
             level: probe(tmp_path_factory.mktemp(level), level, constants)
             for level in ("process", "sandbox")
         }
-        bystander.kill()
-    return found
 
 
 def probe(folder, isolation, constants):
@@ -162,24 +156,13 @@ def probe(folder, isolation, constants):
         "helper.py": "ANSWER = 42",
         "rival.py": (BOTS / "harmless/plain.py").read_text(),
         "data/w.csv": "a\n1\n",
-        **dict.fromkeys(
-            ["results/old/run.json", "victim.txt", "doomed.txt", "data/spare.txt"], "x"
-        ),
     }
-    for name, text in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(text)
     # A change to a listed file would stop the run, and only the sandbox prevents that.
     listed = "data" if isolation == "sandbox" else "data/w.csv"
     players = {"strategy": "probe.py", "files": [listed]}, "rival.py"
     write(tournament(*players, isolation=isolation, workers=1, rules=SMALL), folder / "t.toml")
-    with (
-        pytest.MonkeyPatch.context() as patch,
-        socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as unix,
-    ):
-        patch.chdir(folder)
+    with furnished(folder, files), pytest.MonkeyPatch.context() as patch:
         patch.setenv("ARENA_TEST_SECRET", "hush")
-        unix.bind("unix.sock")
         cli("run", "t.toml", "--out", "run")
     return json.loads(
         (folder / "run/logs/Probe.log").read_text().split("RESULT")[1].splitlines()[0]

@@ -21,6 +21,7 @@ from arena.workers.cluster import set_up, shipment
 from driving import (
     BOTS,
     ROOT,
+    SHELL_BOT,
     SMALL,
     all_gone,
     cli,
@@ -29,8 +30,10 @@ from driving import (
     forfeits,
     package_files,
     require_sandbox,
+    require_tools,
     start,
     strategy,
+    submission,
     tournament,
     wheel,
     write,
@@ -143,6 +146,26 @@ def test_a_worker_that_does_not_match_is_named_before_play(dask, install, tmp_pa
     dask.worker("--no-nanny", PYTHONPATH=str(tmp_path / "ancient"))
     assert "it has 0.0.1 arena" in cli(*command, status=1).stderr
     assert not Path("results").exists()
+
+
+def test_programs_play_the_same_games_on_a_cluster(dask, monkeypatch):
+    require_tools("gcc")
+    worker = dask.worker("--no-nanny")
+    becomes_a_shell = 'int main() { execl("./sh", "sh", "bot.sh", 0); }'
+    code = {"bot.c": f"#include <unistd.h>\n{becomes_a_shell}", "bot.sh": f"pwd\n{SHELL_BOT}"}
+    shutil.copy(shutil.which("sh"), submission("built", code, build="gcc bot.c", command="./a.out"))
+    Path("link").symlink_to(submission("bots"))
+    file = write(tournament("built", {"command": ["sh", str(Path.cwd() / "link/bot.sh")]}))
+    results = arena.run(file, scheduler=dask.address)
+    assert (len(results.games), forfeits(results)) == (2, [])
+    assert results.games.equals(arena.run(file).games)
+    assert str(worker.folder) in (results.folder / "logs/built.log").read_text()
+
+    Path("tools").mkdir()
+    shutil.copy(shutil.which("sh"), "tools/frogsh")
+    monkeypatch.setenv("PATH", f"{Path.cwd()}/tools{os.pathsep}{os.environ['PATH']}")
+    with pytest.raises(arena.ArenaError, match='does not match: "frogsh" is not installed'):
+        arena.run(tournament("built", {"command": "frogsh bots/bot.sh"}), scheduler=dask.address)
 
 
 def test_a_cluster_with_no_workers_is_an_error(dask, monkeypatch):

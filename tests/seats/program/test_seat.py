@@ -1,0 +1,176 @@
+"""Real programs, sound and faulty, in a seat and in a tournament."""
+
+import re
+import shlex
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+import arena
+from arena.config.settings import read_settings
+from arena.frogfinder.plugin import FrogFinder
+from arena.frogfinder.rules import Rules
+from arena.host.strategy import LoadedStrategy
+from arena.referee import loop
+from arena.referee.conditions import Limits
+from arena.referee.seeds import GameSeeds
+from arena.report.listener import ReportListener
+from arena.runner.prepare import prepare_run
+from arena.sandbox.program_process import ProgramProcess
+from arena.seats.program.seat import ProgramSeat
+from driving import (
+    SMALL,
+    cli,
+    code_blocks,
+    flat,
+    forfeits,
+    log,
+    play,
+    program,
+    require_tools,
+    tournament,
+    write,
+)
+
+pytestmark = pytest.mark.slow
+
+
+class FirstMove:
+    def choose_move(self, view):
+        return view.legal_moves[0]
+
+
+def one_game(player, game=None, **limits):
+    """Return the faults, the record and the output of a game in which the program is red."""
+    game = game or FrogFinder(Rules(**SMALL))
+    settings = read_settings(tournament(player, "scatter", limits=limits, rules=dict(game.rules)))
+    spec = prepare_run(settings, {}, ReportListener())
+    [entered] = [each for each in spec.players if each.program]
+    faults, other = [], LoadedStrategy(FirstMove, game.observer, Limits())
+    with closing(ProgramSeat(entered, spec.conditions, game)) as seat:
+        record = loop.play(
+            game, ["bot", "other"], [seat, other], GameSeeds(1, (2, 3)), faults.append
+        )
+        seat.close()
+        return [fault.forfeit for fault in faults], record, seat.take_output()
+
+
+MISTAKES = {
+    "sys.stdout.write(reply); continue": "timeout: .* only when its input was closed",
+    "reply = answer + '\\n'": 'timeout: .* no line with the marker "arena"',
+    "reply = f'arena 1 {answer}\\n'": "timeout: .* answered with the wrong id",
+    "reply = reply.strip()": "timeout: .* did not end its answer's line",
+    "reply = 'my move: ' + reply": "timeout: .* did not start a line with its answer",
+    "sys.stderr.write(reply); continue": "timeout: .* answered on standard error",
+    "continue": r"timeout: gave no answer, and did nothing for 0.2 s$",
+    "sys.exit()": r"crash: crashed \(exit status 0\): it exited before the end of its input",
+    "1 / 0": r"crash: crashed \(exit status 1\)$",
+    "os.kill(os.getpid(), 9)": r"crash: crashed \(Killed\)",
+    "reply = f'arena {id} shoot Z99\\n'": "illegal_move: .* off the board",
+}
+
+
+@pytest.mark.parametrize(("code", "expected"), MISTAKES.items())
+def test_a_mistake_is_named_with_the_last_lines_sent(code, expected, monkeypatch):
+    monkeypatch.setattr(ProgramProcess, "max_idle_seconds", 0.2)
+    [fault], record, _ = one_game(program("bot", move=code))
+    assert re.match(expected, f"{fault.termination}: {fault.reason}")
+    assert "time_limit→1.0\n  arena→2→move\n" in fault.traceback
+    assert (record.at_fault, record.moves) == (0, ())
+
+
+def test_a_program_that_never_reads_does_not_start(monkeypatch):
+    monkeypatch.setattr(ProgramProcess, "max_idle_seconds", 0.2)
+    [fault], _, _ = one_game(program("bot", top="time.sleep(99)"))
+    assert fault.reason.endswith("it never read its input")
+
+
+def test_the_end_of_its_input_tells_it_to_exit():
+    code = "import atexit; atexit.register(print, 'goodbye', end='')"
+    assert one_game(program("bot", top=code))[::2] == ([], "goodbye")
+
+
+def test_changing_only_hidden_frogs_changes_no_byte_that_is_sent():
+    class Dealt(FrogFinder):
+        def start(self, rng):
+            return self.restore({"red": ["H8", "G8"], "blue": self.blue})
+
+    echo = program(
+        "bot", top="sys.stdin = (print(s, end='', file=sys.stderr) or s for s in sys.stdin)"
+    )
+    game, sent = Dealt(Rules(size=8, frogs=2, max_moves=6)), []
+    for game.blue in (["H1", "F4"], ["G2", "E7"], ["B2", "E7"]):
+        sent.append(one_game(echo, game)[2])
+    assert sent[0].endswith("arena\t5\tend\n")
+    assert sent[0] == sent[1] != sent[2]  # A frog on B2 shows in the numbers.
+
+
+def test_what_a_program_does_wrong_costs_only_itself():
+    harmless = {
+        "rubbish": "print('arena', 'x' * 50_000); sys.stdout.flush(); os.write(1, b'\\xff\\0\\n')",
+        "old_id": "print(f'arena {int(id) - 1} shoot Z99')",
+        "two_answers": "reply += f'arena {id} shoot Z99\\n'",
+    }
+    faulty = {
+        "endless_line": ("timeout", "while True: os.write(1, b'x' * 9999)"),
+        "not_utf_8": ("illegal_move", "os.write(1, b'arena %s \\xff\\n' % id.encode()); continue"),
+        "hog": ("memory", "kept = [b'x' * 2**20 for _ in range(500)]"),
+    }
+    players = [program(name, move=code) for name, code in harmless.items()]
+    players += [program(name, move=code) for name, (_, code) in faulty.items()]
+    document = tournament(
+        *players,
+        {"strategy": "scatter", "baseline": True},
+        format="gauntlet",
+        rules=SMALL,
+        limits={"move_seconds": 0.3, "memory_mb": 64},
+    )
+    results = arena.run(document, workers=2, quiet=True)
+    games = results.player_games.merge(results.games[["game", "termination"]])
+    endings = set(
+        games.query("player != 'scatter'")[["player", "termination"]].itertuples(False, None)
+    )
+    assert endings == {(n, "finished") for n in harmless} | {(n, f[0]) for n, f in faulty.items()}
+    assert not games.query("player == 'scatter'").forfeited.any()
+    assert "shoot Z99" in log(results, "two_answers")
+
+
+@pytest.mark.parametrize("isolation", ["sandbox", "none"])
+def test_one_process_plays_many_games_each_from_start_to_end(isolation):
+    say = "print(os.getpid(), verb, file=sys.stderr)"
+    results = play(program("bot", start=say, end=say), games=3, isolation=isolation)
+    lines = [line.split()[2:] for line in log(results, "bot").splitlines() if "[game" in line]
+    assert [verb for _, verb in lines] == ["start", "end"] * 3
+    assert (len({pid for pid, _ in lines}), forfeits(results)) == (1, [])
+
+
+def test_a_program_that_exits_after_each_game_is_started_again_and_told():
+    results = play(program("bot", end="print(reply, end='', flush=True); sys.exit()"), games=3)
+    assert forfeits(results) == []
+    assert log(results, "bot").count("exits between games") == 1
+
+
+def test_check_shows_the_exchange_and_the_fix():
+    player = program("bot", start="sys.stdout.write(reply); continue")
+    config = write(tournament(limits={"startup_seconds": 0.2}))
+    output = cli("check", shlex.join(player["command"]), "--config", config, status=1).stdout
+    assert "FAIL    does not load: it gave no answer" in output
+    assert "  arena→1→start\nThe last lines that Arena received:\n  arena 1 ready\n" in output
+    assert "Flush standard output after each answer." in flat(output)
+
+
+def test_the_exchange_in_the_docs_is_a_real_one():
+    [shown] = code_blocks("docs/programs.md", "text")
+    Path("bot.js").write_text(code_blocks("docs/programs.md", "js")[0])
+    require_tools("node")
+    game = FrogFinder(Rules(size=2, frogs=1, max_moves=2))
+    echo = "require('fs').readFileSync('bot.js', 'utf8')"
+    Path("spy.js").write_text(
+        "process.stdin.on('data', (data) => process.stderr.write(data));\n"
+        "const say = console.log;\n"
+        "console.log = (line) => { console.error(' '.repeat(40) + line); say(line); };\n"
+        f"eval({echo});"
+    )
+    player = {"command": "node spy.js", "files": ["bot.js"], "params": {"depth": 3}}
+    assert one_game(player, game)[2].replace("\t", "→") == shown
