@@ -24,10 +24,10 @@ def confirm_runtime(name: str, runtime: Runtime | None, conditions: Conditions) 
         return
     memory_mb, sandboxed = conditions.limits.memory_mb, conditions.isolation == "sandbox"
     command = [runtime.name, *_DO_NOTHING[runtime.family]]
-    launch = launches.for_program(command, runtime, (), memory_mb, sandboxed)
     limits = BatchLimits(_CONTROL_SECONDS, memory_mb, SCRATCH_MB, _CONTROL_TASKS)
     with tempfile.TemporaryDirectory() as folder:
-        outcome = batch.run(launch, folder, limits)
+        launch = launches.for_program(command, runtime, folder, (), memory_mb, sandboxed)
+        outcome = batch.run(launch, limits)
     if outcome.failure:
         raise toolchain_trouble(
             name,

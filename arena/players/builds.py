@@ -104,8 +104,9 @@ class _Builder:
             raise InvalidSubmission(f"its build {outcome.failure}{cause}", outcome.output)
 
     def _run(self, command: Sequence[str], folder: Path) -> Outcome:
-        launch = launches.for_build(command, self._program.compiler, self._limits, self._sandboxed)
-        return batch.run(launch, str(folder), self._limits)
+        compiler, limits = self._program.compiler, self._limits
+        launch = launches.for_build(command, compiler, str(folder), limits, self._sandboxed)
+        return batch.run(launch, limits)
 
 
 def _hash(*parts: object) -> str:

@@ -42,11 +42,11 @@ class Outcome(NamedTuple):
     """By the system."""
 
 
-def run(launch: Launch, folder: str, limits: BatchLimits) -> Outcome:
-    """Run a command in `folder`. None of its processes is left afterward."""
+def run(launch: Launch, limits: BatchLimits) -> Outcome:
+    """Run a command. None of its processes is left afterward."""
     temporary = tempfile.mkdtemp(prefix="build-")
     try:
-        batch = _Batch(launch, folder, temporary, limits)
+        batch = _Batch(launch, temporary, limits)
         try:
             exceeded = batch.wait()
         finally:
@@ -64,10 +64,10 @@ def run(launch: Launch, folder: str, limits: BatchLimits) -> Outcome:
 
 
 class _Batch:
-    def __init__(self, launch: Launch, folder: str, temporary: str, limits: BatchLimits) -> None:
-        self._folders = folder, temporary
+    def __init__(self, launch: Launch, temporary: str, limits: BatchLimits) -> None:
+        self._folders = launch.folder, temporary
         self._limits = limits
-        self._max_bytes = scratch.folder_bytes(folder, sys.maxsize) + limits.disk_mb * MB
+        self._max_bytes = scratch.folder_bytes(launch.folder, sys.maxsize) + limits.disk_mb * MB
         self._printed = OutputBuffer()
         self._output, prints = os.pipe()
         no_input = os.open(os.devnull, os.O_RDONLY)
@@ -81,7 +81,7 @@ class _Batch:
                     stderr=prints,
                     pass_fds=(no_input, prints),
                     env=interpreter.environment(temporary),
-                    cwd=folder,
+                    cwd=os.sep,
                     start_new_session=True,
                 )
         finally:

@@ -14,11 +14,14 @@ from arena.sandbox.orphans import exit_with_parent
 from arena.sandbox.syscalls import SYSTEM_SIGNALS, Profile
 
 READY = b"arena 0 ready\n"
-"""The launcher writes this last, so that its own failures are told from the program's."""
+GO = b"\n"
+"""The launcher writes `READY` and waits for this, so its failures are told from the program's."""
 _CANNOT_RUN = 126  # As in a shell.
 
 
 class Launch(NamedTuple):
+    folder: str
+    """The launcher starts elsewhere, or a relative LD_LIBRARY_PATH would load code from here."""
     executable: str
     options: Sequence[str]
     """Arena's own, in which `$TMPDIR` stands for the temporary folder."""
@@ -48,6 +51,7 @@ def main() -> None:
     for descriptor, standard in ((input_fd, 0), (output_fd, 1)):
         os.dup2(descriptor, standard)
         os.close(descriptor)
+    os.chdir(launch.folder)
     set_resource_limits(dict(launch.rlimits))
     confinement.prepare()
     if launch.sandboxed:
@@ -55,6 +59,7 @@ def main() -> None:
         profile = Profile.BUILD if launch.is_build else Profile.PROGRAM
         confinement.confine(launch.readable, writable, launch.runnable, profile)
     os.write(1, READY)
+    os.read(0, len(GO))
     _become(launch)
 
 

@@ -38,6 +38,7 @@ _UTF_8 = {"LANG": "C.UTF-8"}
 def for_program(
     command: Sequence[str],
     runtime: Runtime | None,
+    folder: str,
     own: Sequence[str],
     memory_mb: int,
     sandboxed: bool,
@@ -45,6 +46,7 @@ def for_program(
     """With no runtime, the command starts with one of the program's own files."""
     loaders = [path for pattern in _LOADERS for path in glob.glob(pattern) if Path(path).exists()]  # noqa: PTH207
     return Launch(
+        folder=folder,
         executable=runtime.executable if runtime else command[0],
         options=_options(runtime, memory_mb),
         arguments=command[1:],
@@ -57,16 +59,24 @@ def for_program(
 
 
 def for_build(
-    command: Sequence[str], compiler: Runtime | None, limits: BatchLimits, sandboxed: bool
+    command: Sequence[str],
+    compiler: Runtime | None,
+    folder: str,
+    limits: BatchLimits,
+    sandboxed: bool,
 ) -> Launch:
-    """It runs in the folder to build. With no compiler, the command starts with a file there."""
+    """With no compiler, the command starts with a file in the folder."""
     toolchains = _toolchains(compiler)
-    folders = [str(Path(toolchain.executable).parent) for toolchain in toolchains]
+    search_path = [str(Path(toolchain.executable).parent) for toolchain in toolchains]
     return Launch(
+        folder=folder,
         executable=compiler.executable if compiler else command[0],
         options=_options(compiler, limits.memory_mb),
         arguments=command[1:],
-        environment={**_UTF_8, "PATH": os.pathsep.join([*folders, "/usr/local/bin", os.defpath])},
+        environment={
+            **_UTF_8,
+            "PATH": os.pathsep.join([*search_path, "/usr/local/bin", os.defpath]),
+        },
         rlimits=list(resource_limits(limits.memory_mb, limits.disk_mb).items()),
         sandboxed=sandboxed,
         readable=[*system_paths(), *(path for each in toolchains for path in each.readable)],

@@ -222,13 +222,16 @@ class MeteredProcess:
         """Raise `Forfeit` unless the process is alive and within its limits on memory and files."""
         alive, resident_bytes = self._meter.status()
         if not alive:
-            raise self._crash()
+            return self._found_ended()
         self.resident_bytes = max(self.resident_bytes, resident_bytes)
         if resident_bytes - self.leftovers.resident_bytes > self._memory_mb * MB:
             raise Forfeit(Termination.MEMORY, f"used more than its {self._memory_mb} MB of memory")
         temporary_bytes = self._folder_bytes() + self._meter.deleted_bytes()
         if temporary_bytes - self.leftovers.temporary_bytes > SCRATCH_MB * MB:
             raise Forfeit(Termination.MEMORY, f"kept more than {SCRATCH_MB} MB of temporary files")
+
+    def _found_ended(self) -> None:
+        raise self._crash()
 
     def usage(self) -> Usage:
         """Measure the process between two games, which also serves as an inspection."""
@@ -244,14 +247,14 @@ class MeteredProcess:
     def _crash(self) -> Forfeit:
         # The pipes close a moment before the exit status is there.
         wall = WallClock(self._meter)
-        while self._meter.status().alive and wall.seconds < 1:
+        while (status := self._child.poll()) is None and wall.seconds < 1:
             time.sleep(0.001)
             wall.tick()
-        still_running = self._meter.status().alive
+        if status is None:  # Closing it kills it, which must not pass for the machine's doing.
+            is_alive = self._meter.status().alive
+            reason = "closed its pipe to the referee" if is_alive else "ended its main thread"
         self.close()
-        if still_running:
-            return Forfeit(Termination.CRASH, "closed its pipe to the referee")
-        return exit_forfeit(self._child.returncode)
+        return Forfeit(Termination.CRASH, reason) if status is None else exit_forfeit(status)
 
     def _read_output(self) -> bool:
         try:

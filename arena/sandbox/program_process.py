@@ -3,12 +3,14 @@
 import array
 import fcntl
 import os
+import select
 import termios
 import time
 from contextlib import suppress
 from time import perf_counter
 
 from arena.referee.seat import Forfeit
+from arena.sandbox.launcher import GO
 from arena.sandbox.limits import MB
 from arena.sandbox.process import MeteredProcess
 from arena.sandbox.wall_clock import WallClock
@@ -21,7 +23,7 @@ class ProgramProcess(MeteredProcess):
     max_idle_seconds = 5.0
 
     def await_reading(self, line: bytes, limit: float) -> None:
-        """Send a line that needs no answer, and wait until the program has read it.
+        """Let the launcher start the program, and wait until that has read this first line.
 
         That ends its start-up, which is charged to `limit` and not to the first request.
         """
@@ -32,7 +34,7 @@ class ProgramProcess(MeteredProcess):
         )
         try:
             with suppress(BrokenPipeError):
-                os.write(self._requests, line)
+                os.write(self._requests, GO + line)
             while self._unread_bytes():
                 self._read_events(self._poll.poll(1))
                 if wall.is_due():
@@ -48,6 +50,12 @@ class ProgramProcess(MeteredProcess):
         count = array.array("i", [0])
         fcntl.ioctl(self._requests, termios.FIONREAD, count)
         return count[0]
+
+    def _found_ended(self) -> None:
+        """An answer counts however soon the program exits after it, so let reading find the end."""
+        events = dict(self._poll.poll(0)).get(self._replies, 0)
+        if not events & select.POLLHUP:
+            super()._found_ended()
 
     def drain(self) -> None:
         """Collect standard output too, where a line may have followed the last answer."""

@@ -81,7 +81,9 @@ def _find(name: str, search_path: str) -> Runtime:
     interpreters = [find(word) for word in shebang(real)[:1]]
     prefixes = _prefixes(executable, real)
     readable = [
-        *_inside(prefixes, [*_LIBRARY_FOLDERS, "pyvenv.cfg", f"share/{_stem(name)}*"]),
+        *_inside(prefixes, [*_LIBRARY_FOLDERS, "pyvenv.cfg"]),
+        # In ~/.local, that folder holds the user's own data.
+        *_inside((p for p in prefixes if p.name != ".local"), [f"share/{_stem(name)}*"]),
         *(path for prefix in prefixes for path in _java_settings(prefix)),
         *filter(os.path.exists, _OPENSSL_SETTINGS),
         *libraries,

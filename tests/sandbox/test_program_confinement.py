@@ -93,3 +93,10 @@ def test_a_program_that_ignores_its_input_dies_with_its_worker():
     worker.kill()
     process.communicate(timeout=30)
     assert children and all_gone(children)
+
+
+def test_no_library_is_loaded_from_a_submission_before_it_is_confined(monkeypatch):
+    require_sandbox()
+    monkeypatch.setenv("LD_LIBRARY_PATH", "own")
+    submission("team", {"own/libm.so.6": "The launcher's Python would fail to load this."})
+    assert len(arena.run(tournament("team", "scatter", rules=SMALL, workers=1)).standings) == 2

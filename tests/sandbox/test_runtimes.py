@@ -38,13 +38,14 @@ def test_a_program_in_the_homes_own_bin_is_granted_alone(home):
     assert granted("frogsh", home) == {"bin/frogsh"}
 
 
-def test_a_link_leads_to_the_libraries_of_the_real_installation_and_not_to_its_other_data(home):
-    (home / "bin/frogsh").symlink_to(install_shell(home / ".local/bin/frogsh"))
+@pytest.mark.parametrize(("prefix", "shared"), [("opt", ["share/frogsh-2"]), (".local", [])])
+def test_a_link_leads_to_the_real_installations_libraries_and_no_other_data(home, prefix, shared):
+    (home / "bin/frogsh").symlink_to(install_shell(home / prefix / "bin/frogsh"))
     for folder in ("lib", "share/frogsh-2", "share/keyrings", "state"):
-        (home / ".local" / folder).mkdir(parents=True)
-    (home / ".local/lib64").symlink_to(home)
-    expected = {"bin", "bin/frogsh", "lib", "share/frogsh-2"}
-    assert granted("frogsh", home) == {f".local/{path}" for path in expected}
+        (home / prefix / folder).mkdir(parents=True)
+    (home / prefix / "lib64").symlink_to(home)
+    expected = "bin", "bin/frogsh", "lib", *shared
+    assert granted("frogsh", home) == {f"{prefix}/{path}" for path in expected}
 
 
 def test_a_relative_entry_of_the_path_finds_nothing(monkeypatch):

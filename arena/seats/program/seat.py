@@ -1,5 +1,6 @@
 """A program in a child process, which is sent lines and answers in lines."""
 
+import os
 from typing import Any
 
 from arena.game import Game, IllegalMove
@@ -20,10 +21,10 @@ class ProgramSeat(ProcessSeat[ProgramProcess]):
     def __init__(self, player: Player, conditions: Conditions, game: Game) -> None:
         super().__init__(conditions.limits, conditions.isolation == "sandbox")
         assert player.source and player.program
-        self._home = player.source.home
         self._launch = launches.for_program(
             player.program.command,
             player.program.runtime,
+            player.source.home,
             player.source.paths,
             conditions.limits.memory_mb,
             self._sandboxed,
@@ -35,7 +36,7 @@ class ProgramSeat(ProcessSeat[ProgramProcess]):
     def _start_process(self) -> ProgramProcess:
         self._answers, self._messages.last_id = Answers(self._printed.write), 0
         process = ProgramProcess(
-            self._launch.command(), self._home, self._limits.memory_mb, self._printed, self._answers
+            self._launch.command(), os.sep, self._limits.memory_mb, self._printed, self._answers
         )
         self._await_boot(process, b"")
         return process

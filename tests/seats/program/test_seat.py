@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import time
 from contextlib import closing
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from arena.referee.conditions import Limits
 from arena.referee.seeds import GameSeeds
 from arena.report.listener import ReportListener
 from arena.runner.prepare import prepare_run
+from arena.sandbox.process import MeteredProcess
 from arena.sandbox.program_process import ProgramProcess
 from arena.seats.program.seat import ProgramSeat
 from driving import (
@@ -67,6 +69,9 @@ MISTAKES = {
     "sys.exit()": r"crash: crashed \(exit status 0\): it exited before the end of its input",
     "1 / 0": r"crash: crashed \(exit status 1\)$",
     "os.kill(os.getpid(), 9)": r"crash: crashed \(Killed\)",
+    "import ctypes, threading as t; t.Timer(9, int).start(); ctypes.CDLL(None).pthread_exit(0)": (
+        "crash: ended its main thread"
+    ),
     "reply = f'arena {id} shoot Z99\\n'": "illegal_move: .* off the board",
 }
 
@@ -84,6 +89,16 @@ def test_a_program_that_never_reads_does_not_start(monkeypatch):
     monkeypatch.setattr(ProgramProcess, "max_idle_seconds", 0.2)
     [fault], _, _ = one_game(program("bot", top="time.sleep(99)"))
     assert fault.reason.endswith("it never read its input")
+
+
+def test_however_quickly_it_exits_the_fault_is_its_own_and_its_last_answer_counts(monkeypatch):
+    inspect = MeteredProcess.inspect
+    monkeypatch.setattr(MeteredProcess, "inspect", lambda self: (time.sleep(0.05), inspect(self)))
+    monkeypatch.setattr("arena.sandbox.process._SECONDS_BETWEEN_INSPECTIONS", 0)
+    [fault], _, _ = one_game({"command": "true"})
+    assert fault.reason.endswith("it exited before the end of its input")
+    _, record, _ = one_game(program("bot", move="os.write(1, reply.encode()); os._exit(0)"))
+    assert (record.termination, len(record.moves)) == ("crash", 2)
 
 
 def test_the_end_of_its_input_tells_it_to_exit():
