@@ -1,3 +1,4 @@
+import compileall
 import fcntl
 import importlib
 import os
@@ -45,6 +46,9 @@ def pytest_configure(config):
     # pytest's workers inherit this. NumPy's threads would spin on the other workers' cores.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     config.pluginmanager.register(Turns())
+    # Under PYTHONDONTWRITEBYTECODE, each of the tests' many processes would compile Arena anew.
+    for folder in ("arena", "strategies"):
+        compileall.compile_dir(ROOT / folder, quiet=2)
 
 
 @pytest.fixture(autouse=True)
