@@ -1,5 +1,6 @@
 import os
 import pty
+import re
 import select
 import shutil
 import subprocess
@@ -8,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import arena
-from driving import ARENA, BOTS, cli, eventually, tournament, write
+from driving import ARENA, BOTS, cli, eventually, log, play, program, tournament, write
 
 pytestmark = pytest.mark.slow
 
@@ -85,3 +86,18 @@ def test_breakpoints_and_tracebacks_work_in_debug(run):
     done = cli("replay", "run", 1, "--debug", "Bot", input="p view.color.value\nc\n", status=1)
     assert "'red'" in done.stdout
     assert "ZeroDivisionError" in done.stderr
+
+
+def test_a_programs_written_input_is_what_it_was_sent_and_can_end_at_a_move():
+    echo = "sys.stdin = (print(s, end='', file=sys.stderr) or s for s in sys.stdin)"
+    rules, limits = {"size": 4, "frogs": 2, "max_moves": 6}, {"game_seconds": 9}
+    results = play(program("bot", top=echo), games=1, rules=rules, limits=limits, seed=1)
+    sent = "".join(re.findall(r"(?m)^\[game 1\] (.*\n)", log(results, "bot")))
+    debug = "replay", results.folder, 1, "--debug", "bot", "--write-input", "input.txt"
+    cli(*debug)
+    assert "\ntime_left\t8." in sent and Path("input.txt").read_text() == sent
+
+    moves = results.moves()
+    cli(*debug, "--ply", moves.ply[moves.player == "bot"].iloc[1])
+    assert Path("input.txt").read_text() == "".join(sent.partition("arena\t3\tmove\n")[:2])
+    assert "--ply goes with --write-input" in cli(*debug[:-2], "--ply", 1, status=2).stderr
