@@ -12,18 +12,18 @@ from arena.sandbox import batch, launches
 from arena.sandbox.batch import BatchLimits, Outcome
 from arena.sandbox.limits import SCRATCH_MB
 from arena.sandbox.runtimes import Runtime
+from arena.sandbox.toolchains import toolchain
 from arena.text import one_line
 
-_DO_NOTHING = {"node": ("-e", ""), "python": ("-c", ""), "java": ("-version",)}
 _CONTROL_SECONDS, _CONTROL_TASKS = 60, 256
 
 
 def confirm_runtime(name: str, runtime: Runtime | None, conditions: Conditions) -> None:
     """Return unless the runtime of a program that did not start fails with no program too."""
-    if not runtime or runtime.family not in _DO_NOTHING:
+    if not (runtime and (arguments := toolchain(runtime.name).no_program)):
         return
     memory_mb, sandboxed = conditions.limits.memory_mb, conditions.isolation == "sandbox"
-    command = [runtime.name, *_DO_NOTHING[runtime.family]]
+    command = [runtime.name, *arguments]
     limits = BatchLimits(_CONTROL_SECONDS, memory_mb, SCRATCH_MB, _CONTROL_TASKS)
     with tempfile.TemporaryDirectory() as folder:
         launch = launches.for_program(command, runtime, folder, (), memory_mb, sandboxed)
@@ -50,8 +50,8 @@ def confirm_build_failure(
     for place in (folder, os.environ.get("TMPDIR") or tempfile.gettempdir()):
         if is_short(place):
             raise toolchain_trouble(name, f"the disk of {place} is full or nearly so")
-    if compiler and compiler.family in launches.EMPTY_SOURCES:
-        file, text = launches.EMPTY_SOURCES[compiler.family]
+    if compiler and (empty_source := toolchain(compiler.name).empty_source):
+        file, text = empty_source
         with tempfile.TemporaryDirectory() as empty:
             Path(empty, file).write_text(text)
             control = build([compiler.name, file], Path(empty))

@@ -17,7 +17,7 @@ from arena.players.bot_file import BOT_FILE, is_bot_file, read_bot_file
 from arena.players.locate import hashed_player
 from arena.players.player import Exclusion, ExclusionKind, Player, PlayerSpec, Program
 from arena.players.snapshot import Snapshot, file_hash
-from arena.sandbox import runtimes
+from arena.sandbox import runtimes, toolchains
 from arena.sandbox.runtimes import Runtime
 from arena.text import one_line
 
@@ -41,7 +41,7 @@ def command_of(text: str, home: Path) -> tuple[str, ...]:
         first, *arguments = shlex.split(text)
     except ValueError:
         return ()
-    is_runtime = runtimes.is_known(first) or shutil.which(first)
+    is_runtime = toolchains.is_known(first) or shutil.which(first)
     names_a_file = any(_named_paths(word, home) for word in arguments)
     is_executable = "/" in first and shutil.which(home / first)
     return (first, *arguments) if is_executable or (is_runtime and names_a_file) else ()
@@ -75,7 +75,7 @@ def from_command(spec: PlayerSpec, home: Path, command: Sequence[str]) -> Player
 
     snapshot = Snapshot()
     code = [*command, snapshot.digest(own)]
-    if runtime and not runtimes.is_known(runtime.name):  # It may well be the player itself.
+    if runtime and not toolchains.is_known(runtime.name):  # It may well be the player itself.
         code.append(file_hash(Path(runtime.executable)))
     snapshot.watch_listings(own)
     source = Source("", str(home), files=tuple(map(str, own)))
@@ -89,7 +89,7 @@ def _runtime_name(first: str, home: Path) -> str:
         return "" if (home / first).is_file() and not shutil.which(first) else first
     path = Path(os.path.normpath(home / os.path.expanduser(first)))  # noqa: PTH111
     is_elsewhere = path.parent.name == "bin" and not path.is_relative_to(home)
-    return str(path) if is_elsewhere or runtimes.is_known(first) else ""
+    return str(path) if is_elsewhere or toolchains.is_known(first) else ""
 
 
 def _named_paths(word: str, home: Path) -> list[Path]:

@@ -13,6 +13,7 @@ from arena.sandbox.interpreter import system_paths
 from arena.sandbox.launcher import Launch
 from arena.sandbox.limits import resource_limits
 from arena.sandbox.runtimes import Runtime
+from arena.sandbox.toolchains import CALLED_BY_SCRIPTS, HEAP_PERCENT, toolchain
 
 _LOADERS = ("/lib*/ld-*", "/nix/store")
 _SYSTEM_TOOLS = (
@@ -23,15 +24,6 @@ _SYSTEM_TOOLS = (
         for folder in ("bin", "include", "lib", "lib64", "libexec", "share")
     ),
 )
-_CALLED_BY_SCRIPTS = ("javac", "node", "rustc")  # A Makefile or a shell may call these.
-_EMPTY_C = "int main(void) { return 0; }"
-EMPTY_SOURCES = {
-    **dict.fromkeys(["cc", "gcc", "clang"], ("empty.c", _EMPTY_C)),
-    **dict.fromkeys(["c++", "g++", "clang++"], ("empty.cpp", _EMPTY_C)),
-    "javac": ("Empty.java", "class Empty {}"),
-    "rustc": ("empty.rs", "fn main() {}"),
-}
-"""The compilers that Arena knows, each with a file that it must be able to build."""
 _UTF_8 = {"LANG": "C.UTF-8"}
 
 
@@ -66,8 +58,8 @@ def for_build(
     sandboxed: bool,
 ) -> Launch:
     """With no compiler, the command starts with a file in the folder."""
-    toolchains = _toolchains(compiler)
-    search_path = [str(Path(toolchain.executable).parent) for toolchain in toolchains]
+    compilers = _compilers(compiler)
+    search_path = [str(Path(each.executable).parent) for each in compilers]
     return Launch(
         folder=folder,
         executable=compiler.executable if compiler else command[0],
@@ -79,7 +71,7 @@ def for_build(
         },
         rlimits=list(resource_limits(limits.memory_mb, limits.disk_mb).items()),
         sandboxed=sandboxed,
-        readable=[*system_paths(), *(path for each in toolchains for path in each.readable)],
+        readable=[*system_paths(), *(path for each in compilers for path in each.readable)],
         runnable=[".", *build_tools(compiler)],
         is_build=True,
     )
@@ -87,31 +79,20 @@ def for_build(
 
 def build_tools(compiler: Runtime | None) -> list[str]:
     """Return the installed programs, headers and libraries that a build may use."""
-    tools = [path for each in _toolchains(compiler) for path in (*each.runnable, *each.tools)]
+    tools = [path for each in _compilers(compiler) for path in (*each.runnable, *each.tools)]
     return [*filter(os.path.exists, _SYSTEM_TOOLS), *tools]
 
 
-def _toolchains(compiler: Runtime | None) -> list[Runtime]:
-    toolchains = [compiler] if compiler else []
-    if not (compiler and compiler.family in EMPTY_SOURCES):
-        for name in _CALLED_BY_SCRIPTS:
+def _compilers(compiler: Runtime | None) -> list[Runtime]:
+    compilers = [compiler] if compiler else []
+    if not (compiler and toolchain(compiler.name).empty_source):
+        for name in CALLED_BY_SCRIPTS:
             with suppress(ArenaError):
-                toolchains.append(runtimes.find(name))
-    return toolchains
+                compilers.append(runtimes.find(name))
+    return compilers
 
 
 def _options(runtime: Runtime | None, memory_mb: int) -> list[str]:
-    """Left alone, a garbage collector sizes its heap by the machine, and outgrows the limit."""
-    java = [
-        f"-XX:MaxRAM={memory_mb}m",
-        "-XX:MaxRAMPercentage=70",
-        "-XX:ActiveProcessorCount=1",  # That also selects the serial collector.
-        "-XX:-UsePerfData",
-        "-Djava.io.tmpdir=$TMPDIR",
-    ]
-    by_family = {
-        "java": java,
-        "javac": [f"-J{option}" for option in java],
-        "node": [f"--max-old-space-size={memory_mb * 7 // 10}"],
-    }
-    return by_family.get(runtime.family, []) if runtime else []
+    options = toolchain(runtime.name).options if runtime else ()
+    heap_mb = memory_mb * HEAP_PERCENT // 100
+    return [option.format(memory_mb=memory_mb, heap_mb=heap_mb) for option in options]

@@ -12,30 +12,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arena.errors import ArenaError
+from arena.sandbox.toolchains import family, toolchain
 from arena.text import one_line
 
 _ASK_SECONDS = 60
 _LIBRARY_FOLDERS = ("lib", "lib64", "libexec")
 _TOOL_FOLDERS = ("bin", "include", "*-linux-*")
 _OPENSSL_SETTINGS = ("/etc/ssl/openssl.cnf", "/etc/pki/tls/openssl.cnf", "/etc/crypto-policies")
-_JAVA_HOME = r"java\.home = (.+?)(?:/jre)?"
-
-
-class _Known(NamedTuple):
-    """How to ask a runtime where it is, which passes through any version manager's stand-in."""
-
-    question: tuple[str, ...]
-    answer: str = r"(/.+)"
-    executable: str = "{answer}"
-
-
-_KNOWN = {
-    "node": _Known(("-p", "process.execPath")),
-    "python": _Known(("-I", "-c", "import sys; print(sys.executable)")),
-    "java": _Known(("-XshowSettings:properties", "-version"), _JAVA_HOME, "{answer}/bin/java"),
-    "javac": _Known(("-J-XshowSettings:properties", "-version"), _JAVA_HOME, "{answer}/bin/javac"),
-    "rustc": _Known(("--print", "sysroot"), executable="{answer}/bin/rustc"),
-}
 
 
 class Runtime(NamedTuple):
@@ -49,19 +32,6 @@ class Runtime(NamedTuple):
     readable: tuple[str, ...]
     tools: tuple[str, ...]
     """The folders that only a build may use."""
-
-    @property
-    def family(self) -> str:
-        return family(self.name)
-
-
-def family(name: str) -> str:
-    """Return a program's name without its folder and version: `python` for `bin/python3.12`."""
-    return re.sub(r"-?[\d.]+$", "", Path(name).name).replace("nodejs", "node")
-
-
-def is_known(name: str) -> bool:
-    return family(name) in _KNOWN
 
 
 def find(name: str) -> Runtime:
@@ -115,11 +85,11 @@ def _behind_version_manager(found: Path) -> Path:
     if found.name == "cargo" and (rustc := found.with_name("rustc")).exists():
         cargo = _behind_version_manager(rustc).with_name("cargo")
         return cargo if cargo.exists() else found
-    if not (known := _KNOWN.get(family(found.name))):
+    if not (location := toolchain(found.name).location):
         return found
-    output = _output([str(found), *known.question])
-    for answer in re.findall(rf"(?m)^\s*{known.answer}$", output):
-        if (executable := Path(known.executable.format(answer=answer))).is_file():
+    output = _output([str(found), *location.question])
+    for answer in re.findall(rf"(?m)^\s*{location.answer}$", output):
+        if (executable := Path(location.executable.format(answer=answer))).is_file():
             return executable
     raise ArenaError(f"{found} does not work: {one_line(output[-300:]).rstrip('.')}.")
 
