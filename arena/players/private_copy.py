@@ -16,6 +16,9 @@ _MAX_MB, _MAX_FILES, _MAX_DEPTH = 2048, 50_000, 50
 _NOT_CONTENT = frozenset({".git", ".hg", ".venv", "__pycache__", ".DS_Store"})
 # A saved run holds a seed. Tools such as Cargo tag their caches.
 _MARKS_OF_OTHER_FOLDERS = ("games.sqlite", "CACHEDIR.TAG")
+_COMPILED_SUFFIXES = (".a", ".class", ".exe", ".gch", ".jar", ".o", ".obj")
+_COMPILED_STARTS = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")  # Linux and macOS.
+_LONG_AGO = 315_619_200  # In 1980, as early as a zip file's dates go.
 
 
 class Listing(NamedTuple):
@@ -64,10 +67,18 @@ def content_hash(root: Path, listing: Listing) -> str:
 
 
 def copy(root: Path, listing: Listing, target: Path) -> None:
+    """Make and javac go by dates. Compiled code may be stale or foreign, so it is made old."""
     for folder in listing.folders:
         (target / folder.relative_to(root)).mkdir()
     for file in listing.files:
-        shutil.copyfile(file, target / file.relative_to(root))
+        copied = shutil.copyfile(file, target / file.relative_to(root))
+        modified = _LONG_AGO if _is_compiled(copied) else file.stat().st_mtime
+        os.utime(copied, (modified, modified))
+
+
+def _is_compiled(file: Path) -> bool:
+    with file.open("rb") as stream:
+        return file.suffix in _COMPILED_SUFFIXES or stream.read(4) in _COMPILED_STARTS
 
 
 def make_runnable(folder: Path) -> Listing:
