@@ -7,7 +7,6 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -16,7 +15,7 @@ from arena.sandbox import interpreter, scratch
 from arena.sandbox.affinity import pinned_to_core
 from arena.sandbox.launcher import READY, Launch
 from arena.sandbox.limits import MB, Usage
-from arena.sandbox.meter import meter_for
+from arena.sandbox.meter import meter_for, process_group
 from arena.sandbox.output import OutputBuffer
 from arena.sandbox.syscalls import SYSTEM_SIGNALS
 from arena.text import one_line
@@ -117,10 +116,9 @@ class _Batch:
     def _usage(self) -> Usage:
         """Add up the process group, which nothing in the sandbox can leave."""
         members = []
-        for pid in _process_ids():
+        for pid in process_group(self._child.pid):
             with suppress(Exception):  # It has just ended, and each meter has its own errors.
-                if os.getpgid(pid) == self._child.pid:
-                    members.append(meter_for(pid).usage(0))
+                members.append(meter_for(pid).usage(0))
             if len(members) > self._limits.tasks:
                 break
         return Usage(*map(sum, zip(*members, strict=True)))
@@ -148,12 +146,3 @@ class _Batch:
         self._read_output(1)  # Until the last process has closed the pipe.
         os.close(self._output)
         return status, self._printed.take()
-
-
-def _process_ids() -> Iterable[int]:
-    if sys.platform == "linux":
-        return (int(name) for name in os.listdir("/proc") if name.isdigit())  # noqa: PTH208
-    else:
-        import psutil
-
-        return psutil.pids()

@@ -3,7 +3,7 @@
 import os
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -43,6 +43,20 @@ def own_queue_seconds() -> float:
         return int(Path("/proc/thread-self/schedstat").read_bytes().split()[1]) / 1e9
     except OSError:
         return 0.0
+
+
+def process_group(leader: int) -> Iterator[int]:
+    """Yield the ids of a process and of all that it has started, unless they left its group."""
+    if sys.platform == "linux":
+        ids = [int(name) for name in os.listdir("/proc") if name.isdigit()]  # noqa: PTH208
+    else:
+        import psutil
+
+        ids = psutil.pids()
+    for pid in ids:
+        with suppress(OSError):  # It has just ended.
+            if os.getpgid(pid) == leader:
+                yield pid
 
 
 def meter_for(pid: int) -> Meter:

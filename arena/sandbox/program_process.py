@@ -12,6 +12,7 @@ from time import perf_counter
 from arena.referee.seat import Forfeit
 from arena.sandbox.launcher import GO
 from arena.sandbox.limits import MB
+from arena.sandbox.meter import process_group
 from arena.sandbox.process import MeteredProcess
 from arena.sandbox.wall_clock import WallClock
 
@@ -45,6 +46,9 @@ class ProgramProcess(MeteredProcess):
         self.total_spent += self.uncharged_seconds()
         self.resident_bytes = 0  # That may have been the launcher's.
         self.inspect()
+
+    def has_children(self) -> bool:
+        return any(pid != self._child.pid for pid in process_group(self._child.pid))
 
     def _unread_bytes(self) -> int:
         count = array.array("i", [0])

@@ -8,6 +8,7 @@ class NoticeKind(Enum):
     LEAKS = auto()
     WAITS = auto()
     EXITS = auto()
+    FORKS = auto()
     SLOW_GAME_OVER = auto()
 
 
@@ -37,6 +38,14 @@ class Notice(NamedTuple):
             NoticeKind.EXITS,
             "exits between games, so it has to be started again. One process plays many games: "
             "go on reading until the input ends.",
+        )
+
+    @classmethod
+    def forks(cls) -> "Notice":
+        return cls(
+            NoticeKind.FORKS,
+            "starts another process, which no limit covers and the sandbox would refuse. In place "
+            "of a script that starts the program, put the program itself in its command.",
         )
 
     @classmethod

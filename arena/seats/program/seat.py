@@ -32,6 +32,7 @@ class ProgramSeat(ProcessSeat[ProgramProcess]):
         self._messages = Messages(conditions, game, player.spec.params)
         self._answers = Answers(self._printed.write)
         self._sent = b""
+        self._has_forked = False
 
     def _start_process(self) -> ProgramProcess:
         self._answers, self._messages.last_id = Answers(self._printed.write), 0
@@ -44,6 +45,7 @@ class ProgramSeat(ProcessSeat[ProgramProcess]):
     def _load(self, process: ProgramProcess) -> None:
         self._sent, self._answers.recent = FIRST_LINE, b""
         process.await_reading(FIRST_LINE, self._limits.startup_seconds)
+        self._has_forked = not self._sandboxed and process.has_children()
 
     def _begin_request(self, seed: int, seat: int) -> bytes:
         already_sent = b"" if self._messages.last_id else FIRST_LINE
@@ -80,6 +82,8 @@ class ProgramSeat(ProcessSeat[ProgramProcess]):
         notices = super().clean_up()
         if self._has_exited_between_games:
             notices.append(Notice.exits())
+        if self._has_forked:
+            notices.append(Notice.forks())
         # A heap that grows from game to game may only be waiting for its garbage collector.
         self.leftovers = self.leftovers._replace(resident_bytes=0, reserved_bytes=0)
         return notices
