@@ -14,15 +14,21 @@ from arena.players import private_copy
 from arena.players.archives import InvalidSubmission
 from arena.players.cache import cached
 from arena.players.player import Player, Program
-from arena.players.programs import excluded
+from arena.players.programs import excluded, not_installed
 from arena.players.snapshot import contents, count_files
 from arena.referee.conditions import Limits
 from arena.sandbox import batch, launches, scratch
 from arena.sandbox.batch import BatchLimits, Outcome
+from arena.sandbox.launches import REFUSAL
 from arena.text import describe_error, one_line
 
 MIN_SECONDS, MIN_MEMORY_MB, DISK_MB, TASKS = 20, 2048, 1024, 128
 _ERROR_LINE = re.compile(r"(?im)^.*\b(error|undefined reference)\b.*$")
+_NO_SHELL = 'No shell reads the build. For a *, write it as in ["sh", "-c", "g++ -o bot *.cpp"].\n'
+_SANDBOX = (
+    "The sandbox may have refused something. A build has only its own folder and the system's "
+    "tools. It cannot use the network, make symbolic links or run chmod, which it does not need.\n"
+)
 
 
 def install(player: Player, limits: Limits, sandboxed: bool, hidden: Container[Path]) -> Player:
@@ -32,11 +38,7 @@ def install(player: Player, limits: Limits, sandboxed: bool, hidden: Container[P
         return player
     try:
         code, folder = _Builder(player.name, program, limits, sandboxed).cached(hidden)
-        if not program.runtime and not (folder / program.command[0]).is_file():
-            made = " after its build" * bool(program.build)
-            raise InvalidSubmission(
-                f"its command runs {program.command[0]}, which is not there{made}"
-            )
+        command = program.command if program.runtime else _own_command(player.name, program, folder)
     except InvalidSubmission as error:
         return excluded(player, error)
     except OSError as error:
@@ -51,9 +53,20 @@ def install(player: Player, limits: Limits, sandboxed: bool, hidden: Container[P
     return replace(
         player,
         source=replace(source, home=str(folder), files=(str(folder), *source.files)),
-        program=Program(program.command, program.runtime),
+        program=Program(command, program.runtime),
         code_hash=_hash(code, player.code_hash),
     )
+
+
+def _own_command(name: str, program: Program, folder: Path) -> tuple[str, ...]:
+    """Return a command that starts with one of the built folder's files."""
+    first, *arguments = program.command
+    if (folder / first).is_file():
+        return (first if "/" in first else f"./{first}", *arguments)
+    if "/" not in first:
+        raise not_installed(name, first)
+    made = " after its build" * bool(program.build)
+    raise InvalidSubmission(f"its command runs {first}, which is not there{made}")
 
 
 class _Builder:
@@ -101,7 +114,13 @@ class _Builder:
             blame.confirm_build_failure(self._name, outcome, program.compiler, folder, self._run)
             first_error = _ERROR_LINE.search(outcome.output)
             cause = f": {one_line(first_error[0])}" if first_error else ""
-            raise InvalidSubmission(f"its build {outcome.failure}{cause}", outcome.output)
+            output = self._hint(outcome.output) + outcome.output
+            raise InvalidSubmission(f"its build {outcome.failure}{cause}", output)
+
+    def _hint(self, output: str) -> str:
+        if any("*" in word and word in output for word in self._program.build):
+            return _NO_SHELL
+        return _SANDBOX if self._sandboxed and REFUSAL.search(output) else ""
 
     def _run(self, command: Sequence[str], folder: Path) -> Outcome:
         compiler, limits = self._program.compiler, self._limits

@@ -146,12 +146,34 @@ def _submitted_command(
         if not (interpreter := runtimes.shebang(folder / first)):
             return (script, *arguments), None
         first, arguments = Path(interpreter[0]).name, [*interpreter[1:], script, *arguments]
-    if not re.fullmatch(r"\w[\w.+-]{0,99}", first):
+    _check_program_name(first)
+    if shutil.which(first) or toolchains.is_known(first):
+        return (first, *arguments), _find(name, first)
+    if build and not is_own:
+        return (first, *arguments), None  # Its build may yet make a file of that name.
+    raise not_installed(name, first)
+
+
+def _check_program_name(word: str) -> None:
+    """Raise for what cannot be a runtime or a compiler that the organizer has yet to install."""
+    if not re.fullmatch(r"\w[\w.+-]{0,99}", word):
         raise InvalidSubmission(
-            f'"{one_line(first, 60)}" is not the name of a program. Write paths with /, and each '
+            f'"{one_line(word, 60)}" is not the name of a program. Write paths with /, and each '
             'word of a list apart, as in ["node", "bot.js"]'
         )
-    return (first, *arguments), _find(name, first)
+    usual = word.lower().removesuffix(".exe")
+    if not shutil.which(word) and (shutil.which(usual) or word.lower().endswith(".exe")):
+        meant = usual if shutil.which(usual) else f"./{word[:-4]}"
+        raise InvalidSubmission(f'{BOT_FILE} names "{word}". Did you mean "{meant}"?')
+
+
+def not_installed(player: str, program: str) -> ArenaError:
+    """Arena cannot tell a misspelled name from a rare language, so the organizer decides."""
+    return ArenaError(
+        f'{one_line(player)} cannot be run on this machine: "{program}" is not installed, or is '
+        f"not on the PATH, and is not one of its files.\nInstall it, or correct its {BOT_FILE} if "
+        "the name is a mistake, or leave this player out. Then run the same command again."
+    )
 
 
 def excluded(player: Player, error: InvalidSubmission) -> Player:

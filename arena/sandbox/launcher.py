@@ -17,6 +17,13 @@ READY = b"arena 0 ready\n"
 GO = b"\n"
 """The launcher writes `READY` and waits for this, so its failures are told from the program's."""
 _CANNOT_RUN = 126  # As in a shell.
+_HINTS = {
+    errno.ENOEXEC: (
+        ' A script needs its runtime first, as in "node bot.js". A compiled program must be built '
+        "for this kind of machine."
+    ),
+    errno.EACCES: ' If that only starts the runtime, name the runtime itself, as in "node bot.js".',
+}
 
 
 class Launch(NamedTuple):
@@ -68,7 +75,7 @@ def _become(launch: Launch) -> NoReturn:
     try:
         os.execve(launch.executable, command, {**os.environ, **launch.environment})
     except OSError as error:
-        hint = " Was it compiled for another kind of machine?" * (error.errno == errno.ENOEXEC)
+        hint = _HINTS.get(error.errno or 0, "")
         print(f"{launch.executable} cannot be run: {error.strerror}.{hint}", file=sys.stderr)
         os._exit(_CANNOT_RUN)
 

@@ -2,6 +2,7 @@
 
 import glob
 import os
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -15,6 +16,8 @@ from arena.sandbox.limits import resource_limits
 from arena.sandbox.runtimes import Runtime
 from arena.sandbox.toolchains import CALLED_BY_SCRIPTS, HEAP_PERCENT, toolchain
 
+REFUSAL = re.compile(r"Permission denied|Operation not permitted|EACCES|EPERM|AccessDenied")
+"""How the sandbox's refusals show in what a program or a build prints."""
 _LOADERS = ("/lib*/ld-*", "/nix/store")
 _SYSTEM_TOOLS = (
     *("/bin", "/lib", "/lib64", "/etc/ld.so.conf", "/etc/ld.so.conf.d", "/nix/store"),

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import subprocess
 from pathlib import Path
 
 import psutil
@@ -73,6 +74,31 @@ def test_make_builds_with_the_system_tools():
     files = {"Makefile": "out/bot: bot.o\n\tmkdir out\n\t$(CC) -o $@ $^", "bot.c": "int main() {}"}
     player = built(submission("team", files, build="make", command="out/bot"))
     assert os.access(Path(player.source.home, "out/bot"), os.X_OK)
+
+
+def test_what_is_stale_or_was_compiled_elsewhere_is_made_again():
+    require_tools("make", "gcc")
+    files = {
+        "Makefile": "bot: bot.o\nbot.o: value.h\nvalue.h: value.txt\n\tcp $< $@",
+        "bot.c": '#include "value.h"\nint main() { return VALUE; }',
+        "value.h": "#define VALUE 1",
+        "value.txt": "#define VALUE 2",
+        "bot.o": "from another machine",
+        "bot": "\x7fELF from another machine",
+    }
+    submission("team", files, build="make", command="bot")
+    for age, name in enumerate(["bot", "bot.o", "value.txt", "value.h", "bot.c"]):
+        os.utime(Path("team", name), (10**9 - age, 10**9 - age))
+    player = built("team")
+    assert subprocess.run(player.program.command, cwd=player.source.home).returncode == 2
+
+
+@pytest.mark.parametrize(
+    ("build", "hint"),
+    [("cat *.sh", "No shell reads the build."), ("chmod +x bot.sh", "The sandbox may have")],
+)
+def test_a_failed_build_is_told_what_differs_from_its_authors_shell(build, hint):
+    assert built(submission("team", build=build)).exclusion.output.startswith(hint)
 
 
 GREEDY = {

@@ -104,6 +104,8 @@ def test_a_folders_copy_has_its_content_and_no_secret():
         ("command = 'sh'\nbuild = 'a && b'", 'For several steps, write ["sh", "-c"'),
         ("command = ['sh bot.sh']", "each word of a list apart"),
         ("command = ['.\\bot.exe']", "Write paths with /"),
+        ("command = 'SH.exe bot.sh'", 'Did you mean "sh"?'),
+        ("command = 'bot.exe'", 'Did you mean "./bot"?'),
         ("command = '../rival/bot'", "which is outside its folder"),
         ("command = './bot'", "its command runs ./bot, which is not there"),
         (f"command = './{'x' * 300}'", "too long"),
@@ -123,9 +125,11 @@ def test_a_submission_cannot_name_a_program_that_is_not_on_the_path():
     assert player.program.runtime.executable == shutil.which("sh")
 
 
-@pytest.mark.parametrize("key", ["command", "build"])
-def test_a_missing_runtime_or_compiler_stops_the_run(key):
-    submission("team", **{key: ["frogc", "bot.sh"]})
+@pytest.mark.parametrize(
+    "bot", [{"command": "frogc bot.sh"}, {"build": "frogc"}, {"build": "true", "command": "frogc"}]
+)
+def test_a_missing_runtime_or_compiler_stops_the_run(bot):
+    submission("team", **bot)
     with pytest.raises(
         arena.ArenaError, match=r'team cannot be run .* "frogc" is not installed'
     ) as stop:

@@ -5,10 +5,15 @@ from typing import NamedTuple
 
 from arena.game import Termination
 from arena.referee.seat import Cause, Forfeit
+from arena.sandbox.launches import REFUSAL
 from arena.seats.program.answers import MARKED_LINE
+from arena.text import one_line
 
 _SHOWN_LINES, _SHOWN_CHARACTERS = 6, 90
-_REFUSAL = re.compile(r"Permission denied|Operation not permitted|EACCES|EPERM|AccessDenied")
+_EXCEPTION = re.compile(r"(?m)^(?:Exception in thread |[\w.]*(?:Error|Exception)\b).*")
+_OUT_OF_MEMORY = re.compile(
+    r"MemoryError|heap out of memory|std::bad_alloc|memory allocation of \d+ bytes failed"
+)
 _SANDBOX = (
     "The sandbox may have refused something. A program can read only its own folder, or the files "
     "that its command and its files name. It can write only in $TMPDIR, and cannot start a process "
@@ -37,14 +42,19 @@ def explained(fault: Forfeit, exchange: Exchange, sandboxed: bool) -> Forfeit:
     """Return the fault with its likely cause, and with the exchange in place of a traceback."""
     reason, mistake = fault.reason, _mistake(fault, exchange)
     parts = [_shown("sent", exchange.sent), _shown("received", exchange.received)]
+    if exceptions := _EXCEPTION.findall(exchange.printed):  # A long stack trace would hide it.
+        parts.append(f"The last error that it printed: {one_line(exceptions[-1])}\n")
     if mistake:
         parts.append(f"It {mistake.cause}. {mistake.fix}\n")
         # A program that was only slow may look the same, and a reason must not vary by chance.
         if fault.cause is not Cause.OVERTIME:
             reason += f": it {mistake.cause}"
-    if sandboxed and _REFUSAL.search(exchange.printed):
+    if sandboxed and REFUSAL.search(exchange.printed):
         parts.append(f"{_SANDBOX}\n")
-    return Forfeit(fault.termination, reason, "".join(parts), fault.cause)
+    text, is_crash = "".join(parts), fault.termination == Termination.CRASH
+    if is_crash and not (mistake or fault.cause) and _OUT_OF_MEMORY.search(exchange.printed):
+        return Forfeit(Termination.MEMORY, f"{reason}: it ran out of memory", text, Cause.NO_MEMORY)
+    return Forfeit(fault.termination, reason, text, fault.cause)
 
 
 def _mistake(fault: Forfeit, exchange: Exchange) -> _Mistake | None:
@@ -66,8 +76,8 @@ def _mistake(fault: Forfeit, exchange: Exchange) -> _Mistake | None:
     expected = f'The answer is the line "arena {number} {text}", on standard output.'
     last_line = exchange.received.rpartition(b"\n")[2]
     if exchange.was_answered:
-        cause = "wrote its answer only when its input was closed"
-        return _Mistake(cause, "Flush standard output after each answer.")
+        cause = "did not flush its answer until its input was closed"
+        return _Mistake(cause, "Answer each request as it comes, and flush standard output.")
     if (unfinished := MARKED_LINE.match(last_line + b"\n")) and unfinished[1] == request[1]:
         return _Mistake("did not end its answer's line", "Print a line end, and then flush.")
     if MARKED_LINE.search(exchange.received):

@@ -22,6 +22,7 @@ from arena.sandbox.process import MeteredProcess
 from arena.sandbox.program_process import ProgramProcess
 from arena.seats.program.seat import ProgramSeat
 from driving import (
+    SHELL_BOT,
     SMALL,
     cli,
     code_blocks,
@@ -31,6 +32,7 @@ from driving import (
     play,
     program,
     require_tools,
+    submission,
     tournament,
     write,
 )
@@ -59,7 +61,7 @@ def one_game(player, game=None, **limits):
 
 
 MISTAKES = {
-    "sys.stdout.write(reply); continue": "timeout: .* only when its input was closed",
+    "sys.stdout.write(reply); continue": "timeout: .* did not flush its answer",
     "reply = answer + '\\n'": 'timeout: .* no line with the marker "arena"',
     "reply = f'arena 1 {answer}\\n'": "timeout: .* answered with the wrong id",
     "reply = reply.strip()": "timeout: .* did not end its answer's line",
@@ -68,6 +70,7 @@ MISTAKES = {
     "continue": r"timeout: gave no answer, and did nothing for 0.2 s$",
     "sys.exit()": r"crash: crashed \(exit status 0\): it exited before the end of its input",
     "1 / 0": r"crash: crashed \(exit status 1\)$",
+    "bytearray(2**50)": r"memory: crashed \(exit status 1\): it ran out of memory",
     "os.kill(os.getpid(), 9)": r"crash: crashed \(Killed\)",
     "import ctypes, threading as t; t.Timer(9, int).start(); ctypes.CDLL(None).pthread_exit(0)": (
         "crash: ended its main thread"
@@ -172,7 +175,28 @@ def test_check_shows_the_exchange_and_the_fix():
     output = cli("check", shlex.join(player["command"]), "--config", config, status=1).stdout
     assert "FAIL    does not load: it gave no answer" in output
     assert "  arena→1→start\nThe last lines that Arena received:\n  arena 1 ready\n" in output
-    assert "Flush standard output after each answer." in flat(output)
+    assert "and flush standard output." in flat(output)
+
+
+def test_an_error_is_shown_however_long_its_stack_trace():
+    require_tools("node")
+    Path("bot.js").write_text("require('lodash')")
+    [fault], _, _ = one_game({"command": "node bot.js"})
+    assert "it printed: Error: Cannot find module 'lodash'\n" in fault.traceback
+
+
+def test_a_script_with_no_runtime_is_told_to_name_one():
+    _, _, output = one_game(submission("team", command="./bot.sh"))
+    assert "A script needs its runtime first" in output
+
+
+def test_outside_the_sandbox_a_script_that_starts_the_program_gets_a_warning():
+    wrapped = submission("wrapped", {"run.sh": "sh bot.sh; exit"}, command="sh run.sh")
+    results = play(
+        wrapped, submission("plain", {"bot.sh": f"echo hello; {SHELL_BOT}"}), isolation="process"
+    )
+    assert "warning: it starts another process" in log(results, "wrapped")
+    assert "warning" not in log(results, "plain")
 
 
 def test_the_exchange_in_the_docs_is_a_real_one():
