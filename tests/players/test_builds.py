@@ -76,18 +76,24 @@ def test_make_builds_with_the_system_tools():
     assert os.access(Path(player.source.home, "out/bot"), os.X_OK)
 
 
+def test_a_command_may_name_what_the_build_makes_without_a_path():
+    player = built(submission("team", build=["sh", "-c", "cp bot.sh bot"], command="bot --fast"))
+    assert player.program.command == ("./bot", "--fast")
+
+
 def test_what_is_stale_or_was_compiled_elsewhere_is_made_again():
     require_tools("make", "gcc")
     files = {
-        "Makefile": "bot: bot.o\nbot.o: value.h\nvalue.h: value.txt\n\tcp $< $@",
+        "Makefile": "bot: bot.o more.o\nbot.o: value.h\nvalue.h: value.txt\n\tcp $< $@",
         "bot.c": '#include "value.h"\nint main() { return VALUE; }',
         "value.h": "#define VALUE 1",
         "value.txt": "#define VALUE 2",
-        "bot.o": "from another machine",
+        "more.c": "",
+        "more.o": "from another machine",
         "bot": "\x7fELF from another machine",
     }
     submission("team", files, build="make", command="bot")
-    for age, name in enumerate(["bot", "bot.o", "value.txt", "value.h", "bot.c"]):
+    for age, name in enumerate(["bot", "more.o", "more.c", "value.txt", "value.h"]):
         os.utime(Path("team", name), (10**9 - age, 10**9 - age))
     player = built("team")
     assert subprocess.run(player.program.command, cwd=player.source.home).returncode == 2
