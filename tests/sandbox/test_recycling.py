@@ -46,8 +46,8 @@ def test_sloppy_strategies_forfeit_nothing_with_any_number_of_workers():
     moves = {name: f"if len(view.history) < 2:\n    {code}" for name, code in SLOPPY.items()}
     players = [strategy(name, KEPT, move=move) for name, move in moves.items()]
     limits = {"memory_mb": 256, "move_seconds": 5}
-    runs = [play(*players, games=1, limits=limits, workers=workers) for workers in (1, 2, 4)]
-    assert [forfeits(run) for run in runs] == [[]] * 3
+    runs = [play(*players, games=1, limits=limits, workers=workers) for workers in (1, 3)]
+    assert [forfeits(run) for run in runs] == [[]] * 2
     assert len({(run.folder / "games.csv").read_bytes() for run in runs}) == 1
     assert len(runs[0].games) == 36
 

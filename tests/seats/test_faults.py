@@ -56,21 +56,17 @@ def against_scatter(player, isolation="process", games=2, limits=None, rules=Non
     return arena.run(document, isolation=isolation, workers=1)
 
 
-@pytest.mark.alone
 class TestOneTournamentWithThemAll:
     @pytest.fixture(scope="class")
     @classmethod
     def zoo(cls, tmp_path_factory):
         require_sandbox()
         folder = tmp_path_factory.mktemp("zoo")
-        # In round 1 the name that sorts first moves first, so the slowest faults come last.
-        faulty = [
-            bot(f"faulty/{name}", name=f"z_{name}" if kind == "timeout" else name)
-            for name, (kind, _) in FAULTS.items()
-        ]
+        faulty = [bot(f"faulty/{name}") for name in FAULTS]
         unfit = [bot(f"unfit/{name}") for name in UNFIT]
         rejects = bot("harmless/plain", name="rejects", params={"depth": 3})
-        document = tournament(*GOOD, *faulty, *unfit, rejects, games_per_pair=1, limits=LIMITS)
+        field = {"strategy": "deducer", "baseline": True}, "scatter", *faulty, *unfit, rejects
+        document = tournament(*field, format="gauntlet", games_per_pair=2, limits=LIMITS)
         output = cli(
             "run", write(document, folder / "t.toml"), "--out", folder / "run", "--workers", 3
         )
@@ -79,17 +75,18 @@ class TestOneTournamentWithThemAll:
     @pytest.mark.parametrize("name", FAULTS)
     def test_each_fault_has_its_termination(self, zoo, name):
         games = zoo[0].games
-        game = games[games.player_1.eq("deducer") | games.player_2.eq("deducer")]
-        [game] = game[game.detail.str.match(f"(z_)?{name} ").fillna(False)].itertuples()
-        assert (game.termination, game.winner) == (FAULTS[name][0], "deducer")
-        assert FAULTS[name][1] in game.detail
+        in_each_seat = games[games.player_1.eq(name) | games.player_2.eq(name)]
+        assert len(in_each_seat) == 2
+        for game in in_each_seat.itertuples():
+            assert (game.termination, game.winner) == (FAULTS[name][0], "deducer")
+            assert game.detail.startswith(f"{name} ") and FAULTS[name][1] in game.detail
 
     def test_the_good_players_are_never_blamed_and_play_as_if_alone(self, zoo):
         results, _ = zoo
-        assert results.standings.set_index("player").forfeits[GOOD].tolist() == [0, 0]
-        [number] = results.games.query("player_1 in @GOOD and player_2 in @GOOD").game
-        alone = arena.run(tournament(*GOOD, games_per_pair=1))
-        assert list(results.moves([number]).move) == list(alone.moves().move)
+        assert not results.player_games.query("player in @GOOD").forfeited.any()
+        numbers = list(results.games.query("player_1 in @GOOD and player_2 in @GOOD").game)
+        alone = arena.run(tournament(*GOOD, games_per_pair=2))
+        assert list(results.moves(numbers).move) == list(alone.moves().move)
 
     @pytest.mark.parametrize(("name", "why"), [*UNFIT.items(), ("rejects", "takes no arguments")])
     def test_a_strategy_that_cannot_load_is_excluded(self, zoo, name, why):

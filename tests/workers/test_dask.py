@@ -122,6 +122,7 @@ def test_killing_a_worker_loses_and_doubles_no_game(dask):
     _, errors = process.communicate(timeout=120)
     assert (process.returncode, "Traceback" in errors) == (0, False), errors
 
+    Path("bots/pause.txt").write_text("0")
     assert Path("run/games.csv").read_bytes() == (arena.run(file).folder / "games.csv").read_bytes()
     assert str(survivor.folder) in log.read_text()
     assert all_gone(children)
