@@ -1,10 +1,9 @@
 """`arena new --language`: a folder with a program that plays from the start."""
 
 import json
-import shlex
 from typing import NamedTuple
 
-from arena.authoring.starters import fill, is_for_duels, template
+from arena.authoring.starters import fill, game_flag, is_for_duels, template
 from arena.players.bot_file import BOT_FILE, BotFile
 from arena.plugins.games import DEFAULT_GAME, find_game
 
@@ -32,7 +31,7 @@ LANGUAGES = {
 def program_files(name: str, language_name: str, game: str) -> dict[str, str]:
     """Return each file's text by its name."""
     language, is_frogfinder = LANGUAGES[language_name], game == DEFAULT_GAME
-    flag = "" if is_frogfinder else f" --game {shlex.quote(game)}"
+    flag = game_flag(game)
     matches = "arena duel . scatter\narena duel '.(threshold=0.3)' . --max-games 400"
     if not is_frogfinder:
         matches = f"arena duel . random{flag}" if is_for_duels(find_game(game)) else ""

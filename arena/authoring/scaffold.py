@@ -2,7 +2,6 @@
 
 import keyword
 import re
-import shlex
 import sys
 from importlib import metadata
 from importlib.util import find_spec
@@ -10,7 +9,7 @@ from pathlib import Path
 from string import Template
 
 from arena.authoring.program_starters import LANGUAGES, program_files
-from arena.authoring.starters import fill, starter_for
+from arena.authoring.starters import fill, game_flag, starter_for
 from arena.errors import InputError
 from arena.players import installed
 from arena.plugins.games import DEFAULT_GAME
@@ -46,10 +45,9 @@ def _create_program(name: str, folder: Path, game: str, language: str) -> str:
     folder.mkdir(exist_ok=True)
     for file, text in files.items():
         (folder / file).write_text(text, "utf-8")
-    flag = f" --game {shlex.quote(game)}" * (game != DEFAULT_GAME)
     return (
         f"Created {name}/. The strategy is in {LANGUAGES[language].source}. Next:\n\n"
-        f"  cd {name}\n  arena check .{flag}\n\nIts README.md goes on from there."
+        f"  cd {name}\n  arena check .{game_flag(game)}\n\nIts README.md goes on from there."
     )
 
 

@@ -33,7 +33,7 @@ def starter_for(game_name: str, player: str) -> Starter:
         )
 
     game = find_game(game_name)
-    flag, matches = f" --game {shlex.quote(game_name)}", "arena run practice.toml"
+    flag, matches = game_flag(game_name), "arena run practice.toml"
     if is_for_duels(game):
         matches += f"\narena duel {player} random{flag}"
     files, opponents = _code("any_game"), ["random"] * (len(game.seats) - 1)
@@ -54,6 +54,11 @@ def starter_for(game_name: str, player: str) -> Starter:
         "opponents": _players(opponents),
     }
     return Starter({**files, "practice.toml": "practice.toml"}, words)
+
+
+def game_flag(game: str) -> str:
+    """Return what a command needs at its end for this game."""
+    return "" if game == DEFAULT_GAME else f" --game {shlex.quote(game)}"
 
 
 def is_for_duels(game: Game) -> bool:

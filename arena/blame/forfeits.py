@@ -1,7 +1,5 @@
 """Deciding whether a failure in a seat is the player's fault."""
 
-import os
-import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from math import inf
@@ -91,7 +89,7 @@ def _machine_trouble(cause: Cause | None, memory_mb: int) -> str | None:
         return "the machine can start no more threads. Raise `ulimit -u`, or use fewer --workers"
     # A full disk can also show as any other exception, as a crash or as an illegal move.
     is_short = machine.is_disk_low if cause is Cause.NO_DISK_SPACE else machine.is_disk_full
-    if is_short(os.environ.get("TMPDIR") or tempfile.gettempdir()):
+    if is_short(machine.temporary_folder()):
         return "the temporary disk is full or nearly so. Free some space, or set TMPDIR"
     return None
 

@@ -6,7 +6,8 @@ import re
 import shutil
 import signal
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from arena.blame import machine
@@ -111,6 +112,16 @@ def _rule_out_machine(
             install_empty_wheel()
     except ToolFailure as control:  # uv is not set up to install anything.
         raise not_its_fault(name, control) from None
+
+
+@contextmanager
+def machine_errors(name: str) -> Iterator[None]:
+    """Stop the run at an `OSError`, without blaming the submission."""
+    try:
+        yield
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        raise not_its_fault(name, f"{place}{error.strerror or error}") from None
 
 
 def not_its_fault(name: str, cause: object) -> ArenaError:

@@ -13,6 +13,10 @@ _LOW_BYTES = 1024 * MB
 _LOW_FILES = 16_000
 
 
+def temporary_folder() -> str:
+    return os.environ.get("TMPDIR") or tempfile.gettempdir()
+
+
 def is_disk_full(folder: str | Path) -> bool:
     return _has_less_than(folder, MB, 1)
 

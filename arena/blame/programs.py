@@ -1,6 +1,5 @@
 """Deciding whether a program that does not build or start is at fault, or its toolchain is."""
 
-import os
 import tempfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -47,7 +46,7 @@ def confirm_build_failure(
     if outcome.was_killed:
         raise toolchain_trouble(name, "its build was killed, as when a machine runs out of memory")
     is_short = machine.is_disk_low if "No space left" in outcome.output else machine.is_disk_full
-    for place in (folder, os.environ.get("TMPDIR") or tempfile.gettempdir()):
+    for place in (folder, machine.temporary_folder()):
         if is_short(place):
             raise toolchain_trouble(name, f"the disk of {place} is full or nearly so")
     if compiler and (empty_source := toolchain(compiler.name).empty_source):

@@ -69,6 +69,7 @@ def is_bot_file(path: Path) -> bool:
     if path.name != BOT_FILE:
         return False
     try:
-        return any(key in toml_files.parse(toml_files.read_text(path)) for key in BotFile._fields)
+        document = toml_files.parse(toml_files.read_text(path))
     except InputError:
         return False
+    return any(key in document for key in BotFile._fields)

@@ -1,26 +1,24 @@
 """Giving a submitted program a private copy in the cache, and building it there."""
 
 import errno
-import hashlib
-import json
 import re
 from collections.abc import Container, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from arena.blame import programs as blame
-from arena.blame.installs import not_its_fault
+from arena.blame.installs import machine_errors, not_its_fault
 from arena.players import private_copy
 from arena.players.archives import InvalidSubmission
 from arena.players.cache import cached
 from arena.players.player import Player, Program
 from arena.players.programs import excluded, not_installed
-from arena.players.snapshot import contents, count_files
+from arena.players.snapshot import contents, count_files, json_hash
 from arena.referee.conditions import Limits
 from arena.sandbox import batch, launches, scratch
 from arena.sandbox.batch import BatchLimits, Outcome
 from arena.sandbox.launches import REFUSAL
-from arena.text import describe_error, one_line
+from arena.text import one_line
 
 MIN_SECONDS, MIN_MEMORY_MB, DISK_MB, TASKS = 20, 2048, 1024, 128
 _ERROR_LINE = re.compile(r"(?im)^.*\b(error|undefined reference)\b.*$")
@@ -36,30 +34,30 @@ def install(player: Player, limits: Limits, sandboxed: bool, hidden: Container[P
     program, source = player.program, player.source
     if not (program and program.folder and source):
         return player
-    try:
-        code, folder = _Builder(player.name, program, limits, sandboxed).cached(hidden)
-        command = program.command if program.runtime else _own_command(player.name, program, folder)
-    except InvalidSubmission as error:
-        return excluded(player, error)
-    except OSError as error:
-        if error.errno == errno.ENAMETOOLONG:
+    with machine_errors(player.name):
+        try:
+            code, folder = _Builder(player.name, program, limits, sandboxed).cached(hidden)
+            command = _built_command(player.name, program, folder)
+        except InvalidSubmission as error:
+            return excluded(player, error)
+        except OSError as error:
+            if error.errno != errno.ENAMETOOLONG:
+                raise
             return excluded(player, InvalidSubmission("it has a path that is too long"))
-        place = f"{error.filename}: " if error.filename else ""
-        raise not_its_fault(
-            player.name, f"{place}{error.strerror or describe_error(error)}"
-        ) from None
     player.snapshot.file_counts[str(folder)] = count_files(folder)
     player.snapshot.watch(contents(folder))
     return replace(
         player,
         source=replace(source, home=str(folder), files=(str(folder), *source.files)),
         program=Program(command, program.runtime),
-        code_hash=_hash(code, player.code_hash),
+        code_hash=json_hash([code, player.code_hash]),
     )
 
 
-def _own_command(name: str, program: Program, folder: Path) -> tuple[str, ...]:
-    """Return a command that starts with one of the built folder's files."""
+def _built_command(name: str, program: Program, folder: Path) -> tuple[str, ...]:
+    """Return its command, which must start with a runtime or with a file of the built folder."""
+    if program.runtime:
+        return program.command
     first, *arguments = program.command
     if (folder / first).is_file():
         return (first if "/" in first else f"./{first}", *arguments)
@@ -105,7 +103,7 @@ class _Builder:
         if compiler:
             status = Path(compiler.executable).stat()
             key += compiler.executable, status.st_size, status.st_mtime
-        return code, cached("programs", _hash(*key), fill)
+        return code, cached("programs", json_hash(key), fill)
 
     def _build(self, folder: Path) -> None:
         program = self._program
@@ -126,7 +124,3 @@ class _Builder:
         compiler, limits = self._program.compiler, self._limits
         launch = launches.for_build(command, compiler, str(folder), limits, self._sandboxed)
         return batch.run(launch, limits)
-
-
-def _hash(*parts: object) -> str:
-    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()

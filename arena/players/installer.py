@@ -10,8 +10,7 @@ import tarfile
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
@@ -45,7 +44,7 @@ def install(wheel: Wheel, home: Path) -> Path:
             blame.confirm_install_failure(wheel.path.name, failure, work, again, empty)
             raise InvalidSubmission(f"it cannot be installed: {failure}") from None
 
-    with _machine_errors(wheel.path.name):
+    with blame.machine_errors(wheel.path.name):
         return cached("installed", digest([wheel.path]), fill)
 
 
@@ -69,7 +68,10 @@ def _install_empty_wheel(home: Path, work: Path) -> None:
 def build(source: Path | str, home: Path) -> Wheel:
     """Build a wheel from a folder, an archive or a `git+` URL. This runs the author's code."""
     name = source if isinstance(source, str) else source.name
-    with _machine_errors(name), tempfile.TemporaryDirectory(prefix="arena-build-") as temporary:
+    with (
+        blame.machine_errors(name),
+        tempfile.TemporaryDirectory(prefix="arena-build-") as temporary,
+    ):
         copy = Path(temporary, "source")
         project = _clone(source, copy) if isinstance(source, str) else _unpack(source, copy)
         place = hashlib.sha256(os.fsencode(project.relative_to(copy).as_posix())).hexdigest()[:8]
@@ -87,15 +89,6 @@ def build(source: Path | str, home: Path) -> Wheel:
         files = {f for f in contents(copy) if is_archive or ".git" not in f.relative_to(copy).parts}
         key = Snapshot().digest([copy], only=files) + place
         return read_wheel(next(cached("built", key, fill).glob("*.whl")))
-
-
-@contextmanager
-def _machine_errors(name: str) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        place = f"{error.filename}: " if error.filename else ""
-        raise blame.not_its_fault(name, f"{place}{error.strerror or error}") from None
 
 
 def _unpack(source: Path, copy: Path) -> Path:

@@ -1,7 +1,5 @@
 """Locating and hashing the code of an installed strategy, a file or a wheel."""
 
-import hashlib
-import json
 from dataclasses import replace
 from importlib import metadata
 from pathlib import Path
@@ -12,7 +10,7 @@ from arena.players import files, installed, installer
 from arena.players.archives import InvalidSubmission
 from arena.players.imports import files_used, imports_beside, is_installed
 from arena.players.player import Player, PlayerSpec
-from arena.players.snapshot import Snapshot, count_files
+from arena.players.snapshot import Snapshot, count_files, json_hash
 from arena.players.wheels import Wheel
 from arena.sandbox.interpreter import site_packages
 
@@ -116,6 +114,6 @@ def hashed_player(
         replace(source, files=(*source.files, *map(str, listed)), texts=snapshot.texts),
         distribution.name if distribution else "",
         distribution.version if distribution else "",
-        hashlib.sha256(json.dumps([*code, snapshot.digest(listed)]).encode()).hexdigest(),
+        json_hash([*code, snapshot.digest(listed)]),
         snapshot=snapshot,
     )

@@ -1,7 +1,5 @@
 """The files of a submitted folder, which are untrusted, and a copy of them."""
 
-import hashlib
-import json
 import os
 import shutil
 from collections.abc import Callable, Container
@@ -9,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arena.players.archives import InvalidSubmission
-from arena.players.snapshot import file_hash
+from arena.players.snapshot import file_hash, json_hash
 from arena.sandbox.limits import MB
 
 _MAX_MB, _MAX_FILES, _MAX_DEPTH = 2048, 50_000, 50
@@ -63,7 +61,7 @@ def list_folder(root: Path, is_wanted: Callable[[Path], bool] = bool) -> Listing
 
 def content_hash(root: Path, listing: Listing) -> str:
     names = [[file.relative_to(root).as_posix(), file_hash(file)] for file in listing.files]
-    return hashlib.sha256(json.dumps(names).encode()).hexdigest()
+    return json_hash(names)
 
 
 def copy(root: Path, listing: Listing, target: Path) -> None:

@@ -68,16 +68,17 @@ def resolve(
     elif spec.package:
         player = _submission(spec, home, _wheel(spec, home))
     else:
-        player = _named(spec, home, installed.strategies() if strategies is None else strategies)
+        player = _named(spec, home, strategies)
     return replace(player, name=spec.name or _safe_name(player.name))
 
 
-def _named(spec: PlayerSpec, home: Path, strategies: list[installed.Strategy]) -> Player:
+def _named(spec: PlayerSpec, home: Path, strategies: list[installed.Strategy] | None) -> Player:
     """Resolve `strategy`. A Python file or an installed strategy goes before a program."""
     text, file = spec.strategy, files.split(spec.strategy)
     if not file:
+        offered = installed.strategies() if strategies is None else strategies
         try:
-            strategy = installed.pick(text, strategies)
+            strategy = installed.pick(text, offered)
         except InputError as error:
             unknown = error
         else:

@@ -1,6 +1,7 @@
 """Hashing a player's files, and making sure that a run plays what it hashed."""
 
 import hashlib
+import json
 import os
 from collections.abc import Container, Iterable
 from contextlib import suppress
@@ -113,6 +114,10 @@ def count_files(folder: str | Path) -> int:
 def file_hash(file: Path) -> str:
     with file.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def json_hash(value: object) -> str:
+    return hashlib.sha256(json.dumps(value).encode()).hexdigest()
 
 
 def _is_incidental(name: str) -> bool:

@@ -28,11 +28,8 @@ class ProgramProcess(MeteredProcess):
 
         That ends its start-up, which is charged to `limit` and not to the first request.
         """
-        self._asked_at, wall, idle_before = (
-            perf_counter(),
-            WallClock(self._meter),
-            self.idle_seconds,
-        )
+        self._asked_at = perf_counter()
+        wall, idle_before = WallClock(self._meter), self.idle_seconds
         try:
             with suppress(BrokenPipeError):
                 os.write(self._requests, GO + line)
