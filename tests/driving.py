@@ -208,10 +208,12 @@ def start(*arguments, **options):
 
 def eventually(condition, seconds=60):
     deadline = time.monotonic() + seconds
-    while not (result := condition()):
+    while True:
+        with contextlib.suppress(psutil.NoSuchProcess):  # A listed child may end before it is read.
+            if result := condition():
+                return result
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.02)
-    return result
 
 
 def family(process):
