@@ -128,5 +128,5 @@ class OpenSpielGame(Game):
 
     def _state(self, draw: Draw) -> State:
         if self._kind.dynamics.name == "SEQUENTIAL":
-            return SequentialGameState(self._game, self._spelling, draw)
+            return SequentialGameState(self._game, self._spelling, self.seats, draw)
         return Simultaneous(SimultaneousGameState(self._game, self._spelling, self.seats, draw))

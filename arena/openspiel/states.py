@@ -6,6 +6,9 @@ from typing import Any
 import pyspiel
 
 from arena.game import IllegalMove, Picture, SimultaneousState, State, Termination
+from arena.openspiel.boards import BOARDS
+from arena.openspiel.position_text import explained
+from arena.openspiel.public_moves import is_public
 from arena.openspiel.view import apply_step
 
 Draw = Callable[[list[tuple[int, float]]], int]
@@ -19,8 +22,10 @@ def hides_nothing(kind: Any) -> bool:
 class _BaseState:
     """What games with and without simultaneous moves have in common."""
 
-    def __init__(self, game: Any, spelling: str, draw: Draw) -> None:
+    def __init__(self, game: Any, spelling: str, seats: Sequence[str], draw: Draw) -> None:
         kind = game.get_type()
+        self._name = kind.short_name
+        self._seats = seats
         self._spelling = spelling
         self._is_open = hides_nothing(kind)
         self._has_information_state = kind.provides_information_state_string
@@ -122,8 +127,14 @@ class SequentialGameState(_BaseState, State):
         return str(action)
 
     def picture(self, seat: int | None) -> Picture:
-        seen = self._is_open or seat in (None, self._last_mover) or not self._last_action
-        return Picture(self._last_action if seen else "moved", self._text(seat))
+        move = self._last_action
+        if self._name in BOARDS:  # These games hide nothing.
+            return BOARDS[self._name](self._text(None), move)
+        text = self._text(seat)
+        is_own = seat in (None, self._last_mover) or not move
+        is_seen = self._is_open or is_own or is_public(self._name, move, text)
+        caption = move if is_seen else "moved"
+        return Picture(caption, explained(self._name, text, self._seats, seat))
 
     def move_details(self) -> Sequence[Any]:
         return (self._last_action,)
@@ -131,8 +142,7 @@ class SequentialGameState(_BaseState, State):
 
 class SimultaneousGameState(_BaseState, SimultaneousState):
     def __init__(self, game: Any, spelling: str, seats: Sequence[str], draw: Draw) -> None:
-        super().__init__(game, spelling, draw)
-        self._seats = seats
+        super().__init__(game, spelling, seats, draw)
         self._last_turn = ""
         self._movers = self._seats_with_moves()
 
@@ -159,7 +169,8 @@ class SimultaneousGameState(_BaseState, SimultaneousState):
         self._movers = self._seats_with_moves()
 
     def picture(self, seat: int | None) -> Picture:
-        return Picture(self._last_turn if self._is_open or seat is None else "", self._text(seat))
+        caption = self._last_turn if self._is_open or seat is None else ""
+        return Picture(caption, explained(self._name, self._text(seat), self._seats, seat))
 
     def move_name(self, seat: int, move: str) -> str:
         return str(self._state.action_to_string(seat, int(move)))

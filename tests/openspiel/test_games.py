@@ -11,6 +11,7 @@ import pytest
 
 import arena
 from arena.config.settings import read_settings
+from arena.game import Simultaneous
 from arena.openspiel.view import Observer
 from arena.plugins.games import find_game
 from arena.report.board import seat_named
@@ -27,12 +28,12 @@ def loaded(name, **rules):
 
 
 def views(game):
-    """Yield the view on each turn of a random game, with the referee's text for the position."""
+    """Yield the view on each turn of a random game, with OpenSpiel's text for the position."""
     rng, observers = Random(1), [Observer() for _ in game.seats]
     state = game.start(rng)
     while state.termination is None:
         view = observers[state.to_move].observe(state.news_for(state.to_move))
-        yield view, state.picture(None).text
+        yield view, str((state._state if isinstance(state, Simultaneous) else state)._state)
         state.apply(str(rng.choice(view.legal_moves)))
 
 

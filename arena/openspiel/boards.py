@@ -1,0 +1,97 @@
+"""Boards for the games whose text is a grid. Each is drawn from OpenSpiel's text alone."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
+from string import ascii_lowercase
+
+from arena.game import Cell, Picture
+
+Drawing = Callable[[str, str], Picture]
+"""Takes a position's text and the last move's name, which is empty before the first move."""
+
+_EMPTY = Cell(".")
+_CROSS = "M5 3l7 7 7-7 2 2-7 7 7 7-2 2-7-7-7 7-2-2 7-7-7-7z"
+_DISC = "M12 2a10 10 0 1 0 .01 0z"
+_RING = f"{_DISC}M12 5a7 7 0 1 0 .01 0z"
+_MARKS = {"x": Cell("x", "x", 0, icon=_CROSS), "o": Cell("o", "o", 1, icon=_RING)}
+_DISCS = {"x": Cell("x", "x", 0, icon=_DISC), "o": Cell("o", "o", 1, icon=_RING)}
+_BREAKTHROUGH = {
+    "b": Cell("b", "first's piece", 0, icon=_DISC),
+    "w": Cell("w", "second's piece", 1, icon=_RING),
+}
+_CHESS_PIECES = {
+    "p": ("pawn", "M6 21v-2l4-4 .3-4a3.3 3.3 0 1 1 3.4 0l.3 4 4 4v2z"),
+    "n": ("knight", "M6 21c0-5 5-6 5-10l-5 3-2-3 5-6V2l3 2c7 1 7 10 7 17z"),
+    "b": ("bishop", "M5 21v-2l4.5-2C5 13 8 6 12 2l2 2.5-3 5 1.2.8L15 6c3 4 3 8-.5 11l4.5 2v2z"),
+    "r": ("rook", "M5 21v-3l2.5-2V9L5 7V3h3v2h2.5V3h3v2H16V3h3v4l-2.5 2v7l2.5 2v3z"),
+    "q": ("queen", "M5 21v-3L1.5 6 7 12l.5-9 3 8L12 1l1.5 10 3-8 .5 9 5.5-6L19 18v3z"),
+    "k": ("king", "M6 21v-3C0 11 6 6 11 10V6H8.5V4H11V1h2v3h2.5v2H13v4c5-4 11 1 5 8v3z"),
+}
+# OpenSpiel's player 0 is Black.
+_CHESSMEN = {
+    letter: Cell(letter, f"{color} {name}", seat, icon=icon)
+    for small, (name, icon) in _CHESS_PIECES.items()
+    for seat, (color, letter) in enumerate([("black", small), ("white", small.upper())])
+}
+
+
+def _cells(lines: Sequence[str], pieces: Mapping[str, Cell]) -> list[list[Cell]]:
+    return [[pieces.get(letter, _EMPTY) for letter in line] for line in lines]
+
+
+def _numbers(count: int) -> list[str]:
+    """Count from 0, as the moves' names do."""
+    return [str(number) for number in range(count)]
+
+
+def _tic_tac_toe(text: str, move: str) -> Picture:
+    grid = _cells(text.split(), _MARKS)
+    square = re.search(r"\((\d+),(\d+)\)", move)
+    focus = (int(square[1]), int(square[2])) if square else None
+    return Picture(move, "", grid, _numbers(len(grid[0])), _numbers(len(grid)), focus)
+
+
+def _connect_four(text: str, move: str) -> Picture:
+    grid, focus = _cells(text.split(), _DISCS), None
+    if move:
+        column = int(move[1:])
+        focus = sum(row[column] == _EMPTY for row in grid), column
+    return Picture(move, "", grid, _numbers(len(grid[0])), focus=focus)
+
+
+def _breakthrough(text: str, move: str) -> Picture:
+    """Each row starts with its one-character label, and the last line has the columns' labels."""
+    *lines, columns = text.split()
+    rows = [line[0] for line in lines]
+    grid = _cells([line[1:] for line in lines], _BREAKTHROUGH)
+    focus = (rows.index(move[3]), columns.index(move[2])) if move else None
+    return Picture(move, "", grid, list(columns), rows, focus)
+
+
+def _chess(text: str, move: str) -> Picture:
+    """The text is in Forsyth–Edwards notation, and the move in algebraic notation."""
+    lines = re.sub(r"\d", lambda run: "." * int(run[0]), text.split()[0]).split("/")
+    grid = [
+        [cell if (y + x) % 2 else _on_light(cell) for x, cell in enumerate(row)]
+        for y, row in enumerate(_cells(lines, _CHESSMEN))
+    ]
+    rows, columns = [str(len(grid) - y) for y in range(len(grid))], ascii_lowercase[: len(grid)]
+    squares = re.findall(r"([a-h])([1-8])", move)  # Castling names none.
+    focus = (rows.index(squares[-1][1]), columns.index(squares[-1][0])) if squares else None
+    return Picture(move, f"As FEN: {text}", grid, list(columns), rows, focus)
+
+
+@cache
+def _on_light(cell: Cell) -> Cell:
+    return cell._replace(fill="light")
+
+
+BOARDS: Mapping[str, Drawing] = {
+    "tic_tac_toe": _tic_tac_toe,
+    "mnk": _tic_tac_toe,
+    "connect_four": _connect_four,
+    "breakthrough": _breakthrough,
+    "chess": _chess,
+    "antichess": _chess,
+}
