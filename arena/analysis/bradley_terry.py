@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -34,6 +35,8 @@ class Fit:
     names: list[Any]
     points: Array
     """The row's points against the column, with the prior's."""
+    has_scored: NDArray[np.bool_]
+    """Whether the row took any point from the column in a real game."""
     ability: Array
     """Log-odds, centered on zero."""
     covariance: Array
@@ -58,7 +61,7 @@ class Fit:
         sandwich = self.covariance @ scatter @ self.covariance
         return replace(self, clustered_covariance=sandwich, seats=seats)
 
-    def _variances(self, zero: int | None) -> Array:
+    def variances(self, zero: int | None) -> Array:
         """Return the variance of each ability, measured from the mean or from one player's.
 
         The Fisher information is the floor, or games that all end alike would leave no doubt.
@@ -78,33 +81,39 @@ class Fit:
                 raise InputError(f'The anchor "{anchor}" played no game. {hint}')
             zero = self.names.index(anchor)
             ability = ability - ability[zero]
-        elo, error = ELO * ability, ELO * np.sqrt(self._variances(zero))
+        elo, error = ELO * ability, ELO * np.sqrt(self.variances(zero))
         bounds = {"elo_low": elo - Z95 * error, "elo_high": elo + Z95 * error}
         return pd.DataFrame({"player": self.names, "elo": elo, "elo_se": error, **bounds})
 
-    def lead(self, ahead: str, behind: str) -> float:
-        """Return the evidence that one player is stronger, in standard deviations."""
-        i, j = self.names.index(ahead), self.names.index(behind)
-        gap = self.ability[i] - self.ability[j]
-        if gap < 1:
-            return float(gap / np.sqrt(self._variances(j)[i]))
-        # Near a perfect score the standard error grows faster than the gap, and would call
-        # 10 to 0 unclear. So compare with the best fit in which the two are equal.
-        merge = np.eye(len(self.names))
-        merge[i, j] = 1
-        merge = np.delete(merge, j, axis=0)
-        equal = _maximize(merge @ self.points @ merge.T, np.delete(self.ability, j)) @ merge
-        loss = _likelihood(self.points, self.ability) - _likelihood(self.points, equal)
-        # Between equals, the pairs of one game vary this many times as much as independent ones.
-        design_effect = (self.seats + 1) / 3
-        return float(np.sqrt(2 * max(loss, 0) / design_effect))
+    @cached_property
+    def chains(self) -> NDArray[np.bool_]:
+        """Mark where a chain of players leads from the row to the column, each of whom took a
+        point from the next. Without one, the games set no limit to how far the row is behind.
+        """
+        chains = self.has_scored | np.eye(len(self.names), dtype=bool)
+        for middle in range(len(chains)):  # Warshall's algorithm.
+            chains[chains[:, middle]] |= chains[middle]
+        return chains
+
+    def bounds(self, anchor: str | None = None) -> list[Any]:
+        """Return the players whose distance from the rest is set by the prior, not by the games.
+
+        The rest are linked both ways by chains with the anchor, or else are the largest such group.
+        """
+        linked = self.chains & self.chains.T
+        sizes = linked.sum(axis=1)
+        rest = linked[sizes.argmax() if anchor is None else self.names.index(anchor)]
+        if anchor is None and sizes.max() == 1:
+            return list(self.names)
+        return [self.names[number] for number in np.flatnonzero(~rest)]
 
 
 def fit(names: list[Any], points: Array, prior: float = DEFAULT_PRIOR) -> Fit:
     """Fit the model to a matrix of the row's points against the column."""
     if len(names) < 2:
         raise Unrated("There are no games to rate.")
-    met = (points + points.T) > 0
+    has_scored = points > 0
+    met = has_scored | has_scored.T
     if not (linked := _reachable(met)).all():
         raise Unrated(
             f"No chain of games connects {_some(names, linked)} with {_some(names, ~linked)}, "
@@ -119,21 +128,29 @@ def fit(names: list[Any], points: Array, prior: float = DEFAULT_PRIOR) -> Fit:
                 f"{_some(names, group)} lost no point to the others, so with prior=0 the "
                 "ratings are infinite. Leave the prior on."
             )
-    ability = _maximize(points, np.zeros(len(points)))
-    return Fit(names, points, ability, _centered_inverse(_information(points, ability)))
+    ability = maximize(points, np.zeros(len(points)))
+    covariance = _centered_inverse(_information(points, ability))
+    return Fit(names, points, has_scored, ability, covariance)
 
 
-def _maximize(points: Array, start: Array) -> Array:
-    """Newton's method, with a step halved until it is no worse."""
+def maximize(points: Array, start: Array, fixed_gap: tuple[int, int] | None = None) -> Array:
+    """Newton's method, with a step halved until it is no worse.
+
+    The two players of `fixed_gap` stay as far apart as they start.
+    """
     ability, games = start.copy(), points + points.T
     for _ in range(_MAX_STEPS):
-        expected = games * _chances(ability)
-        step = _centered_inverse(_information(points, ability)) @ (points - expected).sum(axis=1)
+        covariance = _centered_inverse(_information(points, ability))
+        step = covariance @ gradient(points, ability)
+        if fixed_gap:
+            i, j = fixed_gap
+            widening = covariance[i] - covariance[j]
+            step -= widening * (step[i] - step[j]) / (widening[i] - widening[j])
         # What must change slowly is the gap between opponents. A long chain's ends may move far.
         widest_change = np.abs(step[:, None] - step[None, :])[games > 0].max()
         step /= max(1, min(np.abs(step).max(), widest_change) / 2)
-        before = _likelihood(points, ability)
-        while _likelihood(points, ability + step) < before - 1e-12 * abs(before):
+        before = likelihood(points, ability)
+        while likelihood(points, ability + step) < before - 1e-12 * abs(before):
             step /= 2
         ability += step
         if np.abs(step).max() < 1e-9:
@@ -149,8 +166,12 @@ def _chances(ability: Array) -> Array:
     return np.exp(_log_chances(ability))
 
 
-def _likelihood(points: Array, ability: Array) -> float:
+def likelihood(points: Array, ability: Array) -> float:
     return float((points * _log_chances(ability)).sum())
+
+
+def gradient(points: Array, ability: Array) -> Array:
+    return np.asarray((points - (points + points.T) * _chances(ability)).sum(axis=1))
 
 
 def _information(points: Array, ability: Array) -> Array:

@@ -5,7 +5,7 @@ variation between games of the same players counts, as in a stratified sample.
 """
 
 from dataclasses import dataclass
-from math import inf, isfinite
+from math import isfinite, sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +13,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from arena.analysis.bradley_terry import Array
-from arena.analysis.scale import Z95, t95
+from arena.analysis.leads import Lead
+from arena.analysis.scale import TIE_DIGITS, t95
 
 _ROUNDING = 1e-12
 
@@ -46,16 +47,14 @@ class MeanScores:
         errors = np.sqrt(self.covariance.diagonal().clip(0))
         return np.asarray(errors * [t95(degrees) for degrees in self.degrees])
 
-    def lead(self, ahead: str, behind: str) -> float:
-        """Return the evidence that one player's mean is higher, in standard deviations."""
+    def lead(self, ahead: str, behind: str) -> Lead:
         i, j = self.names.index(ahead), self.names.index(behind)
-        gap = float(self.means[i] - self.means[j])
+        gap = round(float(self.means[i] - self.means[j]), TIE_DIGITS)
         variance = self.covariance[i, i] + self.covariance[j, j] - 2 * self.covariance[i, j]
         if not isfinite(variance):
-            return 0.0
-        if variance <= 0:  # More games would change nothing, even between equals.
-            return inf
-        return float(gap / np.sqrt(variance) * Z95 / t95(min(self.degrees[[i, j]])))
+            return Lead(gap)
+        margin = sqrt(variance) * t95(min(self.degrees[[i, j]])) if variance > 0 else 0
+        return Lead(gap, gap - margin, gap + margin)
 
 
 @np.errstate(all="ignore")  # A player with fewer than two games gets NaN.

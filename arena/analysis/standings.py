@@ -1,13 +1,14 @@
 """The summary frames, all derived from two frames of totals."""
 
 from collections.abc import Collection, Mapping, Sequence
-from itertools import pairwise, permutations
-from typing import NamedTuple
+from itertools import permutations
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from arena.analysis.bradley_terry import Fit, Unrated, fit
+from arena.analysis.bradley_terry import Array, Fit, Unrated, fit
+from arena.analysis.leads import Lead
 from arena.analysis.mean_scores import MeanScores
 from arena.analysis.scale import TIE_DIGITS, Z95
 
@@ -29,21 +30,13 @@ _MEANS = ["mean_score", "mean_score_against"]
 _ELO = ["elo", "elo_low", "elo_high"]
 
 
-class CloseCall(NamedTuple):
-    """Neighbors in the ranking whom the games do not yet separate."""
-
-    ahead: str
-    behind: str
-    more_games: float
-    """How many times the games it would take to confirm a gap of the present size."""
-
-
 def standings(
     seat_totals: pd.DataFrame,
     pair_totals: pd.DataFrame,
     model: Fit | None,
     scores: MeanScores,
     bye_points: Mapping[str, float],
+    anchor: str | None,
 ) -> pd.DataFrame:
     """Return the standings in name order, with no places yet."""
     players = pd.DataFrame({"player": scores.names})
@@ -57,7 +50,8 @@ def standings(
     table[_MEANS] = paired[_MEANS]
     table[_ELO] = np.nan
     if model:
-        table[_ELO] = model.table().set_index("player").reindex(scores.names)[_ELO].to_numpy()
+        ratings = model.table(anchor).set_index("player")
+        table[_ELO] = ratings.reindex(scores.names)[_ELO].to_numpy()
     reach = scores.margins()
     table["mean_score_low"] = table["mean_score"] - reach
     table["mean_score_high"] = table["mean_score"] + reach
@@ -93,8 +87,16 @@ def with_places(
     return table
 
 
-def pairs(totals: pd.DataFrame, names: list[str]) -> pd.DataFrame:
-    keys = pd.DataFrame(permutations(names, 2), columns=["player", "opponent"])
+def with_leads(table: pd.DataFrame, leads: Sequence[Lead]) -> pd.DataFrame:
+    """Add the leads of the first rows, each over the next. The other rows have none."""
+    return table.join(pd.DataFrame(leads, columns=["lead", "lead_low", "lead_high"], dtype=float))
+
+
+def pairs(totals: pd.DataFrame, names: list[str] | None = None) -> pd.DataFrame:
+    """Return a row for every two of `names`, or else for every two players who have met."""
+    keys = totals[["player", "opponent"]].drop_duplicates()
+    if names is not None:
+        keys = pd.DataFrame(permutations(names, 2), columns=["player", "opponent"])
     table = _with_means(_summed(totals, keys))
     table["win_rate"] = table["wins"] / table["games"]
     return table[["player", "opponent", *_RECORD, "win_rate", *_MEANS]]
@@ -114,16 +116,6 @@ def timing(totals: pd.DataFrame, names: list[str]) -> pd.DataFrame:
     table["max_seconds"] = np.where(table["moves"] > 0, slowest, np.nan)
     table["mean_wall_seconds"] = table["wall_seconds"] / table["wall_moves"]
     return table[["player", "moves", "mean_seconds", "max_seconds", "mean_wall_seconds"]]
-
-
-def close_calls(model: Fit | MeanScores | None, ranking: list[str]) -> list[CloseCall]:
-    """Return the neighbors whose difference in rating or mean score is not significant at 95%."""
-    calls, rated = [], set(model.names if model else ())
-    for ahead, behind in pairwise(ranking):
-        lead = model.lead(ahead, behind) if model and {ahead, behind} <= rated else 0
-        if lead < Z95:
-            calls.append(CloseCall(ahead, behind, (Z95 / lead) ** 2 if lead > 1e-6 else np.inf))
-    return calls
 
 
 def wilson(
@@ -155,13 +147,18 @@ def rating_model(totals: pd.DataFrame, names: list[str]) -> Fit | None:
     """Rate the players who have games. Return `None` unless those games connect them all."""
     played = set(totals["player"])
     names = [name for name in names if name in played]
-    points = np.zeros((len(names), len(names)))
+    try:
+        return fit(names, matrix(totals, names, totals["wins"] + totals["draws"] / 2))
+    except Unrated:
+        return None
+
+
+def matrix(totals: pd.DataFrame, names: list[str], values: "pd.Series[Any]") -> Array:
+    """Add up a value for each row of pair totals, with a row for each player of `names`."""
+    sums = np.zeros((len(names), len(names)))
     rows, columns = (
         pd.Index(names).get_indexer(pd.Index(totals[key].astype(object)))
         for key in ("player", "opponent")
     )
-    np.add.at(points, (rows, columns), (totals["wins"] + totals["draws"] / 2).to_numpy())
-    try:
-        return fit(names, points)
-    except Unrated:
-        return None
+    np.add.at(sums, (rows, columns), values.to_numpy())
+    return sums

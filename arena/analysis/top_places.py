@@ -1,6 +1,6 @@
 """A sequential test of who holds the top places, and where more games would help it most."""
 
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from math import erfc, sqrt
@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arena.analysis.bradley_terry import Array, Unrated, fit
+from arena.analysis.circles import circle_through
 from arena.analysis.scale import ELO, Z95
 
 ALPHA = 0.05
@@ -73,7 +74,8 @@ class TopPlaces:
         self._head_to_head = _head_to_head(points[by_rank])
         self._is_out = _is_out(points[by_rank], forfeits[by_rank], top)
         self._evidence = self._compare(ability[order], model.covariance[by_rank], top)
-        self._circles = _circles(self._head_to_head >= self._threshold, top)
+        beats = self._head_to_head >= self._threshold
+        self._circles = [circle for rank in range(top) if (circle := circle_through(beats, rank))]
         self._is_open = np.triu(self._evidence < self._threshold)
         self._is_unconfirmed = self._unconfirmed(points[by_rank], top)
         for circle in self._circles:  # No number of games puts these in order.
@@ -184,22 +186,3 @@ def _is_out(points: Array, forfeits: Array, top: int) -> NDArray[np.bool_]:
     always_loses = (losses >= _LOSSES_TO_BE_OUT) & (beaten_by >= min(top, len(points) - 1))
     always_forfeits = (own == losses) & (own >= others) & (own + others >= _LOSSES_TO_BE_OUT)
     return np.asarray(never_scores & (always_loses | always_forfeits))
-
-
-def _circles(beats: NDArray[np.bool_], top: int) -> list[list[int]]:
-    """For each top player whom a lower one beats, return the shortest circle through it."""
-    upset = (rank for rank in range(top) if beats[rank:, rank].any())
-    return [circle for rank in upset if (circle := _shortest_cycle(beats, rank))]
-
-
-def _shortest_cycle(links: NDArray[np.bool_], start: int) -> list[int]:
-    paths, queue = {start: [start]}, deque([start])
-    while queue:
-        last = queue.popleft()
-        if links[last, start]:
-            return paths[last]
-        for following in map(int, np.flatnonzero(links[last])):
-            if following not in paths:
-                paths[following] = [*paths[last], following]
-                queue.append(following)
-    return []

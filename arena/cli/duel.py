@@ -31,7 +31,8 @@ def command(first: str, second: str, **given: Any) -> None:
     command. It may have params: 'bayes(threshold=0.6)'.
     """
     from arena.api.tournaments import duel
-    from arena.report import tables, terminal, verdict
+    from arena.report import tables, terminal
+    from arena.results import verdict
     from arena.storage.saved_run import SavedRun
 
     test = duel(first, second, **given)

@@ -11,7 +11,8 @@ def command() -> None:
     """List the installed strategies and games."""
     from arena.players import installed
     from arena.plugins import games
-    from arena.report.terminal import Column, console, print_table
+    from arena.report.terminal import console, print_table
+    from arena.results.columns import Column
     from arena.text import one_line
 
     strategies = installed.strategies()

@@ -37,6 +37,7 @@ _KEYS: dict[str, dict[str, values.Reader]] = {
         "workers": values.count(1024),
         "isolation": values.one_of(ISOLATIONS),
         "rank_by": values.one_of(RANKINGS),
+        "anchor": values.name,
         "rounds": values.count(MAX_GAMES),
         "top": values.count(MAX_GAMES),
         "max_games": values.count(MAX_GAMES),
@@ -80,6 +81,7 @@ class Settings:
     isolation: str | None = None
     rank_by: str | None = None
     """`None` leaves it to the game."""
+    anchor: str | None = None
     limits: Limits = field(default_factory=Limits)
     rules: Mapping[str, Any] = field(default_factory=dict)
     players: tuple[PlayerSpec, ...] | None = None

@@ -15,7 +15,8 @@ from arena.referee import replay
 from arena.referee.conditions import Conditions
 from arena.referee.record import Record
 from arena.report import board
-from arena.report.terminal import Column, line, paragraph, print_table
+from arena.report.terminal import line, paragraph, print_table
+from arena.results.columns import Column
 from arena.storage.folders import display_path
 from arena.text import counted, number_word, printable
 

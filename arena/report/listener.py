@@ -10,7 +10,8 @@ from rich.text import Text
 
 from arena.formats.duel import DuelFormat
 from arena.referee.record import Record
-from arena.report import files, terminal, verdict
+from arena.report import files, terminal
+from arena.results import verdict
 from arena.results.summary import Summary
 from arena.runner.listener import Listener, OnGames
 from arena.storage.saved_run import SavedRun

@@ -9,10 +9,10 @@ import pandas as pd
 from markupsafe import Markup
 
 from arena.referee.conditions import Limits
-from arena.report import verdict
-from arena.report.layouts import layout_of
-from arena.report.layouts.base import last_rounds
 from arena.report.replays import Replays
+from arena.results import verdict
+from arena.results.layouts import layout_of
+from arena.results.layouts.base import last_rounds
 from arena.results.summary import Summary, planned_games
 from arena.storage.saved_run import SavedRun
 from arena.text import listed
@@ -93,7 +93,7 @@ def render(summary: Summary, stopped: bool = False) -> str:
     bare = template.render(context, embedded=0, data="")
     replays = Replays(run, ranking)
     max_moves = _MAX_MOVES_WHEN_STOPPED if stopped else _MAX_MOVES
-    replays.fill(_MAX_BYTES - len(bare.encode()), max_moves, layout.replays_last_games)
+    replays.fill(_MAX_BYTES - len(bare.encode()), max_moves, layout.lists_last_games)
     # With no "<" in it, nothing in the data can end its script element.
     return template.render(context, embedded=len(replays), data=Markup(replays.to_json()))
 

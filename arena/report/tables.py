@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import pandas as pd
 from rich.console import Console
-from rich.text import Text
 
-from arena.report import verdict
-from arena.report.layouts import layout_of
-from arena.report.layouts.base import Layout, Round, Side, last_rounds
-from arena.report.terminal import Column, line, numbers, paragraph, print_table
+from arena.report.terminal import line, paragraph, print_table
+from arena.results import shown_standings, verdict
+from arena.results.columns import Column, numbers
+from arena.results.layouts import layout_of
+from arena.results.layouts.base import Layout, Round, Side, last_rounds
 from arena.results.summary import Summary
 from arena.storage.folders import display_path
 from arena.storage.logs import log_paths
@@ -40,7 +40,7 @@ def print_run(out: Console, summary: Summary) -> None:
     print_faults(out, summary.run)
     _sleepers(out, summary)
     paragraph(out, layout.headline, "bold")
-    for sentence in layout.details:
+    for sentence in filter(None, [layout.certainty, *layout.details]):
         paragraph(out, sentence)
     print_folder(out, summary.run)
 
@@ -50,74 +50,10 @@ def print_folder(out: Console, run: SavedRun) -> None:
 
 
 def _standings(out: Console, summary: Summary, layout: Layout) -> None:
-    table, unseparated = summary.standings, layout.unseparated
-    places = [
-        ("-" if pd.isna(place) else str(place))
-        + ("~" if player in unseparated else " " * bool(unseparated))
-        for place, player in zip(table["place"], table["player"], strict=True)
-    ]
-    if summary.run.spec.rank_by == "score":
-        columns = [*(layout.own_columns or []), *_score_columns(summary)]
-    elif layout.own_columns is None:
-        columns = [*_wins_columns(summary), *_rating_columns(out, summary)]
-    else:  # A win rate says little when the opponents differ.
-        columns = [*layout.own_columns, *_record_columns(summary), *_rating_columns(out, summary)]
-    title = "Standings" + " (~ marks a player not yet separated from the next)" * bool(unseparated)
-    print_table(out, title, [Column("#", places), _names(summary)], columns)
-
-
-def _wins_columns(summary: Summary) -> list[Column]:
-    table = summary.standings
-    intervals = [
-        f"{100 * low:.1f}-{100 * high:.1f}" if low == low else "-"
-        for low, high in zip(table["win_rate_low"], table["win_rate_high"], strict=True)
-    ]
-    return [
-        verdict.points_column(summary),
-        *_record_columns(summary),
-        _win_rates(summary),
-        Column("95%\ninterval", intervals),
-        numbers("Mean\nscore", table["mean_score"], verdict.score_format(summary)),
-    ]
-
-
-def _rating_columns(out: Console, summary: Summary) -> list[Column]:
-    table, margin = summary.standings, "+/-" if out.options.ascii_only else "±"
-    return [
-        numbers("Elo", table["elo"], "+z.0f"),
-        numbers(margin, table["elo_high"] - table["elo"], ".0f"),
-    ]
-
-
-def _score_columns(summary: Summary) -> list[Column]:
-    table, form = summary.standings, verdict.score_format(summary)
-    intervals = [
-        f"{low:{form}} to {high:{form}}" if low == low else "-"
-        for low, high in zip(table["mean_score_low"], table["mean_score_high"], strict=True)
-    ]
-    return [
-        numbers("Mean\nscore", table["mean_score"], form),
-        Column("95%\ninterval", intervals),
-        *_record_columns(summary),
-        _win_rates(summary),
-    ]
-
-
-def _record_columns(summary: Summary) -> list[Column]:
-    table = summary.standings
-    return [
-        numbers("W", table["wins"]),
-        numbers("D", table["draws"]),
-        numbers("L", table["losses"]),
-    ]
-
-
-def _win_rates(summary: Summary) -> Column:
-    return numbers("Win\nrate", summary.standings["win_rate"], ".1%")
-
-
-def _names(summary: Summary) -> Column:
-    return Column("Player", summary.standings["player"].tolist(), is_text=True)
+    keys, columns = shown_standings.keys(summary, layout), shown_standings.columns(summary, layout)
+    print_table(out, "Standings", keys, columns)
+    paragraph(out, " ".join(shown_standings.notes(summary, layout)))
+    out.print()
 
 
 def _rounds(out: Console, rounds: Sequence[Round]) -> None:
@@ -151,43 +87,43 @@ def _crosstable(out: Console, summary: Summary, baselines: Sequence[str]) -> Non
     if len(opponents) > _LARGEST_CROSSTABLE:
         paragraph(out, f"The crosstable of {len(rows)} players is in pairs.csv.\n")
         return
-    pairs = summary.pairs[summary.pairs["games"] > 0]
-    meaning, texts = _crosstable_cells(summary, pairs)
-    cells = dict(zip(zip(pairs["player"], pairs["opponent"], strict=True), texts, strict=True))
+    pairs = summary.met_pairs
+    meaning, texts, colors = _crosstable_cells(summary, pairs)
+    numbered = zip(pairs["player"], pairs["opponent"], strict=True)
+    cells = dict(zip(numbered, zip(texts, colors, strict=True), strict=True))
     keys, headers = [Column("Player", rows, is_text=True)], opponents
     # Short names head their own columns. Long ones would waste the width, so rows get numbers.
     if not baselines and (max(map(len, rows)) > 12 or len(rows) > 6):
         keys.insert(0, numbers("", range(1, len(rows) + 1)))
         headers = [f"vs {number}" for number in range(1, len(rows) + 1)]
-    columns = [
-        Column(header, [cells.get((player, opponent), "") for player in rows])
-        for header, opponent in zip(headers, opponents, strict=True)
-    ]
+    columns = []
+    for header, opponent in zip(headers, opponents, strict=True):
+        texts, colors = zip(*(cells.get((row, opponent), ("", "")) for row in rows), strict=True)
+        columns.append(Column(header, texts, colors=colors))
     title = "Against the baselines" if baselines else "Crosstable"
     print_table(out, f"{title} ({meaning})", keys, columns)
 
 
-def _crosstable_cells(summary: Summary, pairs: pd.DataFrame) -> tuple[str, Sequence[str | Text]]:
-    """Return what the cells show, and a cell for each row of `pairs`."""
+def _crosstable_cells(
+    summary: Summary, pairs: pd.DataFrame
+) -> tuple[str, Sequence[str], Sequence[str]]:
+    """Return what the cells show, and a text and a color for each row of `pairs`."""
     spec = summary.run.spec
     if spec.rank_by == "score":
         scores = numbers("", pairs["mean_score"], verdict.score_format(summary))
-        return "the row's mean score in its games with the column", scores.cells
-    cells = []
+        return "the row's mean score in its games with the column", scores.cells, [""] * len(pairs)
+    texts, colors = [], []
     for wins, draws, losses in pairs[["wins", "draws", "losses"]].itertuples(index=False):
-        style = "green" if wins > losses else "red" if wins < losses else ""
-        cells.append(Text(f"{wins}-{draws}-{losses}", style))
+        texts.append(f"{wins}-{draws}-{losses}")
+        colors.append("green" if wins > losses else "red" if wins < losses else "")
     if len(spec.seats) > 2:
-        return "how often the row finished ahead-level-behind", cells
-    return "the row's wins-draws-losses", cells
+        return "how often the row finished ahead-level-behind", texts, colors
+    return "the row's wins-draws-losses", texts, colors
 
 
 def _seats(out: Console, summary: Summary) -> None:
-    seats = summary.run.spec.seats
-    outcomes = Column("Outcome", [*(f"{seat} won" for seat in seats), "draw"], is_text=True)
-    table = summary.seats
-    columns = [numbers("Games", table["games"]), numbers("Share", table["share"], ".2%")]
-    print_table(out, verdict.seats_title(seats), [outcomes], columns)
+    outcomes, *columns = shown_standings.seat_columns(summary)
+    print_table(out, verdict.seats_title(summary.run.spec.seats), [outcomes], columns)
 
 
 def _sleepers(out: Console, summary: Summary) -> None:

@@ -1,8 +1,7 @@
 """Consoles that take all text as text, and tables that never cut a number short."""
 
 import os
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
 
 from rich import box
 from rich.cells import cell_len
@@ -10,9 +9,11 @@ from rich.console import Console, JustifyMethod
 from rich.table import Table
 from rich.text import Text
 
+from arena.results.columns import Column
 from arena.text import printable
 
 _GAP = 2
+_ASCII_SIGNS = str.maketrans({"±": "+/-", "≥": ">=", "≤": "<="})
 _NAME_WIDTHS = (12, 28)  # A name wraps beyond the second, or beyond the first to save a table.
 
 
@@ -38,31 +39,43 @@ def paragraph(out: Console, text: str, style: str = "") -> None:
         out.print(row, soft_wrap=True)
 
 
-class Column(NamedTuple):
-    header: str
-    cells: Sequence[str | Text]
-    is_text: bool = False
-    """Text may wrap. Numbers never do, and are set to the right."""
-
-    @property
-    def width(self) -> int:
-        return max(cell_len(str(cell)) for cell in [*self.header.split("\n"), *self.cells])
+def _width(column: Column) -> int:
+    return max(map(cell_len, [*column.header.split("\n"), *column.cells]))
 
 
-def numbers(header: str, values: Iterable[float], form: str = ",") -> Column:
-    return Column(header, [format(value, form) if value == value else "-" for value in values])
+def _least_width(columns: Sequence[Column]) -> int:
+    """Return how narrow a table of these columns can be, with a gap after each."""
+    return sum(_narrowest(column) + _GAP for column in columns)
+
+
+def _narrowest(column: Column) -> int:
+    return min(_width(column), _NAME_WIDTHS[0]) if column.is_text else _width(column)
+
+
+def _in_ascii(column: Column) -> Column:
+    cells = column.cells if column.is_text else [c.translate(_ASCII_SIGNS) for c in column.cells]
+    return column._replace(cells=cells)
+
+
+def _cell(column: Column, row: int, width: int) -> Text:
+    text, color = printable(column.cells[row]), column.colors[row] if column.colors else ""
+    # Not set to the right by rich, which would drop the space that stands in for a mark.
+    return Text(text if column.is_text else text.rjust(width), color, justify="left")
 
 
 def print_table(
     out: Console, title: str, keys: Sequence[Column], columns: Sequence[Column]
 ) -> None:
     """Print the columns in as many tables as the width needs, each starting with the keys."""
-    every = [*keys, *columns]
-    widths = [min(c.width, _NAME_WIDTHS[1]) if c in keys else c.width for c in every]
-    least = [min(c.width, _NAME_WIDTHS[0]) if c.is_text else c.width for c in every]
     room = out.width + _GAP
-    if sum(least) + _GAP * len(every) <= room:
-        widths = [c.width for c in every]
+    columns = [_in_ascii(column) if out.options.ascii_only else column for column in columns]
+    for optional in [column for column in columns if column.is_optional]:
+        if _least_width([*keys, *columns]) > room:
+            columns.remove(optional)
+    every = [*keys, *columns]
+    widths = [min(_width(c), _NAME_WIDTHS[1]) if c in keys else _width(c) for c in every]
+    if _least_width(every) <= room:
+        widths, least = list(map(_width, every)), list(map(_narrowest, every))
         while sum(widths) + _GAP * len(every) > room:
             widths[max(range(len(every)), key=lambda i: widths[i] - least[i])] -= 1
 
@@ -82,8 +95,8 @@ def print_table(
         for column, width in part:
             justify: JustifyMethod = "left" if column.is_text else "right"
             table.add_column(Text(column.header), width=width, justify=justify, overflow="fold")
-        for row in zip(*(column.cells for column, _ in part), strict=True):
-            table.add_row(*(Text(printable(c)) if isinstance(c, str) else c for c in row))
+        for n in range(len(every[0].cells)):
+            table.add_row(*(_cell(column, n, width) for column, width in part))
         for segments in out.render_lines(table, out.options.update_width(table.width), pad=False):
             text = Text.assemble(*((piece.text, piece.style or "") for piece in segments))
             text.rstrip()

@@ -1,1 +1,1 @@
-"""A saved run as pandas frames."""
+"""A saved run as pandas frames, and its result as plain text for every report."""

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterable
 from functools import cached_property
-from html import escape
 from numbers import Integral
 from pathlib import Path
 
@@ -11,6 +10,7 @@ import pandas as pd
 
 from arena.errors import InputError
 from arena.referee.record import Record
+from arena.results import notebook
 from arena.results.matches import match_frame
 from arena.results.moves import move_columns, move_rows
 from arena.results.summary import Summary
@@ -129,14 +129,7 @@ class Results:
         return self._run.records(map(int, given))
 
     def __repr__(self) -> str:
-        shown = ["points", "wins", "draws", "losses", "elo"]
-        if self._run.spec.rank_by == "score":
-            shown = ["mean_score", "mean_score_low", "mean_score_high", "wins", "draws", "losses"]
-        brief = self.standings[["place", "player", *shown]]
-        return (
-            f"{self._summary.title}\n{brief.to_string(index=False, float_format='{:z.1f}'.format)}"
-        )
+        return notebook.as_text(self._summary)
 
     def _repr_html_(self) -> str:
-        table = self.standings.to_html(index=False, float_format="{:z.3f}".format)
-        return f"<p>{escape(self._summary.title)}</p>{table}"
+        return notebook.as_html(self._summary)

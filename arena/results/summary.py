@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from itertools import islice
+from itertools import islice, pairwise
 from typing import Any
 
 import numpy as np
@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 
 from arena.analysis import standings
 from arena.analysis.bradley_terry import Array, Finishes, Fit
+from arena.analysis.circles import clear_wins, separate_circles
+from arena.analysis.leads import Lead, rating_leads
 from arena.analysis.mean_scores import Lineups, MeanScores, mean_scores
-from arena.analysis.standings import CloseCall
 from arena.formats.base import Ranking
 from arena.formats.matches import Match
 from arena.results.typed_frames import typed_frame
@@ -20,6 +21,7 @@ from arena.storage.saved_run import SavedRun
 from arena.text import counted
 
 _GAMES_AT_A_TIME = 10_000
+_MAX_CIRCLES = 3
 
 
 def planned_games(run: SavedRun) -> str:
@@ -35,9 +37,13 @@ class Summary:
 
     @cached_property
     def standings(self) -> pd.DataFrame:
-        ranking = self.ranking
+        return standings.with_leads(self._ranked, list(self.leads.values()))
+
+    @cached_property
+    def _ranked(self) -> pd.DataFrame:
+        ranking, totals = self.ranking, (self._seat_totals, self._pair_totals)
         table = standings.standings(
-            self._seat_totals, self._pair_totals, self._model, self.mean_scores, ranking.bye_points
+            *totals, self._model, self.mean_scores, ranking.bye_points, self.anchor
         )
         merit = ranking.merit or standings.usual_merit(
             table, self.run.spec.rank_by, ranking.forfeits_break_ties
@@ -57,6 +63,11 @@ class Summary:
         return standings.pairs(self._pair_totals, self.run.spec.names)
 
     @cached_property
+    def met_pairs(self) -> pd.DataFrame:
+        """The rows of `pairs` that have games. In a large field they may be far fewer."""
+        return standings.pairs(self._pair_totals)
+
+    @cached_property
     def seats(self) -> pd.DataFrame:
         return standings.seats(self._seat_totals, self.run.spec.seats)
 
@@ -65,17 +76,38 @@ class Summary:
         return standings.timing(self._seat_totals, self.run.spec.names)
 
     @cached_property
-    def close_calls(self) -> list[CloseCall]:
-        """The neighbors among those with a place whom the games do not separate."""
-        placed = self.standings.dropna(subset="place")["player"].tolist()
-        return standings.close_calls(self._deciding_model, placed)
+    def leads(self) -> dict[tuple[str, str], Lead]:
+        """For each two neighbors among those with a place, from the top down, the first's lead."""
+        placed = self._ranked.dropna(subset="place")["player"].tolist()
+        neighbors = list(pairwise(placed))
+        if self.run.spec.rank_by == "score":
+            return {pair: self.mean_scores.lead(*pair) for pair in neighbors}
+        if not self._model:
+            return dict.fromkeys(neighbors, Lead())
+        return dict(zip(neighbors, rating_leads(self._model, placed), strict=True))
 
-    def are_separated(self, ahead: str, behind: str) -> bool:
-        return not standings.close_calls(self._deciding_model, [ahead, behind])
+    @cached_property
+    def close_calls(self) -> dict[tuple[str, str], Lead]:
+        """The leads that are not significant."""
+        return {pair: lead for pair, lead in self.leads.items() if not lead.is_significant}
 
     @property
-    def _deciding_model(self) -> Fit | MeanScores | None:
-        return self.mean_scores if self.run.spec.rank_by == "score" else self._model
+    def anchor(self) -> str | None:
+        """The player at 0 Elo. Until the run's anchor has a rating, zero is the field's mean."""
+        anchor = self.run.spec.anchor
+        return anchor if self._model and anchor in self._model.names else None
+
+    @cached_property
+    def rating_bounds(self) -> set[str]:
+        """The players whose rating is only a bound."""
+        return set(self._model.bounds(self.anchor)) if self._model else set()
+
+    @cached_property
+    def circles(self) -> list[list[str]]:
+        """The highest few groups in which each player clearly beats the next, all the way round."""
+        ranking, totals = self._ranked["player"].tolist(), self._pair_totals
+        beats = clear_wins(standings.matrix(totals, ranking, totals["wins"]))
+        return [[ranking[n] for n in circle] for circle in separate_circles(beats, _MAX_CIRCLES)]
 
     @cached_property
     def mean_scores(self) -> MeanScores:

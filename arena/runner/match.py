@@ -36,7 +36,7 @@ def prepare_match(
     """
     tournament = read_settings(config or {}, options.pop("game", None))
     settings = replace(tournament, name=name, home=Path.cwd(), seed=None)
-    settings = replace(settings, format=RoundRobin.name, format_options={})
+    settings = replace(settings, format=RoundRobin.name, format_options={}, anchor=None)
     settings = replace(settings, **checked_options(**options))
     first, second = (
         resolve(_with_files(parse_player(player), tournament), settings.home) for player in players

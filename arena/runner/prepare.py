@@ -29,7 +29,7 @@ from arena.seats import isolation
 from arena.storage import folders
 from arena.storage.run_spec import Revision, RunSpec
 from arena.storage.saved_run import SavedRun
-from arena.text import number_word
+from arena.text import number_word, suggest
 
 _SHORT_SEED = 20
 
@@ -65,6 +65,7 @@ def prepare_run(
     rank_by = settings.rank_by or optional_member(game, "rank_by")
     with error_prefix(settings.place):
         _check_players(players, len(game.seats), settings.game)
+        _check_anchor(settings.anchor, players)
         seeding = open_seeding(settings)
         run_format = chosen_format(settings, players, seeding, len(game.seats), rank_by)
         games = _checked_games(players, run_format)
@@ -95,6 +96,7 @@ def prepare_run(
         format=run_format,
         seats=tuple(game.seats),
         rank_by=rank_by,
+        anchor=settings.anchor,
         workers=min(settings.workers or usable_cores(), max(games, 1)),
         home=str(settings.home),
         versions=_versions(),
@@ -137,6 +139,14 @@ def _check_players(players: Sequence[Player], seats: int, game: str) -> None:
         )
     if entered > MAX_PLAYERS:
         raise InputError(f"{entered:,} players are more than the limit of {MAX_PLAYERS:,}.")
+
+
+def _check_anchor(anchor: str | None, players: Sequence[Player]) -> None:
+    names = [player.name for player in players]
+    if anchor and anchor not in names:
+        raise InputError(
+            f'[tournament] anchor "{anchor}" is not the name of a player. {suggest(anchor, names)}'
+        )
 
 
 def _checked_games(players: Sequence[Player], run_format: Format) -> int:

@@ -82,7 +82,9 @@ def _changed_schedule(old: RunSpec, new: RunSpec) -> Iterator[str]:
         before = old.format.to_json()
         now = new.format.for_field(old.names, len(old.players), warn=lambda _: None).to_json()
     yield from _changed_keys(before, now)
-    yield from _changed_keys({"rank_by": old.rank_by}, {"rank_by": new.rank_by})
+    yield from _changed_keys(
+        *({"rank_by": spec.rank_by, "anchor": spec.anchor or "not set"} for spec in (old, new))
+    )
     yield from players
 
 

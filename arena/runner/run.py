@@ -112,6 +112,8 @@ def _open_folder(
     for player in spec.players:
         if player.exclusion:
             listener.warn(f"{player.name} is excluded: {player.exclusion.message}")
+    if spec.anchor and spec.anchor not in spec.names:
+        listener.warn(f"The anchor {spec.anchor} does not start, so 0 Elo is the field's mean.")
     with error_prefix(place):
         run_format = spec.format.for_field(spec.names, len(spec.players), listener.warn)
     return new_run(replace(spec, format=run_format), loads, listener, out)

@@ -41,6 +41,8 @@ def encode(spec: RunSpec, stored: StoredGames | None = None) -> dict[str, Any]:
         "options": dict(spec.options),
         "lineage": {name: [r.identity, r.number] for name, r in spec.revisions.items()},
     }
+    if spec.anchor:
+        data["settings"]["anchor"] = spec.anchor
     if conditions.phase:
         data["phase"] = conditions.phase
     if spec.format.name != RoundRobin.name:
@@ -73,6 +75,7 @@ def decode(data: Mapping[str, Any]) -> RunSpec:
         ),
         seats=seats,
         rank_by=rank_by,
+        anchor=settings.get("anchor"),
         workers=settings["workers"],
         home=data["home"],
         versions=data["versions"],

@@ -34,6 +34,8 @@ class RunSpec:
     revisions: Mapping[str, Revision]
     """The last revision of each player in this run and the runs that it reused."""
     rank_by: str = "wins"
+    anchor: str | None = None
+    """The player at 0 Elo. `None` puts the field's mean there."""
 
     @property
     def names(self) -> list[str]:

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from arena.analysis.mean_scores import Lineups, mean_scores
-from arena.analysis.scale import Z95, t95
+from arena.analysis.scale import t95
 
 NAMES = list("abcd")
 
@@ -36,7 +36,7 @@ def test_intervals_and_leads_hold_the_truth_though_opponents_and_seats_differ_fa
         noise -= noise.mean(axis=2, keepdims=True)  # As in a zero-sum game.
         model = estimate({key: row + n for (key, row), n in zip(truth.items(), noise, strict=True)})
         held += list(abs(model.means) <= model.margins())
-        separated.append(abs(model.lead("a", "b")) > Z95)
+        separated.append(model.lead("a", "b").is_significant or model.lead("b", "a").is_significant)
     assert 0.93 <= np.mean(held) <= 0.97
     assert 0.025 <= np.mean(separated) <= 0.07
 
@@ -48,15 +48,16 @@ def test_with_one_lineup_it_is_students_interval_and_the_paired_test():
     rows = np.array([[3, 1], [5, 2], [4, 4], [9, 3], [6, 6]])
     model = estimate({(0, 1): rows}, ["a", "b"])
     assert model.margins() == pytest.approx(stats.t.ppf(0.975, 4) * stats.sem(rows), rel=0.002)
-    paired = stats.ttest_rel(*rows.T).statistic * Z95 / stats.t.ppf(0.975, 4)
-    assert model.lead("a", "b") == pytest.approx(paired, rel=0.002)
+    paired = stats.ttest_rel(*rows.T).confidence_interval()
+    assert model.lead("a", "b") == pytest.approx((2.2, *paired), abs=0.01)
     degrees = [1, 1.3, 1.7, 2, 2.5, 3, 10, 1000]
     assert [*map(t95, degrees)] == pytest.approx(stats.t.ppf(0.975, degrees), rel=0.01)
 
 
 def test_scores_that_never_vary_have_no_error_even_as_fractions():
     model = estimate({(0, 1): [[0.1, 700.7]] * 7, (1, 0): [[1 / 3, 9.9]] * 11}, ["a", "b"])
-    assert (list(model.margins()), model.lead("b", "a")) == ([0, 0], np.inf)
+    lead = model.lead("b", "a")
+    assert (list(model.margins()), lead.high - lead.low, lead.is_significant) == ([0, 0], 0, True)
 
 
 def test_seat_orders_with_one_game_each_are_one_stratum():
@@ -69,4 +70,4 @@ def test_players_who_met_once_get_the_plain_standard_error_or_none():
     model = estimate({(0, 1): [[2, 0]], (0, 2): [[6, 1]]})
     assert (model.covariance[0, 0], model.has_single_games) == (pytest.approx(4), True)
     assert np.isnan(model.margins()[1:]).all()
-    assert model.lead("a", "b") == 0
+    assert not model.lead("a", "b").is_significant

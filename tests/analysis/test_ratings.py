@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import arena
-from arena.analysis.bradley_terry import Finishes, fit
+from arena.analysis.bradley_terry import fit
 from arena.analysis.standings import wilson
 
 ELO = 400 / log(10)
@@ -122,14 +122,6 @@ def test_the_intervals_hold_the_truth(draws, least, most):
     assert least <= np.mean(held) <= most
 
 
-@pytest.mark.parametrize(
-    ("wins", "losses", "separated"), [(10, 0, True), (2, 0, False), (55, 45, False), (62, 38, True)]
-)
-def test_neighbors_are_separated_only_by_enough_evidence(wins, losses, separated):
-    model = fit(["a", "b"], np.array([[0.0, wins], [losses, 0]]))
-    assert (model.lead("a", "b") > 1.96) == separated
-
-
 def test_the_wilson_interval_equals_scipys():
     from scipy.stats import binomtest
 
@@ -190,9 +182,3 @@ def test_larger_games_are_rated_as_their_pairs_and_points_go_before_scores():
 def test_larger_games_that_all_end_alike_still_leave_doubt():
     frame = pd.DataFrame({"player_1": ["a"] * 6, "player_2": "b", "player_3": "c"})
     assert (arena.ratings(frame.assign(score_1=1, score_2=1, score_3=1)).elo_se > 40).all()
-
-
-def test_a_sweep_at_a_table_of_four_is_weaker_evidence_than_its_pairs_alone():
-    model = fit(list("abcd"), np.triu(np.full((4, 4), 4.0), 1))
-    finishes = Finishes(np.tile(np.arange(4), (4, 1)), np.tile([1, 2 / 3, 1 / 3, 0], (4, 1)))
-    assert model.lead("a", "b") > 1.96 > model.clustered([finishes]).lead("a", "b")

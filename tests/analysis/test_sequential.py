@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import arena
-from arena.report.verdict import scoreline
+from arena.results.verdict import scoreline
 
 COUNT = st.integers(0, 10**6)
 

@@ -132,7 +132,7 @@ def test_a_round_is_planned_alike_whichever_of_its_games_have_arrived():
 def test_the_report_has_the_rounds_and_the_tie_break():
     report = printed(saved(SimulatedRun(Swiss(10, 2), names(3), by_name)))
     assert "a Swiss of 2 rounds" in report
-    assert "Opponents'\n# Player Points points W D L" in report
+    assert "Opponents' Lead over\n# Player Points points W D L" in report
     assert "\nRound 2 p0" in report
     assert report.count(" bye\n") == 2
     assert "p00 wins with 20 of 20 points, 10 ahead of" in report

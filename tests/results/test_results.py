@@ -14,7 +14,7 @@ COLUMNS = {
     "standings": (
         "place player games wins draws losses forfeits points win_rate win_rate_low win_rate_high"
         " draw_rate mean_score mean_score_against elo elo_low elo_high"
-        " mean_score_low mean_score_high"
+        " mean_score_low mean_score_high lead lead_low lead_high"
     ),
     "pairs": "player opponent games wins draws losses win_rate mean_score mean_score_against",
     "seats": "outcome games share",

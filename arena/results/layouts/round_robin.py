@@ -5,8 +5,8 @@ from math import comb
 from arena.formats.duel import DuelFormat
 from arena.formats.gauntlet import Gauntlet
 from arena.formats.round_robin import RoundRobin
-from arena.report import verdict
-from arena.report.layouts.base import Layout
+from arena.results import certainty, verdict
+from arena.results.layouts.base import Layout
 from arena.results.summary import Summary
 from arena.text import counted
 
@@ -26,10 +26,12 @@ def gauntlet_layout(kind: Gauntlet, summary: Summary) -> Layout:
 def _ranked_layout(summary: Summary, meetings: int, tie_break: str) -> Layout:
     """Each player with a place has this many `meetings`."""
     placed = summary.standings.dropna(subset="place")
+    games_a_meeting = placed["games"].mean() / meetings
     return Layout(
         verdict.headline(summary, tie_break),
-        verdict.caveats(summary, games_a_meeting=placed["games"].mean() / meetings),
-        unseparated={call.ahead for call in summary.close_calls},
+        certainty.of_ranking(summary),
+        [*certainty.circles(summary), *certainty.games_needed(summary, games_a_meeting)],
+        unseparated={ahead for ahead, _ in summary.close_calls},
     )
 
 
@@ -38,4 +40,4 @@ def duel_layout(kind: DuelFormat, summary: Summary) -> Layout:
     test = kind.test(run.winners())
     stopped = f"The duel is undecided so far, after {counted(run.count, 'game')}."
     headline = verdict.conclusion(test, *kind.players) if run.is_complete else stopped
-    return Layout(headline, [*verdict.scoreline(test), *verdict.duel_caveats(run)])
+    return Layout(headline, "", [*verdict.scoreline(test), *verdict.duel_caveats(run)])

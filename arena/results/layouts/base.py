@@ -4,8 +4,8 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from arena.formats.matches import Match
-from arena.report import verdict
-from arena.report.terminal import Column
+from arena.results import verdict
+from arena.results.columns import Column
 from arena.results.summary import Summary
 
 
@@ -38,6 +38,8 @@ class Round(NamedTuple):
 
 class Layout(NamedTuple):
     headline: str
+    certainty: str
+    """How sure the result is, unless the headline says so."""
     details: Sequence[str]
     description: str = ""
     """The format and its settings, unless it is a round robin."""
@@ -51,7 +53,9 @@ class Layout(NamedTuple):
     rounds: Sequence[Round] = ()
     """They take the place of the terminal's crosstable."""
     is_bracket: bool = False
-    replays_last_games: bool = False
+    rounds_to_come: Sequence[str] = ()
+    """The titles of a bracket's rounds whose players are not known yet."""
+    lists_last_games: bool = False
     """Whether the games that decide the result come last."""
 
 

@@ -1,17 +1,16 @@
-"""Results in plain words, for the terminal and the page alike."""
+"""Results in plain words, for the terminal, the page and a notebook alike."""
 
 from collections.abc import Sequence
-from math import ceil, isfinite, log10, sqrt
+from math import isfinite, sqrt
 
 from arena.analysis.scale import TIE_DIGITS
 from arena.analysis.sequential import Sprt
-from arena.report.terminal import Column
+from arena.results.columns import Column
 from arena.results.summary import Summary
 from arena.storage.saved_run import SavedRun
-from arena.text import counted, listed, number_word
+from arena.text import counted, listed
 
 NO_GAMES = "No game has been played."
-_MAX_NAMED = 3
 
 
 def headline(summary: Summary, tie_break: str) -> str:
@@ -63,53 +62,6 @@ def points(value: float) -> str:
 
 def points_column(summary: Summary) -> Column:
     return Column("Points", [points(value) for value in summary.standings["points"]])
-
-
-def winner_caveats(summary: Summary) -> list[str]:
-    """For a format whose rules name a winner, say if the games leave room for luck."""
-    if summary.run.spec.rank_by == "score":
-        return [
-            "Each mean score and its interval are against that player's own opponents, so a round "
-            "robin may give another order."
-        ]
-    first, second = summary.standings["player"].tolist()[:2]
-    has_winner = summary.run.is_complete and summary.standings["place"][1] > 1
-    if not has_winner or summary.are_separated(first, second):
-        return []
-    return [f"These games are too few to show that {first} is stronger than {second}."]
-
-
-def caveats(summary: Summary, games_a_meeting: float) -> list[str]:
-    """Say which neighbors need more games, and about how many."""
-    spec, table = summary.run.spec, summary.standings
-    by_score, seats = spec.rank_by == "score", len(spec.seats)
-    if (unknown := table["mean_score_low" if by_score else "elo"].isna()).any():
-        players = "the players" if unknown.all() else "all the players"
-        return [f"There are too few games to {'compare' if by_score else 'rate'} {players}."]
-    if by_score and summary.mean_scores.has_single_games:
-        return [
-            "Some players met only once, so the intervals also count the differences between "
-            "opponents, and are too wide. Two games of each meeting would narrow them."
-        ]
-    if by_score and (table["mean_score_low"] == table["mean_score_high"]).all():
-        return [
-            "No score varied between games of the same players, so the intervals have no width."
-        ]
-    meeting = "a pair" if seats == 2 else f"for each set of {number_word(seats)}"
-    calls, sentences = summary.close_calls, []
-    for ahead, behind, factor in calls[:_MAX_NAMED]:
-        if factor > 100:
-            advice = "they may well be equal"
-        else:
-            step = 10 ** max(ceil(log10(games_a_meeting * factor)) - 2, 0)
-            needed = ceil(games_a_meeting * factor / step) * step
-            advice = f"a gap of this size needs about {needed:,} games {meeting}"
-        sentences.append(f"{ahead} and {behind} need more games to be told apart: {advice}.")
-    if len(calls) > _MAX_NAMED:
-        sentences.append(
-            f"The same goes for {counted(len(calls) - _MAX_NAMED, 'more pair')} of neighbors."
-        )
-    return sentences
 
 
 def duel_caveats(run: SavedRun) -> list[str]:

@@ -4,8 +4,9 @@ from math import floor
 
 from arena.analysis.top_places import ALPHA, Place, TopPlaces
 from arena.formats.adaptive import Adaptive
-from arena.report.layouts.base import Layout, Table
-from arena.report.terminal import Column, numbers
+from arena.results import certainty
+from arena.results.columns import Column, numbers
+from arena.results.layouts.base import Layout, Table
 from arena.results.summary import Summary
 from arena.text import counted, listed, one_line
 
@@ -15,20 +16,21 @@ def layout(kind: Adaptive, summary: Summary) -> Layout:
     goal = "first place" if kind.top == 1 else f"the top {kind.top} places"
     unrated = Layout(
         "There are too few games to rate the players.",
+        "",
         [],
         description=f"adaptive play for {goal}",
         own_columns=[numbers("Games", summary.standings["games"])],
-        replays_last_games=True,
+        lists_last_games=True,
     )
     if not (top := kind.top_places(run.spec.names, run)):
         return unrated
-    details = [_why_it_stopped(top, run.count, goal)] if run.is_complete else []
-    if circle := top.circle:
-        wins = [f"{a} beats {b}" for a, b in zip(circle, [*circle[1:], circle[0]], strict=True)]
-        details.append(
-            f"The top players beat each other in a circle: {listed(wins)}. Their ratings depend on "
-            "how often each pair met, so only a round robin ranks them fairly."
-        )
+    details = certainty.circles(summary)
+    if top.circle:
+        details = [
+            f"The top players beat each other in a circle: {certainty.wins_around(top.circle)}. "
+            "Their ratings depend on how often each pair met, so only a round robin ranks them "
+            "fairly."
+        ]
     if out := [place.player for place in top.places if place.superiority is None]:
         details.append(
             f"No more games went to {one_line(listed(out))}, who won no game except by forfeit."
@@ -37,7 +39,10 @@ def layout(kind: Adaptive, summary: Summary) -> Layout:
         details.append("The lower places are rough: no games went to telling them apart.")
     details.append("Place goes by rating. Wins and points are against unequal opponents.")
     return unrated._replace(
-        headline=_headline(top, run.is_complete), details=details, tables=[_table(top)]
+        headline=_headline(top, run.is_complete),
+        certainty=_why_it_stopped(top, run.count, goal) if run.is_complete else "",
+        details=details,
+        tables=[_table(top)],
     )
 
 

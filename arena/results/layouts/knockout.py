@@ -4,9 +4,9 @@ from itertools import groupby
 
 from arena.formats.knockout import Knockout
 from arena.formats.matches import Match
-from arena.report import verdict
-from arena.report.layouts.base import Layout, Round, ShownMatch, shown_match
-from arena.report.terminal import numbers
+from arena.results import certainty, verdict
+from arena.results.columns import numbers
+from arena.results.layouts.base import Layout, Round, ShownMatch, shown_match
 from arena.results.summary import Summary
 from arena.text import counted
 
@@ -33,16 +33,17 @@ def layout(kind: Knockout, summary: Summary) -> Layout:
         details[0] += f" {counted(others, 'player')} did not qualify."
     if summary.run.is_complete:
         headline = _result_of_final(kind, matches[-1], rounds[-1].matches[0])
-        details += verdict.winner_caveats(summary)
     rounds += [Round("Third place", [shown(m)]) for m in matches if m.is_for_third_place]
     return Layout(
         headline,
+        certainty.of_winner(summary),
         details,
         description="a knockout",
         own_columns=[numbers("Seed", [seeds[name] for name in summary.standings["player"]])],
         rounds=rounds,
         is_bracket=True,
-        replays_last_games=True,
+        rounds_to_come=[_title(n) for n in reversed(range(kind.rounds - matches[-1].stage))],
+        lists_last_games=True,
     )
 
 

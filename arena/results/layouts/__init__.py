@@ -1,4 +1,4 @@
-"""What each format's reports show. The terminal and the page draw the same `Layout`."""
+"""What each format's reports show. The terminal, the page and a notebook draw the same `Layout`."""
 
 from collections.abc import Callable
 from typing import Any
@@ -10,8 +10,8 @@ from arena.formats.gauntlet import Gauntlet
 from arena.formats.knockout import Knockout
 from arena.formats.round_robin import RoundRobin
 from arena.formats.swiss import Swiss
-from arena.report.layouts import adaptive, knockout, round_robin, swiss
-from arena.report.layouts.base import Layout
+from arena.results.layouts import adaptive, knockout, round_robin, swiss
+from arena.results.layouts.base import Layout
 from arena.results.summary import Summary
 
 _LAYOUTS: dict[type[Format], Callable[[Any, Summary], Layout]] = {

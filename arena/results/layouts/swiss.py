@@ -3,9 +3,9 @@
 from itertools import groupby
 
 from arena.formats.swiss import Swiss
-from arena.report import verdict
-from arena.report.layouts.base import Layout, Round, shown_match
-from arena.report.terminal import Column
+from arena.results import certainty, verdict
+from arena.results.columns import Column
+from arena.results.layouts.base import Layout, Round, shown_match
 from arena.results.summary import Summary
 from arena.text import counted
 
@@ -23,12 +23,13 @@ def layout(kind: Swiss, summary: Summary) -> Layout:
     by_stage = groupby(summary.matches or [], key=lambda match: match.stage)
     return Layout(
         verdict.headline(summary, "the opponents' points"),
-        [rule, *verdict.winner_caveats(summary)],
+        certainty.of_winner(summary),
+        [rule, *certainty.circles(summary)],
         description=f"a Swiss of {counted(rounds, 'round')}",
         own_columns=columns,
         rounds=[
             Round(f"Round {stage}", [shown_match(summary, match) for match in matches])
             for stage, matches in by_stage
         ],
-        replays_last_games=True,
+        lists_last_games=True,
     )

@@ -1,0 +1,119 @@
+"""How sure a run's result is, in plain words."""
+
+from collections.abc import Sequence
+from math import ceil, log10
+
+from arena.results.summary import Summary
+from arena.text import counted, listed, number_word, one_line
+
+_MAX_NAMED = 3
+
+
+def of_ranking(summary: Summary) -> str:
+    """Say whether the ranking is settled, where all with a place met the same opponents."""
+    leads = list(summary.leads.values())
+    if not (leads and summary.run.count):
+        return ""
+    if too_few := _too_few_games(summary):
+        return too_few
+    settled = "settled" if summary.run.is_complete else "clear so far"
+    if all(lead.low == lead.high for lead in leads):
+        return (
+            "No score varied between games of the same players, so the intervals have no width and "
+            f"the ranking is {settled}."
+        )
+    if not (unclear := len(summary.close_calls)):
+        every = "the lead" if len(leads) == 1 else "every lead over the next player"
+        return f"The ranking is {settled}: {every} is significant at 95%."
+    reason = f"{_not_significant(unclear, len(leads))} at 95%"
+    top = [lead.is_significant for lead in leads].index(False)
+    if not top:
+        return f"The ranking is not {settled}{', even at the top' * (len(leads) > 1)}: {reason}."
+    places = "First place is" if top == 1 else f"The top {top} places are"
+    return f"{places} {settled}, but not the whole ranking: {reason}."
+
+
+def of_winner(summary: Summary) -> str:
+    """For a format whose rules name a winner, say whether the games leave room for luck."""
+    if not summary.run.is_complete:
+        return ""
+    if summary.run.spec.rank_by == "score":
+        return (
+            "Each mean score and its interval are against that player's own opponents, so a round "
+            "robin may give another order."
+        )
+    ((first, second), lead), *_ = summary.leads.items()
+    claim = f"that {first} is stronger than {second}"
+    if lead.is_significant:
+        sentence = f"These games show at 95% {claim}."
+    elif lead.high < 0:
+        sentence = f"By rating, these games show at 95% that {second} is stronger than {first}."
+    else:
+        sentence = f"These games are too few to show {claim}."
+    if len(summary.leads) == 1:
+        return sentence
+    if not (unclear := len(summary.close_calls)):
+        return f"{sentence} Every other lead is significant too."
+    return f"{sentence} In all, {_not_significant(unclear, len(summary.leads))}."
+
+
+def _too_few_games(summary: Summary) -> str:
+    by_score = summary.run.spec.rank_by == "score"
+    if not (unknown := summary.standings["mean_score_low" if by_score else "elo"].isna()).any():
+        return ""
+    players = "the players" if unknown.all() else "all the players"
+    return f"There are too few games to {'compare' if by_score else 'rate'} {players}."
+
+
+def _not_significant(some: int, total: int) -> str:
+    if total == 1:
+        return "the lead is not significant"
+    if some == total:
+        return f"none of the {total:,} leads is significant"
+    return f"{some:,} of the {total:,} leads {'is' if some == 1 else 'are'} not significant"
+
+
+def games_needed(summary: Summary, games_a_meeting: float) -> list[str]:
+    """Say which neighbors need more games, and about how many."""
+    spec = summary.run.spec
+    if _too_few_games(summary):
+        return []
+    if spec.rank_by == "score" and summary.mean_scores.has_single_games:
+        return [
+            "Some players met only once, so the intervals also count the differences between "
+            "opponents, and are too wide. Two games of each meeting would narrow them."
+        ]
+    seats = len(spec.seats)
+    meeting = "a pair" if seats == 2 else f"for each set of {number_word(seats)}"
+    calls, sentences = list(summary.close_calls.items()), []
+    for (ahead, behind), lead in calls[:_MAX_NAMED]:
+        if lead.more_games > 100:
+            advice = "they may well be equal"
+        else:
+            games = games_a_meeting * lead.more_games
+            step = 10 ** max(ceil(log10(games)) - 2, 0)
+            needed = counted(ceil(games / step) * step, "game")
+            advice = f"a gap of this size needs about {needed} {meeting}"
+        sentences.append(f"{ahead} and {behind} need more games to be told apart: {advice}.")
+    if len(calls) > _MAX_NAMED:
+        sentences.append(
+            f"The same goes for {counted(len(calls) - _MAX_NAMED, 'more pair')} of neighbors."
+        )
+    return sentences
+
+
+def circles(summary: Summary) -> list[str]:
+    """Name the players who beat each other in a circle, if it is wins that decide."""
+    if summary.run.spec.rank_by == "score":
+        return []
+    return [
+        f"{len(circle)} players beat each other in a circle: {wins_around(circle)}. So no order of "
+        "them agrees with all their games, and their places depend on the rest of the field."
+        for circle in summary.circles
+    ]
+
+
+def wins_around(circle: Sequence[str]) -> str:
+    following = [*circle[1:], circle[0]]
+    wins = [f"{winner} beats {loser}" for winner, loser in zip(circle, following, strict=True)]
+    return one_line(listed(wins), limit=2000)
