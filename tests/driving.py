@@ -1,6 +1,8 @@
 """Using Arena as its users do: tournament files, the command line, and packages."""
 
+import base64
 import contextlib
+import gzip
 import json
 import os
 import re
@@ -26,6 +28,7 @@ ROOT = Path(__file__).parents[1]
 BOTS = ROOT / "tests" / "bots"
 ARENA = [str(Path(sys.executable).with_name("arena"))]
 SMALL = {"size": 4, "frogs": 2}
+NASTY = '</script><img src=x onerror="alert(1)">'
 
 
 def require(why_unavailable):
@@ -231,6 +234,12 @@ def all_gone(processes):
 
 def flat(text):
     return " ".join(text.split())
+
+
+def unpacked(html):
+    """Return a page's data, and then each chunk of its replays."""
+    packed = re.findall(r'type="text/plain"[^>]*>([^<]*)<', html)
+    return [json.loads(gzip.decompress(base64.b64decode(text))) for text in packed]
 
 
 def code_blocks(page, language):

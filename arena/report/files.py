@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
+from math import inf
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -24,13 +25,16 @@ from arena.storage.saved_run import SavedRun
 from arena.storage.store import FILE_NAME
 from arena.text import FORMULA_STARTS
 
+PAGE = "report.html"
+_MOVES_WHEN_STOPPED = 3_000
+
 
 def write_all(summary: Summary, stopped: bool = False) -> None:
     """Write every report that can be written, and then raise if any could not.
 
     A stopped run's page gets fewer replays, so that stopping is quick.
     """
-    run = summary.run
+    run, moves = summary.run, _MOVES_WHEN_STOPPED if stopped else inf
     writers: dict[str, Callable[[TextIO], object]] = {
         "run.json": partial(_write_run_json, run),
         "standings.csv": partial(_write_frame, summary.standings),
@@ -38,7 +42,7 @@ def write_all(summary: Summary, stopped: bool = False) -> None:
         "seats.csv": partial(_write_frame, summary.seats),
         "timing.csv": partial(_write_frame, summary.timing),
         "games.csv": lambda stream: write_csv(stream, run.game_columns, run.game_rows()),
-        "report.html": lambda stream: stream.write(page.render(summary, stopped)),
+        PAGE: lambda stream: stream.write(page.render(summary, more_moves=moves)),
     }
     if summary.matches is not None:
         writers["matches.csv"] = partial(_write_frame, match_frame(run, summary.matches))

@@ -11,6 +11,7 @@ from rich.text import Text
 from arena.formats.duel import DuelFormat
 from arena.referee.record import Record
 from arena.report import files, terminal
+from arena.report.live_page import LivePage
 from arena.results import verdict
 from arena.results.summary import Summary
 from arena.runner.listener import Listener, OnGames
@@ -28,6 +29,7 @@ class ReportListener(Listener):
         self._live = self._console.is_interactive and not quiet
         self._last_line = time.monotonic()
         self._task: Task | None = None
+        self._page: LivePage | None = None
 
     def warn(self, text: str) -> None:
         terminal.line(self._console, text, "yellow")
@@ -46,9 +48,14 @@ class ReportListener(Listener):
         files.write_all(summary, stopped)
 
     def playing(self, run: SavedRun) -> AbstractContextManager[OnGames]:
+        self._page = LivePage(run, self.inform)
         if isinstance(run.spec.format, DuelFormat):
             return self._live_score(run, run.spec.format)
         return self._progress_bar(run)
+
+    def waiting(self) -> None:
+        if self._page:
+            self._page.update_if_due()
 
     def stage_started(self, stored: int, planned: int) -> None:
         if self._task:  # Set directly, or the bar would take copied games for a burst of speed.

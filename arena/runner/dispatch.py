@@ -1,7 +1,7 @@
 """Handing tasks to the workers, a bounded number at a time."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import replace
 from itertools import islice
@@ -12,6 +12,9 @@ from arena.players.player import Player
 from arena.runner import interrupts
 from arena.workers.pool import WorkerPool
 from arena.workers.tasks import BlockResult, LoadCheck, LoadResult, PlayBlock, Result, Task
+
+OnWait = Callable[[], None]
+"""Called each time that the workers have their tasks, before waiting for results."""
 
 
 def load_check(workers: WorkerPool, names: Iterable[str]) -> dict[str, LoadResult]:
@@ -35,21 +38,26 @@ def spread(workers: WorkerPool, blocks: Iterator[Block]) -> Iterator[Block]:
     yield from blocks
 
 
-def play_blocks(workers: WorkerPool, blocks: Iterable[Block]) -> Iterator[BlockResult]:
+def play_blocks(
+    workers: WorkerPool, blocks: Iterable[Block], on_wait: OnWait | None = None
+) -> Iterator[BlockResult]:
     """Play every block, and yield the games as they come in.
 
     What a worker leaves unplayed is split into blocks of the size that it did play, so a slow
     pair spreads over all the workers, and none idles at the end.
     """
     urgent: deque[Task[BlockResult]] = deque()
-    for result in _results(workers, map(PlayBlock, blocks), urgent):
+    for result in _results(workers, map(PlayBlock, blocks), urgent, on_wait):
         rest, size = result.unplayed, len(result.records)
         urgent.extend(PlayBlock(rest[start : start + size]) for start in range(0, len(rest), size))
         yield result
 
 
 def _results(
-    workers: WorkerPool, tasks: Iterator[Task[Result]], urgent: deque[Task[Result]]
+    workers: WorkerPool,
+    tasks: Iterator[Task[Result]],
+    urgent: deque[Task[Result]],
+    on_wait: OnWait | None = None,
 ) -> Iterator[Result]:
     """Keep two tasks a worker in flight. Those that the caller adds to `urgent` go first."""
     pending: set[Future[Result]] = set()
@@ -61,6 +69,8 @@ def _results(
             pending.add(workers.submit(task))
         if not pending:
             return
+        if on_wait:
+            on_wait()
         done, pending = wait(pending, timeout=0.1, return_when=FIRST_COMPLETED)
         interrupts.check()
         # Finished games are kept, even if another worker has failed.

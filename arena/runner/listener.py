@@ -30,5 +30,8 @@ class Listener(Protocol):
     def stage_started(self, stored: int, planned: int) -> None:
         """Play goes on with these totals, which results and reused games may have changed."""
 
+    def waiting(self) -> None:
+        """The workers have their tasks. While games are played, this comes ten times a second."""
+
     def run_ended(self, summary: Summary, stopped: bool) -> None:
         """No more games will come. `stopped` means that a signal or an error ended the run."""

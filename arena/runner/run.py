@@ -62,7 +62,7 @@ def _play_stages(
         while not run.is_complete:
             copied = reuse.copy_stage(run) if reuse else 0
             listener.stage_started(run.count + copied, run.planned_games)
-            _play_next_blocks(run, workers, recorder, on_games)
+            _play_next_blocks(run, workers, recorder, on_games, listener.waiting)
             interrupts.check()
             run = SavedRun(recorder.folder)
     if reuse:
@@ -139,14 +139,18 @@ def _require_enough(spec: RunSpec) -> None:
 
 
 def _play_next_blocks(
-    run: SavedRun, workers: WorkerPool, recorder: Recorder, on_games: OnGames
+    run: SavedRun,
+    workers: WorkerPool,
+    recorder: Recorder,
+    on_games: OnGames,
+    on_wait: dispatch.OnWait,
 ) -> None:
     """Play what the format asks for next, and store the games that it counts."""
     logs: dict[int, list[LogEntry]] = {}  # A game's log waits until the game is stored.
 
     def arrivals() -> Iterator[list[Record]]:
         blocks = _unplayed(run.spec.format.next_blocks(run.spec.names, run), recorder)
-        for result in dispatch.play_blocks(workers, dispatch.spread(workers, blocks)):
+        for result in dispatch.play_blocks(workers, dispatch.spread(workers, blocks), on_wait):
             logs.update(result.logs)
             yield result.records
 

@@ -3,10 +3,10 @@
 import json
 import sqlite3
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager
 from functools import cached_property
-from itertools import combinations, product
+from itertools import chain, combinations, product
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -40,6 +40,17 @@ class Forfeits(NamedTuple):
     games: int
     first_game: int
     first_detail: str
+
+
+class Outcome(NamedTuple):
+    """A game's result, which is much quicker to read than its record."""
+
+    game: int
+    moves: int
+    players: tuple[str, ...]
+    scores: tuple[float, ...]
+    points: tuple[float, ...]
+    forfeits: tuple[SeatForfeit, ...]
 
 
 class ScoreRange(NamedTuple):
@@ -128,16 +139,27 @@ class SavedRun:
         """Stream those of these games that are stored."""
         return self._records("game IN (SELECT value FROM json_each(?))", json.dumps(list(games)))
 
-    def records_from_last(self) -> Iterator[Record]:
-        return self._records("true", order="game DESC")
-
     def pairings(self) -> Iterator[Pairing]:
         """Stream who played each game, which is much quicker than its record."""
         query = f"SELECT game, round_number, {self._each('player_#')} FROM stored ORDER BY game"
         return (Pairing(row[0], row[1], row[2:]) for row in self._rows(query))
 
     def forfeited_records(self) -> Iterator[Record]:
-        return self._records(self._each("forfeit_# NOTNULL", " OR "))
+        return self._records(self._has_forfeit)
+
+    def outcomes(self, limit: int, last_first: bool, forfeits_only: bool) -> Iterator[Outcome]:
+        """Stream the results of the last games, or of the earliest rounds."""
+        seats = len(self._seats)
+        values = map(self._each, ["player_#", "score_#", "points_#"])
+        forfeits = self._each("forfeit_ply_#, forfeit_#, forfeit_detail_#")
+        condition = self._has_forfeit if forfeits_only else "true"
+        # A round is numbered in name order, so a hash spreads a part of one over all the players.
+        order = "game DESC" if last_first else "round_number, game * 2654435761 % 4294967296"
+        query = f"""SELECT game, moves, {", ".join(values)}, {forfeits} FROM stored
+            WHERE {condition} ORDER BY {order} LIMIT ?"""
+        for row in self._rows(query, limit):
+            players, scores, points = (row[2 + n * seats : 2 + (n + 1) * seats] for n in range(3))
+            yield Outcome(row[0], row[1], players, scores, points, _forfeits(row[2 + 3 * seats :]))
 
     @property
     def game_columns(self) -> dict[str, str]:
@@ -264,19 +286,21 @@ class SavedRun:
         return f"CASE 1 {self._each('WHEN points_# THEN player_#', ' ')} END"
 
     @property
+    def _has_forfeit(self) -> str:
+        return self._each("forfeit_# NOTNULL", " OR ")
+
+    @property
     def _scores(self) -> str:
         return self._each("SELECT player_# AS player, score_# AS score FROM stored", " UNION ALL ")
 
     def _each(self, template: str, separator: str = ", ") -> str:
         return for_seats(template, self._seats, separator)
 
-    def _records(
-        self, condition: str, *parameters: object, order: str = "game"
-    ) -> Iterator[Record]:
+    def _records(self, condition: str, *parameters: object) -> Iterator[Record]:
         has_bank = self.spec.conditions.limits.game_seconds
         left = "(SELECT time_left FROM banks WHERE banks.id = stored.id)" if has_bank else "'[]'"
         query = f"""SELECT stored.*, setup, plays.moves AS played, {left} AS time_left
-            FROM stored LEFT JOIN plays USING (id) WHERE {condition} ORDER BY {order}"""
+            FROM stored LEFT JOIN plays USING (id) WHERE {condition} ORDER BY game"""
         for row in self._rows(query, *parameters, by_name=True):
             try:
                 yield _record(row, self._seats)
@@ -300,17 +324,23 @@ class SavedRun:
             yield database
 
 
+def _forfeits(values: Sequence[Any]) -> tuple[SeatForfeit, ...]:
+    """`values` has a ply, a kind and a detail for each seat."""
+    if not any(values):
+        return ()
+    seats = enumerate(zip(values[::3], values[1::3], values[2::3], strict=True))
+    return tuple(
+        sorted(SeatForfeit(ply, n, Termination(kind), why) for n, (ply, kind, why) in seats if kind)
+    )
+
+
 def _record(row: sqlite3.Row, seats: range) -> Record:
     def each(*columns: str) -> list[list[Any]]:
         return [[row[f"{column}_{seat + 1}"] for column in columns] for seat in seats]
 
     players, scores = zip(*each("player", "score"), strict=True)
     timing = each("moves", "seconds", "max_seconds", "wall_seconds")
-    forfeits = (
-        SeatForfeit(ply, seat, Termination(kind), detail)
-        for seat, (ply, kind, detail) in enumerate(each("forfeit_ply", "forfeit", "forfeit_detail"))
-        if kind
-    )
+    forfeits = chain(*each("forfeit_ply", "forfeit", "forfeit_detail"))
     return Record(
         players=players,
         scores=scores,
@@ -318,7 +348,7 @@ def _record(row: sqlite3.Row, seats: range) -> Record:
         setup=json.loads(row["setup"]),
         moves=tuple(json.loads(row["played"])),
         timing=tuple(Timing(*values) for values in timing),
-        forfeits=tuple(sorted(forfeits)),
+        forfeits=_forfeits(list(forfeits)),
         round_number=row["round_number"],
         game=row["game"],
         time_left=tuple(map(tuple, json.loads(row["time_left"]))),

@@ -27,6 +27,9 @@ class Events(list):
     def stage_started(self, stored, planned):
         pass
 
+    def waiting(self):
+        pass
+
     def run_ended(self, summary, stopped):
         self.append(("ended", summary.run.count, stopped))
 

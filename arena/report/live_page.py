@@ -1,0 +1,53 @@
+"""Writing `report.html` while a run is going, in a small share of its time."""
+
+from collections.abc import Callable
+from math import inf
+from time import monotonic
+
+from arena.errors import ArenaError
+from arena.report import files, page
+from arena.report.page.replays import Replays
+from arena.results.summary import Summary
+from arena.storage.folders import display_path
+from arena.storage.saved_run import SavedRun
+
+_SHARE = 0.04  # Of the run's time. The promise is 5%, and a write may take longer than the last.
+_LEAST_INTERVAL = 2.0
+_FIRST_SECONDS, _FIRST_SECONDS_A_PLAYER = 0.12, 0.002  # A guess at the first write's time.
+_NEW_MOVES_A_SECOND = 400  # Drawing these for replays takes about a quarter of `_SHARE`.
+
+
+class LivePage:
+    """A write is due once the run has lasted long enough to pay for it and for all before it."""
+
+    def __init__(self, run: SavedRun, inform: Callable[[str], None]) -> None:
+        self._folder = run.folder
+        self._inform = inform
+        self._replays = Replays()  # Kept, so that each game is drawn once and its address lasts.
+        self._written_games: int | None = None
+        self._started = self._last_write = monotonic()
+        self._spent = 0.0
+        self._expected = _FIRST_SECONDS + _FIRST_SECONDS_A_PLAYER * len(run.spec.names)
+        self._next_look = self._started
+
+    def update_if_due(self) -> None:
+        now = monotonic()
+        if now < self._next_look or self._spent + self._expected > _SHARE * (now - self._started):
+            return
+        self._next_look = now + _LEAST_INTERVAL
+        try:
+            run = SavedRun(self._folder)
+            if run.count != self._written_games:
+                self._write(run, _NEW_MOVES_A_SECOND * (now - self._last_write))
+                self._last_write, self._expected = now, monotonic() - now
+        except (ArenaError, OSError):
+            self._next_look = inf  # The games matter more. The last write names the cause.
+        self._spent += monotonic() - now
+
+    def _write(self, run: SavedRun, more_moves: float) -> None:
+        path = self._folder / files.PAGE
+        with files.replacing(path) as stream:
+            stream.write(page.render(Summary(run), more_moves, self._replays))
+        if self._written_games is None:
+            self._inform(f"To follow the run, open {display_path(path)}")
+        self._written_games = run.count

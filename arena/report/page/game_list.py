@@ -1,0 +1,62 @@
+"""What the page's script lists: each game's result, and each pair's record."""
+
+from collections.abc import Sequence
+from itertools import chain
+from typing import Any
+
+from arena.report.page.packing import pack
+from arena.results import verdict
+from arena.results.summary import Summary
+from arena.storage.saved_run import Outcome, SavedRun
+
+_MAX_GAMES = 50_000
+_MAX_PAIRS = 50_000
+_MAX_BYTES = 2_000_000
+
+
+def packed(summary: Summary, last_first: bool) -> tuple[list[Outcome], str]:
+    """Return the games that there is room to list, and the script's data."""
+    run = summary.run
+    ranks = {name: rank for rank, name in enumerate(summary.standings["player"])}
+    about = {
+        "excluded": [(p.name, p.exclusion.message) for p in run.spec.players if p.exclusion],
+        "seats": run.spec.seats,
+        "stored": run.count,
+        "pairs": _pairs(summary, ranks),
+    }
+    limit = _MAX_GAMES
+    while True:
+        games = _chosen(run, limit, last_first)
+        data = pack({**about, "games": [_row(game, ranks) for game in sorted(games)]})
+        if len(data) <= _MAX_BYTES or not games:
+            return games, data
+        limit = len(games) // 2  # Long reasons for forfeits, or many seats, have taken the room.
+
+
+def _chosen(run: SavedRun, limit: int, last_first: bool) -> list[Outcome]:
+    """If not all fit, forfeits come first, in up to half the list."""
+    games: dict[int, Outcome] = {}
+    forfeits = run.outcomes(limit // 2 if run.count > limit else 0, last_first, forfeits_only=True)
+    for game in chain(forfeits, run.outcomes(limit, last_first, forfeits_only=False)):
+        if len(games) < limit:
+            games.setdefault(game.game, game)
+    return list(games.values())
+
+
+def _row(game: Outcome, ranks: dict[str, int]) -> Sequence[Any]:
+    players = [ranks[name] for name in game.players]
+    return game.game, game.moves, players, game.scores, game.points, game.forfeits
+
+
+def _pairs(summary: Summary, ranks: dict[str, int]) -> Sequence[Sequence[Any]] | None:
+    """Return a row for each two who met, with the higher one's record and both mean scores."""
+    if len(summary.met_pairs) > 2 * _MAX_PAIRS:
+        return None
+    form = verdict.score_format(summary)
+    columns = ["player", "opponent", "wins", "draws", "losses", "mean_score", "mean_score_against"]
+    rows = zip(*(summary.met_pairs[column].tolist() for column in columns), strict=True)
+    return sorted(
+        (ranks[one], ranks[other], wins, draws, losses, format(own, form), format(against, form))
+        for one, other, wins, draws, losses, own, against in rows
+        if ranks[one] < ranks[other]
+    )

@@ -1,0 +1,90 @@
+// The reader's place. What a link can share is in the address, and the rest in history.state.
+// A place is an object such as {game, move, view} or {player, opponent, show}.
+function addressOf(place) {
+  const given = Object.entries(place).filter(([, value]) => value !== undefined);
+  return `#${given.map(([key, value]) => `${key}=${encodeURIComponent(value)}`).join("&")}`;
+}
+
+function placeOf(address) {
+  // A plus sign stays one, as in the name C++.
+  return Object.fromEntries(new URLSearchParams(address.slice(1).replaceAll("+", "%2B")));
+}
+
+// Browsers refuse more than about 100 changes to the history in 10 seconds, which a held key makes.
+const MAX_CHANGES = 80;
+let recentChanges = 0;
+let pending = null;
+const currentAddress = () => pending?.address ?? (location.hash || "#");
+const currentState = () => pending?.state ?? history.state ?? {};
+
+function replaceEntry(address, changes = {}) {
+  pending = { address, state: { ...currentState(), ...changes } };
+  if (recentChanges < MAX_CHANGES) savePending();
+}
+
+function savePending() {
+  if (!pending) return;
+  const isPlain = pending.address === "#" && !location.hash;
+  history.replaceState(pending.state, "", isPlain ? undefined : pending.address);
+  pending = null;
+  recentChanges += 1;
+  setTimeout(() => {
+    recentChanges -= 1;
+    if (recentChanges < MAX_CHANGES) savePending();
+  }, 10000);
+}
+
+function selectorOf(node) {
+  const around = node?.closest("[id]");
+  if (!around) return undefined;
+  const name = ["href", "data-pair"].find((attribute) => node.hasAttribute(attribute));
+  return `#${around.id}${name ? ` [${name}="${CSS.escape(node.getAttribute(name))}"]` : ""}`;
+}
+
+function remember(changes = {}) {
+  replaceEntry(currentAddress(), {
+    scroll: scrollY,
+    scrolled: all(".scroll[id], dialog").map((box) => [box.id, box.scrollLeft, box.scrollTop]),
+    focus: selectorOf(document.activeElement),
+    ...changes,
+  });
+}
+
+function restore() {
+  const { scroll = 0, scrolled = [], focus } = currentState();
+  if (focus) document.querySelector(focus)?.focus({ preventScroll: true });
+  for (const [id, left, top] of scrolled) byId(id)?.scrollTo(left, top);
+  scrollTo(0, scroll);
+}
+
+/** Add an entry to the history. A replay lies over the view that it was opened from. */
+function go(place) {
+  remember();
+  savePending();
+  const here = placeOf(currentAddress());
+  const state = "game" in place ? { ...currentState(), focus: undefined, behind: here } : {};
+  if (addressOf(place) !== addressOf(here)) history.pushState(state, "", addressOf(place));
+  showPlace();
+}
+
+async function copyLink(control) {
+  const address = new URL(currentAddress(), location.href).href;
+  try {
+    await navigator.clipboard.writeText(address);
+    control.textContent = "Copied";
+    setTimeout(() => { control.textContent = "Copy link"; }, 2000);
+  } catch {
+    prompt("Copy this link:", address); // A page on plain HTTP has no clipboard.
+  }
+}
+
+history.scrollRestoration = "manual";
+addEventListener("popstate", () => {
+  pending = null;
+  showPlace();
+});
+addEventListener("beforeunload", () => {
+  if (!isOpening) remember();
+  savePending();
+});
+for (const control of all(".copy-link")) control.addEventListener("click", () => copyLink(control));

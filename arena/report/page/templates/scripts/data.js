@@ -1,0 +1,32 @@
+// Reading what game_list.py and replays.py have packed.
+async function unpack(script) {
+  const bytes = Uint8Array.from(atob(script.textContent), (letter) => letter.charCodeAt(0));
+  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
+  return new Response(stream).json();
+}
+
+const chunks = new Map(all("script[data-games]").flatMap(
+  (script) => script.dataset.games.split(" ").map((number) => [Number(number), script]),
+));
+
+// The names are read from the ranking, so that its links work before anything is unpacked.
+const players = all("#ranking .player").map((node) => node.textContent);
+let run = null;
+const runIsRead = unpack(byId("data")).then((data) => {
+  const games = data.games.map(([number, moves, ranks, scores, points, forfeits]) => ({
+    number, moves, scores, points,
+    names: ranks.map((rank) => players[rank]),
+    forfeits: forfeits.map(([ply, seat, kind, detail]) => ({ ply, seat, kind, detail })),
+  }));
+  const byNumber = new Map(games.map((game) => [game.number, game]));
+  run = { ...data, games, byNumber, excluded: new Map(data.excluded) };
+});
+
+/** Return a game's replay, or null if it has none. Its views are the referee's, then each seat's. */
+async function readReplay(number) {
+  if (!chunks.has(number)) return null;
+  const { cells, changes, games } = await unpack(chunks.get(number));
+  const pictures = changes.map(([caption, text, focus, changed, layout]) => ({ caption, text, focus, changed, layout }));
+  const views = games[number].views.map((view) => view.map((index) => pictures[index]));
+  return { ...games[number], views, cells };
+}

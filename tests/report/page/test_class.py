@@ -1,0 +1,186 @@
+"""A class of thirty, on a phone and on a desktop."""
+
+import re
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+import arena
+from driving import bot, strategy, tournament, unpacked
+
+pytestmark = pytest.mark.slow
+
+LONG = "the_frog_whisperers_of_room_204"
+
+
+@pytest.fixture(scope="module")
+def lab(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("lab")
+    names = ["C++ & Öst", LONG, *(f"Team {number}" for number in range(27))]
+    late = "assert len(view.history) < 6, 'a reason that is far too long for one line of a phone'"
+    document = tournament(
+        *({"strategy": "scatter", "name": name} for name in names),
+        strategy(str(folder / "sloppy"), move=late),
+        bot("unfit/no_method"),
+        games_per_pair=4,
+        isolation="none",
+    )
+    return arena.run(document, out=folder / "run")
+
+
+def is_whole_in_sight(locator):
+    """Say whether nothing covers its center, and its text is neither cut off nor out of view."""
+    return locator.evaluate("""node => {
+        const { left, right, top, bottom } = node.getBoundingClientRect();
+        const found = document.elementFromPoint((left + right) / 2, (top + bottom) / 2);
+        const fits = left >= 0 && right <= innerWidth && node.scrollWidth <= node.clientWidth + 1;
+        return fits && node.contains(found);
+    }""")
+
+
+def test_every_game_fits_and_the_last_one_replays(lab, visit, width):
+    html = (lab.folder / "report.html").read_bytes()
+    _, *chunks = unpacked(html.decode())
+    assert len(html) < 2_500_000
+    assert sorted(int(game) for chunk in chunks for game in chunk["games"]) == [*range(1, 1741)]
+    page = visit(lab, "#game=1700&move=40", width)
+    expect(page.locator("#caption")).to_contain_text(lab.moves([1700]).move[39])
+    expect(page.locator("#sample")).to_have_text("Every game can be replayed here.")
+
+
+def test_the_result_and_its_certainty_come_first(lab, visit, width):
+    page, best = visit(lab, width=width), lab.standings.iloc[0]
+    assert page.evaluate("document.documentElement.scrollWidth") == width
+    expect(page.locator("header")).to_contain_text("30 players, and 1 who did not start")
+    expect(page.locator(".headline + p")).to_contain_text("The ranking is not settled")
+    first = page.locator("#ranking tbody tr").first
+    record = f"{best.wins}–{best.draws}–{best.losses}"
+    lead = f"{best.lead:z.0f} ± {best.lead_high - best.lead:.0f}"
+    for text in (best.player, f"{best.points:g}", record, f"{best.win_rate:.1%}", lead):
+        expect(first.get_by_text(text, exact=True)).to_be_in_viewport(ratio=0.99)
+    lines = page.get_by_role("link", name=LONG).first.evaluate("""node => {
+        const range = new Range();
+        range.selectNodeContents(node);
+        return range.getClientRects().length;
+    }""")
+    assert lines == 1
+
+
+def test_a_name_leads_to_the_players_record_games_and_times(lab, visit, width):
+    page, name = visit(lab, width=width), "C++ & Öst"
+    page.locator("#ranking").get_by_role("link", name=name).click()
+    expect(page).to_have_url(re.compile("#player=C%2B%2B%20%26%20%C3%96st$"))
+    expect(page.locator("#player-title")).to_be_focused()
+    pairs = lab.pairs[lab.pairs.player == name].itertuples()
+    assert {
+        tuple(row.split("\t")) for row in page.locator("#opponents tbody tr").all_inner_texts()
+    } == {
+        (
+            p.opponent,
+            f"{p.wins}–{p.draws}–{p.losses}",
+            f"{p.mean_score:z.1f}",
+            f"{p.mean_score_against:z.1f}",
+        )
+        for p in pairs
+    }
+    moves = lab.timing.set_index("player").moves[name]
+    expect(page.locator("#player-times")).to_contain_text(f"Moves{moves:,}")
+    own = lab.player_games[lab.player_games.player == name]
+    expect(page.locator("#own-games li")).to_have_count(116)
+    page.get_by_role("button", name="Losses").click()
+    page.reload()
+    lost = own[own.points == 0]
+    expect(page.locator("#own-games b")).to_have_text([f"Game {game}" for game in lost.game])
+    row = next(lost.itertuples())
+    expect(page.locator("#own-games li").first).to_contain_text(
+        f"lost as {row.seat} against {row.opponent}, {row.score} to {row.score_against}."
+    )
+    assert page.evaluate("document.documentElement.scrollWidth") == width
+
+
+def test_the_search_finds_part_of_a_name_and_those_who_did_not_start(lab, visit):
+    page = visit(lab)
+    for typed, title in [("ost", "C++ & Öst"), ("team 2", "Team 2"), ("method", "no_method")]:
+        page.get_by_role("searchbox").fill(typed)
+        page.keyboard.press("Enter")
+        expect(page.locator("#player-title")).to_have_text(title)
+    expect(page.locator("#player-note")).to_contain_text("no_method did not start: ")
+    for spelling, name in [("C++%20%26%20Öst", "C++ & Öst"), ("Team+7", "Team 7")]:
+        page.evaluate(f"location.hash = 'player={spelling}'")
+        expect(page.locator("#player-title")).to_have_text(name)
+
+
+def test_the_keys_move_in_the_crosstable_under_its_headers_and_the_focus_follows(lab, visit, width):
+    page, names = visit(lab, width=width), list(lab.standings.player)
+    page.locator("#ranking a").last.focus()
+    page.keyboard.press("Tab")
+    expect(page.locator("[data-pair='0,1']")).to_be_focused()
+    for key in ["ArrowDown"] * 28 + ["End", "ArrowLeft", "ArrowUp"]:  # They skip the diagonal.
+        page.keyboard.press(key)
+    cell = page.locator("[data-pair='28,27']")
+    expect(cell).to_be_focused()
+    column = page.locator("#heat thead th").nth(27)
+    expect(column).to_contain_text(names[27])
+    page.wait_for_timeout(50)  # For the scroll event.
+    row = page.locator("#heat tbody th").nth(28)
+    assert [*map(is_whole_in_sight, (cell, column, row))] == [True] * 3
+
+    page.keyboard.press("Enter")
+    expect(page.locator("#player-title")).to_have_text(f"{names[28]} against {names[27]}")
+    expect(page.locator("#own-games li")).to_have_count(4)
+    for _ in range(8):
+        page.keyboard.press("Tab")
+    expect(page.locator("#own-games a").first).to_be_focused()
+    page.go_back()
+    expect(cell).to_be_focused()
+    assert is_whole_in_sight(cell)
+    page.keyboard.press("Tab")
+    expect(page.locator("#forfeits a").first).to_be_focused()
+
+
+def test_forfeits_are_marked_and_all_listed_and_open_at_the_move_that_failed(lab, visit, width):
+    page, forfeited = visit(lab, width=width), lab.games.dropna(subset="detail")
+    expect(page.locator("#ranking .badge")).to_have_text(["116 forfeits"])
+    page.get_by_role("button", name="Show 96 more").click()
+    expect(page.locator("#forfeits li b")).to_have_text([f"Game {n}" for n in forfeited.game])
+    last, reason = forfeited.iloc[-1], page.locator("#forfeits .reason").last
+    reason.scroll_into_view_if_needed()
+    expect(reason).to_contain_text(last.detail)
+    assert is_whole_in_sight(reason)
+    reason.click()
+    expect(page).to_have_url(re.compile(f"#game={last.game}&move={last.moves}$"))
+    expect(page.locator("#caption")).to_contain_text(f"Move {last.moves + 1} failed")
+    page.go_back()
+    page.locator("#ranking .badge").click()
+    expect(page.get_by_role("button", name="Forfeits 116")).to_have_attribute(
+        "aria-pressed", "true"
+    )
+
+
+@pytest.mark.parametrize("place", ["", "#player=sloppy", "#game=21&move=3"])
+def test_a_phones_touch_targets_are_44_px(lab, visit, place):
+    page = visit(lab, place, 390)
+    expect(page.locator(".games" if "game" not in place else "#board")).to_be_visible()
+    small = page.evaluate("""[...document.querySelectorAll("a, button, input, summary")]
+        .filter(node => node.checkVisibility())
+        .filter(node => Math.min(node.offsetWidth, node.offsetHeight) < 44)
+        .map(node => node.outerHTML)""")
+    assert small == []
+
+
+@pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 390)])
+def test_axe_finds_no_serious_violation(cup, visit, scheme, width):
+    page = visit(cup, width=width, color_scheme=scheme)
+    background = page.evaluate("getComputedStyle(document.body).backgroundColor")
+    assert background == {"light": "rgb(255, 255, 255)", "dark": "rgb(20, 23, 27)"}[scheme]
+    for place, part in [
+        ("", ".games"),
+        ("player=deducer", "#own-games"),
+        ("game=1&move=30", "#board"),
+    ]:
+        page.evaluate(f"location.hash = '{place}'")
+        expect(page.locator(part)).to_be_visible()
+        found = Axe().run(page).response["violations"]
+        serious = [each for each in found if each["impact"] in ("serious", "critical")]
+        assert [(each["id"], each["nodes"][0]["html"]) for each in serious] == []

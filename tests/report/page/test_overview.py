@@ -1,0 +1,174 @@
+"""The page's tables in each format, its limits, and how it follows a run."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+import arena
+from arena.formats.round_robin import RoundRobin
+from arena.report import page as report_page
+from arena.report.page import game_list, overview
+from arena.results.summary import Summary
+from arena.storage import store
+from arena.storage.saved_run import SavedRun
+from driving import NASTY, SMALL, crashes, tournament, unpacked
+
+pytestmark = pytest.mark.slow
+
+
+def randoms(count, prefix="p", **settings):
+    players = [{"strategy": "random", "name": f"{prefix}{number}"} for number in range(count)]
+    players[0] |= {"baseline": True} if settings.get("format") == "gauntlet" else {}
+    return arena.run(tournament(*players, rules=SMALL, isolation="none", workers=1, **settings))
+
+
+def part_of(results, games, **changes):
+    """Write the page of a run that has only these games, and return that run."""
+    Path("part").mkdir(exist_ok=True)
+    store.create(Path("part"), replace(SavedRun(results.folder).spec, **changes))
+    with store.writing(Path("part")) as writer:
+        writer.add(games)
+    run = SavedRun(Path("part"))
+    Path("part/report.html").write_text(report_page.render(Summary(run)))
+    return run
+
+
+def test_a_settled_ranking_says_so_beside_the_headline(cup, visit, width):
+    page = visit(cup, width=width)
+    expect(page.locator(".headline + p")).to_have_text(re.compile("^The ranking is settled: "))
+    expect(page.locator("#ranking tbody tr").first).to_contain_text(
+        f"≥ {cup.standings.lead_low[0]:.0f}"
+    )
+    expect(page.locator("#seats tbody tr").first).to_contain_text("31.4-68.6")
+
+
+def test_without_scripts_there_are_the_tables_a_note_and_no_dead_control(cup, visit):
+    page = visit(cup, java_script_enabled=False)
+    text = page.locator("main").inner_text()
+    assert "Scripts are off" in text
+    assert "16–0–0" in text
+    assert "first in game 2: nasty_message raised" in text
+    assert page.locator("input:visible, a[href]:visible").count() == 0
+
+
+def test_one_of_anything_is_singular(visit):
+    results = randoms(2, games_per_pair=1)
+    text = visit(results).locator("main").inner_text()
+    assert "1 game of" in text
+    assert not re.search(r"\b1 (games|points|forfeits|players)", text + repr(results))
+
+
+@pytest.mark.parametrize("kind", ["gauntlet", "swiss", "knockout", "adaptive"])
+def test_each_formats_page_fits_a_phone_keeps_names_as_text_and_opens_games(visit, kind):
+    results = randoms(5, NASTY, format=kind, **({"max_games": 100} if kind == "adaptive" else {}))
+    page = visit(results, width=390)
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
+    expect(page.locator("#crosstable [data-pair]")).to_have_count(
+        4 if kind == "gauntlet" else len(results.pairs.query("games > 0"))
+    )
+    expect(page.locator(".match")).to_have_count(len(results.matches))
+    if kind == "adaptive":
+        expect(page.locator(".own-table tbody")).to_contain_text(results.standings.player[0])
+    if kind == "knockout":
+        final = page.locator(".bracket > div", has_text=re.compile(r"^Final"))
+        expect(final.locator(".winner")).to_contain_text(results.standings.player[0])
+    chosen = page.locator("[data-pair]:visible").first
+    pair = tuple(
+        results.standings.player[int(n)] for n in chosen.get_attribute("data-pair").split(",")
+    )
+    chosen.click()
+    games = results.pairs.set_index(["player", "opponent"]).games[pair]
+    expect(page.locator("#own-games li")).to_have_count(int(games))
+    page.locator("#own-games a").first.click()
+    expect(page.locator("#title")).to_contain_text(NASTY)
+
+
+def test_a_tall_bracket_starts_at_a_later_round(monkeypatch):
+    monkeypatch.setattr(overview, "_MAX_BRACKET_MATCHES", 3)
+    html = (randoms(4, format="knockout").folder / "report.html").read_text()
+    assert re.findall("<h3>(.+?)</h3><ol>", html) == ["Final", "Third place"]
+    assert "matches.csv has the earlier rounds." in html
+
+
+def test_a_large_run_lists_a_stated_number_and_replays_what_fits_with_the_forfeits(
+    visit, monkeypatch
+):
+    small = randoms(2)
+    record = next(iter(SavedRun(small.folder).records()))
+    games = [replace(record, game=n, round_number=n) for n in range(1, 1000)]
+    games.append(replace(record, game=1000, round_number=1000, **crashes(0, ply=len(record.moves))))
+    monkeypatch.setattr(game_list, "_MAX_GAMES", 900)
+    monkeypatch.setattr("arena.report.page.replays._MOVES_A_CHUNK", 300)
+    monkeypatch.setattr(report_page, "_MAX_BYTES", 75_000)
+    run = part_of(small, games, format=RoundRobin(1000))
+    html = Path("part/report.html").read_bytes()
+    data, *chunks = unpacked(html.decode())
+    replayed = sum(len(chunk["games"]) for chunk in chunks)
+    assert 70_000 < len(html) <= 75_000
+    assert [game[0] for game in data["games"]] == [*range(1, 900), 1000]
+
+    page = visit(run)
+    expect(page.locator("#sample")).to_contain_text("The results of 900 of the 1,000 games")
+    expect(page.locator("#sample")).to_contain_text(f"A sample of {replayed} of the 1,000 games")
+    page.locator("#forfeited-games a").click()
+    expect(page.locator("#caption")).to_contain_text("it fell")
+    page.get_by_role("button", name="Previous game").click()
+    expect(page.locator("#no-replay")).to_contain_text("arena replay RUN 899")
+
+
+def test_long_reasons_shorten_the_list_and_never_burst_the_page(monkeypatch):
+    small = randoms(2)
+    record = next(iter(SavedRun(small.folder).records()))
+    games = [replace(record, game=n, **crashes(0, detail=str(n**99))) for n in range(1, 201)]
+    monkeypatch.setattr(game_list, "_MAX_BYTES", 10_000)
+    listed, data = game_list.packed(Summary(part_of(small, games, format=RoundRobin(200))), False)
+    assert (len(listed), len(data) <= 10_000) == (50, True)
+
+
+def test_an_unfinished_page_reloads_and_keeps_the_readers_place(visit):
+    results = randoms(6, games_per_pair=4)
+    games = list(SavedRun(results.folder).records())
+    run = part_of(results, games[:30])
+    page = visit(run, "#player=p0&show=wins", 390, 500, before=lambda page: page.clock.install())
+
+    def after(stored, seconds):
+        part_of(results, games[:stored])
+        with page.expect_event("load"):
+            page.clock.fast_forward(seconds * 1000)
+
+    page.locator("#opponents a").last.focus()
+    page.evaluate("scrollTo(0, 420)")
+    after(40, 6)
+    expect(page.locator("#live")).to_contain_text("40 of 60 games")
+    expect(page.locator("#opponents a:focus")).to_have_count(1)
+    assert page.evaluate("[scrollY, location.hash]") == [420, "#player=p0&show=wins"]
+
+    page.locator("#own-games a").first.click()
+    page.get_by_label("Next move").click()
+    caption = page.locator("#caption").inner_text()
+    page.clock.fast_forward(10_000)  # Someone who reads a replay is left in peace for longer.
+    after(50, 10)
+    expect(page.locator("#live")).to_contain_text("50 of 60 games")
+    expect(page.locator("#caption")).to_have_text(caption)
+    page.keyboard.press("Escape")
+
+    page.get_by_role("button", name="Stop reloading").click()
+    page.clock.fast_forward(60_000)
+    page.get_by_role("button", name="Start reloading").click()
+    after(60, 6)
+    expect(page.locator("#player-title")).to_have_text("p0")
+    expect(page.locator("#live")).to_have_count(0)
+
+
+def test_a_knockout_in_progress_fills_a_projector_with_its_whole_bracket(visit):
+    results = randoms(16, "Team with a long name ", format="knockout")
+    page = visit(part_of(results, SavedRun(results.folder).records(range(1, 9))), "", 1920, 1080)
+    titles = ["Round of 16", "Quarterfinals", "Semifinals", "Final"]
+    expect(page.locator(".bracket h3")).to_have_text(titles)
+    expect(page.locator(".to-come")).to_have_count(4 + 2 + 1)
+    box = page.locator(".bracket").bounding_box()
+    assert (box["width"] > 1800, box["y"] + box["height"] <= 1080) == (True, True)
+    assert page.evaluate("getComputedStyle(document.body).fontSize") == "24px"

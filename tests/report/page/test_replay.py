@@ -1,0 +1,259 @@
+"""Replays, and their addresses."""
+
+import re
+import shutil
+from urllib.parse import quote
+
+import pytest
+from playwright.sync_api import expect
+
+import arena
+from driving import NASTY, require, strategy, tournament, unpacked
+
+pytestmark = pytest.mark.slow
+
+
+def frogs(page, meaning):
+    """Return the names of the squares that show this."""
+    cells = page.locator("#board .cell").evaluate_all("cells => cells.map(cell => cell.title)")
+    return {
+        f"{chr(65 + i % 12)}{12 - i // 12}" for i, title in enumerate(cells) if title == meaning
+    }
+
+
+def expect_address(page, place):
+    expect(page).to_have_url(re.compile(f"report.html#?{re.escape(place)}$"))
+
+
+def opened(page):
+    expect(page.locator("#replay")).to_be_visible()
+    return page
+
+
+def play(game, *players, **settings):
+    players = players or ("random", {"strategy": "random", "name": "other"})
+    return arena.run(tournament(*players, game=game, isolation="none", workers=1, **settings))
+
+
+def test_a_game_opens_steps_and_switches_views(cup, visit):
+    page = opened(visit(cup, "#game=1"))
+    deal = {seat: set(own.square) for seat, own in cup.setups([1]).groupby("seat")}
+    moves = cup.moves([1])
+    assert [frogs(page, f"hidden {seat} frog") for seat in deal] == list(deal.values())
+
+    page.keyboard.press("ArrowRight")
+    page.get_by_label("Next move").click()
+    expect(page.locator("#caption")).to_contain_text(
+        f"Move 2 of {len(moves)}, blue: {moves.move[1]}"
+    )
+    page.get_by_role("button", name="red", exact=True).click()
+    for ply in range(0, len(moves) + 1, 7):
+        page.locator("#ply").fill(str(ply))
+        assert frogs(page, "hidden blue frog") == set()
+        assert frogs(page, "hidden red frog") == deal["red"] - set(moves.square[:ply])
+    page.keyboard.press("Home")
+    page.keyboard.press("v")
+    assert [frogs(page, f"hidden {seat} frog") for seat in deal] == [set(), deal["blue"]]
+
+    page.keyboard.press("End")
+    assert frogs(page, "found red frog") == set(moves.query("outcome == 'found'").square)
+    last = moves.iloc[-1]
+    assert page.locator("#score b").all_inner_texts() == [str(last.score_1), str(last.score_2)]
+    expect(page.locator("#caption")).to_contain_text("deducer wins")
+    page.keyboard.press("Escape")
+    expect(page.locator("#replay")).to_be_hidden()
+    expect_address(page, "")
+
+
+def test_the_address_holds_the_game_the_move_and_the_view(cup, visit, width):
+    page = visit(cup, width=width, permissions=["clipboard-read", "clipboard-write"])
+    page.locator("#ranking").get_by_role("link", name="deducer").click()
+    page.get_by_role("link", name="Game 4 ").click()
+    for _ in range(3):
+        page.get_by_label("Next move").click()
+    page.get_by_role("button", name="red", exact=True).click()
+    expect_address(page, "game=4&move=3&view=red")
+    board = page.locator("#board").inner_html()
+
+    page.locator("#replay").get_by_text("Copy link").click()
+    expect(page.locator("#replay")).to_contain_text("Copied")
+    copied = page.evaluate("navigator.clipboard.readText()")
+    assert copied == page.url
+    page.reload()
+    for each in (page, visit(cup, copied[copied.index("#") :], width)):
+        expect(each.locator("#caption")).to_contain_text("Move 3 of")
+        assert each.locator("#board").inner_html() == board
+
+    page.go_back()
+    expect(page.locator("#replay")).to_be_hidden()
+    expect(page.locator("#player-title")).to_have_text("deducer")
+    page.go_forward()
+    expect(page.locator("#caption")).to_contain_text("Move 3 of")
+    page.get_by_role("button", name="Close").click()
+    expect_address(page, "player=deducer")
+    page.go_back()
+    expect(page.locator("#ranking")).to_be_visible()
+
+
+def test_a_held_key_does_not_flood_the_history(cup, visit):
+    page = opened(visit(cup, "#game=1", before=lambda page: page.clock.install()))
+    page.evaluate("for (let n = 0; n < 220; n++) (n % 2 ? back : forward).click(); forward.click()")
+    page.clock.run_for(11_000)
+    expect_address(page, "game=1&move=1")
+
+
+@pytest.mark.parametrize(
+    ("place", "text"),
+    [
+        ("game=999", "There is no such game on this page, which has 24 games."),
+        ("game=1&move=9999&view=green", "deducer wins, "),
+        ("game=1&move=%&view=deducer", "Before the first move"),
+        ("player=<img%20src=x>", "This run has no player named <img src=x>."),
+        ("player=deducer&opponent=constructor&show=toString", "no player named constructor"),
+    ],
+)
+def test_an_odd_address_gets_an_answer(cup, visit, place, text):
+    expect(visit(cup, f"#{place}").get_by_text(text).locator("visible=true")).to_have_count(1)
+
+
+def test_the_view_follows_a_player_from_game_to_game_whatever_its_seat(cup, visit):
+    page = opened(visit(cup, f"#player=deducer&opponent={quote(NASTY, '')}&game=1&view=blue"))
+    page.get_by_role("button", name="Next game").click()
+    expect_address(page, "game=4&move=0&view=red")
+    page.keyboard.press("Escape")
+    page.get_by_label("Find a player or a game number").fill("7")
+    page.keyboard.press("Enter")
+    expect_address(page, "game=7&move=0&view=blue")
+    page.get_by_role("button", name="referee").click()
+    page.get_by_role("button", name="Previous game").click()
+    expect(page).not_to_have_url(re.compile("game=7|view"))
+
+
+def test_it_plays_and_pauses_and_stops_at_the_end(cup, visit):
+    page = opened(visit(cup, "#game=1", before=lambda page: page.clock.install()))
+    page.clock.pause_at(page.evaluate("Date.now()") / 1000 + 60)
+    page.get_by_role("button", name="Play").click()
+    page.clock.run_for(1900)
+    page.get_by_role("button", name="Pause").click()
+    page.clock.run_for(5000)
+    expect_address(page, "game=1&move=3")
+    page.locator("#ply").fill(str(cup.games.moves[0] - 1))
+    page.keyboard.press("Space")
+    page.clock.run_for(700)
+    expect(page.locator("#caption")).to_contain_text("deducer wins")
+    expect(page.locator("#play")).to_have_text("Play")
+
+
+def test_the_page_behind_does_not_scroll_and_the_backdrop_closes_the_replay(cup, visit, width):
+    page = opened(visit(cup, "#game=1", width, height=600))
+    assert page.evaluate("replay.scrollWidth <= replay.clientWidth")
+    page.mouse.move(2, 300)
+    page.mouse.wheel(0, 400)
+    page.locator("#title").click()
+    assert page.evaluate("[scrollY, replay.open]") == [0, True]
+    page.mouse.click(2, 300)
+    expect(page.locator("#replay")).to_be_hidden()
+
+
+def test_users_text_stays_text_and_the_seed_stays_out(cup, visit):
+    page = visit(cup)
+    expect(page.locator("h1")).to_have_text(NASTY)
+    page.locator("#ranking").get_by_role("link", name=NASTY).click()
+    expect(page.locator("#player-title")).to_have_text(NASTY)
+    page.get_by_role("link", name="Game 2 won").click()
+    expect(page.locator("#caption")).to_contain_text("<script>alert(1)</script>")
+    assert page.locator("img").count() == 0
+    html = (cup.folder / "report.html").read_text()
+    assert "secret" not in html + str(unpacked(html))
+
+
+def test_connect_four_has_a_board_with_column_numbers(visit, width):
+    results = play("openspiel:connect_four")
+    page = opened(visit(results, "#game=1&move=1", width))
+    column = int(results.moves([1]).move[0])
+    assert "".join(page.locator("#board .label").all_inner_texts()) == "0123456"
+    expect(page.locator("#board .cell").nth(35 + column)).to_have_attribute("title", "x")
+    expect(page.locator("#board svg")).to_have_count(1)
+
+
+def test_kuhn_poker_is_in_words_with_its_public_bets(visit, width):
+    results = play("openspiel:kuhn_poker")
+    page = opened(visit(results, "#game=1&move=1&view=second", width))
+    bet = results.moves([1]).action[0]
+    expect(page.locator("#caption")).to_contain_text(f"first: {bet}.")
+    expect(page.locator("#position")).to_have_text(
+        re.compile(rf"Cards, from 0 up to 2: second has \d\s+Moves so far: {bet.lower()}$")
+    )
+
+
+def test_a_game_for_three_has_a_view_for_each_seat_and_marks_the_stand_in(visit):
+    players = strategy("a", move="assert view.seat"), "random", {"strategy": "random", "name": "z"}
+    results = play("openspiel:kuhn_poker(players=3)", *players, games_per_pair=3)
+    page = visit(results)
+    expect(page.locator("#seats tbody tr")).to_have_count(4)
+    page.locator("#forfeited-games a").click()
+    expect(page.locator("#title")).to_have_text("Game 2: a, z, random")
+    expect(page.locator("#caption")).to_contain_text("Move 1 failed (error): a raised")
+    items = page.locator("#moves li").all_inner_texts()
+    assert [text.rpartition(" ")[0] for text in items[:3]] == [
+        "first forfeits",
+        "1. first (stand-in)",
+        "2. second",
+    ]
+    cards = re.findall(r"\w+ has \d", page.locator("#position").inner_text())
+    assert len(cards) == 3
+    for card in cards:
+        page.keyboard.press("v")
+        expect(page.locator("#position")).to_have_text(re.compile(rf": {card}\s"))
+    page.keyboard.press("End")
+    last = results.moves([2]).iloc[-1]
+    scores = [str(last[f"score_{n}"]) for n in (1, 2, 3)]
+    assert page.locator("#score b").all_inner_texts() == scores
+
+
+def test_a_run_ranked_by_score_plots_scores_and_its_replay_hides_a_pending_move(visit):
+    players = "defector", "grudger", "tit_for_tat"
+    page = visit(play("prisoners_dilemma", *players, rules={"turns": 30}))
+    expect(page.locator("#ranking thead")).to_contain_text("Mean score, with its 95% interval")
+    expect(page.locator("#ranking tbody tr").last).to_contain_text("34.00 to 34.00")
+    dots = page.locator("#ranking circle").evaluate_all("all => all.map(c => c.cx.baseVal.value)")
+    assert dots[0] == dots[1] > dots[2]
+    expect(page.locator("[data-pair='0,1']")).to_contain_text("90.00")
+    page.locator("[data-pair='2,0']").click()
+    page.locator("#own-games a").first.click()
+    opened(page).keyboard.press("ArrowRight")
+    expect(page.locator("#caption")).to_contain_text("first: chooses D")
+    page.get_by_role("button", name="second", exact=True).click()
+    expect(page.locator("#caption")).to_contain_text("first: has chosen")
+    page.keyboard.press("ArrowRight")
+    assert page.locator("#board .cell:not(.plain)").all_inner_texts() == ["D", "C"]
+
+
+def test_it_works_in_firefox(cup, tmp_path):
+    from marionette_driver import Keys, Wait
+    from marionette_driver.marionette import Marionette
+
+    program = shutil.which("firefox-esr") or shutil.which("firefox")
+    require(not program and "this test needs firefox on the PATH")
+    options = {"port": 0, "headless": True, "gecko_log": str(tmp_path / "firefox.log")}
+    firefox = Marionette(bin=program, workspace=str(tmp_path), **options)
+
+    def until(selector, text):
+        wait = Wait(firefox, timeout=20)
+        wait.until(lambda _: text in firefox.find_element("css selector", selector).text)
+
+    try:
+        firefox.start_session()
+        firefox.navigate((cup.folder / "report.html").as_uri() + "#player=deducer")
+        until("#own-games", "Game 4")
+        firefox.find_element("partial link text", "Game 4").click()
+        until("#caption", "Before the first move")
+        firefox.find_element("id", "moves").send_keys(Keys.ARROW_RIGHT, "v")
+        assert firefox.get_url().endswith("#game=4&move=1&view=red")
+        firefox.refresh()
+        until("#caption", f"red: {cup.moves([4]).move[0]}")
+        assert len(firefox.find_elements("css selector", "#board [title='hidden red frog']")) == 5
+        firefox.find_element("id", "close").click()
+        until("#player-title", "deducer")
+    finally:
+        firefox.cleanup()
