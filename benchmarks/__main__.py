@@ -12,6 +12,7 @@ import click
 
 from benchmarks import flat_loop, peers
 from benchmarks.large_field import scheduler_peak_mb
+from benchmarks.page import page_cost
 from benchmarks.runs import ARENA, command_seconds, measure, worker_moves_a_second
 from benchmarks.swiss_planning import last_round_seconds
 
@@ -130,6 +131,16 @@ def swiss() -> Figures:
     yield "planning it, ms", "", 1000 * planning
 
 
+def page() -> Figures:
+    for label, cost in [
+        ("30 `random` players at 4 games a pair", page_cost("random", 30, 4)),
+        ("2 players at 20,000 games", page_cost("scatter", 2, 20_000)),
+    ]:
+        yield f"{label}: live writes, % of the run's time", "≤ 5", 100 * cost.live_share
+        yield f"{label}: the last reports, s", "", cost.last_write_seconds
+        yield f"{label}: the page, MB", "< 5", cost.megabytes
+
+
 PARTS: dict[str, Callable[[], Figures]] = {
     part.__name__: part
     for part in (
@@ -143,6 +154,7 @@ PARTS: dict[str, Callable[[], Figures]] = {
         cluster,
         large_field,
         swiss,
+        page,
     )
 }
 

@@ -45,7 +45,8 @@ class ReportListener(Listener):
         files.write_run_json(run)
 
     def run_ended(self, summary: Summary, stopped: bool) -> None:
-        files.write_all(summary, stopped)
+        with self.status("Writing the reports"):
+            files.write_all(summary, stopped)
 
     def playing(self, run: SavedRun) -> AbstractContextManager[OnGames]:
         self._page = LivePage(run, self.inform)
