@@ -14,7 +14,7 @@ from arena.analysis.scale import ELO, Z95
 
 # A perfect score is the most extreme result, so its likelihood is also its one-sided p-value.
 _LOG_ODDS_AGAINST = -log(0.025)
-_PROFILE_BUDGET = 400_000  # Profiles × players², since each one fits the model several times.
+_PROFILE_BUDGET = 10**7  # Profiles × players³, since each one fits the model several times.
 _MAX_STEPS, _MAX_STEP = 30, 4.0
 
 
@@ -47,7 +47,7 @@ def rating_leads(model: Fit, ranking: Sequence[str]) -> list[Lead]:
     # unclear. A large field has time only for the widest gaps, and the others keep that caution.
     one_sided = [n for n, lead in enumerate(leads) if isinf(lead.low) != isinf(lead.high)]
     one_sided.sort(key=lambda n: -abs(leads[n].value))
-    for n in one_sided[: max(_PROFILE_BUDGET // len(index) ** 2, 1)]:
+    for n in one_sided[: _PROFILE_BUDGET // len(index) ** 3]:
         ahead, behind = index[ranking[n]], index[ranking[n + 1]]
         with suppress(Unrated):
             if isinf(leads[n].high):

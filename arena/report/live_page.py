@@ -13,8 +13,12 @@ from arena.storage.saved_run import SavedRun
 
 _SHARE = 0.04  # Of the run's time. The promise is 5%, and a write may take longer than the last.
 _LEAST_INTERVAL = 2.0
-_FIRST_SECONDS, _FIRST_SECONDS_A_PLAYER = 0.12, 0.002  # A guess at the first write's time.
 _NEW_MOVES_A_SECOND = 400  # Drawing these for replays takes about a quarter of `_SHARE`.
+
+
+def _guessed_seconds(run: SavedRun) -> float:
+    """Guess how long the first write takes. Each later one is expected to take as the last did."""
+    return 0.12 + 0.005 * len(run.spec.names) + 2e-5 * run.count
 
 
 class LivePage:
@@ -27,7 +31,7 @@ class LivePage:
         self._written_games: int | None = None
         self._started = self._last_write = monotonic()
         self._spent = 0.0
-        self._expected = _FIRST_SECONDS + _FIRST_SECONDS_A_PLAYER * len(run.spec.names)
+        self._expected = _guessed_seconds(run)
         self._next_look = self._started
 
     def update_if_due(self) -> None:

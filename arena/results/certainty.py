@@ -1,26 +1,31 @@
 """How sure a run's result is, in plain words."""
 
 from collections.abc import Sequence
-from math import ceil, log10
+from math import ceil, isinf, isnan, log10
 
 from arena.results.summary import Summary
 from arena.text import counted, listed, number_word, one_line
 
 _MAX_NAMED = 3
+_GAMES_TO_RULE_OUT_LUCK = 7  # As for a perfect score.
 
 
-def of_ranking(summary: Summary) -> str:
+def of_ranking(summary: Summary, games_a_meeting: float) -> str:
     """Say whether the ranking is settled, where all with a place met the same opponents."""
     leads = list(summary.leads.values())
     if not (leads and summary.run.count):
         return ""
     if too_few := _too_few_games(summary):
         return too_few
-    settled = "settled" if summary.run.is_complete else "clear so far"
+    is_complete = summary.run.is_complete
+    settled, not_settled = ("settled", "not settled") if is_complete else ("clear so far", "open")
     if all(lead.low == lead.high for lead in leads):
+        unless = ", unless so few games agreed by luck" * (
+            games_a_meeting < _GAMES_TO_RULE_OUT_LUCK
+        )
         return (
-            "No score varied between games of the same players, so the intervals have no width and "
-            f"the ranking is {settled}."
+            "No score varied between games of the same players, so the intervals have no width. "
+            f"The ranking is {settled}{unless}."
         )
     if not (unclear := len(summary.close_calls)):
         every = "the lead" if len(leads) == 1 else "every lead over the next player"
@@ -28,7 +33,7 @@ def of_ranking(summary: Summary) -> str:
     reason = f"{_not_significant(unclear, len(leads))} at 95%"
     top = [lead.is_significant for lead in leads].index(False)
     if not top:
-        return f"The ranking is not {settled}{', even at the top' * (len(leads) > 1)}: {reason}."
+        return f"The ranking is {not_settled}{', even at the top' * (len(leads) > 1)}: {reason}."
     places = "First place is" if top == 1 else f"The top {top} places are"
     return f"{places} {settled}, but not the whole ranking: {reason}."
 
@@ -37,20 +42,24 @@ def of_winner(summary: Summary) -> str:
     """For a format whose rules name a winner, say whether the games leave room for luck."""
     if not summary.run.is_complete:
         return ""
+    ((first, second), lead), *others = summary.leads.items()
+    if isnan(lead.low):
+        return _too_few_games(summary)
     if summary.run.spec.rank_by == "score":
-        return (
-            "Each mean score and its interval are against that player's own opponents, so a round "
+        verb = "is" if lead.low > 0 else "is not"
+        sentence = f"In mean score, {first} {verb} significantly ahead of {second}, at 95%."
+        return sentence + bool(others) * (
+            " Each mean score and its interval are against that player's own opponents, so a round "
             "robin may give another order."
         )
-    ((first, second), lead), *_ = summary.leads.items()
-    claim = f"that {first} is stronger than {second}"
-    if lead.is_significant:
-        sentence = f"These games show at 95% {claim}."
-    elif lead.high < 0:
-        sentence = f"By rating, these games show at 95% that {second} is stronger than {first}."
+    if lead.is_significant or lead.high < 0:
+        stronger, weaker = (first, second) if lead.is_significant else (second, first)
+        sentence = f"By rating, these games show at 95% that {stronger} is stronger than {weaker}."
     else:
-        sentence = f"These games are too few to show {claim}."
-    if len(summary.leads) == 1:
+        sentence = (
+            f"By rating, these games are too few to show that {first} is stronger than {second}."
+        )
+    if not others:
         return sentence
     if not (unclear := len(summary.close_calls)):
         return f"{sentence} Every other lead is significant too."
@@ -69,7 +78,11 @@ def _not_significant(some: int, total: int) -> str:
     if total == 1:
         return "the lead is not significant"
     if some == total:
-        return f"none of the {total:,} leads is significant"
+        return (
+            "neither lead is significant"
+            if total == 2
+            else f"none of the {total:,} leads is significant"
+        )
     return f"{some:,} of the {total:,} leads {'is' if some == 1 else 'are'} not significant"
 
 
@@ -87,6 +100,12 @@ def games_needed(summary: Summary, games_a_meeting: float) -> list[str]:
     meeting = "a pair" if seats == 2 else f"for each set of {number_word(seats)}"
     calls, sentences = list(summary.close_calls.items()), []
     for (ahead, behind), lead in calls[:_MAX_NAMED]:
+        if isinf(lead.low) and isinf(lead.high):
+            sentences.append(
+                f"These opponents cannot tell {ahead} and {behind} apart: every meeting was "
+                "one-sided."
+            )
+            continue
         if lead.more_games > 100:
             advice = "they may well be equal"
         else:

@@ -78,7 +78,7 @@ def test_a_player_with_no_rating_has_no_lead():
 def test_a_large_field_profiles_its_widest_gaps_and_is_more_cautious_about_the_rest(monkeypatch):
     model = fit(list("abc"), np.array([[0, 8.0, 0], [0, 0, 9], [0, 0, 0]]))
     exact = rating_leads(model, list("abc"))
-    monkeypatch.setattr(leads, "_PROFILE_BUDGET", 1)
+    monkeypatch.setattr(leads, "_PROFILE_BUDGET", 3**3)
     narrower, wider = rating_leads(model, list("abc"))
     assert wider == exact[1]
     assert narrower.low < 0 < exact[0].low

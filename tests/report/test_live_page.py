@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+import arena
 from arena.errors import ArenaError
 from arena.formats.adaptive import Adaptive
 from arena.formats.gauntlet import Gauntlet
@@ -13,7 +14,7 @@ from arena.formats.swiss import Swiss
 from arena.report import live_page, page
 from arena.results.summary import Summary
 from arena.storage import store
-from driving import SMALL, bot, eventually, record, start, tournament, unpacked, write
+from driving import SMALL, bot, record, tournament, unpacked
 from simulated import SimulatedRun, by_chance, by_name, names, saved
 
 
@@ -92,14 +93,20 @@ def test_every_format_has_a_page_at_any_point(kind):
 
 
 @pytest.mark.slow
-def test_a_real_run_writes_its_page_and_keeps_the_replays_that_it_has_shown():
+def test_a_real_run_writes_its_page_and_keeps_the_replays_that_it_has_shown(monkeypatch, capsys):
+    seen, update = [], live_page.LivePage.update_if_due
+
+    def update_and_read(self):
+        update(self)
+        if Path("run/report.html").exists():
+            seen.append(unpacked(Path("run/report.html").read_text()))
+
+    monkeypatch.setattr(live_page.LivePage, "update_if_due", update_and_read)
+    monkeypatch.setattr(live_page, "_SHARE", 10)
+    monkeypatch.setattr(live_page, "_LEAST_INTERVAL", 0.2)
     slow = bot("harmless/ponders", params={"idle": 0.02})
-    document = tournament(slow, "scatter", games_per_pair=9999, rules=SMALL, workers=1)
-    process, file = start("run", write(document), "--out", "run"), Path("run/report.html")
-    try:
-        first = eventually(lambda: file.exists() and unpacked(file.read_text())[1:])
-        eventually(lambda: len(unpacked(file.read_text())[1:]) > len(first))
-        assert unpacked(file.read_text())[1] == first[0]
-    finally:
-        process.terminate()
-        assert "To follow the run, open run/report.html" in process.communicate()[1]
+    arena.run(tournament(slow, "scatter", games_per_pair=14, rules=SMALL, workers=1), out="run")
+    _, first = next(each for each in seen if len(each) == 2)
+    data, *chunks = seen[-1]
+    assert (data["stored"] < 14, chunks[0], len(chunks) > 1) == (True, first, True)
+    assert "To follow the run, open run/report.html" in capsys.readouterr().err

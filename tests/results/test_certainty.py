@@ -88,6 +88,26 @@ def test_under_rank_by_score_the_lead_is_in_score():
     assert "Leads are in score" in report
 
 
+@pytest.mark.parametrize(
+    ("games", "ending"), [(2, ", unless so few games agreed by luck."), (8, ".")]
+)
+def test_a_few_scores_that_never_varied_may_be_luck(games, ending):
+    report = printed(saved(SimulatedRun(RoundRobin(games, rank_by="score"), names(2), by_name)))
+    assert f"The ranking is settled{ending}" in report
+
+
+def test_more_games_are_not_advised_for_two_who_both_sweep_the_baseline():
+    report = printed(saved(SimulatedRun(Gauntlet(9, frozenset({"p02"})), names(3), by_name)))
+    assert "These opponents cannot tell p00 and p01 apart" in report
+    assert ("unknown" in report, "more games" in report) == (True, False)
+
+
+def test_a_swiss_with_no_ratings_claims_nothing_about_leads():
+    report = printed(saved(SimulatedRun(Swiss(10, 1), names(4), by_name)))
+    assert "There are too few games to rate the players." in report
+    assert "significant" not in report
+
+
 def test_baselines_have_no_lead_and_nor_has_the_last_place():
     saved(SimulatedRun(Gauntlet(4, frozenset({"p02"})), names(4), by_name))
     assert list(arena.load(".").standings.lead.isna()) == [False, False, True, True]
@@ -97,7 +117,7 @@ def test_baselines_have_no_lead_and_nor_has_the_last_place():
     ("games", "sentence"), [(2, "are too few to show that p00 is"), (20, "show at 95% that p00 is")]
 )
 def test_a_swiss_says_whether_its_winner_is_the_stronger(games, sentence):
-    assert f"These games {sentence}" in printed(
+    assert f"By rating, these games {sentence}" in printed(
         saved(SimulatedRun(Swiss(games, 3), names(4), by_name))
     )
 

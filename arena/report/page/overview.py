@@ -18,7 +18,8 @@ from arena.text import listed
 
 _MAX_DETAILED = 64  # Players in the heat map and the score distributions.
 _MAX_FORFEIT_ROWS = 200
-_MAX_MATCHES, _MAX_BRACKET_MATCHES = 1100, 64  # A bracket is as tall as its first round.
+_MAX_MATCHES = 1100
+_MOST_IN_A_BRACKET_COLUMN = 8  # More would not fit a projector, so a larger round is a list.
 _BINS = 24
 _AHEAD_LEVEL_BEHIND = "how often it finished ahead, level and behind"
 
@@ -29,7 +30,6 @@ def context(summary: Summary, layout: Layout) -> dict[str, Any]:
     spec, conditions = run.spec, run.spec.conditions
     ranking = [row["player"] for row in standings]
     played = [row["player"] for row in standings if row["games"] or not run.is_complete]
-    most_matches = _MAX_BRACKET_MATCHES if layout.is_bracket else _MAX_MATCHES
     return {
         "name": spec.name,
         "game": conditions.game,
@@ -40,7 +40,7 @@ def context(summary: Summary, layout: Layout) -> dict[str, Any]:
         "stored": run.count,
         "planned": None if run.is_complete else planned_games(run),
         "layout": layout,
-        "rounds": last_rounds(layout.rounds, most_matches),
+        **_rounds(layout),
         "ranks": {name: rank for rank, name in enumerate(ranking)},
         "standings": standings,
         "places": shown_standings.keys(summary, layout)[0].cells,
@@ -65,6 +65,19 @@ def _with_record_as_one(columns: list[Column]) -> list[Column]:
     return [*columns[:start], Column("W–D–L", [*map("–".join, record)]), *columns[start + 3 :]]
 
 
+def _rounds(layout: Layout) -> dict[str, Any]:
+    """Split the rounds into those that are lists of matches, and a bracket's columns."""
+    rounds, most = last_rounds(layout.rounds, _MAX_MATCHES), _MOST_IN_A_BRACKET_COLUMN
+    bracket = [each for each in rounds if layout.is_bracket and len(each.matches) <= most]
+    to_come = [(title, 2**n) for n, title in enumerate(reversed(layout.rounds_to_come))]
+    return {
+        "listed_rounds": rounds[: len(rounds) - len(bracket)],
+        "bracket": bracket,
+        "rounds_to_come": [(title, size) for title, size in reversed(to_come) if size <= most],
+        "has_earlier_rounds": len(rounds) < len(layout.rounds),
+    }
+
+
 def _plot(summary: Summary) -> dict[str, Any] | None:
     """Return an axis with round ticks, and for each player a value between its limits."""
     by_score = summary.run.spec.rank_by == "score"
@@ -73,7 +86,7 @@ def _plot(summary: Summary) -> dict[str, Any] | None:
     finite = [*values[np.isfinite(values)], *([] if by_score else [0])]
     if not finite or (low := min(finite)) == (high := max(finite)):
         return None
-    step = _round_step((high - low) / 5)
+    step = _round_step((high - low) / 3.5)
     ticks = [step * n for n in range(floor(low / step), ceil(high / step) + 1)]
 
     def percent(value: float) -> float:

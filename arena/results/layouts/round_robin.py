@@ -26,10 +26,10 @@ def gauntlet_layout(kind: Gauntlet, summary: Summary) -> Layout:
 def _ranked_layout(summary: Summary, meetings: int, tie_break: str) -> Layout:
     """Each player with a place has this many `meetings`."""
     placed = summary.standings.dropna(subset="place")
-    games_a_meeting = placed["games"].mean() / meetings
+    games_a_meeting = float(placed["games"].mean()) / meetings
     return Layout(
         verdict.headline(summary, tie_break),
-        certainty.of_ranking(summary),
+        certainty.of_ranking(summary, games_a_meeting),
         [*certainty.circles(summary), *certainty.games_needed(summary, games_a_meeting)],
         unseparated={ahead for ahead, _ in summary.close_calls},
     )

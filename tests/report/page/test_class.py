@@ -97,6 +97,9 @@ def test_a_name_leads_to_the_players_record_games_and_times(lab, visit, width):
         f"lost as {row.seat} against {row.opponent}, {row.score} to {row.score_against}."
     )
     assert page.evaluate("document.documentElement.scrollWidth") == width
+    page.get_by_role("link", name="The ranking").click()
+    expect(page.locator("#ranking a:focus")).to_have_text(name)
+    expect(page.locator("#ranking a:focus")).to_be_in_viewport()
 
 
 def test_the_search_finds_part_of_a_name_and_those_who_did_not_start(lab, visit):
@@ -148,9 +151,15 @@ def test_forfeits_are_marked_and_all_listed_and_open_at_the_move_that_failed(lab
     reason.scroll_into_view_if_needed()
     expect(reason).to_contain_text(last.detail)
     assert is_whole_in_sight(reason)
+    scroll = page.evaluate("scrollY")
+    page.reload()
+    expect(reason).to_be_in_viewport()
+    assert page.evaluate("scrollY") == scroll
     reason.click()
     expect(page).to_have_url(re.compile(f"#game={last.game}&move={last.moves}$"))
     expect(page.locator("#caption")).to_contain_text(f"Move {last.moves + 1} failed")
+    page.get_by_role("button", name="Previous game").click()
+    expect(page.locator("#title")).to_contain_text(f"Game {forfeited.game.iloc[-2]}:")
     page.go_back()
     page.locator("#ranking .badge").click()
     expect(page.get_by_role("button", name="Forfeits 116")).to_have_attribute(

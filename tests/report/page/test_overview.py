@@ -86,8 +86,8 @@ def test_each_formats_page_fits_a_phone_keeps_names_as_text_and_opens_games(visi
     expect(page.locator("#title")).to_contain_text(NASTY)
 
 
-def test_a_tall_bracket_starts_at_a_later_round(monkeypatch):
-    monkeypatch.setattr(overview, "_MAX_BRACKET_MATCHES", 3)
+def test_too_many_matches_leave_only_the_last_rounds(monkeypatch):
+    monkeypatch.setattr(overview, "_MAX_MATCHES", 3)
     html = (randoms(4, format="knockout").folder / "report.html").read_text()
     assert re.findall("<h3>(.+?)</h3><ol>", html) == ["Final", "Third place"]
     assert "matches.csv has the earlier rounds." in html
@@ -115,7 +115,7 @@ def test_a_large_run_lists_a_stated_number_and_replays_what_fits_with_the_forfei
     expect(page.locator("#sample")).to_contain_text(f"A sample of {replayed} of the 1,000 games")
     page.locator("#forfeited-games a").click()
     expect(page.locator("#caption")).to_contain_text("it fell")
-    page.get_by_role("button", name="Previous game").click()
+    page.evaluate("location.hash = 'game=899'")
     expect(page.locator("#no-replay")).to_contain_text("arena replay RUN 899")
 
 
@@ -163,12 +163,26 @@ def test_an_unfinished_page_reloads_and_keeps_the_readers_place(visit):
     expect(page.locator("#live")).to_have_count(0)
 
 
-def test_a_knockout_in_progress_fills_a_projector_with_its_whole_bracket(visit):
-    results = randoms(16, "Team with a long name ", format="knockout")
-    page = visit(part_of(results, SavedRun(results.folder).records(range(1, 9))), "", 1920, 1080)
-    titles = ["Round of 16", "Quarterfinals", "Semifinals", "Final"]
-    expect(page.locator(".bracket h3")).to_have_text(titles)
-    expect(page.locator(".to-come")).to_have_count(4 + 2 + 1)
-    box = page.locator(".bracket").bounding_box()
-    assert (box["width"] > 1800, box["y"] + box["height"] <= 1080) == (True, True)
+def test_the_focus_stays_on_its_pair_when_the_ranking_changes(visit):
+    results = randoms(4, games_per_pair=4)
+    games = list(SavedRun(results.folder).records())
+    page = visit(part_of(results, games[:6]))
+    before = page.locator("#ranking .player").all_inner_texts()
+    page.locator("[data-pair='0,1']").focus()
+    part_of(results, games)
+    page.reload()
+    assert page.locator("#ranking .player").all_inner_texts()[:2] != before[:2]
+    page.keyboard.press("Enter")
+    expect(page.locator("#player-title")).to_have_text(f"{before[0]} against {before[1]}")
+
+
+def test_the_round_that_a_class_is_playing_fills_a_projector(visit):
+    results = randoms(30, "Team with a long name ", format="knockout")
+    games = list(SavedRun(results.folder).records())
+    for stored, part, to_come in [(8, ".matches", 8 + 4 + 2 + 1), (len(games) - 1, ".bracket", 0)]:
+        page = visit(part_of(results, games[:stored]), "", 1920, 1080)
+        expect(page.locator(".bracket h3").first).to_have_text("Round of 16")
+        expect(page.locator(".to-come")).to_have_count(to_come)
+        expect(page.locator(part)).to_be_in_viewport(ratio=0.999)
+        assert page.locator(part).bounding_box()["width"] > 1800
     assert page.evaluate("getComputedStyle(document.body).fontSize") == "24px"

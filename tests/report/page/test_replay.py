@@ -30,9 +30,16 @@ def opened(page):
     return page
 
 
-def play(game, *players, **settings):
+def play(game, *players, out=None, **settings):
     players = players or ("random", {"strategy": "random", "name": "other"})
-    return arena.run(tournament(*players, game=game, isolation="none", workers=1, **settings))
+    return arena.run(
+        tournament(*players, game=game, isolation="none", workers=1, **settings), out=out
+    )
+
+
+@pytest.fixture(scope="module")
+def kuhn(tmp_path_factory):
+    return play("openspiel:kuhn_poker", out=tmp_path_factory.mktemp("kuhn"))
 
 
 def test_a_game_opens_steps_and_switches_views(cup, visit):
@@ -95,8 +102,8 @@ def test_the_address_holds_the_game_the_move_and_the_view(cup, visit, width):
     expect(page.locator("#ranking")).to_be_visible()
 
 
-def test_a_held_key_does_not_flood_the_history(cup, visit):
-    page = opened(visit(cup, "#game=1", before=lambda page: page.clock.install()))
+def test_a_held_key_does_not_flood_the_history(kuhn, visit):
+    page = opened(visit(kuhn, "#game=1", before=lambda page: page.clock.install()))
     page.evaluate("for (let n = 0; n < 220; n++) (n % 2 ? back : forward).click(); forward.click()")
     page.clock.run_for(11_000)
     expect_address(page, "game=1&move=1")
@@ -137,7 +144,8 @@ def test_it_plays_and_pauses_and_stops_at_the_end(cup, visit):
     page.get_by_role("button", name="Pause").click()
     page.clock.run_for(5000)
     expect_address(page, "game=1&move=3")
-    page.locator("#ply").fill(str(cup.games.moves[0] - 1))
+    page.locator("#ply").fill(str(cup.games.moves[0] - 2))
+    page.get_by_label("Next move").click()
     page.keyboard.press("Space")
     page.clock.run_for(700)
     expect(page.locator("#caption")).to_contain_text("deducer wins")
@@ -176,10 +184,9 @@ def test_connect_four_has_a_board_with_column_numbers(visit, width):
     expect(page.locator("#board svg")).to_have_count(1)
 
 
-def test_kuhn_poker_is_in_words_with_its_public_bets(visit, width):
-    results = play("openspiel:kuhn_poker")
-    page = opened(visit(results, "#game=1&move=1&view=second", width))
-    bet = results.moves([1]).action[0]
+def test_kuhn_poker_is_in_words_with_its_public_bets(kuhn, visit, width):
+    page = opened(visit(kuhn, "#game=1&move=1&view=second", width))
+    bet = kuhn.moves([1]).action[0]
     expect(page.locator("#caption")).to_contain_text(f"first: {bet}.")
     expect(page.locator("#position")).to_have_text(
         re.compile(rf"Cards, from 0 up to 2: second has \d\s+Moves so far: {bet.lower()}$")

@@ -7,7 +7,8 @@ function addressOf(place) {
 
 function placeOf(address) {
   // A plus sign stays one, as in the name C++.
-  return Object.fromEntries(new URLSearchParams(address.slice(1).replaceAll("+", "%2B")));
+  const given = [...new URLSearchParams(address.slice(1).replaceAll("+", "%2B"))];
+  return Object.fromEntries(given.filter(([, value]) => value));
 }
 
 // Browsers refuse more than about 100 changes to the history in 10 seconds, which a held key makes.
@@ -34,36 +35,43 @@ function savePending() {
   }, 10000);
 }
 
-function selectorOf(node) {
-  const around = node?.closest("[id]");
-  if (!around) return undefined;
-  const name = ["href", "data-pair"].find((attribute) => node.hasAttribute(attribute));
-  return `#${around.id}${name ? ` [${name}="${CSS.escape(node.getAttribute(name))}"]` : ""}`;
+/** Describe a control so that it is found again after the ranking has changed. */
+function describeControl(node) {
+  const around = node?.closest("[id]")?.id;
+  return around && { around, href: node.getAttribute("href"), pair: node.dataset.pair && namesOfPair(node) };
+}
+
+function findControl({ around, href, pair }) {
+  if (href) return byId(around)?.querySelector(`[href="${CSS.escape(href)}"]`);
+  if (!pair) return byId(around);
+  return byId(around)?.querySelector(`[data-pair="${pair.map((name) => players.indexOf(name))}"]`);
 }
 
 function remember(changes = {}) {
   replaceEntry(currentAddress(), {
     scroll: scrollY,
     scrolled: all(".scroll[id], dialog").map((box) => [box.id, box.scrollLeft, box.scrollTop]),
-    focus: selectorOf(document.activeElement),
+    focus: describeControl(document.activeElement),
+    followed,
+    isHeld,
     ...changes,
   });
 }
 
 function restore() {
-  const { scroll = 0, scrolled = [], focus } = currentState();
-  if (focus) document.querySelector(focus)?.focus({ preventScroll: true });
+  const { scroll, scrolled = [], focus } = currentState();
   for (const [id, left, top] of scrolled) byId(id)?.scrollTo(left, top);
-  scrollTo(0, scroll);
+  scrollTo(0, scroll ?? 0);
+  if (focus) findControl(focus)?.focus({ preventScroll: scroll !== undefined });
 }
 
 /** Add an entry to the history. A replay lies over the view that it was opened from. */
-function go(place) {
+function go(place, state = {}) {
   remember();
   savePending();
   const here = placeOf(currentAddress());
-  const state = "game" in place ? { ...currentState(), focus: undefined, behind: here } : {};
-  if (addressOf(place) !== addressOf(here)) history.pushState(state, "", addressOf(place));
+  const under = "game" in place ? { ...currentState(), focus: undefined, behind: here } : {};
+  if (addressOf(place) !== addressOf(here)) history.pushState({ ...under, ...state }, "", addressOf(place));
   showPlace();
 }
 

@@ -11,6 +11,7 @@ const chunks = new Map(all("script[data-games]").flatMap(
 
 // The names are read from the ranking, so that its links work before anything is unpacked.
 const players = all("#ranking .player").map((node) => node.textContent);
+const namesOfPair = (control) => control.dataset.pair.split(",").map((rank) => players[rank]);
 let run = null;
 const runIsRead = unpack(byId("data")).then((data) => {
   const games = data.games.map(([number, moves, ranks, scores, points, forfeits]) => ({

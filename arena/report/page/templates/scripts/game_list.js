@@ -6,6 +6,7 @@ function resultOf(game, seat) {
 
 const resultFor = (game, name) => resultOf(game, game.names.indexOf(name));
 const forfeitOf = (game, name) => game.forfeits.find(({ seat }) => game.names[seat] === name);
+const forfeitedGames = () => run.games.filter((game) => game.forfeits.length);
 const pairing = (names) => names.join(names.length > 2 ? ", " : " against ");
 
 /** Say how a game went for a seat, as in "won as red against bayes, 25 to 7". */

@@ -3,7 +3,6 @@ const pageTitle = document.title;
 let shownView = {}; // The overview, or a player's or a pair's place.
 let isOpening = false;
 let openings = 0;
-const namesOfPair = (control) => control.dataset.pair.split(",").map((rank) => players[rank]);
 
 function viewOf({ player, opponent, show }) {
   if (!player) return {};
@@ -18,7 +17,7 @@ function showView(view) {
     showPlayer(view);
     byId("player-title").focus();
   } else if (byId("forfeited-games")) {
-    listGames(byId("forfeited-games"), run.games.filter((game) => game.forfeits.length), undefined, 20);
+    listGames(byId("forfeited-games"), forfeitedGames(), undefined, 20);
   }
   document.title = "player" in view ? `${byId("player-title").textContent} · ${pageTitle}` : pageTitle;
 }
@@ -35,7 +34,7 @@ async function showPlace(isFirst = false) {
   if (!("game" in place)) closeReplay();
   if (isNew) showView(view);
   if ("game" in place) openReplay(place, replay);
-  if (isNew && !(isFirst && !location.hash)) restore();
+  if (isNew) restore();
   isOpening = false;
 }
 
@@ -51,9 +50,12 @@ document.addEventListener("click", (event) => {
   if (control.dataset.pair) {
     const [player, opponent] = namesOfPair(control);
     go({ player, opponent });
+  } else if (control.id === "to-ranking") {
+    go({}, { focus: { around: "ranking", href: addressOf({ player: shownView.player }) } });
   } else {
     const place = placeOf(control.getAttribute("href"));
-    go("game" in place ? following(place) : place);
+    const isFromForfeits = Boolean(control.closest("#forfeited-games"));
+    go("game" in place ? following(place) : place, { isFromForfeits });
   }
 });
 

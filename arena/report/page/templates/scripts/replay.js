@@ -23,14 +23,14 @@ function whyNoReplay(game, number) {
     return [...result, `This page has no replay of it. To see one, run: arena replay RUN ${number}`].join("\n");
   }
   const listed = run.games.length < run.stored ? `lists ${grouped(run.games.length)} of the run's` : "has";
-  return `There is no such game on this page, which ${listed} ${counted(run.stored, "game")}.`;
+  return `There is no such game on this page, which ${listed} ${counted(run.stored, "game")}${byId("live") ? " so far" : ""}.`;
 }
 
 function openReplay(place, replay) {
   const game = run.byNumber.get(Number(place.game));
   pause();
   shown = game && replay ? { game, replay, ply: 0, seat: REFEREE } : null;
-  byId("title").textContent = `Game ${place.game}${game ? `: ${pairing(game.names)}` : ""}`;
+  byId("title").textContent = game ? `Game ${game.number}: ${pairing(game.names)}` : `Game ${place.game}`;
   byId("no-replay").textContent = shown ? "" : whyNoReplay(game, place.game);
   byId("replayer").hidden = !shown;
   byId("previous-game").disabled = !neighboringGame(-1);
@@ -56,7 +56,8 @@ function closeReplay() {
 
 /** Return the game before or after this one in the list behind the replay. */
 function neighboringGame(direction) {
-  const games = "player" in shownView ? gamesOf(shownView) : run.games;
+  const inOverview = currentState().isFromForfeits ? forfeitedGames() : run.games;
+  const games = "player" in shownView ? gamesOf(shownView) : inOverview;
   const number = Number(placeOf(currentAddress()).game);
   return direction > 0 ? games.find((game) => game.number > number) : games.findLast((game) => game.number < number);
 }
@@ -184,6 +185,8 @@ dialog.addEventListener("pointerdown", ({ clientX: x, clientY: y }) => {
 });
 dialog.addEventListener("click", (event) => {
   if (startedOnBackdrop && event.target === dialog) dialog.close();
+  // After a pointer's click, Space should play, and not press that button again.
+  if (event.detail && event.target.closest("button")) byId("title").focus({ preventScroll: true });
 });
 
 // However the reader closes it, the address follows.
