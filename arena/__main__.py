@@ -1,5 +1,6 @@
 """The `arena` program."""
 
+import gc
 import os
 import signal
 import sys
@@ -12,6 +13,8 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if reconfigure := getattr(stream, "reconfigure", None):
             reconfigure(errors="backslashreplace")
+    # Importing pandas and drawing replays make many objects and no garbage, so collect less often.
+    gc.set_threshold(50_000)
     from arena.cli import program
 
     program(prog_name="arena")

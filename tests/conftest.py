@@ -1,5 +1,6 @@
 import compileall
 import fcntl
+import gc
 import importlib
 import os
 import sys
@@ -45,6 +46,7 @@ class Turns:
 def pytest_configure(config):
     # pytest's workers inherit this. NumPy's threads would spin on the other workers' cores.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    gc.set_threshold(50_000)  # As the `arena` program does.
     config.pluginmanager.register(Turns())
     # Under PYTHONDONTWRITEBYTECODE, each of the tests' many processes would compile Arena anew.
     for folder in ("arena", "strategies"):
