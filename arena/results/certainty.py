@@ -102,8 +102,8 @@ def games_needed(summary: Summary, games_a_meeting: float) -> list[str]:
     for (ahead, behind), lead in calls[:_MAX_NAMED]:
         if isinf(lead.low) and isinf(lead.high):
             sentences.append(
-                f"These opponents cannot tell {ahead} and {behind} apart: every meeting was "
-                "one-sided."
+                f"These opponents cannot tell {ahead} and {behind} apart: neither shared points "
+                "with an opponent of the other."
             )
             continue
         if lead.more_games > 100:

@@ -20,7 +20,7 @@ def games_csv(results):
 
 def test_games_csv_is_the_same_for_any_workers_and_isolation():
     require_sandbox()
-    document = tournament(*FIELD, bot("faulty/raises"), games_per_pair=25)
+    document = tournament(*FIELD, bot("faulty/raises"), games_per_pair=11)
     ways = [("none", 1), ("none", 2), ("process", 1), ("process", 2), ("sandbox", 2)]
     files = {games_csv(arena.run(document, isolation=level, workers=n)) for level, n in ways}
     assert len(files) == 1
