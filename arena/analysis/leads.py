@@ -13,7 +13,7 @@ from arena.analysis.bradley_terry import Fit, Unrated
 from arena.analysis.scale import ELO, Z95
 
 # A perfect score is the most extreme result, so its likelihood is also its one-sided p-value.
-_LOG_ODDS_AGAINST = -log(0.025)
+_LOG_LIKELIHOOD_DROP = -log(0.025)
 _PROFILE_BUDGET = 10**7  # Profiles × players³, since each one fits the model several times.
 _MAX_STEPS, _MAX_STEP = 30, 4.0
 
@@ -69,7 +69,7 @@ def _least_gap(model: Fit, i: int, j: int) -> float:
     # Between equals, the pairs of one game vary this many times as much as independent ones.
     design_effect = (model.seats + 1) / 3
     points, ability = model.points, model.ability.copy()
-    target = bradley_terry.likelihood(points, ability) - design_effect * _LOG_ODDS_AGAINST
+    target = bradley_terry.likelihood(points, ability) - design_effect * _LOG_LIKELIHOOD_DROP
     # The profile is concave, so Newton's method converges from any start below its peak.
     step = -_MAX_STEP
     for _ in range(_MAX_STEPS):

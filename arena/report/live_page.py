@@ -14,11 +14,12 @@ from arena.storage.saved_run import SavedRun
 _SHARE = 0.04  # Of the run's time. The promise is 5%, and a write may take longer than the last.
 _LEAST_INTERVAL = 2.0
 _NEW_MOVES_A_SECOND = 400  # Drawing these for replays takes about a quarter of `_SHARE`.
+_FIXED_SECONDS, _SECONDS_A_PLAYER, _SECONDS_A_GAME = 0.12, 0.005, 1e-5
 
 
 def _guessed_seconds(run: SavedRun) -> float:
-    """Guess how long the first write takes. Each later one is expected to take as the last did."""
-    return 0.12 + 0.005 * len(run.spec.names) + 2e-5 * run.count
+    """Guess a write's time, which the last write's cannot tell at first or after much growth."""
+    return _FIXED_SECONDS + _SECONDS_A_PLAYER * len(run.spec.names) + _SECONDS_A_GAME * run.count
 
 
 class LivePage:
@@ -30,23 +31,23 @@ class LivePage:
         self._replays = Replays()  # Kept, so that each game is drawn once and its address lasts.
         self._written_games: int | None = None
         self._started = self._last_write = monotonic()
-        self._spent = 0.0
-        self._expected = _guessed_seconds(run)
+        self._seconds_spent = self._last_seconds = 0.0
         self._next_look = self._started
 
     def update_if_due(self) -> None:
         now = monotonic()
-        if now < self._next_look or self._spent + self._expected > _SHARE * (now - self._started):
+        allowance = _SHARE * (now - self._started) - self._seconds_spent
+        if now < self._next_look or allowance < max(self._last_seconds, _FIXED_SECONDS):
             return
         self._next_look = now + _LEAST_INTERVAL
         try:
             run = SavedRun(self._folder)
-            if run.count != self._written_games:
+            if run.count != self._written_games and allowance >= _guessed_seconds(run):
                 self._write(run, _NEW_MOVES_A_SECOND * (now - self._last_write))
-                self._last_write, self._expected = now, monotonic() - now
+                self._last_write, self._last_seconds = now, monotonic() - now
         except (ArenaError, OSError):
             self._next_look = inf  # The games matter more. The last write names the cause.
-        self._spent += monotonic() - now
+        self._seconds_spent += monotonic() - now
 
     def _write(self, run: SavedRun, more_moves: float) -> None:
         path = self._folder / files.PAGE

@@ -55,9 +55,9 @@ def test_writing_takes_at_most_a_twentieth_of_the_time_at_any_moment(monkeypatch
 
 def test_the_last_games_are_shown_while_no_more_come_and_then_nothing_is_written(monkeypatch):
     run = Run(monkeypatch, lambda n: 0.1)
-    run.wait(5)
+    run.wait(6)
     run.wait(30, games_come=False)
-    assert (Path("report.html").read_text(), len(run.writes)) == ("5", 2)
+    assert (Path("report.html").read_text(), len(run.writes)) == ("6", 2)
 
 
 def test_a_page_that_cannot_be_written_does_not_stop_the_run_and_is_not_tried_again(monkeypatch):
