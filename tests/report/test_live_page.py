@@ -1,5 +1,6 @@
 """When the page is written during a run. The clock is made up, so no test depends on speed."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -87,9 +88,8 @@ def test_every_format_has_a_page_at_any_point(kind):
     for stored in (0, 1, 3, run.count - 1):
         html = page.render(Summary(saved(run, range(stored + 1))), more_moves=0)
         assert f"This run is incomplete: {stored} of" in html
-        assert not {"nan", "inf", "None"} & set(
-            html.partition("<body>")[2].replace('"', " ").split()
-        )
+        body = html.partition("<body>")[2].partition("<script")[0]
+        assert not re.search(r"\b(nan|inf|None)\b", body)
 
 
 @pytest.mark.slow

@@ -27,7 +27,7 @@ def width(request):
 def visit(browser):
     troubles, pages = [], []
 
-    def visit(run, place="", width=1280, height=800, before=None, **options):
+    def visit(run, place="", width=1280, height=800, stop_clock=False, **options):
         page = browser.new_page(viewport={"width": width, "height": height}, **options)
         address = (run.folder / "report.html").resolve().as_uri()
         page.set_default_timeout(15_000)
@@ -35,8 +35,9 @@ def visit(browser):
         page.on("pageerror", lambda error: troubles.append(error))
         page.on("dialog", lambda dialog: troubles.append(dialog.message) or dialog.dismiss())
         page.on("request", lambda r: r.url.partition("#")[0] == address or troubles.append(r.url))
-        if before:
-            before(page)
+        if stop_clock or not run.is_complete:  # Then a page reloads only when a test lets it.
+            page.clock.install(time=0)
+            page.clock.pause_at(3600)
         page.goto(address + place)
         pages.append(page)
         return page

@@ -101,13 +101,16 @@ def test_a_large_run_lists_a_stated_number_and_replays_what_fits_with_the_forfei
     games = [replace(record, game=n, round_number=n) for n in range(1, 1000)]
     games.append(replace(record, game=1000, round_number=1000, **crashes(0, ply=len(record.moves))))
     monkeypatch.setattr(game_list, "_MAX_GAMES", 900)
-    monkeypatch.setattr("arena.report.page.replays._MOVES_A_CHUNK", 300)
+    monkeypatch.setattr("arena.report.page.replays._MOVES_A_CHUNK", 100)
     monkeypatch.setattr(report_page, "_MAX_BYTES", 75_000)
     run = part_of(small, games, format=RoundRobin(1000))
     html = Path("part/report.html").read_bytes()
     data, *chunks = unpacked(html.decode())
     replayed = sum(len(chunk["games"]) for chunk in chunks)
     assert 70_000 < len(html) <= 75_000
+    monkeypatch.setattr("arena.report.page.replays._MOVES_A_CHUNK", 5000)
+    monkeypatch.setattr(report_page, "_MAX_BYTES", len(report_page.render(Summary(run), 0)) + 999)
+    assert "A sample of 0 of" in report_page.render(Summary(run))
     assert [game[0] for game in data["games"]] == [*range(1, 900), 1000]
 
     page = visit(run)
@@ -132,15 +135,21 @@ def test_an_unfinished_page_reloads_and_keeps_the_readers_place(visit):
     results = randoms(6, games_per_pair=4)
     games = list(SavedRun(results.folder).records())
     run = part_of(results, games[:30])
-    page = visit(run, "#player=p0&show=wins", 390, 500, before=lambda page: page.clock.install())
+    page = visit(run, "#player=p0&show=wins", 390, 500)
 
     def after(stored, seconds):
         part_of(results, games[:stored])
         with page.expect_event("load"):
             page.clock.fast_forward(seconds * 1000)
 
+    def stays_for(seconds):
+        page.evaluate("window.isSamePage = true")
+        page.clock.fast_forward(seconds * 1000)
+        page.wait_for_timeout(300)  # A reload would have begun by now.
+        return page.evaluate("window.isSamePage")
+
     page.locator("#opponents a").last.focus()
-    page.evaluate("scrollTo(0, 420)")
+    page.evaluate("new Promise(done => { onscroll = done; scrollTo(0, 420); }).then(() => 0)")
     after(40, 6)
     expect(page.locator("#live")).to_contain_text("40 of 60 games")
     expect(page.locator("#opponents a:focus")).to_have_count(1)
@@ -149,14 +158,14 @@ def test_an_unfinished_page_reloads_and_keeps_the_readers_place(visit):
     page.locator("#own-games a").first.click()
     page.get_by_label("Next move").click()
     caption = page.locator("#caption").inner_text()
-    page.clock.fast_forward(10_000)  # Someone who reads a replay is left in peace for longer.
+    assert stays_for(10)  # Someone who reads a replay is left in peace for longer.
     after(50, 10)
     expect(page.locator("#live")).to_contain_text("50 of 60 games")
     expect(page.locator("#caption")).to_have_text(caption)
     page.keyboard.press("Escape")
 
     page.get_by_role("button", name="Stop reloading").click()
-    page.clock.fast_forward(60_000)
+    assert stays_for(60)
     page.get_by_role("button", name="Start reloading").click()
     after(60, 6)
     expect(page.locator("#player-title")).to_have_text("p0")

@@ -103,8 +103,14 @@ def test_the_address_holds_the_game_the_move_and_the_view(cup, visit, width):
 
 
 def test_a_held_key_does_not_flood_the_history(kuhn, visit):
-    page = opened(visit(kuhn, "#game=1", before=lambda page: page.clock.install()))
-    page.evaluate("for (let n = 0; n < 220; n++) (n % 2 ? back : forward).click(); forward.click()")
+    page = opened(visit(kuhn, "#game=1", stop_clock=True))
+    changes = page.evaluate("""() => {
+        let changes = 0;
+        navigation.addEventListener("currententrychange", () => changes++);
+        for (let n = 0; n < 221; n++) (n % 2 ? back : forward).click();
+        return changes;
+    }""")
+    assert 0 < changes < 100  # Safari's limit.
     page.clock.run_for(11_000)
     expect_address(page, "game=1&move=1")
 
@@ -137,8 +143,7 @@ def test_the_view_follows_a_player_from_game_to_game_whatever_its_seat(cup, visi
 
 
 def test_it_plays_and_pauses_and_stops_at_the_end(cup, visit):
-    page = opened(visit(cup, "#game=1", before=lambda page: page.clock.install()))
-    page.clock.pause_at(page.evaluate("Date.now()") / 1000 + 60)
+    page = opened(visit(cup, "#game=1", stop_clock=True))
     page.get_by_role("button", name="Play").click()
     page.clock.run_for(1900)
     page.get_by_role("button", name="Pause").click()
