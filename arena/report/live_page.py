@@ -1,7 +1,7 @@
 """Writing `report.html` while a run is going, in a small share of its time."""
 
 from collections.abc import Callable
-from math import inf
+from contextlib import suppress
 from time import monotonic
 
 from arena.errors import ArenaError
@@ -40,13 +40,12 @@ class LivePage:
         if now < self._next_look or allowance < max(self._last_seconds, _FIXED_SECONDS):
             return
         self._next_look = now + _LEAST_INTERVAL
-        try:
+        # The games matter more than this page. If the cause lasts, the run's last write names it.
+        with suppress(ArenaError, OSError):
             run = SavedRun(self._folder)
             if run.count != self._written_games and allowance >= _guessed_seconds(run):
                 self._write(run, _NEW_MOVES_A_SECOND * (now - self._last_write))
                 self._last_write, self._last_seconds = now, monotonic() - now
-        except (ArenaError, OSError):
-            self._next_look = inf  # The games matter more. The last write names the cause.
         self._seconds_spent += monotonic() - now
 
     def _write(self, run: SavedRun, more_moves: float) -> None:

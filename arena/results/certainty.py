@@ -20,9 +20,8 @@ def of_ranking(summary: Summary, games_a_meeting: float) -> str:
     is_complete = summary.run.is_complete
     settled, not_settled = ("settled", "not settled") if is_complete else ("clear so far", "open")
     if all(lead.low == lead.high for lead in leads):
-        unless = ", unless so few games agreed by luck" * (
-            games_a_meeting < _GAMES_TO_RULE_OUT_LUCK
-        )
+        may_be_luck = games_a_meeting < _GAMES_TO_RULE_OUT_LUCK
+        unless = ", unless so few games agreed by luck" if may_be_luck else ""
         return (
             "No score varied between games of the same players, so the intervals have no width. "
             f"The ranking is {settled}{unless}."
@@ -77,12 +76,10 @@ def _too_few_games(summary: Summary) -> str:
 def _not_significant(some: int, total: int) -> str:
     if total == 1:
         return "the lead is not significant"
+    if some == total == 2:
+        return "neither lead is significant"
     if some == total:
-        return (
-            "neither lead is significant"
-            if total == 2
-            else f"none of the {total:,} leads is significant"
-        )
+        return f"none of the {total:,} leads is significant"
     return f"{some:,} of the {total:,} leads {'is' if some == 1 else 'are'} not significant"
 
 

@@ -31,7 +31,7 @@ class Listener(Protocol):
         """Play goes on with these totals, which results and reused games may have changed."""
 
     def waiting(self) -> None:
-        """The workers have their tasks. While games are played, this comes ten times a second."""
+        """The workers have their tasks. During play, this comes ten times a second or more."""
 
     def run_ended(self, summary: Summary, stopped: bool) -> None:
         """No more games will come. `stopped` means that a signal or an error ended the run."""

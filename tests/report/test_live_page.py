@@ -61,13 +61,16 @@ def test_the_last_games_are_shown_while_no_more_come_and_then_nothing_is_written
     assert (Path("report.html").read_text(), len(run.writes)) == ("6", 2)
 
 
-def test_a_page_that_cannot_be_written_does_not_stop_the_run_and_is_not_tried_again(monkeypatch):
-    def fail(number):
-        raise ArenaError("its picture raised")
+@pytest.mark.parametrize("error", [ArenaError, PermissionError])
+def test_a_page_that_cannot_be_written_does_not_stop_the_run_and_is_tried_again(monkeypatch, error):
+    def fail_at_first(number):
+        if number < 3:
+            raise error
+        return 0.1
 
-    run = Run(monkeypatch, fail)
-    run.wait(30)
-    assert (len(run.writes), run.messages, list(Path().glob("*report*"))) == (1, [], [])
+    run = Run(monkeypatch, fail_at_first)
+    run.wait(20)
+    assert (len(run.messages), [*map(str, Path().glob("*report*"))]) == (1, ["report.html"])
 
 
 @pytest.mark.slow

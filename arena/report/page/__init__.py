@@ -31,9 +31,8 @@ def render(summary: Summary, more_moves: float = inf, replays: Replays | None = 
     games, data = game_list.packed(summary, layout.lists_last_games)
     context = {**overview.context(summary, layout), "data": data, "listed": len(games)}
     template = _TEMPLATES.get_template("report.html")
-    room = _MAX_BYTES - len(
-        template.render(context, chunks=[], replayed=0).encode(errors="replace")
-    )
+    without_replays = template.render(context, chunks=[], replayed=0)
+    room = _MAX_BYTES - len(without_replays.encode(errors="replace"))
     max_moves = min(_MOVES_A_PLAYER * len(run.spec.names), _MAX_MOVES, replays.moves + more_moves)
     replays.fill(run, sample.in_order(games, replays.games), room, max_moves)
     replayed = len(replays.games.intersection(game.game for game in games))

@@ -130,7 +130,9 @@ def test_an_odd_address_gets_an_answer(cup, visit, place, text):
 
 
 def test_the_view_follows_a_player_from_game_to_game_whatever_its_seat(cup, visit):
-    page = opened(visit(cup, f"#player=deducer&opponent={quote(NASTY, '')}&game=1&view=blue"))
+    page = visit(cup, f"#player=deducer&opponent={quote(NASTY, '')}")
+    page.locator("#own-games a").first.click()
+    page.get_by_role("button", name="blue", exact=True).click()
     page.get_by_role("button", name="Next game").click()
     expect_address(page, "game=4&move=0&view=red")
     page.keyboard.press("Escape")

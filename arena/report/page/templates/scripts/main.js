@@ -1,6 +1,6 @@
 // Showing the place that the address names.
 const pageTitle = document.title;
-let shownView = {}; // The overview, or a player's or a pair's place.
+let shownView = null; // A player's or a pair's place, or {} for the overview.
 let isOpening = false;
 let openings = 0;
 
@@ -22,15 +22,15 @@ function showView(view) {
   document.title = "player" in view ? `${byId("player-title").textContent} · ${pageTitle}` : pageTitle;
 }
 
-async function showPlace(isFirst = false) {
+async function showPlace() {
   const opening = ++openings;
   const place = placeOf(currentAddress());
   isOpening = true;
   await runIsRead;
   const replay = "game" in place ? await readReplay(Number(place.game)) : null;
   if (opening !== openings) return; // The reader has gone on meanwhile.
-  const view = viewOf("game" in place ? currentState().behind ?? place : place);
-  const isNew = isFirst || addressOf(view) !== addressOf(shownView);
+  const view = viewOf("game" in place ? currentState().behind ?? {} : place);
+  const isNew = !shownView || addressOf(view) !== addressOf(shownView);
   if (!("game" in place)) closeReplay();
   if (isNew) showView(view);
   if ("game" in place) openReplay(place, replay);
@@ -72,4 +72,4 @@ if (byId("query").value) {
   showFound();
 }
 if (!location.hash) restore(); // At once, so that a live page does not jump.
-showPlace(true);
+showPlace();
