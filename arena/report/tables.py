@@ -89,8 +89,8 @@ def _crosstable(out: Console, summary: Summary, baselines: Sequence[str]) -> Non
         return
     pairs = summary.met_pairs
     meaning, texts, colors = _crosstable_cells(summary, pairs)
-    numbered = zip(pairs["player"], pairs["opponent"], strict=True)
-    cells = dict(zip(numbered, zip(texts, colors, strict=True), strict=True))
+    met = zip(pairs["player"], pairs["opponent"], strict=True)
+    cells = dict(zip(met, zip(texts, colors, strict=True), strict=True))
     keys, headers = [Column("Player", rows, is_text=True)], opponents
     # Short names head their own columns. Long ones would waste the width, so rows get numbers.
     if not baselines and (max(map(len, rows)) > 12 or len(rows) > 6):
@@ -155,7 +155,7 @@ def print_faults(out: Console, run: SavedRun) -> None:
         for *_, game, detail in forfeits:
             paragraph(out, f"Game {game}: {one_line(detail)}")
         out.print()
-    if excluded := {p.name: p.exclusion.message for p in players if p.exclusion}:
+    if excluded := run.spec.exclusions:
         paragraph(out, f"{counted(len(excluded), 'player')} did not start", "bold")
         for name, reason in excluded.items():
             paragraph(out, f"{name}: {reason}")

@@ -29,23 +29,23 @@ def columns(summary: Summary, layout: Layout) -> list[Column]:
     win_rate = numbers("Win\nrate", table["win_rate"], ".1%")
     mean_score = numbers("Mean\nscore", table["mean_score"], form)
     if summary.run.spec.rank_by == "score":
-        first = [*(layout.own_columns or []), mean_score, score_intervals(summary)]
-        return [*first, *record, win_rate._replace(is_optional=True), leads(summary)]
+        first = [*(layout.own_columns or []), mean_score, _score_intervals(summary)]
+        return [*first, *record, win_rate._replace(is_optional=True), _leads(summary)]
     if layout.own_columns is not None:  # A win rate says little when the opponents differ.
-        return [*layout.own_columns, *record, ratings(summary), leads(summary)]
+        return [*layout.own_columns, *record, _ratings(summary), _leads(summary)]
     rates = win_rate, _share_intervals(table["win_rate_low"], table["win_rate_high"])
-    rest = mean_score._replace(is_optional=True), ratings(summary), leads(summary)
+    rest = mean_score._replace(is_optional=True), _ratings(summary), _leads(summary)
     return [verdict.points_column(summary), *record, *rates, *rest]
 
 
-def ratings(summary: Summary) -> Column:
+def _ratings(summary: Summary) -> Column:
     table, bounds = summary.standings, summary.rating_bounds
     cells = zip(numbers("", table["elo"], "+z.0f").cells, table["player"], strict=True)
     unmarked = " " * bool(bounds)
     return Column("Elo", [elo + ("*" if name in bounds else unmarked) for elo, name in cells])
 
 
-def leads(summary: Summary) -> Column:
+def _leads(summary: Summary) -> Column:
     form = verdict.score_format(summary) if summary.run.spec.rank_by == "score" else "z.0f"
 
     def shown(lead: float, low: float, high: float) -> str:
@@ -59,7 +59,7 @@ def leads(summary: Summary) -> Column:
     return Column("Lead over\nthe next", [shown(*row) for row in rows])
 
 
-def score_intervals(summary: Summary) -> Column:
+def _score_intervals(summary: Summary) -> Column:
     table, form = summary.standings, verdict.score_format(summary)
     intervals = [
         f"{low:{form}} to {high:{form}}" if low == low else "-"

@@ -109,9 +109,8 @@ def _open_folder(
     players = (dispatch.with_exclusion(player, loads) for player in spec.players)
     spec = replace(spec, players=tuple(player for player in players if not player.is_omitted))
     _require_enough(spec)
-    for player in spec.players:
-        if player.exclusion:
-            listener.warn(f"{player.name} is excluded: {player.exclusion.message}")
+    for name, reason in spec.exclusions.items():
+        listener.warn(f"{name} is excluded: {reason}")
     if spec.anchor and spec.anchor not in spec.names:
         listener.warn(f"The anchor {spec.anchor} does not start, so 0 Elo is the field's mean.")
     with error_prefix(place):
@@ -123,9 +122,7 @@ def _require_enough(spec: RunSpec) -> None:
     if (starters := len(spec.names)) >= len(spec.seats):
         return
     seats = number_word(len(spec.seats))
-    excluded = [
-        f"{p.name} did not start: {p.exclusion.message}" for p in spec.players if p.exclusion
-    ]
+    excluded = [f"{name} did not start: {reason}" for name, reason in spec.exclusions.items()]
     if not excluded:
         raise InputError(
             f"A tournament needs at least {seats} players, and this game has {starters} installed. "

@@ -43,5 +43,10 @@ class RunSpec:
         return sorted(player.name for player in self.players if not player.exclusion)
 
     @property
+    def exclusions(self) -> dict[str, str]:
+        """For each player who is excluded, the message that says why."""
+        return {p.name: p.exclusion.message for p in self.players if p.exclusion}
+
+    @property
     def revision_numbers(self) -> dict[str, int]:
         return {name: revision.number for name, revision in self.revisions.items()}

@@ -19,7 +19,7 @@ def packed(summary: Summary, last_first: bool) -> tuple[list[Outcome], str]:
     run = summary.run
     ranks = {name: rank for rank, name in enumerate(summary.standings["player"])}
     about = {
-        "excluded": [(p.name, p.exclusion.message) for p in run.spec.players if p.exclusion],
+        "excluded": list(run.spec.exclusions.items()),
         "seats": run.spec.seats,
         "stored": run.count,
         "pairs": _pairs(summary, ranks),

@@ -36,7 +36,7 @@ def context(summary: Summary, layout: Layout) -> dict[str, Any]:
         "isolation": conditions.isolation,
         "rules": conditions.rules,
         "time_limits": _time_limits(conditions.limits),
-        "excluded": [(p.name, p.exclusion.message) for p in spec.players if p.exclusion],
+        "excluded": list(spec.exclusions.items()),
         "stored": run.count,
         "planned": None if run.is_complete else planned_games(run),
         "layout": layout,
