@@ -37,12 +37,15 @@ SETTINGS = {
     "adaptive": {"top": 2, "max_games": 400},
 }
 BROKEN = bot("unfit/import_error")
-# Under isolation "none" its parent is the run's main process.
+# Under isolation "none" its parent is the run's main process. A worker can play that many games
+# before the first is stored, so it also waits for one.
 KILLS_THE_RUN = """
 Bot.games = getattr(Bot, "games", 0) + 1
 if os.path.exists("kill-after") and Bot.games > int(open("kill-after").read()):
-    os.remove("kill-after")
-    os.kill(os.getppid(), signal.SIGKILL)
+    import sqlite3
+    if sqlite3.connect("run/games.sqlite").execute("SELECT 1 FROM games").fetchall():
+        os.remove("kill-after")
+        os.kill(os.getppid(), signal.SIGKILL)
 """
 
 
