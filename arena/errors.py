@@ -11,9 +11,30 @@ class ArenaError(Exception):
 
 
 class InputError(ArenaError, ValueError):
-    """A mistake in a command, an argument or a tournament file."""
+    """A mistake in a command, an argument or a tournament file, or several: one an argument."""
 
     exit_status = 2
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.args))
+
+
+class Mistakes:
+    """Collects mistakes, so that a user learns of them all in one pass."""
+
+    def __init__(self) -> None:
+        self.found: list[str] = []
+
+    @contextmanager
+    def collected(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            self.found += error.args
+
+    def raise_any(self) -> None:
+        if self.found:
+            raise InputError(*self.found)
 
 
 @contextmanager
@@ -22,4 +43,5 @@ def error_prefix(place: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"{place}: {error}" if place else str(error)) from None
+        prefix = f"{place}: " if place else ""
+        raise InputError(*(f"{prefix}{mistake}" for mistake in error.args)) from None

@@ -3,19 +3,22 @@
 import random
 import secrets
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, is_dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from arena.config.settings import checked_game, parse_player
 from arena.errors import InputError
+from arena.host.shared_process import load_beside_others
 from arena.host.source import load
 from arena.host.strategy import LoadedStrategy
 from arena.players.in_process_imports import private_imports
+from arena.players.naming import distinct_names
 from arena.players.player import Player
-from arena.players.resolve import distinct_names, resolve
+from arena.players.resolve import resolve
 from arena.plugins.games import DEFAULT_GAME, seat_ids
 from arena.referee import loop
 from arena.referee.conditions import Limits
@@ -48,8 +51,7 @@ def play_game(
     seed = secrets.token_hex(16) if seed is None else str(seed)
     seeds = game_seeds(seed, seat_ids(chosen), 1, {})
     with private_imports(players):
-        names, factories = zip(*map(_name_and_factory, entered), strict=True)
-        seats = [LoadedStrategy(make, chosen.observer, Limits()) for make in factories]
+        names, seats = zip(*(_name_and_seat(e, chosen.observer) for e in entered), strict=True)
         rank_by = optional_member(chosen, "rank_by")
         with _global_generators_restored():
             return loop.play(chosen, distinct_names(names), seats, seeds, rank_by=rank_by)
@@ -64,14 +66,18 @@ def _resolved(given: str) -> Player:
     return player
 
 
-def _name_and_factory(given: object) -> tuple[str, Callable[[], object]]:
+def _name_and_seat(given: object, observer: str) -> tuple[str, LoadedStrategy]:
     if isinstance(given, type):
-        return given.__name__, given
+        return given.__name__, LoadedStrategy(given, observer, Limits())
     if not isinstance(given, Player):
-        return type(given).__name__, lambda: given
-    assert given.source
-    strategy = load(given.source)
-    return given.name, lambda: strategy(**given.spec.params)
+        return type(given).__name__, LoadedStrategy(lambda: given, observer, Limits())
+    source, params = given.source, given.spec.params
+    assert source
+
+    def loaded() -> LoadedStrategy:
+        return LoadedStrategy(partial(load(source), **params), observer, Limits())
+
+    return given.name, load_beside_others(source, loaded)
 
 
 @contextmanager

@@ -15,6 +15,7 @@ from arena.host.strategy import HostConfig
 from arena.players import builds
 from arena.players.player import Player
 from arena.players.resolve import resolve
+from arena.players.submissions.entries import resolve_again
 from arena.referee import replay
 from arena.referee.record import Record
 from arena.referee.seeds import game_seeds
@@ -75,7 +76,9 @@ def debug_game(
 def _present_code(run: SavedRun, stored: Player) -> Player:
     home = (run.folder.resolve() / run.spec.home).resolve()
     with error_prefix(f"{stored.name}, in {home}"):
-        player = resolve(stored.spec, home if home.is_dir() else Path.cwd())
+        home = home if home.is_dir() else Path.cwd()
+        in_a_class = stored.spec.submissions
+        player = resolve_again(stored, home) if in_a_class else resolve(stored.spec, home)
     conditions = run.spec.conditions
     sandboxed = conditions.isolation == "sandbox" and not isolation.why_unavailable("sandbox")
     player = builds.install(player, conditions.limits, sandboxed, hidden=())

@@ -10,7 +10,7 @@ from rich.console import Console
 from arena.blame.forfeits import confirm_fault
 from arena.errors import ArenaError
 from arena.game import Game, State
-from arena.players.resolve import distinct_names
+from arena.players.naming import distinct_names
 from arena.plugins.games import find_game, game_errors, seat_ids
 from arena.referee import loop
 from arena.referee.record import Record

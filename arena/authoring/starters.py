@@ -11,7 +11,7 @@ from string import Template
 from typing import NamedTuple
 
 from arena.game import Game
-from arena.players.resolve import distinct_names
+from arena.players.naming import distinct_names
 from arena.plugins.games import DEFAULT_GAME, find_game, game_errors, is_built_in
 from arena.referee.observer import import_object
 from arena.referee.values import optional_member

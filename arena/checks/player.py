@@ -48,7 +48,7 @@ def check_player(
     player = spec.players[0]
     if player.source and player.source.library:
         # The organizer will not have whatever else happens to be in the author's environment.
-        hidden = undeclared_modules(player.source.library)
+        hidden = undeclared_modules([player.source.library, *player.source.import_path])
         player = replace(player, source=replace(player.source, hidden=hidden))
     with listener.status(f"Checking {player.name}"):
         trial = run_trial(spec, player, _GAMES)

@@ -20,7 +20,7 @@ def _check_paths(players: object, text: str) -> None:
     paths: list[object] = []
     for player in players if isinstance(players, list) else ():
         table = player if isinstance(player, dict) else {"strategy": player}
-        for value in map(table.get, ("strategy", "package", "files", "command")):
+        for value in map(table.get, ("strategy", "package", "files", "command", "submissions")):
             paths += value if isinstance(value, list) else [value]
     for path in paths:
         if isinstance(path, str) and re.search("[\b\t\n\f\r]", path):

@@ -12,13 +12,12 @@ from typing import Any
 
 from arena.config import values
 from arena.config.document import read_toml
-from arena.errors import InputError, error_prefix
+from arena.errors import InputError, Mistakes, error_prefix
 from arena.formats import TOURNAMENT_FORMATS
 from arena.formats.round_robin import RoundRobin
 from arena.game import Game
 from arena.players.bot_file import command_words
-from arena.players.player import PlayerSpec
-from arena.players.resolve import MAX_PLAYERS
+from arena.players.player import MAX_PLAYERS, PlayerSpec
 from arena.plugins.games import DEFAULT_GAME, find_game, game_errors, offered_game
 from arena.referee.conditions import ISOLATIONS, RANKINGS, Limits
 from arena.text import file_name, one_line, suggest
@@ -59,6 +58,7 @@ _KEYS: dict[str, dict[str, values.Reader]] = {
         "build": values.flag,
         "baseline": values.flag,
         "command": command_words,
+        "submissions": values.text,
     },
 }
 _TABLES = ("tournament", "limits", "rules", "players")
@@ -172,30 +172,51 @@ def _literal_params(player: str, brackets: str) -> dict[str, Any]:
 
 def _settings(document: Mapping[str, Any], base: Settings, game: str | None) -> Settings:
     known: dict[str, Mapping[str, object]] = {**_KEYS, "[rules]": find_game(DEFAULT_GAME).rules}
+    mistakes, tournament, limits = Mistakes(), None, Limits()
     for key in document:
         if key not in _TABLES:
-            raise InputError(
-                f'the top level has no table or key "{one_line(str(key))}".'
-                f" {_hint(key, _TABLES, known)}"
+            hint = _hint(key, _TABLES, known)
+            mistakes.found.append(
+                f'the top level has no table or key "{one_line(str(key))}". {hint}'
             )
-    tournament, limits = (
-        _read_table(f"[{name}]", document.get(name, {}), _KEYS[f"[{name}]"], known)
-        for name in ("tournament", "limits")
-    )
-    format_options = {key: tournament.pop(key) for key in [*tournament] if _formats_with(key)}
-    settings = replace(base, **tournament, format_options=format_options, limits=_limits(limits))
-    _check_format_keys("[tournament]", format_options, settings.format)
-    settings = replace(settings, **checked_options(game=game))
-    rules = document.get("rules", {})
-    with error_prefix("" if game else "[tournament]"):
-        if rules:
-            offered_game(settings.game)  # It need only exist: the rules may make it playable.
-        else:
-            find_game(settings.game)
+    with mistakes.collected():
+        tournament = _tournament(document.get("tournament", {}), base, known)
+    with mistakes.collected():
+        limits = _limits(
+            _read_table("[limits]", document.get("limits", {}), _KEYS["[limits]"], known)
+        )
+    settings = replace(tournament or base, limits=limits, **checked_options(game=game))
+    if tournament:  # Otherwise it is not known which game the rules are for.
+        with mistakes.collected():
+            settings = replace(
+                settings, rules=_rules(document.get("rules", {}), settings.game, game)
+            )
     if "players" in document:
-        specs = _player_specs(document["players"], known, settings.format)
-        settings = replace(settings, players=specs)
-    return replace(settings, rules=checked_rules(settings.game, rules))
+        with mistakes.collected():
+            chosen_format = tournament.format if tournament else None
+            specs = _player_specs(document["players"], known, chosen_format)
+            settings = replace(settings, players=specs)
+    mistakes.raise_any()
+    return settings
+
+
+def _tournament(
+    table: object, base: Settings, known: Mapping[str, Mapping[str, object]]
+) -> Settings:
+    given = _read_table("[tournament]", table, _KEYS["[tournament]"], known)
+    format_options = {key: given.pop(key) for key in [*given] if _formats_with(key)}
+    settings = replace(base, **given, format_options=format_options)
+    _check_format_keys("[tournament]", format_options, settings.format)
+    return settings
+
+
+def _rules(rules: object, game: str, game_option: str | None) -> Mapping[str, Any]:
+    with error_prefix("" if game_option else "[tournament]"):
+        if rules:
+            offered_game(game)  # It need only exist: the rules may make it playable.
+        else:
+            find_game(game)
+    return checked_rules(game, rules)
 
 
 def _limits(given: Mapping[str, Any]) -> Limits:
@@ -223,7 +244,7 @@ def _check_format_keys(label: str, keys: Iterable[str], chosen: str) -> None:
 
 
 def _player_specs(
-    players: object, known: Mapping[str, Mapping[str, object]], chosen_format: str
+    players: object, known: Mapping[str, Mapping[str, object]], chosen_format: str | None
 ) -> tuple[PlayerSpec, ...]:
     if not isinstance(players, list | tuple):
         raise InputError(
@@ -232,32 +253,43 @@ def _player_specs(
         )
     if len(players) > MAX_PLAYERS:
         raise InputError(f"{len(players):,} players are more than the limit of {MAX_PLAYERS:,}.")
-    specs = []
+    specs, mistakes = [], Mistakes()
     for number, player in enumerate(players, 1):
-        with error_prefix(f"player {number}"):
+        with mistakes.collected(), error_prefix(f"player {number}"):
             if isinstance(player, str):
                 specs.append(parse_player(player))
                 continue
             spec = PlayerSpec(**_read_table("[[players]]", player, _KEYS["[[players]]"], known))
-            _check_format_keys("[[players]]", player, chosen_format)
-            if not (spec.strategy or spec.package or spec.command):
-                raise InputError(
-                    "[[players]] needs a strategy, a package or a command, as in "
-                    'strategy = "deducer".'
-                )
-            if spec.command and (spec.strategy or spec.package):
-                raise InputError("command enters a program, so it takes no strategy or package.")
-            if spec.strategy.endswith(".whl"):
-                raise InputError(f'a wheel is entered with package = "{spec.strategy}".')
-            if spec.package.endswith(".py") or "*" in spec.strategy:
-                raise InputError(
-                    'enter each .py file as a player of its own, with strategy = "file.py".'
-                    " Patterns are for package."
-                )
-            if spec.build and not spec.package:
-                raise InputError("build = true goes with package.")
+            if chosen_format:
+                _check_format_keys("[[players]]", player, chosen_format)
+            _check_player_keys(spec)
             specs.append(spec)
+    mistakes.raise_any()
     return tuple(specs)
+
+
+def _check_player_keys(spec: PlayerSpec) -> None:
+    if not (spec.strategy or spec.package or spec.command or spec.submissions):
+        raise InputError(
+            "[[players]] needs a strategy, a package or a command, as in "
+            'strategy = "deducer", or submissions = "FOLDER".'
+        )
+    if spec.submissions and (spec.strategy or spec.package or spec.command or spec.name):
+        raise InputError(
+            "submissions enters many players, each under its author's name, so it takes no "
+            "strategy, package, command or name."
+        )
+    if spec.command and (spec.strategy or spec.package):
+        raise InputError("command enters a program, so it takes no strategy or package.")
+    if spec.strategy.endswith(".whl"):
+        raise InputError(f'a wheel is entered with package = "{spec.strategy}".')
+    if spec.package.endswith(".py") or "*" in spec.strategy:
+        raise InputError(
+            'enter each .py file as a player of its own, with strategy = "file.py", or a folder '
+            'of them with submissions = "FOLDER". Patterns are for package.'
+        )
+    if spec.build and not spec.package:
+        raise InputError("build = true goes with package.")
 
 
 def _read_table(
@@ -268,19 +300,19 @@ def _read_table(
 ) -> dict[str, Any]:
     if not isinstance(table, Mapping):
         raise InputError(f"{label} must be a table, not {_shown(table)}.")
-    result = {}
+    result, mistakes = {}, []
     for key, value in table.items():
         if key not in readers:
-            raise InputError(
-                f'{label} has no key "{one_line(str(key))}". {_hint(key, readers, elsewhere)}'
-            )
+            hint = _hint(key, readers, elsewhere)
+            mistakes.append(f'{label} has no key "{one_line(str(key))}". {hint}')
+            continue
         try:
             result[key] = readers[key](value)
         except ValueError as error:
-            wanted, *hint = error.args
-            raise InputError(
-                " ".join([f"{label} {key} {wanted}, not {_shown(value)}.", *hint])
-            ) from None
+            wanted, *hints = error.args
+            mistakes.append(" ".join([f"{label} {key} {wanted}, not {_shown(value)}.", *hints]))
+    if mistakes:
+        raise InputError(*mistakes)
     return result
 
 

@@ -8,7 +8,7 @@ from arena.text import describe_error
 
 _FILES = (
     "A strategy may read only its own code and its files, and write only in tempfile.gettempdir(). "
-    "Put data in your package, or list it under files = [...] in the tournament file."
+    "Put data in your submission, or list it under files = [...] in the tournament file."
 )
 _PROGRAMS = "A strategy cannot start a process or a program. Use threads, or a library."
 _NETWORK = "A strategy has no network. Put what it needs in your package or its files."

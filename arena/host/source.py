@@ -32,6 +32,8 @@ class Source:
     """Imported folders with no `__init__.py`. Only their entries in `modules` are readable."""
     texts: Mapping[str, bytes] = field(default_factory=dict, repr=False)
     """Python files as they were hashed, by path. These are imported, whatever is on the disk."""
+    import_path: tuple[str, ...] = ()
+    """The folders of a submission's private copy from which it imports. They are among `files`."""
 
     @property
     def paths(self) -> list[str]:
@@ -47,6 +49,7 @@ class Source:
             files=tuple(map(new_path, self.files)),
             namespaces={name: new_path(path) for name, path in self.namespaces.items()},
             texts={new_path(path): text for path, text in self.texts.items()},
+            import_path=tuple(map(new_path, self.import_path)),
         )
 
 
@@ -116,10 +119,10 @@ def load(source: Source) -> Any:
     sys.meta_path.insert(0, SourceFinder(source))
     if source.hidden:
         sys.meta_path.insert(0, _BlockingFinder(source.hidden))
-    if source.library:
-        # After the standard library, and never through `site`, which would run .pth files.
-        others = [i for i, entry in enumerate(sys.path) if entry.endswith("-packages")]
-        sys.path.insert(min(others, default=len(sys.path)), source.library)
+    # After the standard library, and never through `site`, which would run .pth files.
+    others = [i for i, entry in enumerate(sys.path) if entry.endswith("-packages")]
+    place = min(others, default=len(sys.path))
+    sys.path[place:place] = filter(None, [*source.import_path, source.library])
     if source.target.endswith(":"):
         return _only_strategy(import_module(source.target[:-1]))
     return import_object(source.target)

@@ -22,19 +22,29 @@ class InvalidSubmission(Exception):
         self.output = output
 
 
+class SizeLimit:
+    """Counts what an archive unpacks to, and refuses it once that is over a limit."""
+
+    def __init__(self, name: str, packed_bytes: int) -> None:
+        self._name = name
+        self._proportionate = max(_ALWAYS_ALLOWED_MB * MB, _MAX_RATIO * packed_bytes)
+        self._total = 0
+
+    def add(self, sizes: Iterable[int]) -> None:
+        for size in sizes:
+            self._total += max(size, _BLOCK_BYTES)
+            if self._total > self._proportionate:
+                raise InvalidSubmission(
+                    f"{self._name} would unpack to more than the limit of {_MAX_RATIO} times its "
+                    f"size, which holds from {_ALWAYS_ALLOWED_MB} MB up"
+                )
+            if self._total > _MAX_MB * MB:
+                raise InvalidSubmission(f"{self._name} would unpack to more than {_MAX_MB} MB")
+
+
 def check_unpacked_size(archive: Path, sizes: Iterable[int]) -> None:
     """Refuse an archive whose members have these sizes, if it is over a limit."""
-    proportionate = max(_ALWAYS_ALLOWED_MB * MB, _MAX_RATIO * archive.stat().st_size)
-    total = 0
-    for size in sizes:
-        total += max(size, _BLOCK_BYTES)
-        if total > proportionate:
-            raise InvalidSubmission(
-                f"{archive.name} would unpack to more than the limit of {_MAX_RATIO} times its "
-                f"size, which holds from {_ALWAYS_ALLOWED_MB} MB up"
-            )
-        if total > _MAX_MB * MB:
-            raise InvalidSubmission(f"{archive.name} would unpack to more than {_MAX_MB} MB")
+    SizeLimit(archive.name, archive.stat().st_size).add(sizes)
 
 
 def check_declared_sizes(archive: zipfile.ZipFile) -> None:

@@ -15,8 +15,10 @@ _MAX_CHARACTERS = 10_000
 
 
 class BotFile(NamedTuple):
-    command: tuple[str, ...]
+    command: tuple[str, ...] = ()
     build: tuple[str, ...] = ()
+    strategy: str = ""
+    """`file.py[:Class]`, in place of a command."""
 
 
 def command_words(value: Any) -> tuple[str, ...]:
@@ -49,6 +51,8 @@ def read_bot_file(folder: Path) -> BotFile:
         document = toml_files.parse(toml_files.read_text(path))
     except InputError as error:
         raise InvalidSubmission(f"{BOT_FILE}: {error}") from None
+    if "strategy" in document:
+        return BotFile(strategy=_strategy(document))
     for key, value in document.items():
         if key not in BotFile._fields:
             hint = suggest(key, BotFile._fields)
@@ -60,8 +64,29 @@ def read_bot_file(folder: Path) -> BotFile:
             message = ". ".join([f"{BOT_FILE}: {key} {error.args[0]}", *error.args[1:]])
             raise InvalidSubmission(f"{message} {hint * (len(error.args) > 1)}") from None
     if "command" not in commands:
-        raise InvalidSubmission(f'{BOT_FILE} needs a command, as in command = ["./bot"]')
-    return BotFile(**commands)
+        raise InvalidSubmission(
+            f'{BOT_FILE} needs a command, as in command = ["./bot"], or for a Python class, '
+            'strategy = "main.py:Bot"'
+        )
+    return BotFile(commands["command"], commands.get("build", ()))
+
+
+def _strategy(document: dict[str, Any]) -> str:
+    strategy = document["strategy"]
+    if not (isinstance(strategy, str) and strategy.strip()) or len(document) > 1:
+        raise InvalidSubmission(
+            f'{BOT_FILE} takes either a line such as strategy = "main.py:Bot" and no other, or '
+            "a program's command and build"
+        )
+    return strategy.strip()
+
+
+def names_a_strategy(folder: Path) -> bool:
+    """Say whether the folder's `bot.toml` is that of a Python strategy."""
+    try:
+        return bool(read_bot_file(folder).strategy)
+    except InvalidSubmission:
+        return False
 
 
 def is_bot_file(path: Path) -> bool:

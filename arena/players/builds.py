@@ -12,7 +12,7 @@ from arena.players import private_copy
 from arena.players.archives import InvalidSubmission
 from arena.players.cache import cached
 from arena.players.player import Player, Program
-from arena.players.programs import excluded, not_installed
+from arena.players.programs import excluded, excluding_from_a_class, not_installed
 from arena.players.snapshot import contents, count_files, json_hash
 from arena.referee.conditions import Limits
 from arena.sandbox import batch, launches, scratch
@@ -37,7 +37,8 @@ def install(player: Player, limits: Limits, sandboxed: bool, hidden: Container[P
     with machine_errors(player.name):
         try:
             code, folder = _Builder(player.name, program, limits, sandboxed).cached(hidden)
-            command = _built_command(player.name, program, folder)
+            with excluding_from_a_class(player.spec):
+                command = _built_command(player.name, program, folder)
         except InvalidSubmission as error:
             return excluded(player, error)
         except OSError as error:

@@ -31,7 +31,9 @@ def check_one_process(players: Sequence[Player]) -> None:
 def _modules(player: Player) -> dict[str, Path]:
     if not player.source:
         return {}
-    modules = {name: Path(path) for name, path in player.source.modules.items()}
+    # The modules in a submission's private copy are kept apart, and its requirements are not.
+    own = {} if player.source.import_path else player.source.modules
+    modules = {name: Path(path) for name, path in own.items()}
     for path in Path(player.source.library).iterdir() if player.source.library else ():
         if path.stem.isidentifier() and path.name not in ("__pycache__", "bin"):
             modules[path.stem] = path

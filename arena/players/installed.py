@@ -72,6 +72,11 @@ def submitted_strategies(name: str, library: Path) -> list[Strategy]:
     )
 
 
+def unpacked_strategies(folder: Path) -> list[Strategy]:
+    """Return the strategies of the wheels that were unpacked in this folder."""
+    return strategies(_Submission(path) for path in sorted(folder.glob("*.dist-info")))
+
+
 def shortest_name(strategy: Strategy, among: list[Strategy]) -> str:
     namesakes = _preferred([other for other in among if other.name == strategy.name])
     return strategy.name if namesakes == [strategy] else strategy.long_name
@@ -138,13 +143,13 @@ def editable_modules(imported: Iterable[str]) -> dict[str, str]:
     return modules
 
 
-def undeclared_modules(library: str) -> frozenset[str]:
-    """Return the installed modules that neither a submission nor Arena depends on."""
+def undeclared_modules(folders: list[str]) -> frozenset[str]:
+    """Return the installed modules that are not in a submission's folders, nor needed by Arena."""
     arenas = _dependencies(metadata.distribution("frog-arena"))
     declared = {"arena", "arena_strategies", *sys.stdlib_module_names}
     declared |= {module for needed in arenas for module in _top_level(needed)}
-    declared |= {module.name for module in pkgutil.iter_modules([library])}
-    declared |= {path.name for path in Path(library).iterdir()}
+    declared |= {module.name for module in pkgutil.iter_modules(folders)}
+    declared |= {path.name for folder in folders for path in Path(folder).iterdir()}
     return frozenset(module.name for module in pkgutil.iter_modules(site_packages())) - declared
 
 

@@ -10,7 +10,7 @@ import tarfile
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
@@ -29,8 +29,9 @@ from arena.text import describe_error
 _FIXED_DATE = {"SOURCE_DATE_EPOCH": "315532800"}
 
 
-def install(wheel: Wheel, home: Path) -> Path:
+def install(wheel: Wheel, home: Path, name: str = "") -> Path:
     """Return a folder that holds the wheel and its dependencies. None of their code has run."""
+    name = name or wheel.path.name
     if wheel.reason:
         raise InvalidSubmission(wheel.reason)
 
@@ -41,11 +42,17 @@ def install(wheel: Wheel, home: Path) -> Path:
         except ToolFailure as failure:
             again = partial(_install, home, copy, work / "again")
             empty = partial(_install_empty_wheel, home, work)
-            blame.confirm_install_failure(wheel.path.name, failure, work, again, empty)
+            blame.confirm_install_failure(name, failure, work, again, empty)
             raise InvalidSubmission(f"it cannot be installed: {failure}") from None
 
-    with blame.machine_errors(wheel.path.name):
+    with blame.machine_errors(name):
         return cached("installed", digest([wheel.path]), fill)
+
+
+def install_requirements(requirements: Sequence[str], home: Path, name: str) -> Path:
+    """Install them as the dependencies of an empty wheel, so that the same rules hold."""
+    with blame.machine_errors(name), tempfile.TemporaryDirectory(prefix="arena-") as folder:
+        return install(read_wheel(write_empty_wheel(Path(folder), requirements)), home, name)
 
 
 def _install(home: Path, wheel: Path, target: Path, *options: str) -> None:

@@ -12,6 +12,8 @@ from arena.host.source import Source
 from arena.players.snapshot import Snapshot
 from arena.sandbox.runtimes import Runtime
 
+MAX_PLAYERS = 1000
+
 
 @dataclass(frozen=True)
 class PlayerSpec:
@@ -25,11 +27,29 @@ class PlayerSpec:
     build: bool = False
     baseline: bool = False
     command: tuple[str, ...] = ()
+    submissions: str = ""
 
     @property
     def code(self) -> str:
         """The strategy or the command, for a report."""
         return self.strategy or shlex.join(self.command)
+
+
+class Submission(NamedTuple):
+    """How a player was handed in."""
+
+    id: str
+    """The learning platform's number for its author, if there is one."""
+    source: str
+    """The names of its files or folders among the submissions."""
+    main: str = ""
+    """What plays: `path/file.py:Class`, or a program's `path/bot.toml`."""
+    copy: str = ""
+    """The name of its private copy in the cache."""
+
+    @property
+    def played(self) -> str:
+        return self.main.removesuffix(":")
 
 
 class Program(NamedTuple):
@@ -63,7 +83,7 @@ class Exclusion(NamedTuple):
 class Player:
     name: str
     spec: PlayerSpec
-    """What would enter this one player again."""
+    """What would enter this one player again, or all the `submissions` that it is among."""
     source: Source | None = None
     """`None` if the code could not be installed, and in a run that was read from a store."""
     package: str = ""
@@ -78,6 +98,22 @@ class Player:
     """Its files, as they were when `code_hash` was taken."""
     program: Program | None = None
     """`None` for a Python strategy, and wherever `source` is."""
+    submission: Submission | None = None
+    passed_over: tuple[str, ...] = ()
+    """The other wheels of its package that a pattern matched."""
+
+    @property
+    def id(self) -> str:
+        return self.submission.id if self.submission else ""
+
+    @property
+    def origin(self) -> str:
+        """What was handed in, or what the tournament file names."""
+        return self.submission.source if self.submission else self.spec.package or self.spec.code
+
+    @property
+    def passed_over_notes(self) -> list[str]:
+        return [f"{file} is passed over for {self.spec.package}." for file in self.passed_over]
 
     @property
     def identity(self) -> str:
@@ -91,7 +127,11 @@ class Player:
     @property
     def is_installed(self) -> bool:
         """Whether the code comes from the organizer's environment."""
-        return bool(self.package) and not self.spec.package
+        return bool(self.package) and not (self.spec.package or self.submission)
+
+    @property
+    def is_built_in(self) -> bool:
+        return self.is_installed and self.package == "frog-arena"
 
     @property
     def is_omitted(self) -> bool:

@@ -10,10 +10,12 @@ from arena.players.archives import InvalidSubmission
 from arena.players.snapshot import file_hash, json_hash
 from arena.sandbox.limits import MB
 
-_MAX_MB, _MAX_FILES, _MAX_DEPTH = 2048, 50_000, 50
-_NOT_CONTENT = frozenset({".git", ".hg", ".venv", "__pycache__", ".DS_Store"})
-# A saved run holds a seed. Tools such as Cargo tag their caches.
-_MARKS_OF_OTHER_FOLDERS = ("games.sqlite", "CACHEDIR.TAG")
+_MAX_MB, MAX_FILES, MAX_DEPTH = 2048, 50_000, 50
+MARKS = ("games.sqlite", "CACHEDIR.TAG", "pyvenv.cfg")
+"""A folder with one of these is a saved run, which holds a seed, or a cache or an environment."""
+_LEFTOVERS = frozenset(
+    {".git", ".hg", ".venv", "__pycache__", ".DS_Store", "__MACOSX", ".ipynb_checkpoints"}
+)
 _COMPILED_SUFFIXES = (".a", ".class", ".exe", ".gch", ".jar", ".o", ".obj")
 _COMPILED_STARTS = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")  # Linux and macOS.
 _LONG_AGO = 315_619_200  # In 1980, as early as a zip file's dates go.
@@ -24,15 +26,18 @@ class Listing(NamedTuple):
     folders: list[Path]
 
 
+def is_leftover(name: str) -> bool:
+    """Say whether a tool or an operating system made this file or folder, and not an author."""
+    return name in _LEFTOVERS or name.startswith("._")
+
+
 def list_submission(root: Path, hidden: Container[Path]) -> Listing:
-    """List what counts as a submission: not its history, caches and results, nor a hidden file."""
+    """List what counts as a submission: not its history, caches and runs, nor a hidden path."""
 
     def is_content(path: Path) -> bool:
-        if path.name in _NOT_CONTENT or path == root / "results":
+        if is_leftover(path.name) or path.resolve() in hidden:
             return False
-        if path.is_dir():
-            return not any(os.path.lexists(path / mark) for mark in _MARKS_OF_OTHER_FOLDERS)
-        return path.resolve() not in hidden
+        return not any(os.path.lexists(path / mark) for mark in MARKS)
 
     listing = list_folder(root, is_content)
     plain = {file for file in listing.files if not file.is_symlink()}
@@ -44,17 +49,17 @@ def list_folder(root: Path, is_wanted: Callable[[Path], bool] = bool) -> Listing
     """List the regular files, and links to them, in order. Links to folders are not followed."""
     files, folders, size = [], [root], 0
     for folder in folders:
-        if len(folder.relative_to(root).parts) > _MAX_DEPTH:
-            raise InvalidSubmission(f"its folders are nested more than {_MAX_DEPTH} deep")
+        if len(folder.relative_to(root).parts) > MAX_DEPTH:
+            raise InvalidSubmission(f"its folders are nested more than {MAX_DEPTH} deep")
         for path in folder.iterdir():
             if os.path.isfile(path) and is_wanted(path):  # noqa: PTH113
                 files.append(path)
                 size += path.stat().st_size
             elif not path.is_symlink() and path.is_dir() and is_wanted(path):
                 folders.append(path)
-            if size > _MAX_MB * MB or len(files) + len(folders) > _MAX_FILES:
+            if size > _MAX_MB * MB or len(files) + len(folders) > MAX_FILES:
                 raise InvalidSubmission(
-                    f"it is beyond the limit of {_MAX_MB:,} MB or {_MAX_FILES:,} files"
+                    f"it is beyond the limit of {_MAX_MB:,} MB or {MAX_FILES:,} files"
                 )
     return Listing(sorted(files, key=lambda file: file.parts), folders)
 

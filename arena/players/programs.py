@@ -4,7 +4,8 @@ import os
 import re
 import shlex
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -22,6 +23,14 @@ from arena.sandbox.runtimes import Runtime
 from arena.text import one_line
 
 _CODE_FILE = re.compile(r"[^-:=*][^:=*\s]*\.([cm]?js|py|jar|java|rb|pl|lua|sh)")
+
+
+class CannotRunHere(ArenaError):
+    """This machine lacks what a program needs. It stops a run, but not a class of `submissions`."""
+
+    def __init__(self, message: str, reason: str = "") -> None:
+        super().__init__(message)
+        self.reason = reason
 
 
 def folder_of(text: str, home: Path) -> Path | None:
@@ -115,12 +124,13 @@ def _relative(word: str, home: Path) -> str:
 
 def from_folder(spec: PlayerSpec, home: Path, folder: Path) -> Player:
     """Return the player with its `files` alone. `builds.install` adds its folder."""
-    _require_unix()
     name = spec.name or folder.name
     try:
-        bot = read_bot_file(folder)
-        build, compiler = _submitted_command(name, bot.build, folder, ())
-        command, runtime = _submitted_command(name, bot.command, folder, bot.build)
+        with excluding_from_a_class(spec):
+            _require_unix()
+            bot = read_bot_file(folder)
+            build, compiler = _submitted_command(name, bot.build, folder, ())
+            command, runtime = _submitted_command(name, bot.command, folder, bot.build)
     except InvalidSubmission as error:
         return excluded(Player(name, spec), error)
     player = hashed_player(spec, name, Source("", str(home)), Snapshot(), [], None)
@@ -147,9 +157,9 @@ def _submitted_command(
             return (script, *arguments), None
         first, arguments = Path(interpreter[0]).name, [*interpreter[1:], script, *arguments]
     _check_program_name(first)
-    if shutil.which(first) or toolchains.is_known(first):
+    if shutil.which(first):
         return (first, *arguments), _find(name, first)
-    if build and not is_own:
+    if build and not (is_own or toolchains.is_known(first)):
         return (first, *arguments), None  # Its build may yet make a file of that name.
     raise not_installed(name, first)
 
@@ -167,13 +177,24 @@ def _check_program_name(word: str) -> None:
         raise InvalidSubmission(f'{BOT_FILE} names "{word}". Did you mean "{meant}"?')
 
 
-def not_installed(player: str, program: str) -> ArenaError:
+def not_installed(player: str, program: str) -> CannotRunHere:
     """Arena cannot tell a misspelled name from a rare language, so the organizer decides."""
-    return ArenaError(
+    return CannotRunHere(
         f'{one_line(player)} cannot be run on this machine: "{program}" is not installed, or is '
         f"not on the PATH, and is not one of its files.\nInstall it, or correct its {BOT_FILE} if "
-        "the name is a mistake, or leave this player out. Then run the same command again."
+        "the name is a mistake, or leave this player out. Then run the same command again.",
+        f'its {BOT_FILE} names "{program}", which is not installed on the organizer\'s machine, '
+        "and is not one of its files. Correct the name, or ask the organizer to install it",
     )
+
+
+@contextmanager
+def excluding_from_a_class(spec: PlayerSpec) -> Iterator[None]:
+    """Any author could otherwise stop a whole class, by naming a program that is not here."""
+    try:
+        yield
+    except CannotRunHere as error:
+        raise InvalidSubmission(error.reason) if spec.submissions else error from None
 
 
 def excluded(player: Player, error: InvalidSubmission) -> Player:
@@ -191,4 +212,7 @@ def _find(player: str, program: str) -> Runtime:
 
 def _require_unix() -> None:
     if os.name != "posix":
-        raise ArenaError("A player that is a program needs Linux or macOS.")
+        raise CannotRunHere(
+            "A player that is a program needs Linux or macOS.",
+            "it is a program, and the organizer's machine runs only Python strategies",
+        )

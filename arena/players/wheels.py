@@ -4,7 +4,7 @@ import os
 import re
 import shutil
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from email.parser import Parser
@@ -60,12 +60,19 @@ class Wheel:
         return [file for file in own if file.is_file()]
 
 
-def write_empty_wheel(folder: Path) -> Path:
-    path, info = folder / "empty-0-py3-none-any.whl", "empty-0.dist-info"
+def write_empty_wheel(folder: Path, requirements: Iterable[str] = ()) -> Path:
+    """The same requirements give the same bytes. uv's messages call the package by its name."""
+    path, info = folder / "your_submission-0-py3-none-any.whl", "your_submission-0.dist-info"
+    about = ["Metadata-Version: 2.1", "Name: your-submission", "Version: 0"]
+    files = {
+        "METADATA": [*about, *(f"Requires-Dist: {line}" for line in requirements)],
+        "WHEEL": ["Wheel-Version: 1.0", "Root-Is-Purelib: true", "Tag: py3-none-any"],
+        "RECORD": [],
+    }
     with zipfile.ZipFile(path, "w") as archive:
-        archive.writestr(f"{info}/METADATA", "Metadata-Version: 2.1\nName: empty\nVersion: 0\n")
-        archive.writestr(f"{info}/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\n")
-        archive.writestr(f"{info}/RECORD", "")
+        for name, lines in files.items():
+            member = zipfile.ZipInfo(f"{info}/{name}")
+            archive.writestr(member, "".join(f"{line}\n" for line in lines))
     return path
 
 

@@ -7,6 +7,8 @@ from typing import Any
 
 ISOLATIONS = ("sandbox", "process", "none")
 RANKINGS = ("wins", "score")
+SHORT_SEED = 20
+"""A seed with fewer characters may be found by trying."""
 
 
 @dataclass(frozen=True)

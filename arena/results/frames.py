@@ -15,6 +15,7 @@ from arena.results.matches import match_frame
 from arena.results.moves import move_columns, move_rows
 from arena.results.summary import Summary
 from arena.results.typed_frames import typed_frame
+from arena.storage.logs import log_paths
 from arena.storage.saved_run import PLAYER_GAME_COLUMNS, SavedRun
 
 _PLAYER_COLUMNS = {
@@ -25,6 +26,11 @@ _PLAYER_COLUMNS = {
     "params": "object",
     "status": "category",
     "reason": "string",
+    "id": "string",
+    "source": "string",
+    "code_hash": "string",
+    "log": "string",
+    "passed_over": "object",
 }
 
 
@@ -88,15 +94,22 @@ class Results:
     @cached_property
     def players(self) -> pd.DataFrame:
         """Everyone who was entered, also those who did not start."""
+        logs = log_paths([player.name for player in self._run.spec.players])
+        logs = {name: self.folder / path for name, path in logs.items()}
         rows = (
             (
                 player.name,
-                player.spec.code or None,
+                player.spec.code or (player.submission and player.submission.played) or None,
                 player.package or None,
                 player.version or None,
                 dict(player.spec.params),
                 player.status,
                 player.exclusion.message if player.exclusion else None,
+                player.id or None,
+                player.origin or None,
+                player.code_hash or None,
+                str(logs[player.name]) if logs[player.name].exists() else None,
+                list(player.passed_over),
             )
             for player in self._run.spec.players
         )

@@ -8,6 +8,7 @@ from arena.config.settings import Settings
 from arena.errors import InputError, error_prefix
 from arena.formats import TOURNAMENT_FORMATS
 from arena.formats.base import Format
+from arena.formats.blocks import shuffled
 from arena.players.player import Player
 from arena.results.summary import Summary
 from arena.storage.folders import display_path
@@ -30,10 +31,11 @@ def chosen_format(
     seeding: SavedRun | None,
     seats: int,
     rank_by: str,
+    seed: str,
 ) -> Format:
     """Offer the format all that a file can say. It takes what it uses."""
     kind = TOURNAMENT_FORMATS[settings.format]
-    in_file_order = [player.name for player in sorted(players, key=lambda p: p.entry_number)]
+    in_file_order = _in_file_order(players, seed)
     data = {
         **settings.format_options,
         "baselines": [player.name for player in players if player.spec.baseline],
@@ -41,6 +43,13 @@ def chosen_format(
     }
     games_per_pair = settings.games_per_pair or kind.default_games_per_pair
     return kind.from_json(data, games_per_pair=games_per_pair, seats=seats, rank_by=rank_by)
+
+
+def _in_file_order(players: Sequence[Player], seed: str) -> list[str]:
+    """Submissions have no order, and the alphabet would be unfair, so they draw lots."""
+    drawn = shuffled((player.name for player in players if player.spec.submissions), seed)
+    lots = {name: lot for lot, name in enumerate(drawn)}
+    return [p.name for p in sorted(players, key=lambda p: (p.entry_number, lots.get(p.name, 0)))]
 
 
 def _seeds(seeding: SavedRun, entered: Sequence[str]) -> list[str]:

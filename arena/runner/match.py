@@ -8,11 +8,12 @@ from typing import Any
 from arena.config.settings import Settings, Tournament, checked_options, parse_player, read_settings
 from arena.formats.round_robin import RoundRobin
 from arena.players import files, programs
+from arena.players.naming import distinct_names
 from arena.players.player import Player, PlayerSpec
-from arena.players.resolve import distinct_names, resolve
+from arena.players.resolve import resolve
 from arena.plugins.games import find_game
 from arena.runner.listener import Listener
-from arena.runner.prepare import prepare_run
+from arena.runner.prepare import hidden_paths, prepare_run
 from arena.storage.folders import relative_path
 from arena.storage.run_spec import RunSpec
 
@@ -38,8 +39,10 @@ def prepare_match(
     settings = replace(tournament, name=name, home=Path.cwd(), seed=None)
     settings = replace(settings, format=RoundRobin.name, format_options={}, anchor=None)
     settings = replace(settings, **checked_options(**options))
+    hidden = hidden_paths(settings, out)
     first, second = (
-        resolve(_with_files(parse_player(player), tournament), settings.home) for player in players
+        resolve(_with_files(parse_player(player), tournament), settings.home, hidden=hidden)
+        for player in players
     )
     seats = len(find_game(settings.game, settings.rules).seats)
     return prepare_run(settings, {}, listener, players=seat_against(first, second, seats), out=out)

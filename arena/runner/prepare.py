@@ -1,25 +1,27 @@
 """From settings to a `RunSpec`."""
 
 import hashlib
+import os
 import platform
 import secrets
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import arena
 from arena.config.settings import MAX_GAMES, Settings
-from arena.errors import InputError, error_prefix
+from arena.errors import InputError, Mistakes, error_prefix
 from arena.formats.base import Format
 from arena.players import builds
 from arena.players.in_process_imports import check_one_process
-from arena.players.player import Player
-from arena.players.resolve import MAX_PLAYERS, resolve_all
+from arena.players.player import MAX_PLAYERS, Player
+from arena.players.resolve import resolve_all
+from arena.players.submissions.entries import Intake
 from arena.plugins import hooks
 from arena.plugins.games import DEFAULT_GAME, find_game, game_errors, is_built_in
-from arena.referee.conditions import Conditions
+from arena.referee.conditions import SHORT_SEED, Conditions
 from arena.referee.values import optional_member, to_json
 from arena.runner import isolation_checks
 from arena.runner.choose_format import chosen_format, open_seeding
@@ -31,8 +33,6 @@ from arena.storage.run_spec import Revision, RunSpec
 from arena.storage.saved_run import SavedRun
 from arena.text import number_word, suggest
 
-_SHORT_SEED = 20
-
 
 def prepare_run(
     settings: Settings,
@@ -43,17 +43,23 @@ def prepare_run(
     out: Path | None = None,
     previous: SavedRun | None = None,
     on_cluster: bool = False,
+    arriving: Container[Path] = (),
+    mistakes: Mistakes | None = None,
 ) -> RunSpec:
     """Resolve and install the players, unless given, and check the run's size and isolation.
 
     `options` override the settings. A `previous` run passes on its seed, phase and revisions.
+    Submissions that are still `arriving` play as they did in it. Given `mistakes`, a player who
+    cannot be resolved is noted there and left out.
     """
     settings = replace(settings, **options)
     if players is None:
         with error_prefix(settings.place), listener.status("Preparing the players"):
             # Only a default field depends on it, and asking loads the game.
             built_in = settings.players is None and is_built_in(settings.game)
-            players = resolve_all(settings.players, settings.home, listener.inform, built_in)
+            earlier_players = previous.spec.players if previous else ()
+            intake = Intake(hidden_paths(settings, out), earlier_players, arriving)
+            players = resolve_all(settings.players, settings.home, built_in, intake, mistakes)
     if on_cluster:  # Each Dask worker checks its own machine.
         level = settings.isolation or "sandbox"
     else:
@@ -63,23 +69,25 @@ def prepare_run(
         to_json(settings.rules)  # They must be storable.
     _warn_of_like_names(players, listener)
     rank_by = settings.rank_by or optional_member(game, "rank_by")
+    seed = settings.seed or (previous.spec.conditions.seed if previous else secrets.token_hex(16))
     with error_prefix(settings.place):
         _check_players(players, len(game.seats), settings.game)
         _check_anchor(settings.anchor, players)
         seeding = open_seeding(settings)
-        run_format = chosen_format(settings, players, seeding, len(game.seats), rank_by)
+        run_format = chosen_format(settings, players, seeding, len(game.seats), rank_by, seed)
         games = _checked_games(players, run_format)
         if level == "sandbox":
-            hidden = [settings.file, settings.home / folders.RESULTS, out]
+            hidden = [*hidden_paths(settings, out), *_submissions(settings)]
             hidden += [run.folder for run in (previous, seeding) if run]
-            isolation_checks.check_secrets(players, game, filter(None, hidden))
+            isolation_checks.check_secrets(players, game, hidden)
         elif level == "none":
             check_one_process(players)
-    is_submitted = any(p.spec.package or (p.program and p.program.folder) for p in players)
+    is_submitted = any(
+        p.spec.package or p.submission or (p.program and p.program.folder) for p in players
+    )
     players = [_installed(player, settings, level, listener) for player in players]
 
-    seed = settings.seed or (previous.spec.conditions.seed if previous else secrets.token_hex(16))
-    if len(seed) < _SHORT_SEED and is_submitted:
+    if len(seed) < SHORT_SEED and is_submitted:
         listener.warn(
             "A short seed can be found by trying, and gives away every deal. Leave it out for a"
             " secret one."
@@ -102,7 +110,19 @@ def prepare_run(
         versions=_versions(),
         options=options,
         revisions=_revisions(players, earlier.spec.revisions if earlier else {}),
+        pseudonym_key=earlier.spec.pseudonym_key if earlier else secrets.token_hex(16),
     )
+
+
+def hidden_paths(settings: Settings, out: Path | None = None) -> list[Path]:
+    """Return the places that hold a seed, or will."""
+    paths = [settings.file, settings.home / folders.RESULTS, out]
+    return [path.resolve() for path in paths if path]
+
+
+def _submissions(settings: Settings) -> list[Path]:
+    named = (spec.submissions for spec in settings.players or () if spec.submissions)
+    return [settings.home / os.path.expanduser(path) for path in named]  # noqa: PTH111
 
 
 def _installed(player: Player, settings: Settings, level: str, listener: Listener) -> Player:
@@ -111,9 +131,8 @@ def _installed(player: Player, settings: Settings, level: str, listener: Listene
         return player
     if player.program.build:  # Also for a cluster, it is built on this machine.
         isolation.choose(level, listener.warn)
-    hidden = [settings.file.resolve()] if settings.file else []
     with listener.status(f"Building {player.name}"):
-        return builds.install(player, settings.limits, level == "sandbox", hidden)
+        return builds.install(player, settings.limits, level == "sandbox", hidden_paths(settings))
 
 
 def _warn_of_like_names(players: Sequence[Player], listener: Listener) -> None:

@@ -111,6 +111,8 @@ def _open_folder(
     _require_enough(spec)
     for name, reason in spec.exclusions.items():
         listener.warn(f"{name} is excluded: {reason}")
+    for sentence in (each for player in spec.players for each in player.passed_over_notes):
+        listener.warn(sentence)
     if spec.anchor and spec.anchor not in spec.names:
         listener.warn(f"The anchor {spec.anchor} does not start, so 0 Elo is the field's mean.")
     with error_prefix(place):

@@ -9,6 +9,7 @@ from time import perf_counter, process_time, thread_time
 from typing import Any, TypeVar
 
 from arena.host.faults import as_forfeit
+from arena.host.shared_process import load_beside_others
 from arena.host.strategy import HostConfig, LoadedStrategy
 from arena.referee.bank import TimeBank
 from arena.referee.seat import Cause, Forfeit
@@ -48,8 +49,10 @@ class InProcessSeat(HostedSeat):
         self._construct(self._loaded(), seed)
 
     def _loaded(self) -> LoadedStrategy:
-        limit = self._limits.startup_seconds
-        self._strategy = self._strategy or self._call(LoadedStrategy.load, self._config, limit)
+        if not self._strategy:
+            load = partial(load_beside_others, self._config.source)
+            limit = self._limits.startup_seconds
+            self._strategy = self._call(load, partial(LoadedStrategy.load, self._config), limit)
         return self._strategy
 
     def _construct(self, strategy: LoadedStrategy, seed: int) -> None:

@@ -11,7 +11,7 @@ from typing import Any
 from arena.formats import FORMATS
 from arena.formats.base import StoredGames
 from arena.formats.round_robin import RoundRobin
-from arena.players.player import Exclusion, ExclusionKind, Player, PlayerSpec
+from arena.players.player import Exclusion, ExclusionKind, Player, PlayerSpec, Submission
 from arena.referee.conditions import Conditions, Limits
 from arena.storage.run_spec import Revision, RunSpec
 
@@ -43,6 +43,8 @@ def encode(spec: RunSpec, stored: StoredGames | None = None) -> dict[str, Any]:
     }
     if spec.anchor:
         data["settings"]["anchor"] = spec.anchor
+    if spec.pseudonym_key and not stored:
+        data["pseudonym_key"] = spec.pseudonym_key
     if conditions.phase:
         data["phase"] = conditions.phase
     if spec.format.name != RoundRobin.name:
@@ -81,6 +83,7 @@ def decode(data: Mapping[str, Any]) -> RunSpec:
         versions=data["versions"],
         options=data["options"],
         revisions={name: Revision(*pair) for name, pair in dict(data["lineage"]).items()},
+        pseudonym_key=data.get("pseudonym_key", data["seed"]),  # Format 1 has no key.
     )
 
 
@@ -106,7 +109,13 @@ def _decode_limits(data: Mapping[str, Any]) -> Limits:
 
 
 def _encode_player(player: Player) -> dict[str, Any]:
-    return {
+    spec, submission = player.spec, player.submission
+    if_used = {
+        "command": list(spec.command),
+        "submissions": spec.submissions,
+        "baseline": spec.baseline,
+    }
+    data: dict[str, Any] = {
         "name": player.name,
         "status": player.status,
         "reason": player.exclusion.message if player.exclusion else "",
@@ -114,19 +123,29 @@ def _encode_player(player: Player) -> dict[str, Any]:
         "package": player.package,
         "version": player.version,
         "entry": {
-            "strategy": player.spec.strategy,
-            "name": player.spec.name,
-            "params": dict(player.spec.params),
-            "files": list(player.spec.files),
-            "package": player.spec.package,
-            "build": player.spec.build,
-            **({"command": list(player.spec.command)} if player.spec.command else {}),
+            "strategy": spec.strategy,
+            "name": spec.name,
+            "params": dict(spec.params),
+            "files": list(spec.files),
+            "package": spec.package,
+            "build": spec.build,
+            **{key: value for key, value in if_used.items() if value},
         },
     }
+    if submission:
+        data["submission"] = {
+            "id": submission.id,
+            "source": submission.source,
+            "main": submission.main,
+            "copy": submission.copy,
+        }
+    if player.passed_over:
+        data["passed_over"] = list(player.passed_over)
+    return data
 
 
 def _decode_player(data: Mapping[str, Any]) -> Player:
-    entry, reason = data["entry"], data["reason"]
+    entry, reason, given = data["entry"], data["reason"], data.get("submission")
     return Player(
         name=data["name"],
         spec=PlayerSpec(
@@ -137,9 +156,13 @@ def _decode_player(data: Mapping[str, Any]) -> Player:
             package=entry["package"],
             build=entry["build"],
             command=tuple(entry.get("command", ())),
+            submissions=entry.get("submissions", ""),
+            baseline=entry.get("baseline", False),
         ),
         package=data["package"],
         version=data["version"],
         code_hash=data["code_hash"],
         exclusion=Exclusion(ExclusionKind.FAILED, reason) if reason else None,
+        submission=given and Submission(given["id"], given["source"], given["main"], given["copy"]),
+        passed_over=tuple(data.get("passed_over", ())),
     )

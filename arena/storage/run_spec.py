@@ -36,6 +36,8 @@ class RunSpec:
     rank_by: str = "wins"
     anchor: str | None = None
     """The player at 0 Elo. `None` puts the field's mean there."""
+    pseudonym_key: str = ""
+    """A secret like the seed, which an organizer may set to something short or change."""
 
     @property
     def names(self) -> list[str]:

@@ -39,7 +39,8 @@ class WorkerState:
         self._noticed: set[tuple[str, NoticeKind]] = set()
         self._at_fault: set[str] = set()
         self.seat_pool = SeatPool(spec.players, conditions, self._game, spec.workers)
-        homes = [p.source.home for p in spec.players if p.source and not p.program]
+        sources = (p.source for p in spec.players if not (p.program or p.submission))
+        homes = [source.home for source in sources if source]
         if conditions.isolation == "none" and homes:
             os.chdir(homes[0])
 
@@ -125,7 +126,8 @@ class WorkerState:
         temporary = re.escape(tempfile.gettempdir())
         reason = re.sub(rf"""{temporary}[^\s'"]*""", "<temporary>", reason)
         source = self._sources[name]
-        folders = [source.library, source.home, *map(os.path.dirname, source.paths)]
+        folders = [source.library, source.home, *source.import_path]
+        folders += map(os.path.dirname, source.paths)
         for folder in sorted((f for f in folders if len(f) > 1), key=len, reverse=True):
             reason = reason.replace(folder + os.sep, "")
         return reason

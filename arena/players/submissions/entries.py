@@ -1,0 +1,91 @@
+"""The players that a tournament file enters as submissions: one, or a whole class."""
+
+import re
+from collections.abc import Collection, Container, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from arena.errors import InputError
+from arena.players import files
+from arena.players.naming import free_name, safe_name
+from arena.players.player import MAX_PLAYERS, Player, PlayerSpec
+from arena.players.submissions import collection
+from arena.players.submissions.enter import enter, enter_again
+from arena.players.submissions.parts import HandIn
+
+
+@dataclass(frozen=True)
+class Intake:
+    """What decides how submissions are taken in, beside the tournament file."""
+
+    hidden: Container[Path] = ()
+    """What is no part of any submission, wherever it lies."""
+    earlier: Sequence[Player] = ()
+    """The players of the run that this one goes on from."""
+    arriving: Container[Path] = ()
+    """The files and folders that are still being copied."""
+
+
+def resolve_one(spec: PlayerSpec, home: Path, path: Path, hidden: Container[Path]) -> Player:
+    [hand_in] = collection.by_author([collection.part_at(path, hidden)])
+    return enter(spec, home, hand_in)
+
+
+def resolve_all(
+    spec: PlayerSpec, home: Path, intake: Intake, taken: Collection[str] = ()
+) -> list[Player]:
+    """Return a player for each author, under a name that is not `taken`."""
+    earlier = [player for player in intake.earlier if player.spec.submissions]
+    with collection.hand_ins(files.must_exist(home, spec.submissions), intake.hidden) as hand_ins:
+        if not hand_ins:
+            raise InputError(f'"{spec.submissions}" has no submissions in it.')
+        if len(hand_ins) > MAX_PLAYERS:
+            raise InputError(
+                f'"{spec.submissions}" has {len(hand_ins):,} submissions, which is more than the '
+                f"limit of {MAX_PLAYERS:,} players."
+            )
+        entered = [list(_entered(spec, home, each, earlier, intake)) for each in hand_ins]
+    return _with_distinct_names([pair for found in entered for pair in found], set(taken))
+
+
+def resolve_again(player: Player, home: Path) -> Player:
+    """Return a stored run's player, as its submission is now."""
+    with collection.hand_ins(files.must_exist(home, player.spec.submissions), ()) as hand_ins:
+        for hand_in in hand_ins:
+            if _is_by(player, hand_in):
+                return enter(player.spec, home, hand_in)
+    raise InputError(f'"{player.spec.submissions}" no longer has its submission.')
+
+
+def _entered(
+    spec: PlayerSpec, home: Path, hand_in: HandIn, earlier: Sequence[Player], intake: Intake
+) -> Iterator[tuple[Player, str]]:
+    """Yield the player and its earlier name, unless its first submission is still arriving."""
+    before = next((player for player in earlier if _is_by(player, hand_in)), None)
+    if not any(part.path in intake.arriving for part in hand_in.parts):
+        yield enter(spec, home, hand_in), before.name if before else ""
+    elif before:
+        yield enter_again(spec, home, before), before.name
+
+
+def _is_by(player: Player, hand_in: HandIn) -> bool:
+    if hand_in.parts[0].is_bare_wheel:
+        return player.origin == hand_in.source
+    return player.id == hand_in.id and _is_form_of(player.name, safe_name(hand_in.author))
+
+
+def _is_form_of(numbered: str, name: str) -> bool:
+    return numbered.startswith(name) and bool(re.fullmatch(r"( \(\d+\))?", numbered[len(name) :]))
+
+
+def _with_distinct_names(entered: Sequence[tuple[Player, str]], taken: set[str]) -> list[Player]:
+    """Namesakes keep the numbers that they had, whoever comes or goes."""
+    players = []
+    for player, former in sorted(entered, key=lambda pair: not pair[1]):
+        name = safe_name(player.name)
+        name = (
+            former if _is_form_of(former, name) and former not in taken else free_name(name, taken)
+        )
+        taken.add(name)
+        players.append(replace(player, name=name))
+    return players

@@ -1,0 +1,49 @@
+"""Whose file it is, from the name that a learning platform or a person gave it."""
+
+import re
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+_MOODLE = re.compile(r"(?s)(.*?)_(\d+)_assignsubmission_(?:file|onlinetext)(?:_(.*))?")
+# Canvas's numbers are longer than those in a name such as team_7_2_bot.py.
+_CANVAS = re.compile(r"(?s)(\S+?)_(?:LATE_|late_)?(\d{3,20})_(\d{3,20}|text|link)[_.](.+)")
+_REPEAT_NUMBER = re.compile(r"-\d{1,3}(?=(\.\w+)+$)")
+# An editor on Windows adds .txt to a name, and then hides it.
+_ADDED_TXT = re.compile(r"(?i)(\.py|\.toml|(?<=^requirements)\.txt)\.txt$")
+_CLUTTER = frozenset({"__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini", "Icon\r"})
+
+
+class Label(NamedTuple):
+    author: str
+    id: str
+    original: str
+    """The name that its author gave the file. A platform's own folder has none."""
+    upload: int | None = None
+    """Canvas's number for the file, which rises with time."""
+
+    @property
+    def first_name(self) -> str:
+        """The file's name, without the number that Canvas adds when it is handed in again."""
+        is_canvas = self.upload is not None
+        return _REPEAT_NUMBER.sub("", self.original, 1) if is_canvas else self.original
+
+
+def read_label(name: str, is_folder: bool) -> Label:
+    if found := _MOODLE.fullmatch(name):
+        return Label(found[1], found[2], found[3] or ("" if is_folder else "unnamed"))
+    if not is_folder and (found := _CANVAS.fullmatch(name)):
+        return Label(found[1], found[2], found[4], int(found[3]) if found[3].isdigit() else 0)
+    stem = PurePosixPath(usable_name(name)).stem.removesuffix(".tar")
+    return Label(name if is_folder else stem, "", name)
+
+
+def usable_name(name: str) -> str:
+    """Return the name under which Python and Arena look for the file."""
+    return re.sub(
+        r"(?i)\.(py|zip|whl)$", lambda found: found[0].lower(), _ADDED_TXT.sub(r"\1", name)
+    )
+
+
+def is_clutter(name: str) -> bool:
+    """Say whether an operating system or an editor left this beside the submissions."""
+    return name in _CLUTTER or name.startswith((".", "~$")) or name.endswith("~")

@@ -1,0 +1,115 @@
+"""Writing what an author handed in into one folder, within the limits and nowhere else."""
+
+import os
+import shutil
+from collections.abc import Iterable, Sequence
+from itertools import count
+from pathlib import Path
+
+from arena.players import private_copy
+from arena.players.archives import InvalidSubmission, SizeLimit
+from arena.players.submissions import zips
+from arena.players.submissions.names import usable_name
+from arena.players.submissions.parts import File, HandIn, Part
+from arena.text import one_line
+
+MAX_NESTED_ZIPS = 3
+_LONGEST_PATH = 700
+_CODE = (".py", ".whl", ".zip", "bot.toml")
+
+
+class Unpacker:
+    """The limits hold for the whole submission, however many zip files are nested in it."""
+
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self._files = 0
+        self._depths: dict[Path, int] = {}
+        """For each file that came out of a zip file, how many were around it."""
+
+    def add(self, hand_in: HandIn) -> None:
+        """Write the files under their original names, and unpack the zip files that hold code."""
+        files = []
+        for part, name in _named(hand_in.parts):
+            top = (name,) if name else ()
+            files += [file._replace(path=(*top, *file.path)) for file in _content(part.files())]
+        self._size_limit = SizeLimit("it", sum(file.packed_size for file in files))
+        written = self._write(files, self._root)
+        for path in written:
+            is_handed_in = path.parent == self._root and path.suffix == ".zip"
+            if is_handed_in and (len(written) == 1 or _holds_code(path)):
+                self.unzip(path)
+
+    def unzip(self, path: Path) -> Path:
+        """Replace a zip file or a wheel by its contents, and return the folder that has them."""
+        depth = self._depths.get(path, 0) + 1
+        if depth > MAX_NESTED_ZIPS:
+            raise InvalidSubmission(f"it has zip files nested more than {MAX_NESTED_ZIPS} deep")
+        with zips.opened(path) as archive:
+            files, folder = _content(zips.members(archive)), path.parent
+            if any(os.path.lexists(folder / top) for top in {file.path[0] for file in files}):
+                choices = (folder / f"{path.stem}-{number}" for number in count(1))
+                folder = next(choice for choice in choices if not os.path.lexists(choice))
+            self._depths |= dict.fromkeys(self._write(files, folder), depth)
+        path.unlink()
+        return folder
+
+    def _write(self, files: Sequence[File], folder: Path) -> list[Path]:
+        self._files += len(files)
+        if self._files > private_copy.MAX_FILES:
+            raise InvalidSubmission(f"it is beyond the limit of {private_copy.MAX_FILES:,} files")
+        self._size_limit.add(file.size for file in files)
+        targets = {self._target(file.path, folder): file for file in files}
+        for target, file in targets.items():
+            assert file.open
+            with zips.damage_explained(target.name):
+                target.parent.mkdir(parents=True, exist_ok=True)
+                with file.open() as source, target.open("wb") as copy:
+                    shutil.copyfileobj(source, copy)
+                os.utime(target, (file.modified, file.modified))
+        return list(targets)
+
+    def _target(self, path: tuple[str, ...], folder: Path) -> Path:
+        # On Windows, a colon starts a drive or a stream.
+        if ".." in path or (os.name == "nt" and ":" in "".join(path)):
+            raise InvalidSubmission(
+                f'it has the path "{one_line("/".join(path), 100)}", which leads out of its '
+                "folder. Zip the folder that holds all your files"
+            )
+        if len(folder.relative_to(self._root).parts) + len(path) - 1 > private_copy.MAX_DEPTH:
+            raise InvalidSubmission(
+                f"its folders are nested more than {private_copy.MAX_DEPTH} deep"
+            )
+        target = folder.joinpath(*path[:-1], usable_name(path[-1]))
+        if len(os.fsencode(target.relative_to(self._root))) > _LONGEST_PATH:
+            raise InvalidSubmission(f"it has a path of more than {_LONGEST_PATH} characters")
+        return target
+
+
+def _named(parts: Sequence[Part]) -> Iterable[tuple[Part, str]]:
+    """Of a file that was handed in again, the last one counts, under its first name."""
+    latest = {p.label.first_name: p for p in sorted(parts, key=lambda p: p.label.upload or 0)}
+    for part in parts:
+        label = part.label
+        if label.upload is None or latest[label.first_name] is part:
+            yield part, label.first_name
+        # The number may be the author's own, as in layer-1.npy and layer-2.npy.
+        if label.original != label.first_name and not usable_name(label.original).endswith(_CODE):
+            yield part, label.original
+
+
+def _content(files: Sequence[File]) -> list[File]:
+    """Leave out what is not part of a submission in a folder either."""
+    marked = {file.path[:-1] for file in files if file.path and file.path[-1] in private_copy.MARKS}
+
+    def is_content(path: tuple[str, ...]) -> bool:
+        folders = (path[:end] for end in range(1, min(len(path), private_copy.MAX_DEPTH)))
+        return marked.isdisjoint(folders) and not any(map(private_copy.is_leftover, path))
+
+    return [file for file in files if file.open and is_content(file.path)]
+
+
+def _holds_code(path: Path) -> bool:
+    """A zip file beside the code may be data, such as a saved model."""
+    with zips.opened(path) as archive:
+        return any(usable_name(file.path[-1]).endswith(_CODE) for file in zips.members(archive))
