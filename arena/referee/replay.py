@@ -33,6 +33,14 @@ def steps(game: Game, record: Record) -> Iterator[Step]:
         ) from error
 
 
+def plies_of(game: Game, record: Record, seat: int) -> list[int]:
+    """Number the moves that a seat's player was asked for, also one that it forfeited on."""
+    plies = [ply for ply, mover, _ in steps(game, record) if mover == seat]
+    if forfeit := record.forfeit_of(seat):
+        return [*(ply for ply in plies if ply <= forfeit.ply), forfeit.ply + 1]
+    return plies
+
+
 def news_so_far(
     game: Game, setup: Any, moves: Sequence[str], seat: int
 ) -> Iterator[tuple[Any, bool]]:

@@ -1,35 +1,66 @@
 """A capped buffer for what a strategy prints during one game."""
 
 import io
+from collections.abc import Callable
+from itertools import pairwise
+from typing import NamedTuple
 
 LIMIT = 64_000
 
 
-class OutputBuffer(io.RawIOBase):
-    """Keeps the first `LIMIT` bytes, and counts the rest."""
+class Printed(NamedTuple):
+    turn: int | None
+    """Which of the player's own turns it was printed in, from 0. `None` is outside them."""
+    text: str
 
-    def __init__(self) -> None:
+
+class OutputBuffer(io.RawIOBase):
+    """Keeps the first `LIMIT` bytes, and counts the rest.
+
+    It asks for the `turn` only when something is written, so silence costs nothing.
+    """
+
+    def __init__(self, turn: Callable[[], int | None] = lambda: None) -> None:
+        self._turn = turn
         self._kept = bytearray()
         self._length = 0
+        self._starts: list[tuple[int | None, int]] = []
+        """Each turn that has output, and where that starts."""
 
     def writable(self) -> bool:
         return True
 
     def write(self, data: bytes) -> int:  # type: ignore[override]
-        self._kept += data[: LIMIT - len(self._kept)]
+        if data and self._length < LIMIT:
+            turn = self._turn()
+            if not self._starts or self._starts[-1][0] != turn:
+                self._starts.append((turn, self._length))
+            self._kept += data[: LIMIT - self._length]
         self._length += len(data)
         return len(data)
 
     def text(self) -> str:
-        return self._kept.decode(errors="backslashreplace")
+        return _decoded(self._kept)
 
     def take(self) -> str:
         """Return the text so far, and start again."""
+        return "".join(text for _, text in self.take_by_turn())
+
+    def take_by_turn(self) -> list[Printed]:
         if not self._length:
-            return ""
-        text = self.text()
+            return []
+        spans = pairwise([*self._starts, (None, LIMIT)])
+        parts = [
+            Printed(turn, _decoded(self._kept[start:end])) for (turn, start), (_, end) in spans
+        ]
         if self._length > LIMIT:
-            text += f"\n(output is capped: {self._length - LIMIT:,} more bytes were dropped)"
+            note = f"\n(output is capped: {self._length - LIMIT:,} more bytes were dropped)"
+            parts[-1] = parts[-1]._replace(text=parts[-1].text + note)
         self._kept.clear()
+        self._starts.clear()
         self._length = 0
-        return text
+        return parts
+
+
+def _decoded(data: bytearray) -> str:
+    return data.decode(errors="backslashreplace")

@@ -187,7 +187,8 @@ class MeteredProcess:
             received, events = b"", self._poll.poll(1 if unsent else wall.tick_ms)
 
     def _read_events(self, events: list[Any]) -> str | None:
-        for descriptor, _ in events:
+        # What was printed before an answer is read before it, and so belongs to its move.
+        for descriptor, _ in sorted(events, key=lambda event: event[0] != self._output):
             if descriptor == self._output:
                 self._read_output()
             elif not (data := read(descriptor, _READ_BYTES)):

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from arena.referee.seat import Seat
 from arena.sandbox.limits import Usage
+from arena.sandbox.output import Printed
 from arena.seats.notices import Notice
 
 
@@ -20,6 +21,8 @@ class HostedSeat(Seat):
     """How long the player has slept or blocked in this game."""
     leftovers: Usage = Usage()
     """What the ended games left in the seat's process."""
+    _is_playing = False
+    """Whether the player has been constructed, and not yet told that the game is over."""
 
     @property
     def resident_bytes(self) -> int:
@@ -27,8 +30,11 @@ class HostedSeat(Seat):
         return 0
 
     @abstractmethod
-    def take_output(self) -> str:
+    def take_output(self) -> list[Printed]:
         """Return what the player has printed since the last call."""
+
+    def _turn(self) -> int | None:
+        return len(self.seconds) if self._is_playing else None
 
     def clean_up(self) -> list[Notice]:
         """Free what the last game left behind, so that it cannot count against the next."""

@@ -14,7 +14,7 @@ from arena.host.strategy import HostConfig, LoadedStrategy
 from arena.referee.bank import TimeBank
 from arena.referee.seat import Cause, Forfeit
 from arena.sandbox.meter import own_queue_seconds
-from arena.sandbox.output import OutputBuffer
+from arena.sandbox.output import OutputBuffer, Printed
 from arena.seats.hosted import HostedSeat
 from arena.seats.notices import Notice
 
@@ -31,7 +31,7 @@ class InProcessSeat(HostedSeat):
         self._config = config
         self._limits = limits = config.limits
         self._strategy: LoadedStrategy | None = None
-        self._printed = OutputBuffer()
+        self._printed = OutputBuffer(self._turn)
         self._output = io.TextIOWrapper(
             self._printed,  # type: ignore[type-var]
             "utf-8",
@@ -56,9 +56,9 @@ class InProcessSeat(HostedSeat):
         return self._strategy
 
     def _construct(self, strategy: LoadedStrategy, seed: int) -> None:
-        self.seconds, self.idle_seconds = [], 0.0
+        self.seconds, self.idle_seconds, self._is_playing = [], 0.0, False
         self._call(strategy.begin, seed, self._limits.startup_seconds)
-        self._waited = 0.0
+        self._waited, self._is_playing = 0.0, True
 
     def choose_move(self, news: Any) -> str:
         """Do as `_call` does, without the call, and with no system call for a quick move."""
@@ -79,7 +79,7 @@ class InProcessSeat(HostedSeat):
         return move
 
     def game_over(self, news: Any) -> None:
-        self.wall_seconds = sum(self.seconds) + self._waited
+        self.wall_seconds, self._is_playing = sum(self.seconds) + self._waited, False
         if self._strategy:
             self._call(self._strategy.game_over, news, self._limits.game_over_seconds)
 
@@ -118,8 +118,8 @@ class InProcessSeat(HostedSeat):
             raise Forfeit.overtime(limit)
         return spent
 
-    def take_output(self) -> str:
-        return self._printed.take()
+    def take_output(self) -> list[Printed]:
+        return self._printed.take_by_turn()
 
 
 class BankedInProcessSeat(InProcessSeat):

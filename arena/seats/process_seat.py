@@ -9,7 +9,7 @@ from arena.referee.bank import TimeBank
 from arena.referee.conditions import Limits
 from arena.referee.seat import Cause, Forfeit
 from arena.sandbox.limits import Usage, leftover_allowance
-from arena.sandbox.output import OutputBuffer
+from arena.sandbox.output import OutputBuffer, Printed
 from arena.sandbox.process import MeteredProcess
 from arena.sandbox.recycling import Recycler
 from arena.seats.hosted import HostedSeat
@@ -34,7 +34,7 @@ class ProcessSeat(HostedSeat, Generic[Process]):
         self._bank: TimeBank | None = None
         self._charged_until = 0.0
         """The process's processor time at the end of its last step on a bank's clock."""
-        self._printed = OutputBuffer()
+        self._printed = OutputBuffer(self._turn)
         self._fault: Forfeit | None = None
         self._ended_cleanly = True
         self._has_raised = self._has_finished_a_game = False
@@ -83,6 +83,7 @@ class ProcessSeat(HostedSeat, Generic[Process]):
 
     def begin(self, seed: int, seat: int = 0, bank: TimeBank | None = None) -> None:
         self.seconds, self.wall_seconds, self._fault, self._bank = [], 0.0, None, bank
+        self._is_playing = False
         if self._process and not self._process.closed and self._begins_again(seed, seat):
             return
         self.close()
@@ -153,11 +154,12 @@ class ProcessSeat(HostedSeat, Generic[Process]):
         assert process
         process.idle_seconds, self._ended_cleanly, self._has_raised = 0.0, False, False
         request = self._begin_request(seed, seat)
-        if not bank:
+        if bank:
+            bank.charge(process.total_spent - self._charged_until)
+            bank.charge(self._ask_on_the_clock(request, min(limit, bank.left))[1])
+        else:
             process.ask(request, limit)
-            return
-        bank.charge(process.total_spent - self._charged_until)
-        bank.charge(self._ask_on_the_clock(request, min(limit, bank.left))[1])
+        self._is_playing = True
 
     def _ask_on_the_clock(self, request: bytes, limit: float) -> tuple[str, float]:
         """Return the answer, and the time to charge to the bank, which includes sleeping."""
@@ -189,7 +191,7 @@ class ProcessSeat(HostedSeat, Generic[Process]):
         return move
 
     def game_over(self, news: Any) -> None:
-        process, limit = self._process, self._limits.game_over_seconds
+        process, limit, self._is_playing = self._process, self._limits.game_over_seconds, False
         if not process or process.closed or self._slow_game_overs >= _MAX_SLOW_GAME_OVERS:
             return
         idle_before, timed_out, request = process.idle_seconds, False, self._end_request(news)
@@ -234,10 +236,10 @@ class ProcessSeat(HostedSeat, Generic[Process]):
                 self._fault = fault
                 self.close()
 
-    def take_output(self) -> str:
+    def take_output(self) -> list[Printed]:
         if self._process and not self._process.closed:
             self._process.drain()
-        return self._printed.take()
+        return self._printed.take_by_turn()
 
     def pause(self) -> None:
         if self._process:

@@ -6,13 +6,14 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from arena.referee.seat import Forfeit
 from arena.seats.notices import Notice
 from arena.text import file_name, printable
 
 _MAX_BYTES = 1_000_000
+_LINE = re.compile(r"(?m)^\[(?:start-up|game (\d{1,18}))\] (?:\[move (\d{1,9})\] )?(.*)$")
 _CAPPED = "[arena] This log is capped at {} MB: from here on, {} dropped.\n"
 
 
@@ -27,6 +28,8 @@ class LogEntry(NamedTuple):
     forfeit: Forfeit | None = None
     """The fault itself, where a worker has just caught it."""
     notice: Notice | None = None
+    ply: int | None = None
+    """The number of the move that the player was choosing."""
 
 
 def log_paths(names: Sequence[str]) -> dict[str, Path]:
@@ -50,30 +53,42 @@ class Logs:
         self._folder.mkdir(exist_ok=True)
 
     def read(self, name: str) -> list[LogEntry]:
-        """Return a player's entries for its games, or none if its log cannot be read."""
+        """Return a player's entries, or none if its log cannot be read."""
+        entries = []
+        for (game, ply), lines in groupby(_LINE.findall(self.text(name)), lambda found: found[:2]):
+            text = "".join(f"{line}\n" for *_, line in lines)
+            # The two kinds cannot be told apart now, so all get the higher cap.
+            entry = LogEntry(name, int(game) if game else None, text, is_fault=True)
+            entries.append(entry._replace(ply=int(ply)) if ply else entry)
+        return entries
+
+    def text(self, name: str) -> str:
         try:
-            text = self._paths[name].read_text("utf-8", errors="replace")
+            return self._paths[name].read_text("utf-8", errors="replace")
         except OSError:
-            return []
-        lines = re.findall(r"^\[game (\d{1,18})\] (.*)$", text, re.MULTILINE)
-        # The two kinds cannot be told apart now, so all get the higher cap.
-        return [
-            LogEntry(name, int(game), "".join(f"{line}\n" for _, line in group), is_fault=True)
-            for game, group in groupby(lines, key=lambda found: found[0])
-        ]
+            return ""
+
+    def is_capped(self, name: str) -> bool:
+        return f"\n{_CAPPED.partition('{')[0]}" in self.text(name)
 
     def add(self, entries: Iterable[LogEntry]) -> None:
-        for entry in entries:
-            # Faults have a higher cap, so that printing cannot use up their space.
-            megabytes = 2 if entry.is_fault else 1
-            with self._paths[entry.player].open("ab") as log:
-                room = megabytes * _MAX_BYTES - log.tell()
-                if room <= 0:
-                    continue
-                mark = f"[game {entry.game}]" if entry.game else "[start-up]"
-                lines = printable(entry.text).removesuffix("\n").split("\n")
-                data = "".join(f"{mark} {line}\n" for line in lines).encode()
-                log.write(data[:room].decode(errors="ignore").encode())
-                if len(data) >= room:
-                    dropped = "everything is" if entry.is_fault else "what the player prints is"
-                    log.write(f"\n{_CAPPED.format(megabytes, dropped)}".encode())
+        for name, own in groupby(entries, key=lambda entry: entry.player):
+            with self._paths[name].open("ab") as log:
+                for entry in own:
+                    _append(log, entry)
+
+
+def _append(log: BinaryIO, entry: LogEntry) -> None:
+    # Faults have a higher cap, so that printing cannot use up their space.
+    megabytes = 2 if entry.is_fault else 1
+    room = megabytes * _MAX_BYTES - log.tell()
+    if room <= 0:
+        return
+    mark = f"[game {entry.game}]" if entry.game else "[start-up]"
+    mark += f" [move {entry.ply}]" if entry.ply else ""
+    lines = printable(entry.text).removesuffix("\n").split("\n")
+    data = "".join(f"{mark} {line}\n" for line in lines).encode()
+    log.write(data[:room].decode(errors="ignore").encode())
+    if len(data) >= room:
+        dropped = "everything is" if entry.is_fault else "what the player prints is"
+        log.write(f"\n{_CAPPED.format(megabytes, dropped)}".encode())

@@ -5,13 +5,14 @@ import re
 import tempfile
 import threading
 from collections.abc import Container, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from arena.blame.forfeits import confirm_code, confirm_fault, confirm_load_failure
 from arena.blame.programs import confirm_runtime
+from arena.errors import ArenaError
 from arena.formats.blocks import Pairing
 from arena.plugins.games import find_game, game_errors
-from arena.referee import loop
+from arena.referee import loop, replay
 from arena.referee.record import Record
 from arena.referee.seat import Forfeit
 from arena.referee.seeds import game_seeds
@@ -58,6 +59,7 @@ class WorkerState:
             control = self.seat_pool.control_for(name)
             confirm_fault(name, fault, self._game, self._conditions, control)
             text = f"{forfeit.traceback}{forfeit.termination}: {forfeit.reason}"
+            text = self.without_copy(name, text)
             faults.append(LogEntry(name, number, text, is_fault=True, forfeit=forfeit))
             forfeit.reason = self.without_paths(name, forfeit.reason)
 
@@ -69,7 +71,19 @@ class WorkerState:
             )
             check_storable(record)
         notices = self.clean_up(seats, number)
-        return record.numbered(number, round_number), take_output(seats, number) + faults + notices
+        record = record.numbered(number, round_number)
+        return record, self._take_output(record, in_order) + faults + notices
+
+    def _take_output(self, record: Record, seats: Sequence[HostedSeat]) -> list[LogEntry]:
+        entries = []
+        for number, (name, seat) in enumerate(zip(record.players, seats, strict=True)):
+            printed = seat.take_output()
+            plies: dict[int | None, int] = {}
+            if any(turn is not None for turn, _ in printed):
+                with suppress(ArenaError):  # The reports say so if the game cannot be replayed.
+                    plies.update(enumerate(replay.plies_of(self._game, record, number)))
+            entries += [LogEntry(name, record.game, text, ply=plies.get(t)) for t, text in printed]
+        return entries
 
     @contextmanager
     def seated(self, names: Sequence[str]) -> Iterator[dict[str, HostedSeat]]:
@@ -121,6 +135,12 @@ class WorkerState:
             return True
         return lowest_free > _MAX_LEFT_DESCRIPTORS or threading.active_count() > _MAX_LEFT_THREADS
 
+    def without_copy(self, name: str, text: str) -> str:
+        """Name a submission's files as its author knows them, without the cache's folder."""
+        if folders := self._sources[name].import_path:
+            return text.replace(min(folders, key=len) + os.sep, "")
+        return text
+
     def without_paths(self, name: str, reason: str) -> str:
         """Drop the paths that differ from run to run and from machine to machine."""
         temporary = re.escape(tempfile.gettempdir())
@@ -131,8 +151,3 @@ class WorkerState:
         for folder in sorted((f for f in folders if len(f) > 1), key=len, reverse=True):
             reason = reason.replace(folder + os.sep, "")
         return reason
-
-
-def take_output(seats: Mapping[str, HostedSeat], game: int | None) -> list[LogEntry]:
-    outputs = {name: seat.take_output() for name, seat in seats.items()}
-    return [LogEntry(name, game, text) for name, text in outputs.items() if text]

@@ -10,9 +10,10 @@ from arena.referee.bank import new_bank
 from arena.referee.record import Record
 from arena.referee.seat import Cause, Forfeit
 from arena.sandbox.limits import Usage
+from arena.seats.hosted import HostedSeat
 from arena.storage.logs import LogEntry
 from arena.text import one_line
-from arena.workers.state import WorkerState, take_output
+from arena.workers.state import WorkerState
 
 _BLOCK_SECONDS = 1.0
 Result = TypeVar("Result", covariant=True)
@@ -45,12 +46,15 @@ class LoadCheck:
                 other_game = fault.cause is Cause.OTHER_GAME
                 kind = ExclusionKind.OTHER_GAME if other_game else ExclusionKind.FAILED
                 reason += " (refused by the sandbox)" * (fault.cause is Cause.REFUSED)
-                text = f"{fault.traceback}did not start: {reason}"
+                text = worker.without_copy(self.name, f"{fault.traceback}did not start: {reason}")
                 entry = LogEntry(self.name, None, text, is_fault=True, forfeit=fault)
-                log = [*take_output(seats, None), entry]
+                log = [*self._output(seats[self.name]), entry]
                 return LoadResult(self.name, Exclusion(kind, f"it {reason}"), log)
             notices = worker.clean_up(seats, None)
-            return LoadResult(self.name, None, take_output(seats, None) + notices)
+            return LoadResult(self.name, None, self._output(seats[self.name]) + notices)
+
+    def _output(self, seat: HostedSeat) -> list[LogEntry]:
+        return [LogEntry(self.name, None, text) for _, text in seat.take_output()]
 
 
 class BlockResult(NamedTuple):

@@ -92,7 +92,7 @@ def test_a_programs_written_input_is_what_it_was_sent_and_can_end_at_a_move():
     echo = "sys.stdin = (print(s, end='', file=sys.stderr) or s for s in sys.stdin)"
     rules, limits = {"size": 4, "frogs": 2, "max_moves": 6}, {"game_seconds": 9}
     results = play(program("bot", top=echo), games=1, rules=rules, limits=limits, seed=1)
-    sent = "".join(re.findall(r"(?m)^\[game 1\] (.*\n)", log(results, "bot")))
+    sent = "".join(re.findall(r"(?m)^\[game 1\] (?:\[move \d+\] )?(.*\n)", log(results, "bot")))
     debug = "replay", results.folder, 1, "--debug", "bot", "--write-input", "input.txt"
     cli(*debug)
     assert "\ntime_left\t8." in sent and Path("input.txt").read_text() == sent

@@ -34,7 +34,7 @@ def timed(name, kind="python", top="", init="pass", move="pass", end="pass"):
 
 
 def told(results, name, game=1):
-    found = re.findall(rf"\[game {game}\] told (\S+) (\S+)", log(results, name))
+    found = re.findall(rf"\[game {game}\] \[move \d+\] told (\S+) (\S+)", log(results, name))
     return [float(limit) for limit, _ in found], [float(left) for _, left in found]
 
 

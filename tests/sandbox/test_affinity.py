@@ -44,7 +44,8 @@ def test_a_strategy_follows_its_worker_from_core_to_core(allowed):
         def cores_of_a_game():
             with pool.seated(["Bot"]) as seats:
                 seats["Bot"].begin(0)
-                return [*os.sched_getaffinity(0)], [*map(int, seats["Bot"].take_output().split())]
+                [(_, printed)] = seats["Bot"].take_output()
+                return [*os.sched_getaffinity(0)], [*map(int, printed.split())]
 
         [first], strategys = cores_of_a_game()
         assert strategys == [first]

@@ -55,9 +55,9 @@ def test_a_strategy_that_prints_more_than_a_pipe_holds_is_not_kept_waiting(seat,
     next_tick = time.monotonic() + 20
     assert ask(seat, "print('x' * 200_000) or 1") == "1"
     assert time.monotonic() < next_tick
-    assert "136,001 more bytes were dropped" in seat.take_output()
+    assert "136,001 more bytes were dropped" in seat.take_output()[0].text
     assert ask(seat, "print('short') or 2") == "2"
-    assert seat.take_output() == "short\n"
+    assert seat.take_output() == [(1, "short\n")]
 
 
 def test_memory_that_is_filled_in_quick_moves_is_noticed(seat):

@@ -9,6 +9,7 @@ from arena.referee.conditions import Conditions
 from arena.referee.seat import Forfeit
 from arena.sandbox import launches
 from arena.sandbox.limits import Usage
+from arena.sandbox.output import Printed
 from arena.sandbox.program_process import ProgramProcess
 from arena.seats.notices import Notice
 from arena.seats.process_seat import ProcessSeat
@@ -88,7 +89,7 @@ class ProgramSeat(ProcessSeat[ProgramProcess]):
         self.leftovers = self.leftovers._replace(resident_bytes=0, reserved_bytes=0)
         return notices
 
-    def take_output(self) -> str:
+    def take_output(self) -> list[Printed]:
         if self._process and self._process.closed:
             self._answers.flush()
         return super().take_output()

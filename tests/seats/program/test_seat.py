@@ -57,7 +57,8 @@ def one_game(player, game=None, **limits):
             game, ["bot", "other"], [seat, other], GameSeeds(1, (2, 3)), faults.append
         )
         seat.close()
-        return [fault.forfeit for fault in faults], record, seat.take_output()
+        printed = "".join(text for _, text in seat.take_output())
+        return [fault.forfeit for fault in faults], record, printed
 
 
 MISTAKES = {
