@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import NamedTuple
 
+from arena.checks.same_moves import SameMoves, find_same_moves
 from arena.checks.trial import Trial, run_trial
 from arena.config.settings import checked_options, read_settings
-from arena.errors import error_prefix
+from arena.errors import InputError, Mistakes, error_prefix
+from arena.formats.base import Format
 from arena.formats.blocks import block_of
 from arena.runner import dispatch, interrupts
 from arena.runner.listener import Listener
@@ -34,7 +36,10 @@ class TournamentCheck(NamedTuple):
     seats: int
     trials: list[Trial]
     estimate: Estimate | None
-    """`None` if too few players can start to fill the seats."""
+    """`None` if too few players can start to fill the seats, or the file has mistakes."""
+    same_moves: list[SameMoves]
+    mistakes: Mistakes
+    """In the file. They did not keep the other players from their trials."""
 
     def passes(self, strict: bool) -> bool:
         return self.estimate is not None and all(trial.passes(strict) for trial in self.trials)
@@ -46,18 +51,29 @@ def check_tournament(
     # Not the file's seed: nobody should see the tournament's deals before it is held.
     options = checked_options(seed=seed or secrets.token_hex(16), isolation=isolation)
     settings = read_settings(file, game)
-    spec = prepare_run(settings, options, listener)
+    mistakes = Mistakes()
+    try:
+        spec = prepare_run(settings, options, listener, mistakes=mistakes)
+    except InputError:
+        mistakes.raise_any()  # The players who are missing may well be the cause.
+        raise
     trials = []
     for player in spec.players:
         with listener.status(f"Checking {player.name}"):
-            trials.append(run_trial(spec, player, _GAMES))
+            trials.append(run_trial(spec, player, _GAMES, same_deals=True))
     trials = [trial for trial in trials if not trial.player.is_omitted]
+    with listener.status("Comparing the moves"):
+        same_moves = find_same_moves(spec, trials)
 
-    starters = [trial.player.name for trial in trials if trial.records]
-    if len(starters) < len(spec.seats):
-        return TournamentCheck(len(spec.seats), trials, None)
-    with error_prefix(settings.place):
-        kind = spec.format.for_field(starters, len(trials), listener.warn)
+    starters, estimate = [trial.player.name for trial in trials if trial.records], None
+    if len(starters) >= len(spec.seats) and not mistakes.found:
+        with mistakes.collected(), error_prefix(settings.place):
+            kind = spec.format.for_field(starters, len(trials), listener.warn)
+            estimate = _estimate(spec, kind, starters, listener)
+    return TournamentCheck(len(spec.seats), trials, estimate, same_moves, mistakes)
+
+
+def _estimate(spec: RunSpec, kind: Format, starters: list[str], listener: Listener) -> Estimate:
     with listener.status("Timing some games"):
         paces = _seconds_a_game(spec, kind.sample(starters))
     # A format that stops early gives most games to a few players, who may be the slowest.
@@ -65,8 +81,7 @@ def check_tournament(
     games = kind.planned_games(starters)
     seconds = games * pace / min(spec.workers, usable_cores())
     more = kind.max_games(starters) - games
-    estimate = Estimate(games, seconds, spec.workers, kind.stops_early, more)
-    return TournamentCheck(len(spec.seats), trials, estimate)
+    return Estimate(games, seconds, spec.workers, kind.stops_early, more)
 
 
 def _seconds_a_game(spec: RunSpec, sample: Sequence[Sequence[str]]) -> list[float]:

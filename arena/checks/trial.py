@@ -9,7 +9,7 @@ from math import isfinite
 from pathlib import Path
 from typing import NamedTuple
 
-from arena.formats.blocks import block_of
+from arena.formats.blocks import Pairing, block_of, seated
 from arena.players.player import ExclusionKind, Player, PlayerSpec
 from arena.players.resolve import resolve
 from arena.referee.record import Record
@@ -21,7 +21,7 @@ from arena.storage.logs import LogEntry
 from arena.storage.run_spec import RunSpec
 from arena.text import counted, listed
 from arena.workers.pool import WorkerPool, local_pool
-from arena.workers.tasks import BlockResult, LoadResult
+from arena.workers.tasks import BlockResult, LoadResult, PlayBlock
 
 _ENOUGH_SECONDS = 10
 _HARMLESS_GROWTH = Usage(resident_bytes=MB, reserved_bytes=8 * MB)
@@ -43,6 +43,8 @@ class Finding(NamedTuple):
 class Trial:
     spec: RunSpec
     """A match of the player, who is the first, against `random` in every other seat."""
+    same_deals: bool = False
+    """Whether every player's trial has the same seats, deals and generators."""
     findings: list[Finding] = field(default_factory=list)
     loads: dict[str, LoadResult] = field(default_factory=dict)
     records: list[Record] = field(default_factory=list)
@@ -65,15 +67,23 @@ class Trial:
         return all(finding.level in allowed for finding in self.findings)
 
 
-def run_trial(spec: RunSpec, player: Player, games: int) -> Trial:
+def run_trial(spec: RunSpec, player: Player, games: int, same_deals: bool = False) -> Trial:
     """Try a player under the conditions of `spec`, in up to this many games, or one a seat."""
+    trial = Trial(against_random(spec, player), same_deals)
+    trial.findings = [
+        Finding(Level.WARNING, f"is entered from {player.origin}, and {file} is passed over.")
+        for file in player.passed_over
+    ]
+    with interrupts.deferred():
+        trial.findings += _examine(trial, max(games, len(spec.seats)))
+    return trial
+
+
+def against_random(spec: RunSpec, player: Player) -> RunSpec:
     opponent = resolve(PlayerSpec(RANDOM, "random"), Path(spec.home))
     players = tuple(seat_against(player, opponent, len(spec.seats)))
     # One worker, so that one process plays all the games, and state carries over.
-    trial = Trial(replace(spec, players=players, workers=1))
-    with interrupts.deferred():
-        trial.findings = list(_examine(trial, max(games, len(players))))
-    return trial
+    return replace(spec, players=players, workers=1)
 
 
 def _examine(trial: Trial, games: int) -> Iterator[Finding]:
@@ -179,6 +189,16 @@ def _repeatability(trial: Trial) -> Iterator[Finding]:
 
 
 def _play(trial: Trial, workers: WorkerPool, rounds: Iterable[int]) -> Iterator[BlockResult]:
+    return play_rounds(trial.spec, workers, rounds, trial.same_deals)
+
+
+def play_rounds(
+    match: RunSpec, workers: WorkerPool, rounds: Iterable[int], same_deals: bool
+) -> Iterator[BlockResult]:
     """Play these rounds one at a time, in this order."""
+    names = [player.name for player in match.players]
     for number in rounds:
-        yield from dispatch.play_blocks(workers, [block_of(trial.spec.names, [number])])
+        block = block_of(match.names, [number])
+        if same_deals:  # Then the names must not decide the seats either.
+            block = [Pairing(number, number, seated(names, number))]
+        yield dispatch.run_task(workers, PlayBlock(block, same_deals))

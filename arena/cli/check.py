@@ -20,7 +20,7 @@ def command(
 ) -> None:
     """Say whether a strategy is fit to submit.
 
-    PLAYER is an installed strategy, file.py[:Class], a wheel, a folder with a bot.toml, or a
+    PLAYER is an installed strategy, file.py[:Class], a wheel, a folder, a zip file or a
     command. Given a tournament file, this checks every player and estimates the run's length.
     """
     import secrets
@@ -36,6 +36,7 @@ def command(
     if player.lower().endswith(".toml") and not is_bot_file(Path(player)):
         tournament = check_tournament(player, seed, isolation, listener, game)
         checks.print_tournament_check(out, tournament, strict)
+        tournament.mistakes.raise_any()
         raise click.exceptions.Exit(0 if tournament.passes(strict) else 1)
 
     seed = seed or secrets.token_hex(10)

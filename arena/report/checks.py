@@ -8,8 +8,10 @@ from rich.console import Console
 from rich.text import Text
 
 from arena.checks.player import Evidence, PlayerCheck
+from arena.checks.same_moves import SameMoves
 from arena.checks.tournament import TournamentCheck
 from arena.checks.trial import Level, Trial
+from arena.players.player import Player
 from arena.plugins.games import find_game, game_errors
 from arena.referee import replay
 from arena.referee.conditions import Conditions
@@ -18,7 +20,7 @@ from arena.report import board
 from arena.report.terminal import line, paragraph, print_table
 from arena.results.columns import Column
 from arena.storage.folders import display_path
-from arena.text import counted, number_word, printable
+from arena.text import counted, listed, number_word, printable
 
 _LABELS = {Level.OK: "ok", Level.WARNING: "warning", Level.FAILURE: "FAIL"}
 _STYLES = {Level.OK: "green", Level.WARNING: "yellow", Level.FAILURE: "bold red"}
@@ -76,7 +78,7 @@ def print_tournament_check(out: Console, check: TournamentCheck, strict: bool) -
     problems = [[f for f in trial.findings if f.level is not Level.OK] for trial in check.trials]
     statuses = [_LABELS[found[-1].level if found else Level.OK] for found in problems]
     columns = [
-        Column("Package", [player.package or player.spec.code for player in players], True),
+        Column("Package", list(map(_code, players)), True),
         Column("Version", [player.version or "-" for player in players], True),
         Column("Status", statuses, True),
     ]
@@ -85,8 +87,11 @@ def print_tournament_check(out: Console, check: TournamentCheck, strict: bool) -
         for finding in found:
             paragraph(out, f"{player.name} {finding.text}")
 
+    _print_same_moves(out, check.same_moves)
+
     if not check.estimate:
-        paragraph(out, f"Fewer than {number_word(check.seats)} players can start.", "bold")
+        if not check.mistakes.found:
+            paragraph(out, f"Fewer than {number_word(check.seats)} players can start.", "bold")
         return
     games, seconds, workers, is_limit, tie_break_games = check.estimate
     duration = f"about {_duration(seconds)} with {counted(workers, 'worker')}"
@@ -99,6 +104,26 @@ def print_tournament_check(out: Console, check: TournamentCheck, strict: bool) -
     paragraph(out, text, "bold")
     unfit = sum(not trial.passes(strict) for trial in check.trials)
     paragraph(out, f"Not fit: {unfit} of {len(players)}." if unfit else "All are fit.", "bold")
+
+
+def _code(player: Player) -> str:
+    if player.submission and not player.package:
+        return player.submission.played.rpartition("/")[2] or "-"
+    return player.package or player.spec.code
+
+
+def _print_same_moves(out: Console, groups: list[SameMoves]) -> None:
+    if not groups:
+        return
+    paragraph(out, "\nSame moves", "bold")
+    for players, built_ins, games in groups:
+        like = f" as the built-in {listed(built_ins)}" if built_ins else ""
+        paragraph(out, f"{listed(players)} made the same moves{like} in all {games} trial games.")
+    paragraph(
+        out,
+        "Every player had the same deals and the same rng. Shared starter code, or the same idea, "
+        "can give the same moves too.\n",
+    )
 
 
 def _duration(seconds: float) -> str:

@@ -22,6 +22,11 @@ def load_check(workers: WorkerPool, names: Iterable[str]) -> dict[str, LoadResul
     return {result.name: result for result in _results(workers, map(LoadCheck, names), deque())}
 
 
+def run_task(workers: WorkerPool, task: Task[Result]) -> Result:
+    [result] = _results(workers, iter([task]), deque())
+    return result
+
+
 def with_exclusion(player: Player, loads: Mapping[str, LoadResult]) -> Player:
     """Return the player, excluded if it failed its load check."""
     load = loads.get(player.name)

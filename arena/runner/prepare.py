@@ -60,6 +60,8 @@ def prepare_run(
             earlier_players = previous.spec.players if previous else ()
             intake = Intake(hidden_paths(settings, out), earlier_players, arriving)
             players = resolve_all(settings.players, settings.home, built_in, intake, mistakes)
+            if mistakes:
+                mistakes.found = [f"{settings.place}: {each}" for each in mistakes.found]
     if on_cluster:  # Each Dask worker checks its own machine.
         level = settings.isolation or "sandbox"
     else:

@@ -46,11 +46,12 @@ class WorkerState:
             os.chdir(homes[0])
 
     def play(
-        self, pairing: Pairing, seats: Mapping[str, HostedSeat]
+        self, pairing: Pairing, seats: Mapping[str, HostedSeat], same_deals: bool = False
     ) -> tuple[Record, list[LogEntry]]:
         """Return a game's record, and what the players printed and did wrong in it."""
         number, round_number, names = pairing
-        seeds = game_seeds(self._conditions.phase_seed, names, round_number, self._revisions)
+        seeded_by = [""] * len(names) if same_deals else names
+        seeds = game_seeds(self._conditions.phase_seed, seeded_by, round_number, self._revisions)
         faults = []
 
         def on_fault(fault: loop.Fault) -> None:

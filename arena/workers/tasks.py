@@ -75,13 +75,15 @@ class PlayBlock:
     """Play a block's first games: as many as begin within `_BLOCK_SECONDS`."""
 
     block: Block
+    same_deals: bool = False
+    """Whether the seeds ignore the names, so that players' moves can be compared."""
 
     def run(self, worker: WorkerState) -> BlockResult:
         records, logs, ends = [], {}, []
         with worker.seated(self.block[0].players) as seats:
             started = time.monotonic()
             for pairing in self.block:
-                record, log = worker.play(pairing, seats)
+                record, log = worker.play(pairing, seats, self.same_deals)
                 records.append(record)
                 if log:
                     logs[pairing.game] = log
