@@ -5,20 +5,24 @@ import pickle
 import signal
 import subprocess
 import tempfile
+from dataclasses import replace
 from itertools import islice, zip_longest
 from pathlib import Path
 
 from arena.authoring.debug_program import run_program, write_input
+from arena.config.settings import parse_player
 from arena.errors import ArenaError, InputError, error_prefix
+from arena.formats.blocks import Pairing
 from arena.host.debugger import Script, Turn
 from arena.host.strategy import HostConfig
-from arena.players import builds
+from arena.players import builds, files
+from arena.players.archives import InvalidSubmission
 from arena.players.player import Player
 from arena.players.resolve import resolve
 from arena.players.submissions.entries import resolve_again
+from arena.players.submissions.main_file import main_in
 from arena.referee import replay
 from arena.referee.record import Record
-from arena.referee.seeds import game_seeds
 from arena.report.listener import ReportListener
 from arena.sandbox import interpreter
 from arena.seats import isolation
@@ -29,14 +33,19 @@ from arena.text import suggest
 
 
 def debug_game(
-    run: SavedRun, record: Record, name: str, ply: int | None, input_file: str | None = None
+    run: SavedRun, record: Record, given: str, ply: int | None, input_file: str | None = None
 ) -> int:
-    """Run the player on the user's terminal, or write its input. Return the exit status."""
+    """Run the player on the user's terminal, or write its input. Return the exit status.
+
+    In an author's feedback, `given` is the author's own copy. In a run, it is a player's name.
+    """
+    spec = run.spec
+    name = spec.owner or given
     if name not in record.players:
         raise InputError(
             f'"{name}" did not play in game {record.game}. {suggest(name, record.players)}'
         )
-    spec, seat = run.spec, record.players.index(name)
+    seat = record.players.index(name)
     with run.game_errors():
         turns, last_news = _turns(run, record, seat)
     if ply and ply not in [turn.ply for turn in turns]:
@@ -45,12 +54,9 @@ def debug_game(
         )
         raise InputError(f"Move {ply} was not {name}'s. The nearest that were: {plies or 'none'}.")
 
-    seed = spec.conditions.phase_seed
-    seeds = game_seeds(seed, record.players, record.round_number, spec.revision_numbers)
+    seed = spec.seed_of(name, Pairing(record.game, record.round_number, record.players))
     forfeit = record.forfeit_of(seat)
-    script = Script(
-        seeds.players[seat], seat, turns, last_news, ply, forfeit.detail if forfeit else ""
-    )
+    script = Script(seed, seat, turns, last_news, ply, forfeit.detail if forfeit else "")
     stored = next(player for player in spec.players if player.name == name)
     messages = Messages(spec.conditions, run.game, stored.spec.params)
     if input_file:
@@ -59,7 +65,7 @@ def debug_game(
         print(f"Wrote {name}'s input in game {record.game} to {input_file}.")
         return 0
 
-    player = _present_code(run, stored)
+    player = _installed(run, _own_copy(stored, given) if spec.owner else _present_code(run, stored))
     if player.program and ply:
         raise InputError(
             f"{name} is a program, so --ply goes with --write-input FILE. Run it on that file in "
@@ -77,13 +83,37 @@ def _present_code(run: SavedRun, stored: Player) -> Player:
     home = (run.folder.resolve() / run.spec.home).resolve()
     with error_prefix(f"{stored.name}, in {home}"):
         home = home if home.is_dir() else Path.cwd()
-        in_a_class = stored.spec.submissions
-        player = resolve_again(stored, home) if in_a_class else resolve(stored.spec, home)
+        return (
+            resolve_again(stored, home) if stored.spec.submissions else resolve(stored.spec, home)
+        )
+
+
+def _own_copy(stored: Player, given: str) -> Player:
+    """A lone file plays as it would among the submissions: from its folder, by its main class."""
+    spec, home = parse_player(given), Path.cwd()
+    if (named := files.split(spec.strategy)) and stored.submission:
+        file = files.must_exist(home, named[0])
+        try:
+            class_name = named[1] or main_in(file).class_name
+        except InvalidSubmission:
+            class_name = stored.submission.main.rpartition(":")[2]
+        spec, home = replace(spec, strategy=f"{file.name}:{class_name}"), file.parent
+    try:
+        return resolve(
+            replace(spec, name=stored.name, params=spec.params or stored.spec.params), home
+        )
+    except InputError as error:
+        raise InputError(
+            f"{error} In feedback, --debug takes your own copy: a file, a folder or a zip file."
+        ) from None
+
+
+def _installed(run: SavedRun, player: Player) -> Player:
     conditions = run.spec.conditions
     sandboxed = conditions.isolation == "sandbox" and not isolation.why_unavailable("sandbox")
     player = builds.install(player, conditions.limits, sandboxed, hidden=())
     if exclusion := player.exclusion:
-        raise ArenaError(f"{exclusion.output}{stored.name} cannot start: {exclusion.message}")
+        raise ArenaError(f"{exclusion.output}{player.name} cannot start: {exclusion.message}")
     return player
 
 

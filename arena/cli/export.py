@@ -10,7 +10,8 @@ import click
     help="A game a line, or a move a row. The default is jsonl, or csv for a FILE that ends so.",
 )
 @click.option("--output", metavar="FILE", help="The default is standard output.")
-def command(run: str | None, form: str | None, output: str | None) -> None:
+@click.option("--player", metavar="NAME", help="Write only the games of this player.")
+def command(run: str | None, form: str | None, output: str | None, player: str | None) -> None:
     """Write a run's games with their moves.
 
     RUN is a run's folder. The default is the newest under results/.
@@ -25,7 +26,7 @@ def command(run: str | None, form: str | None, output: str | None) -> None:
     saved = SavedRun(Path(run) if run else folders.newest())
     form = form or ("csv" if output and output.endswith(".csv") else "jsonl")
     if output and output != "-":
-        files.export_to(saved, form, Path(output))
+        files.export_to(saved, form, Path(output), player)
     else:
         sys.stdout.reconfigure(encoding="utf-8", newline="")  # type: ignore[union-attr]
-        files.export(saved, form, sys.stdout)
+        files.export(saved, form, sys.stdout, player)

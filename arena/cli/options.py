@@ -22,4 +22,13 @@ isolation = click.option(
 out = click.option(
     "--out", metavar="DIR", help="A new or empty folder for the run, in place of results/."
 )
+site = click.option(
+    "--out",
+    metavar="DIR",
+    required=True,
+    help="A new or empty folder, or one that was published into before.",
+)
+anonymous = click.option(
+    "--anonymous", is_flag=True, help="Show pseudonyms in place of all names but the baselines'."
+)
 quiet = click.option("--quiet", is_flag=True, help="Show no progress.")

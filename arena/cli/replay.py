@@ -4,9 +4,14 @@ import click
 @click.command("replay")
 @click.argument("run")
 @click.argument("game", type=click.IntRange(1, 10**9))
-@click.option("--as", "seat", metavar="SEAT", help="Show only what this seat, such as red, knew.")
 @click.option(
-    "--debug", metavar="NAME", help="Feed the game to this player's present code, unconfined."
+    "--as", "seat", metavar="NAME", help="Show only what this player or seat, such as red, knew."
+)
+@click.option(
+    "--debug",
+    metavar="NAME",
+    help="Feed the game to this player's present code, unconfined. In feedback, name your own "
+    "copy, such as bot.py.",
 )
 @click.option(
     "--ply",
@@ -44,6 +49,6 @@ def command(
     [record] = saved.records([game])
     if debug:
         raise click.exceptions.Exit(debug_game(saved, record, debug, ply, write_input))
-    viewer = board.seat_named(saved.game, seat) if seat else None
+    viewer = board.seat_named(saved.game, seat, record.players) if seat else None
     with saved.game_errors():
         board.print_replay(terminal.console(), saved.game, record, viewer)

@@ -3,6 +3,7 @@
 from arena.formats.adaptive import Adaptive
 from arena.formats.base import Format
 from arena.formats.duel import DuelFormat
+from arena.formats.excerpt import Excerpt
 from arena.formats.gauntlet import Gauntlet
 from arena.formats.knockout import Knockout
 from arena.formats.round_robin import RoundRobin
@@ -12,4 +13,4 @@ TOURNAMENT_FORMATS: dict[str, type[Format]] = {
     kind.name: kind for kind in (RoundRobin, Gauntlet, Swiss, Knockout, Adaptive)
 }
 """Those that a tournament file can choose."""
-FORMATS: tuple[type[Format], ...] = (*TOURNAMENT_FORMATS.values(), DuelFormat)
+FORMATS: tuple[type[Format], ...] = (*TOURNAMENT_FORMATS.values(), DuelFormat, Excerpt)

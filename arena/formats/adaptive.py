@@ -83,6 +83,9 @@ class Adaptive(StagedFormat):
             )
         yield self.max_games(names)
 
+    def stage_ends(self, names: Sequence[str], stored: StoredGames) -> list[int]:
+        return [end for end in self._stage_ends(names) if end <= stored.count]
+
     def next_stage(self, names: Sequence[str], stored: StoredGames) -> Stage:
         ends = list(self._stage_ends(names))
         done = sum(end <= stored.count for end in ends)

@@ -118,6 +118,14 @@ class Format(ABC):
         """Return the rows of matches.csv, or `None` if the format has no such file."""
         return None
 
+    def stage_ends(self, names: Sequence[str], stored: StoredGames) -> list[int]:
+        """Return the last game of each stage of a complete run. A stage's order decides nothing."""
+        return [stored.count]
+
+    def renamed(self, new_name: Callable[[str], str]) -> "Format":
+        """Return the format for the same players under other names."""
+        return self
+
     def outcome(self, names: Sequence[str], stored: StoredGames) -> dict[str, Any]:
         """Return what run.json says about the result, beside the settings."""
         return {}

@@ -1,8 +1,8 @@
 """The duel: a round robin of two that ends as soon as a sequential test decides it."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
 from arena.analysis.sequential import Sprt, sprt
@@ -58,6 +58,10 @@ class DuelFormat(RoundRobin):
 
     def outcome(self, names: Sequence[str], stored: StoredGames) -> dict[str, Any]:
         return {"verdict": self.test(stored.winners()).verdict}
+
+    def renamed(self, new_name: Callable[[str], str]) -> Self:
+        first, second = map(new_name, self.players)
+        return replace(self, players=(first, second))
 
     def to_json(self) -> dict[str, Any]:
         return {

@@ -1,6 +1,6 @@
 """The gauntlet: every other player meets each baseline, and nobody else meets."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import cycle, islice, product
 from typing import Any, ClassVar, Self
@@ -76,6 +76,9 @@ class Gauntlet(Format):
     def ranking(self, names: Sequence[str], stored: StoredGames) -> Ranking:
         """Many may lose every game, and a crash at 0 to 0 must not be the best way to do that."""
         return Ranking(unplaced=self.baselines, forfeits_break_ties=True)
+
+    def renamed(self, new_name: Callable[[str], str]) -> Self:
+        return replace(self, baselines=frozenset(map(new_name, self.baselines)))
 
     def to_json(self) -> dict[str, Any]:
         return {"baselines": sorted(self.baselines)}

@@ -1,7 +1,8 @@
 """The knockout: a seeded bracket, with a match for third place."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 from typing import Any, ClassVar, NamedTuple, Self
 
 from arena.errors import InputError
@@ -74,6 +75,14 @@ class Knockout(StagedFormat):
 
     def matches(self, names: Sequence[str], stored: StoredGames) -> list[Match]:
         return self._bracket(stored).matches
+
+    def stage_ends(self, names: Sequence[str], stored: StoredGames) -> list[int]:
+        ends = [0]
+        for _, matches in groupby(self.matches(names, stored), key=lambda match: match.stage):
+            before, lengths = ends[-1], [match.games for match in matches]
+            for most in range(self.games_per_pair, max(lengths) + 1, 2):
+                ends.append(before + sum(min(length, most) for length in lengths))
+        return ends[1:]
 
     def _bracket(self, stored: StoredGames) -> _Bracket:
         """Follow the bracket as far as the stored games decide it."""
@@ -149,6 +158,9 @@ class Knockout(StagedFormat):
                 else:
                     reached[name] = match.stage + (has_won if match.winner else _STILL_IN)
         return Ranking({name: (reached[name], -seed) for seed, name in enumerate(self.seeds)})
+
+    def renamed(self, new_name: Callable[[str], str]) -> Self:
+        return replace(self, seeds=tuple(map(new_name, self.seeds)))
 
     def to_json(self) -> dict[str, Any]:
         return {"seeds": list(self.seeds), "top": self.top}

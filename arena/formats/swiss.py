@@ -57,6 +57,10 @@ class Swiss(StagedFormat):
         """The count tells, so no round need be paired to find out."""
         return stored.count >= self.max_games(names)
 
+    def stage_ends(self, names: Sequence[str], stored: StoredGames) -> list[int]:
+        size = self._games_a_round(names)
+        return list(range(size, stored.count + 1, size))
+
     def next_stage(self, names: Sequence[str], stored: StoredGames) -> Stage:
         done = stored.count // self._games_a_round(names)
         past = list(self._matches(names, stored, done))

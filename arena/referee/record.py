@@ -1,6 +1,6 @@
 """The record of a game that has been played."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import inf
 from typing import Any, NamedTuple
 
@@ -59,6 +59,9 @@ class Record:
         copy = object.__new__(Record)
         vars(copy).update(vars(self), game=game, round_number=round_number)
         return copy
+
+    def with_forfeits(self, forfeits: tuple[SeatForfeit, ...]) -> "Record":
+        return replace(self, forfeits=forfeits, at_fault=None, detail="")
 
     @property
     def points(self) -> tuple[float, ...]:

@@ -43,12 +43,13 @@ class Frame(NamedTuple):
     picture: Picture
 
 
-def seat_named(game: Game, name: str) -> int:
-    for names in (game.seats, seat_ids(game)):
+def seat_named(game: Game, name: str, players: Sequence[str] = ()) -> int:
+    """Return the seat of that name, or else the seat of the one among `players` who has it."""
+    for names in (game.seats, seat_ids(game), players):
         for spelling in (name, name.lower()):
             if spelling in names:
                 return names.index(spelling)
-    raise InputError(f'There is no seat "{name}". {suggest(name, game.seats)}')
+    raise InputError(f'There is no seat "{name}". {suggest(name, [*game.seats, *players])}')
 
 
 def scoreboard(game: Game, names: Sequence[str], state: State) -> str:

@@ -27,6 +27,7 @@ from arena.text import FORMULA_STARTS
 
 PAGE = "report.html"
 _MOVES_WHEN_STOPPED = 3_000
+Writer = Callable[[TextIO], object]
 
 
 def write_all(summary: Summary, stopped: bool = False) -> None:
@@ -35,17 +36,11 @@ def write_all(summary: Summary, stopped: bool = False) -> None:
     A stopped run's page gets fewer replays, so that stopping is quick.
     """
     run, moves = summary.run, _MOVES_WHEN_STOPPED if stopped else inf
-    writers: dict[str, Callable[[TextIO], object]] = {
+    writers: dict[str, Writer] = {
         "run.json": partial(_write_run_json, run),
-        "standings.csv": partial(_write_frame, summary.standings),
-        "pairs.csv": partial(_write_frame, summary.pairs),
-        "seats.csv": partial(_write_frame, summary.seats),
-        "timing.csv": partial(_write_frame, summary.timing),
-        "games.csv": lambda stream: write_csv(stream, run.game_columns, run.game_rows()),
+        **table_writers(summary),
         PAGE: lambda stream: stream.write(page.render(summary, more_moves=moves)),
     }
-    if summary.matches is not None:
-        writers["matches.csv"] = partial(_write_frame, match_frame(run, summary.matches))
     names_by_cause = defaultdict(list)
     for name, write in writers.items():
         try:
@@ -62,6 +57,21 @@ def write_all(summary: Summary, stopped: bool = False) -> None:
                 for cause, names in names_by_cause.items()
             )
         )
+
+
+def table_writers(summary: Summary) -> dict[str, Writer]:
+    """Return what writes each of a run's CSV files."""
+    run = summary.run
+    writers: dict[str, Writer] = {
+        "standings.csv": partial(_write_frame, summary.standings),
+        "pairs.csv": partial(_write_frame, summary.pairs),
+        "seats.csv": partial(_write_frame, summary.seats),
+        "timing.csv": partial(_write_frame, summary.timing),
+        "games.csv": lambda stream: write_csv(stream, run.game_columns, run.game_rows()),
+    }
+    if summary.matches is not None:
+        writers["matches.csv"] = partial(_write_frame, match_frame(run, summary.matches))
+    return writers
 
 
 def write_run_json(run: SavedRun) -> None:
@@ -95,14 +105,15 @@ def _write_frame(frame: pd.DataFrame, stream: TextIO) -> None:
     writer.writerows(zip(*columns, strict=True))
 
 
-def export(run: SavedRun, form: str, stream: TextIO) -> None:
-    """Stream the games with their moves, as `jsonl` or `csv`."""
+def export(run: SavedRun, form: str, stream: TextIO, player: str | None = None) -> None:
+    """Stream the games with their moves, as `jsonl` or `csv`: all, or one player's."""
+    records = run.records() if player is None else run.records_of(player)
     if form == "csv":
         with run.game_errors():
-            write_csv(stream, move_columns(run.game), move_rows(run.game, run.records()))
+            write_csv(stream, move_columns(run.game), move_rows(run.game, records))
         return
     keys = ("game", "players", "setup", "moves", "scores", "winner", "termination")
-    for record in run.records():
+    for record in records:
         line = {key: getattr(record, key) for key in keys}
         if has_stand_ins(len(record.players), run.spec.rank_by):
             line["points"] = record.points
@@ -110,7 +121,7 @@ def export(run: SavedRun, form: str, stream: TextIO) -> None:
         stream.write(_strict_json(line) + "\n")
 
 
-def export_to(run: SavedRun, form: str, path: Path) -> None:
+def export_to(run: SavedRun, form: str, path: Path, player: str | None = None) -> None:
     if path.name.startswith(FILE_NAME) or path.is_dir() or not path.parent.is_dir():
         raise InputError(
             f"{path} cannot take the export. Name a file in a folder that exists, and not a run's"
@@ -119,7 +130,7 @@ def export_to(run: SavedRun, form: str, path: Path) -> None:
     # A device or a pipe cannot be replaced.
     is_special = path.exists() and not path.is_file()
     with path.open("w", encoding="utf-8", newline="") if is_special else replacing(path) as stream:
-        export(run, form, stream)
+        export(run, form, stream, player)
 
 
 def write_csv(stream: TextIO, header: Iterable[str], rows: Iterable[Iterable[Any]]) -> None:

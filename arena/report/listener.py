@@ -23,7 +23,9 @@ _SECONDS_BETWEEN_LINES = 15
 class ReportListener(Listener):
     """Progress is redrawn in place on a terminal, and is a line now and then elsewhere."""
 
-    def __init__(self, quiet: bool = False) -> None:
+    def __init__(self, quiet: bool = False, with_reports: bool = True) -> None:
+        """Without reports, a run's folder gets only run.json."""
+        self._with_reports = with_reports
         self._quiet = quiet
         self._console = terminal.console(stderr=True)
         self._live = self._console.is_interactive and not quiet
@@ -45,11 +47,14 @@ class ReportListener(Listener):
         files.write_run_json(run)
 
     def run_ended(self, summary: Summary, stopped: bool) -> None:
+        if not self._with_reports:
+            files.write_run_json(summary.run)
+            return
         with self.status("Writing the reports"):
             files.write_all(summary, stopped)
 
     def playing(self, run: SavedRun) -> AbstractContextManager[OnGames]:
-        self._page = LivePage(run, self.inform)
+        self._page = LivePage(run, self.inform) if self._with_reports else None
         if isinstance(run.spec.format, DuelFormat):
             return self._live_score(run, run.spec.format)
         return self._progress_bar(run)

@@ -6,6 +6,7 @@ from time import monotonic
 
 from arena.errors import ArenaError
 from arena.report import files, page
+from arena.report.page.file_names import FileNames
 from arena.report.page.replays import Replays
 from arena.results.summary import Summary
 from arena.storage.folders import display_path
@@ -28,7 +29,8 @@ class LivePage:
     def __init__(self, run: SavedRun, inform: Callable[[str], None]) -> None:
         self._folder = run.folder
         self._inform = inform
-        self._replays = Replays()  # Kept, so that each game is drawn once and its address lasts.
+        # Kept, so that each game is drawn once and its address lasts.
+        self._replays = Replays(FileNames(run.spec.players))
         self._written_games: int | None = None
         self._started = self._last_write = monotonic()
         self._seconds_spent = self._last_seconds = 0.0

@@ -21,13 +21,17 @@ from arena.workers.pool import WorkerPool
 
 def check_unchanged(old: SavedRun, new: RunSpec) -> None:
     """Refuse to resume what has become another tournament."""
-    if changes := [*changed_conditions(old.spec, new), *_changed_schedule(old.spec, new)]:
+    if found := changes(old.spec, new):
         flags = [f"--{key.replace('_', '-')}={value}" for key, value in new.options.items()]
         raise InputError(
-            f"{old.folder} cannot be resumed: {'; '.join(changes)}.\n"
+            f"{old.folder} cannot be resumed: {'; '.join(found)}.\n"
             "To start a new run with the games that are still valid, use "
             + shlex.join(["--reuse", as_argument(old.folder), *flags])
         )
+
+
+def changes(old: RunSpec, new: RunSpec) -> list[str]:
+    return [*changed_conditions(old, new), *_changed_schedule(old, new)]
 
 
 def check_players_start(old: SavedRun, workers: WorkerPool) -> None:

@@ -55,7 +55,7 @@ def emptied_on_error(folder: Path) -> Iterator[None]:
 
 
 @contextmanager
-def locked(folder: Path) -> Iterator[None]:
+def locked(folder: Path, if_taken: str = "") -> Iterator[None]:
     """Lock the folder. The kernel releases the lock when this process ends, however it ends."""
     if sys.platform == "win32":
         yield
@@ -67,7 +67,8 @@ def locked(folder: Path) -> Iterator[None]:
         try:
             fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
-            raise ArenaError(f"The run in {folder} is still going, in another process.") from None
+            message = if_taken or f"The run in {folder} is still going, in another process."
+            raise ArenaError(message) from None
         except OSError:
             pass  # Some network file systems cannot lock a folder.
         yield

@@ -5,8 +5,11 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from arena.formats.base import Format
+from arena.formats.blocks import Pairing
+from arena.formats.excerpt import Excerpt
 from arena.players.player import Player
 from arena.referee.conditions import Conditions
+from arena.referee.seeds import game_seeds
 
 
 class Revision(NamedTuple):
@@ -48,6 +51,19 @@ class RunSpec:
     def exclusions(self) -> dict[str, str]:
         """For each player who is excluded, the message that says why."""
         return {p.name: p.exclusion.message for p in self.players if p.exclusion}
+
+    def seed_of(self, player: str, game: Pairing) -> int:
+        """Return the seed of a player's `rng` in a game."""
+        if isinstance(self.format, Excerpt):
+            return self.format.seeds[game.game]
+        revisions = {n: self.revisions[n].number for n in game.players if n in self.revisions}
+        seeds = game_seeds(self.conditions.phase_seed, game.players, game.round_number, revisions)
+        return seeds.players[game.players.index(player)]
+
+    @property
+    def owner(self) -> str | None:
+        """The player whose feedback this is, if it is not a whole run."""
+        return self.format.player if isinstance(self.format, Excerpt) else None
 
     @property
     def revision_numbers(self) -> dict[str, int]:

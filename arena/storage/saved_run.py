@@ -19,6 +19,7 @@ from arena.referee.record import Record, SeatForfeit, Timing
 from arena.storage import manifest, read_only, schema
 from arena.storage.schema import APPLICATION_ID, FORMAT, for_seats
 from arena.storage.store import FILE_NAME, damaged, explaining_errors
+from arena.text import suggest
 
 PLAYER_GAME_COLUMNS = {
     "game": "int64",
@@ -103,6 +104,12 @@ class SavedRun:
             if (finding := database.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
                 raise sqlite3.DatabaseError(" ".join(finding.split()))
 
+    def require_seed(self, verb: str) -> None:
+        if self.spec.owner:
+            raise InputError(
+                f"{self.folder} is one author's feedback, and only a whole run can be {verb}."
+            )
+
     @cached_property
     def is_complete(self) -> bool:
         return self.spec.format.is_done(self.spec.names, self)
@@ -129,15 +136,21 @@ class SavedRun:
         wanted = set(games)
         records = list(self.records_among(wanted))
         if missing := wanted - {record.game for record in records}:
-            raise InputError(
-                f"{self.folder} has no game {min(missing)}. It holds {self.count:,} "
-                f"of the games numbered 1 to {self.planned_games}."
-            )
+            held = f"{self.count:,} of the games numbered 1 to {self.planned_games}"
+            if self.spec.owner:
+                held = f"only the games of {self.spec.owner}, which its games.csv lists"
+            raise InputError(f"{self.folder} has no game {min(missing)}. It holds {held}.")
         return records
 
     def records_among(self, games: Iterable[int]) -> Iterator[Record]:
         """Stream those of these games that are stored."""
         return self._records("game IN (SELECT value FROM json_each(?))", json.dumps(list(games)))
+
+    def records_of(self, player: str) -> Iterator[Record]:
+        names = [each.name for each in self.spec.players]
+        if player not in names:
+            raise InputError(f'{self.folder} has no player "{player}". {suggest(player, names)}')
+        return self._records(f"? IN ({self._each('player_#')})", player)
 
     def pairings(self) -> Iterator[Pairing]:
         """Stream who played each game, which is much quicker than its record."""

@@ -9,7 +9,7 @@ from arena.players.archives import InvalidSubmission
 from arena.players.bot_file import BOT_FILE, read_bot_file
 from arena.players.submissions import zips
 from arena.players.submissions.dependencies import project_table
-from arena.players.submissions.main_file import Main, find_main
+from arena.players.submissions.main_file import Main, find_main, main_in
 from arena.players.submissions.unpacking import Unpacker
 from arena.text import listed, one_line, suggest
 
@@ -69,11 +69,7 @@ def _from_bot_file(root: Path, paths: Sequence[Path]) -> Main | None:
             f'{BOT_FILE} names "{one_line(strategy, 100)}", which is not one of its .py files. '
             + suggest(name or strategy, choices)
         )
-    return Main(own[name], class_name) if class_name else _in_file(own[name])
-
-
-def _in_file(file: Path) -> Main:
-    return find_main(file.parent, [file]) or Main(file, "")
+    return Main(own[name], class_name) if class_name else main_in(own[name])
 
 
 def _from_project(paths: Sequence[Path]) -> Main | None:

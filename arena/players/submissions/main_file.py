@@ -71,6 +71,10 @@ def find_main(root: Path, files: Iterable[Path]) -> Main | None:
     return Main(found[0].file, found[0].name) if found else None
 
 
+def main_in(file: Path) -> Main:
+    return find_main(file.parent, [file]) or Main(file, "")
+
+
 def _is_test(path: Path) -> bool:
     """A wrapping folder may be called `test`, so only the nearest one counts."""
     return bool(_TEST.fullmatch(path.stem)) or path.parent.name in ("test", "tests")

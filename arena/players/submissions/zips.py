@@ -56,9 +56,9 @@ def damage_explained(name: str) -> Iterator[None]:
         raise
     except Exception as error:  # A damaged header can raise nearly anything.
         confirm_read_failure(name, error)
+        cause = getattr(error, "strerror", None) or describe_error(error)
         raise InvalidSubmission(
-            f'"{one_line(name, 100)}" cannot be unpacked ({describe_error(error)}). Hand it in '
-            "again"
+            f'"{one_line(name, 100)}" cannot be unpacked ({cause}). Zip it and hand it in again'
         ) from None
 
 

@@ -1,9 +1,10 @@
 """What the page's script lists: each game's result, and each pair's record."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import chain
 from typing import Any
 
+from arena.report.page.file_names import FileNames
 from arena.report.page.packing import pack
 from arena.results import verdict
 from arena.results.summary import Summary
@@ -14,20 +15,25 @@ _MAX_PAIRS = 50_000
 _MAX_BYTES = 2_000_000
 
 
-def packed(summary: Summary, last_first: bool) -> tuple[list[Outcome], str]:
-    """Return the games that there is room to list, and the script's data."""
-    run = summary.run
-    ranks = {name: rank for rank, name in enumerate(summary.standings["player"])}
+def packed(
+    run: SavedRun,
+    players: Sequence[str],
+    more: Mapping[str, Any],
+    file_names: FileNames,
+    last_first: bool = False,
+) -> tuple[list[Outcome], str]:
+    """Return the games that there is room to list, and the script's data with `more` in it."""
+    ranks = {name: rank for rank, name in enumerate(players)}
     about = {
-        "excluded": list(run.spec.exclusions.items()),
+        "excluded": file_names.hidden_in_exclusions(run.spec.exclusions),
         "seats": run.spec.seats,
         "stored": run.count,
-        "pairs": _pairs(summary, ranks),
+        **more,
     }
     limit = _MAX_GAMES
     while True:
         games = _chosen(run, limit, last_first)
-        data = pack({**about, "games": [_row(game, ranks) for game in sorted(games)]})
+        data = pack({**about, "games": [_row(game, ranks, file_names) for game in sorted(games)]})
         if len(data) <= _MAX_BYTES or not games:
             return games, data
         limit = len(games) // 2  # Long reasons for forfeits, or many seats, have taken the room.
@@ -43,15 +49,17 @@ def _chosen(run: SavedRun, limit: int, last_first: bool) -> list[Outcome]:
     return list(games.values())
 
 
-def _row(game: Outcome, ranks: dict[str, int]) -> Sequence[Any]:
+def _row(game: Outcome, ranks: dict[str, int], file_names: FileNames) -> Sequence[Any]:
     players = [ranks[name] for name in game.players]
-    return game.game, game.moves, players, game.scores, game.points, game.forfeits
+    forfeits = game.forfeits and file_names.hidden_in_forfeits(game.players, game.forfeits)
+    return game.game, game.moves, players, game.scores, game.points, forfeits
 
 
-def _pairs(summary: Summary, ranks: dict[str, int]) -> Sequence[Sequence[Any]] | None:
+def pairs(summary: Summary) -> Sequence[Sequence[Any]] | None:
     """Return a row for each two who met, with the higher one's record and both mean scores."""
     if len(summary.met_pairs) > 2 * _MAX_PAIRS:
         return None
+    ranks = {name: rank for rank, name in enumerate(summary.standings["player"])}
     form = verdict.score_format(summary)
     columns = ["player", "opponent", "wins", "draws", "losses", "mean_score", "mean_score_against"]
     rows = zip(*(summary.met_pairs[column].tolist() for column in columns), strict=True)

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from arena.referee.conditions import Limits
+from arena.report.page.file_names import FileNames
 from arena.results import shown_standings, verdict
 from arena.results.columns import Column
 from arena.results.layouts.base import Layout, last_rounds
@@ -24,7 +25,7 @@ _BINS = 24
 _AHEAD_LEVEL_BEHIND = "how often it finished ahead, level and behind"
 
 
-def context(summary: Summary, layout: Layout) -> dict[str, Any]:
+def context(summary: Summary, layout: Layout, file_names: FileNames) -> dict[str, Any]:
     """Return only what may be published: the run's conditions also have the seed."""
     run, standings = summary.run, summary.standings.to_dict("records")
     spec, conditions = run.spec, run.spec.conditions
@@ -36,7 +37,7 @@ def context(summary: Summary, layout: Layout) -> dict[str, Any]:
         "isolation": conditions.isolation,
         "rules": conditions.rules,
         "time_limits": _time_limits(conditions.limits),
-        "excluded": list(spec.exclusions.items()),
+        "excluded": file_names.hidden_in_exclusions(spec.exclusions),
         "stored": run.count,
         "planned": None if run.is_complete else planned_games(run),
         "layout": layout,
@@ -52,7 +53,10 @@ def context(summary: Summary, layout: Layout) -> dict[str, Any]:
         "seats_title": verdict.seats_title(spec.seats),
         "seat_columns": shown_standings.seat_columns(summary),
         "seat_shares": summary.seats["share"].fillna(0).tolist(),
-        "forfeits": run.forfeits(),
+        "forfeits": [
+            row._replace(first_detail=file_names.hidden_in(row.player, row.first_detail))
+            for row in run.forfeits()
+        ],
         "max_forfeit_rows": _MAX_FORFEIT_ROWS,
         "timing": summary.timing.set_index("player").loc[ranking].reset_index().to_dict("records"),
     }

@@ -9,6 +9,7 @@ from arena.game import Cell, Game, Picture
 from arena.referee import replay
 from arena.referee.record import Record
 from arena.referee.values import plain_scores
+from arena.report.page.file_names import FileNames
 from arena.report.page.packing import pack
 from arena.storage.saved_run import Outcome, SavedRun
 
@@ -29,7 +30,8 @@ class Chunk(NamedTuple):
 
 
 class Replays:
-    def __init__(self) -> None:
+    def __init__(self, file_names: FileNames) -> None:
+        self._file_names = file_names
         self.chunks: list[Chunk] = []
         self.moves = 0
         self._is_full = False
@@ -44,7 +46,8 @@ class Replays:
         """Add these games in order, up to the first that does not fit."""
         for batch in () if self._is_full else _batches(games, max_moves - self.moves):
             with run.game_errors():
-                chunk = _chunk(run.game, run.records_among(game.game for game in batch))
+                records = run.records_among(game.game for game in batch)
+                chunk = _chunk(run.game, map(self._without_file_names, records))
             self.chunks.append(chunk)
             self.moves += sum(map(_cost, batch))
             if self._size > max_bytes:
@@ -52,6 +55,10 @@ class Replays:
         while self.chunks and self._size > max_bytes:  # The rest of a live page grows too.
             self.chunks.pop()
             self._is_full = True
+
+    def _without_file_names(self, record: Record) -> Record:
+        forfeits = self._file_names.hidden_in_forfeits(record.players, record.forfeits)
+        return record.with_forfeits(forfeits) if forfeits else record
 
     @property
     def _size(self) -> int:

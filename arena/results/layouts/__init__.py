@@ -6,11 +6,12 @@ from typing import Any
 from arena.formats.adaptive import Adaptive
 from arena.formats.base import Format
 from arena.formats.duel import DuelFormat
+from arena.formats.excerpt import Excerpt
 from arena.formats.gauntlet import Gauntlet
 from arena.formats.knockout import Knockout
 from arena.formats.round_robin import RoundRobin
 from arena.formats.swiss import Swiss
-from arena.results.layouts import adaptive, knockout, round_robin, swiss
+from arena.results.layouts import adaptive, excerpt, knockout, round_robin, swiss
 from arena.results.layouts.base import Layout
 from arena.results.summary import Summary
 
@@ -21,6 +22,7 @@ _LAYOUTS: dict[type[Format], Callable[[Any, Summary], Layout]] = {
     Swiss: swiss.layout,
     Knockout: knockout.layout,
     Adaptive: adaptive.layout,
+    Excerpt: excerpt.layout,
 }
 
 

@@ -9,8 +9,8 @@ const chunks = new Map(all("script[data-games]").flatMap(
   (script) => script.dataset.games.split(" ").map((number) => [Number(number), script]),
 ));
 
-// The names are read from the ranking, so that its links work before anything is unpacked.
-const players = all("#ranking .player").map((node) => node.textContent);
+// The names are read from the page, so that its links work before anything is unpacked.
+const players = all("[data-players] .player").map((node) => node.textContent);
 const namesOfPair = (control) => control.dataset.pair.split(",").map((rank) => players[rank]);
 let run = null;
 const runIsRead = unpack(byId("data")).then((data) => {

@@ -82,14 +82,30 @@ function moveItem(ply, ...children) {
   return element("li", "", control);
 }
 
+/** Only an author's feedback has what the player printed. Move 0 has the game's other lines. */
+const printedAt = (ply) => run.printed?.[shown.game.number]?.[ply];
+const printedLine = (ply) => (printedAt(ply) ? [element("small", "printed", printedAt(ply))] : []);
+
+function showPrinted(ply) {
+  const hasFailed = forfeitsAfter(ply).length > 0;
+  const parts = [
+    [ply, `Printed while choosing move ${ply}`, ply > 0],
+    [ply + 1, `Printed while choosing move ${ply + 1}, which failed`, hasFailed],
+    [0, "The rest of this game's log", hasFailed || ply === 0 || ply === shown.game.moves],
+  ];
+  byId("printed").replaceChildren(...parts.flatMap(([move, title, isWanted]) => (
+    isWanted && printedAt(move) ? [element("h3", "", title), element("pre", "", printedAt(move))] : []
+  )));
+}
+
 function listMoves() {
   byId("moves").replaceChildren(...seenPictures().flatMap(({ caption }, ply) => {
     const items = forfeitsAfter(ply).map(
-      ({ seat, kind }) => moveItem(ply, element("b", "", `${run.seats[seat]} forfeits (${kind})`)),
+      ({ seat, kind }) => moveItem(ply, element("b", "", `${run.seats[seat]} forfeits (${kind})`), ...printedLine(ply + 1)),
     );
     if (!ply) return items;
     const mover = element("span", `seat-${shown.replay.movers[ply]}`, moverOf(ply));
-    const move = moveItem(ply, `${ply}. `, mover, ` ${caption}`);
+    const move = moveItem(ply, `${ply}. `, mover, ` ${caption}`, ...(forfeitsAfter(ply - 1).length ? [] : printedLine(ply)));
     move.dataset.ply = ply;
     return [move, ...items];
   }));
@@ -123,6 +139,7 @@ function showMove(wanted) {
   const ending = failed.length ? `Move ${ply + 1} failed, so ${replay.ending}` : replay.ending;
   const news = ply === game.moves ? ending : failed.map(describeForfeit).join(" ");
   byId("caption").replaceChildren(ply ? move() : "Before the first move.", " ", element("b", "", news));
+  showPrinted(ply);
 
   const list = byId("moves");
   list.querySelector("[aria-current]")?.removeAttribute("aria-current");

@@ -1,0 +1,86 @@
+"""Each author's folder: a run with only that player's games and log, and a page about it."""
+
+import hashlib
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+from arena.formats.blocks import Pairing
+from arena.formats.excerpt import Excerpt
+from arena.publishing.grades import Grades, entrants
+from arena.publishing.projection import Projection, save
+from arena.report import files
+from arena.report.page import feedback as page
+from arena.storage.logs import LogEntry, Logs, log_paths
+from arena.storage.saved_run import SavedRun
+
+_LONGEST_NAME_BYTES = 120
+# What some file system refuses, hides or drops.
+_UNUSABLE = re.compile(r'(?i)[<>:"/\\|?*]|^[.\s]+|[.\s]+$|^(con|prn|aux|nul|com\d|lpt\d)(?=\.|$)')
+
+
+def write_all(projection: Projection, grades: Grades, folder: Path) -> None:
+    run = projection.run
+    players = entrants(run.spec.players)
+    games = defaultdict(list)
+    for pairing in run.pairings():
+        for name in pairing.players:
+            games[name].append(pairing)
+    logs = Logs(run.folder, list(projection.players))
+    folder.mkdir()
+    for player, name in zip(players, folder_names([p.name for p in players]), strict=True):
+        excerpt = _save_games(projection, player.name, games[player.name], folder / name)
+        feedback = grades.feedback(player)
+        _copy_log(projection, logs, player.name, excerpt)
+        with files.replacing(excerpt.folder / "games.csv") as stream:
+            files.write_csv(stream, excerpt.game_columns, excerpt.game_rows())
+        with files.replacing(excerpt.folder / "status.txt") as stream:
+            figures = (f"{label}: {value}" for label, value in feedback.figures)
+            print(player.name, *feedback.sentences, *figures, sep="\n", file=stream)
+        with files.replacing(excerpt.folder / "index.html") as stream:
+            stream.write(page.render(excerpt, player.name, feedback))
+
+
+def folder_names(names: Sequence[str]) -> list[str]:
+    """A name is kept as it is, wherever every system can tell it from the others."""
+    spellings = Counter(name.casefold() for name in names)
+    folders = []
+    for name in names:
+        usable = _UNUSABLE.sub("-", name).encode()[:_LONGEST_NAME_BYTES].decode(errors="ignore")
+        if usable != name or spellings[name.casefold()] > 1:
+            usable = f"{usable.strip('-')}-{hashlib.sha256(name.encode()).hexdigest()[:8]}"
+        folders.append(usable.lstrip("-."))
+    return folders
+
+
+def _save_games(
+    projection: Projection, owner: str, games: Sequence[Pairing], folder: Path
+) -> SavedRun:
+    spec = projection.run.spec
+    seeds = {projection.game(game.game): spec.seed_of(owner, game) for game in games}
+    kind = Excerpt(
+        spec.format.games_per_pair,
+        owner,
+        dict(sorted(seeds.items())),
+        seats=len(spec.seats),
+        rank_by=spec.rank_by,
+    )
+    met = {owner, *(name for game in games for name in game.players)}
+    records = projection.run.records_among(game.game for game in games)
+    # The order in which they are stored would tell of the names too.
+    shown = sorted((projection.record(record, owner) for record in records), key=lambda r: r.game)
+    return save(folder, projection.spec(met, kind, owner), shown)
+
+
+def _copy_log(projection: Projection, logs: Logs, owner: str, excerpt: SavedRun) -> None:
+    names = [player.name for player in excerpt.spec.players]
+    stored = logs.read(owner)
+    entries = [e._replace(game=projection.game(e.game)) if e.game else e for e in stored]
+    if logs.is_capped(owner):
+        note = "This log reached its cap on size, so some games lack their lines."
+        entries.insert(0, LogEntry(owner, None, note, is_fault=True))
+    own = Logs(excerpt.folder, names)
+    own.create_folder()
+    (excerpt.folder / log_paths(names)[owner]).touch()
+    own.add(sorted(entries, key=lambda entry: entry.game or 0))

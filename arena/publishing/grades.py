@@ -1,0 +1,103 @@
+"""Each entrant's results: a row of grades.csv, and the same for its author to read."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any, TextIO
+
+import pandas as pd
+
+from arena.players.player import Player
+from arena.publishing.projection import Projection
+from arena.report.files import write_csv
+from arena.report.page.feedback import Feedback
+from arena.results import verdict
+from arena.results.summary import Summary
+from arena.text import counted
+
+_COUNTS = ("games", "wins", "draws", "losses", "forfeits", "points")
+_RATES = ("win_rate", "win_rate_low", "mean_score")
+
+
+def entrants(players: Sequence[Player]) -> list[Player]:
+    """Leave out the baselines, and the built-in strategies that a class plays against."""
+    has_class = any(player.spec.submissions for player in players)
+    return [p for p in players if not (p.spec.baseline or (has_class and p.is_built_in))]
+
+
+class Grades:
+    def __init__(self, projection: Projection, public: Summary) -> None:
+        self._projection = projection
+        self._score_format = verdict.score_format(public)
+        self._placed = int(public.standings["place"].notna().sum())
+        self._standings = {row["player"]: row for row in public.standings.to_dict("records")}
+        self._timing = {row["player"]: row for row in public.timing.to_dict("records")}
+        self._pairs: dict[str, dict[str, Any]] = defaultdict(dict)
+        for row in public.met_pairs.to_dict("records"):
+            self._pairs[row["player"]][row["opponent"]] = row
+
+    def write_csv(self, stream: TextIO) -> None:
+        players = self._projection.run.spec.players
+        baselines = [player.name for player in players if player.spec.baseline]
+        about = "player", "id", "pseudonym", "source", "status", "reason", "place"
+        header = [*about, *_COUNTS, *_RATES, *(f"points_vs_{name}" for name in baselines)]
+        write_csv(stream, header, (self._row(player, baselines) for player in entrants(players)))
+
+    def _row(self, player: Player, baselines: Sequence[str]) -> Iterator[Any]:
+        shown = self._projection.name(player.name)
+        standing = self._standings.get(shown, {})
+        yield from (player.name, player.id, self._projection.pseudonyms.get(player.name))
+        yield from (player.origin, player.status, player.exclusion and player.exclusion.message)
+        yield standing.get("place")
+        yield from (standing.get(column, 0) for column in _COUNTS)
+        yield from map(standing.get, _RATES)
+        for pair in map(self._pairs[shown].get, baselines):
+            yield pair and (pair["wins"] + pair["draws"] / 2) / pair["games"]
+
+    def feedback(self, player: Player) -> Feedback:
+        shown = self._projection.name(player.name)
+        sentences = [self._status(player)]
+        if shown != player.name:
+            sentences.append(f"On the public page, you are {shown}.")
+        if player.submission:
+            sentences.append(f"You handed in: {player.origin}")
+            sentences += [f"Arena ran: {player.submission.played}"] * bool(player.submission.main)
+        opponents = [
+            (
+                name,
+                _record(pair),
+                self._score(pair["mean_score"]),
+                self._score(pair["mean_score_against"]),
+            )
+            for name, pair in self._pairs[shown].items()
+        ]
+        return Feedback(sentences, self._figures(shown) if opponents else [], sorted(opponents))
+
+    def _status(self, player: Player) -> str:
+        if player.exclusion:
+            return f"Your strategy did not start: {player.exclusion.message}"
+        row = self._standings[self._projection.name(player.name)]
+        played = f"Your strategy played {counted(row['games'], 'game')}"
+        if pd.isna(row["place"]):
+            return f"{played}."
+        return f"{played}, and has place {row['place']} of {self._placed}."
+
+    def _figures(self, shown: str) -> list[tuple[str, str]]:
+        row, timing = self._standings[shown], self._timing[shown]
+        figures = [
+            ("W–D–L", _record(row)),
+            ("Points", verdict.points(row["points"])),
+            ("Win rate", f"{row['win_rate']:.1%}"),
+            ("Its 95% interval", f"{row['win_rate_low']:.1%} to {row['win_rate_high']:.1%}"),
+            ("Mean score", self._score(row["mean_score"])),
+            ("Forfeits", f"{row['forfeits']:,}"),
+        ]
+        if timing["moves"]:
+            figures.append(("Slowest move", f"{1000 * timing['max_seconds']:,.1f} ms"))
+        return figures
+
+    def _score(self, value: float) -> str:
+        return format(value, self._score_format)
+
+
+def _record(row: dict[Any, Any]) -> str:
+    return f"{row['wins']:,}–{row['draws']:,}–{row['losses']:,}"

@@ -1,0 +1,29 @@
+"""Names that tell nothing about a player to anyone who lacks the run's key."""
+
+import hmac
+import json
+
+from arena.players.naming import free_name
+from arena.storage.run_spec import RunSpec
+
+# With no vowels, they spell no word, and none looks like another.
+_SYMBOLS = "BCDFGHJKMNPQRSTVWXZ2345679"
+_LENGTH = 6
+
+
+def pseudonym(key: str, name: str, author_id: str) -> str:
+    digest = hmac.digest(
+        key.encode(), json.dumps(["pseudonym", name, author_id]).encode(), "sha256"
+    )
+    return "Player " + "".join(_SYMBOLS[byte % len(_SYMBOLS)] for byte in digest[:_LENGTH])
+
+
+def pseudonyms(spec: RunSpec) -> dict[str, str]:
+    """Map each player but the baselines to a pseudonym of its own."""
+    taken = {player.name for player in spec.players}
+    found: dict[str, str] = {}
+    for player in spec.players:
+        if not player.spec.baseline:
+            wanted = pseudonym(spec.pseudonym_key, player.name, player.id)
+            taken.add(found.setdefault(player.name, free_name(wanted, taken)))
+    return found

@@ -1,0 +1,62 @@
+"""The page of one author's feedback: a player's record, its games with its output, and its log."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from arena.report.page import game_list, sample
+from arena.report.page.file_names import FileNames
+from arena.report.page.replays import Replays
+from arena.report.page.templating import TEMPLATES
+from arena.storage.logs import Logs, log_paths
+from arena.storage.saved_run import SavedRun
+
+_MAX_MOVES, _MAX_REPLAY_BYTES = 10_000, 1_000_000
+_MAX_LOG_CHARACTERS = 20_000
+
+
+class Feedback(NamedTuple):
+    """What the whole run says of the player, as text."""
+
+    sentences: Sequence[str]
+    figures: Sequence[tuple[str, str]]
+    opponents: Sequence[tuple[str, str, str, str]]
+    """Each one's name, the record against it, and both mean scores."""
+
+
+def render(run: SavedRun, player: str, feedback: Feedback) -> str:
+    """`run` has only the player's games and log."""
+    names = [each.name for each in run.spec.players]
+    logs, players = Logs(run.folder, names), sorted(names, key=lambda name: name != player)
+    printed: dict[int, dict[int, str]] = defaultdict(lambda: defaultdict(str))
+    for entry in logs.read(player):
+        if entry.game:
+            printed[entry.game][entry.ply or 0] += entry.text
+    games, data = game_list.packed(run, players, {"printed": printed}, FileNames())
+    replays = Replays(FileNames())
+    replays.fill(run, sample.in_order(games, ()), _MAX_REPLAY_BYTES, _MAX_MOVES)
+
+    forfeits = [row for row in run.forfeits() if row.player == player]
+    first_forfeits = run.records_among(row.first_game for row in forfeits)
+    log = logs.text(player)
+    return TEMPLATES.get_template("feedback.html").render(
+        name=run.spec.name,
+        game=run.spec.conditions.game,
+        player=player,
+        players=players,
+        feedback=feedback,
+        forfeits=forfeits,
+        forfeit_plies={
+            record.game: forfeit.ply
+            for record in first_forfeits
+            for forfeit in record.forfeits
+            if record.players[forfeit.seat] == player
+        },
+        stored=run.count,
+        replayed=len(replays.games),
+        log=log[:_MAX_LOG_CHARACTERS],
+        is_log_cropped=len(log) > _MAX_LOG_CHARACTERS,
+        log_file=log_paths(names)[player].as_posix(),
+        data=data,
+        chunks=replays.chunks,
+    )

@@ -1,0 +1,62 @@
+"""Taking the names of players' files out of reasons. They often hold an author's name or number."""
+
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import PurePath
+
+from arena.players.player import Player
+from arena.referee.record import SeatForfeit
+
+_HIDDEN = "[file]"
+_STANDARD = ("bot.toml", "requirements.txt", "pyproject.toml")
+_SUFFIXES = (
+    "py[cdwx]?|ipynb|zip|whl|gz|tar|txt|json|csv|toml|ya?ml|pkl|pickle|np[yz]|pth?|onnx|bin|dat|so"
+    "|[cm]?js|java|jar|class|c|cc|cpp|hp?p?|rs|go|rb|sh|exe|pdf"
+)
+_END = r"\.[A-Za-z]\w{0,6}(?::[\w.]+)?"
+_FILE_NAME = re.compile(
+    rf"""
+      "[^"]*{_END}" | (?<!\w)'[^']*{_END}'
+    | (?<=\()(?:[^()]|\(\d+\))+(?=,\ line\ \d+\))       # Where a syntax error is.
+    | (?:(?<=directory:\ )|(?<=denied:\ ))['"].*
+    | [^\s"'(]+\.(?i:{_SUFFIXES})(?!\w)
+    """,
+    re.VERBOSE,
+)
+
+
+class FileNames:
+    """Without any players, it hides nothing."""
+
+    def __init__(self, players: Iterable[Player] = ()) -> None:
+        self._known = {player.name: _known(player) for player in players}
+
+    def hidden_in(self, name: str, reason: str) -> str:
+        """The player's own name may start the reason, and stays, whatever it looks like."""
+        if name not in self._known:
+            return reason
+        start = name * reason.startswith(f"{name} ")
+        rest = reason.removeprefix(start)
+        for known in self._known[name]:
+            rest = rest.replace(known, _HIDDEN)
+        return start + _FILE_NAME.sub(_replacement, rest)
+
+    def hidden_in_exclusions(self, reasons: Mapping[str, str]) -> list[tuple[str, str]]:
+        return [(name, self.hidden_in(name, reason)) for name, reason in reasons.items()]
+
+    def hidden_in_forfeits(
+        self, names: tuple[str, ...], forfeits: Iterable[SeatForfeit]
+    ) -> tuple[SeatForfeit, ...]:
+        return tuple(f._replace(detail=self.hidden_in(names[f.seat], f.detail)) for f in forfeits)
+
+
+def _known(player: Player) -> list[str]:
+    """Return the names that the run knows, the longest first. They may have spaces in them."""
+    paths = [*player.origin.split("; "), player.submission.main if player.submission else ""]
+    files = (re.sub(r":[\w.]*$", "", path) for path in paths)
+    names = {form for file in files if "." in file for form in (file, PurePath(file).name)}
+    return sorted({*names, player.id} - {"", *_STANDARD}, key=len, reverse=True)
+
+
+def _replacement(found: re.Match[str]) -> str:
+    return found[0] if found[0] in _STANDARD else _HIDDEN
