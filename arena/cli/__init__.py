@@ -3,7 +3,7 @@
 import click
 
 import arena
-from arena.cli import check, duel, export, listing, new, play, publish, replay, report, run
+from arena.cli import check, duel, export, ladder, listing, new, play, publish, replay, report, run
 from arena.cli.exits import Program
 
 
@@ -16,5 +16,5 @@ def program() -> None:
     """
 
 
-for _module in (run, publish, listing, report, export, replay, new, check, duel, play):
+for _module in (run, publish, ladder, listing, report, export, replay, new, check, duel, play):
     program.add_command(_module.command)

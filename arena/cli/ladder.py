@@ -1,0 +1,37 @@
+import click
+
+from arena.cli import options
+
+_DEFAULT_SECONDS = 30
+
+
+@click.command("ladder")
+@click.argument("file")
+@options.site
+@click.option("--once", is_flag=True, help="Look at the files once and exit, as for cron or CI.")
+@click.option(
+    "--every",
+    type=click.FloatRange(0, 10**6, min_open=True),
+    metavar="SECONDS",
+    help=f"How often to look at the files. The default is {_DEFAULT_SECONDS}.",
+)
+@options.anonymous
+@options.quiet
+def command(
+    file: str, out: str, once: bool, every: float | None, anonymous: bool, quiet: bool
+) -> None:
+    """Keep the tournament in FILE up to date, and published.
+
+    Whenever a submission arrives, changes or is withdrawn, this plays only the new games.
+    """
+    if once and every:
+        raise click.UsageError("--once looks only once, so it takes no --every.")
+    if every != every:
+        raise click.UsageError("--every takes a number of seconds.")
+    from pathlib import Path
+
+    from arena.ladder.updates import keep_ladder
+    from arena.report.listener import ReportListener
+
+    seconds = None if once else every or _DEFAULT_SECONDS
+    keep_ladder(file, Path(out), seconds, anonymous, ReportListener(quiet, with_reports=False))

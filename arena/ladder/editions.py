@@ -1,0 +1,105 @@
+"""A ladder's runs and its history. A kill at any moment leaves the last finished edition whole."""
+
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from arena.errors import ArenaError
+from arena.publishing.projection import Projection
+from arena.publishing.pseudonyms import pseudonym
+from arena.report import files
+from arena.report.page.history import Entry
+from arena.results.summary import Summary
+from arena.sandbox import scratch
+from arena.storage.saved_run import SavedRun
+
+KEPT = 2
+_HISTORY = "history.json"
+"""An edition is finished once it has this file, which covers all editions up to it."""
+
+
+class Edition(NamedTuple):
+    number: int
+    run: SavedRun
+
+
+class Editions:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    def last(self) -> Edition | None:
+        finished = [n for n in self._numbers() if (self._path(n) / _HISTORY).exists()]
+        return Edition(max(finished), SavedRun(self._path(max(finished)))) if finished else None
+
+    def next_folder(self, last: Edition | None) -> Path:
+        return self._path(last.number + 1 if last else 1)
+
+    def unfinished(self, last: Edition | None) -> SavedRun | None:
+        with suppress(ArenaError):
+            return SavedRun(self.next_folder(last))
+        return None
+
+    def discard_unfinished(self, last: Edition | None) -> None:
+        scratch.remove(str(self.next_folder(last)))
+
+    def finish(self, summary: Summary, last: Edition | None) -> Edition:
+        number = last.number + 1 if last else 1
+        rows = [*(_read_history(last) if last else []), *_rows(summary, number)]
+        with files.replacing(summary.run.folder / _HISTORY) as stream:
+            json.dump(rows, stream)
+        return Edition(number, summary.run)
+
+    def remove_old(self, last: Edition) -> None:
+        for number in self._numbers():
+            if number <= last.number - KEPT:
+                scratch.remove(str(self._path(number)))
+
+    def _path(self, number: int) -> Path:
+        return self._folder / str(number)
+
+    def _numbers(self) -> list[int]:
+        return [int(path.name) for path in self._folder.glob("*") if path.name.isdecimal()]
+
+
+def public_history(edition: Edition, projection: Projection) -> list[Entry]:
+    """Those who have withdrawn keep their pseudonyms too."""
+
+    def shown(row: dict[str, Any]) -> str:
+        name, now = row["player"], projection.players.get(row["player"])
+        if (now and now.id == row["id"]) or row["baseline"] or not projection.pseudonyms:
+            return projection.name(name)
+        return pseudonym(edition.run.spec.pseudonym_key, name, row["id"])
+
+    entries = (
+        Entry(row["edition"], row["time"], shown(row), row["place"], row["points"], row["elo"])
+        for row in _read_history(edition)
+    )
+    return sorted(entries, key=lambda e: (e.edition, not e.place, e.place or 0, e.player))
+
+
+def _rows(summary: Summary, number: int) -> Iterator[dict[str, Any]]:
+    time = f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}"
+    players = {player.name: player for player in summary.run.spec.players}
+    for row in summary.standings.to_dict("records"):
+        player = players[row["player"]]
+        yield {
+            "edition": number,
+            "time": time,
+            "player": player.name,
+            "id": player.id,
+            "baseline": player.spec.baseline,
+            **{key: None if pd.isna(row[key]) else row[key] for key in ("place", "points", "elo")},
+        }
+
+
+def _read_history(edition: Edition) -> list[dict[str, Any]]:
+    file = edition.run.folder / _HISTORY
+    try:
+        return list(json.loads(file.read_text("utf-8")))
+    except (ValueError, TypeError):
+        raise ArenaError(f"{file} is damaged. Restore it, or remove its folder.") from None

@@ -1,0 +1,166 @@
+"""Keeping a ladder up to date: play what has changed, and publish it."""
+
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from arena.config.settings import Settings, read_settings
+from arena.errors import ArenaError, InputError
+from arena.ladder import arrivals
+from arena.ladder.editions import Edition, Editions, public_history
+from arena.players.cache import own_cache
+from arena.players.player import Player
+from arena.publishing.output import PUBLIC, Output, claimed
+from arena.publishing.projection import Projection
+from arena.publishing.publish import caveats, publish
+from arena.report import files
+from arena.runner import resume
+from arena.runner.listener import Listener
+from arena.runner.prepare import prepare_run
+from arena.runner.run import play_run
+from arena.storage.run_spec import RunSpec
+from arena.storage.saved_run import SavedRun
+from arena.text import one_line
+
+_ADVICE = "The ladder goes on from there when it next looks at the files."
+
+
+def keep_ladder(
+    file: str, out: Path, every: float | None, anonymous: bool, listener: Listener
+) -> None:
+    """Look at the files this often, for ever. With `None`, look once, and raise if that fails."""
+    for folder in arrivals.submissions_folders(read_settings(file)):
+        if out.resolve().is_relative_to(folder):
+            raise InputError(f"--out {out} is among the submissions. Name a folder outside them.")
+    with claimed(out) as output:
+        ladder, last_failure = _Ladder(file, output, anonymous, listener), ""
+        if every is None:
+            ladder.update()
+            return
+        while True:
+            try:
+                ladder.update()
+                last_failure = ""
+            except (ArenaError, OSError) as error:
+                if str(error) != last_failure:
+                    listener.warn(f"{error}\nThe site stays as it is, and the ladder tries again.")
+                last_failure = str(error)
+            time.sleep(every)
+
+
+class _Ladder:
+    def __init__(self, file: str, output: Output, anonymous: bool, listener: Listener) -> None:
+        self._file = file
+        self._output = output
+        self._anonymous = anonymous
+        self._listener = listener
+        self._editions = Editions(output.folder / "editions")
+        self._imported: list[Path] = []
+        """The modules that single files import, which no tournament file names."""
+        self._stamps: dict[Path, arrivals.Stamp] = {}
+        """How the files looked when the site was last up to date."""
+        self._waiting: set[Path] = set()
+        """Those of them that were still being copied."""
+
+    def update(self) -> None:
+        settings = read_settings(self._file)
+        stamps = arrivals.look(settings, self._imported)
+        if stamps == self._stamps and self._waiting <= arrivals.unfinished(stamps):
+            return
+        last = self._editions.last()
+        if last:  # First, so that the site has it even if the next edition fails.
+            self._publish(last)
+        with own_cache(self._output.own / "cache") as cache:
+            if not (settled := self._prepare(settings, stamps, last)):
+                return
+            cache.remove_unused()
+        spec, stamps, arriving = settled
+        changes = list(_changes(last.run.spec, spec)) if last else ["the ladder begins"]
+        if changes:
+            self._listener.inform(one_line(f"A new edition: {'; '.join(changes)}.", 1000))
+            self._publish(self._play(spec, settings, last))
+        elif last and not self._stamps:
+            self._listener.inform(f"Nothing has changed since edition {last.number}.")
+        self._imported = [Path(path) for player in spec.players for path in player.snapshot.texts]
+        self._stamps, self._waiting = stamps, arriving & stamps.keys()
+
+    def _prepare(
+        self, settings: Settings, stamps: dict[Path, arrivals.Stamp], last: Edition | None
+    ) -> tuple[RunSpec, dict[Path, arrivals.Stamp], set[Path]] | None:
+        """Take in the files that are at rest. Return the run, their stamps, and the others."""
+        time.sleep(arrivals.QUIET_SECONDS)
+        now = arrivals.look(settings, self._imported)
+        arriving = arrivals.changed(stamps, now) | arrivals.unfinished(now)
+        folders = arrivals.submissions_folders(settings)
+        previous = last.run if last else self._editions.unfinished(last)
+        while True:
+            for path in sorted(arriving & now.keys()):
+                self._listener.inform(one_line(f"{path.name} is still being copied."))
+            # Only among submissions can one player wait while the others play.
+            if any(path.parent not in folders for path in arriving):
+                return None
+            out = self._editions.next_folder(last)
+            spec = prepare_run(
+                settings, {}, self._listener, out=out, previous=previous, arriving=arriving
+            )
+            stamps, now = now, arrivals.look(settings, self._imported)
+            if (meanwhile := arrivals.changed(stamps, now)) <= arriving:
+                return spec, now, arriving
+            arriving |= meanwhile
+
+    def _play(self, spec: RunSpec, settings: Settings, last: Edition | None) -> Edition:
+        begun = self._editions.unfinished(last)
+        if not begun or any(_changes(begun.spec, spec)):
+            self._editions.discard_unfinished(last)
+            begun = None
+        try:
+            summary = play_run(
+                spec,
+                self._listener,
+                advice=lambda _: _ADVICE,
+                out=self._editions.next_folder(last),
+                resume=begun,
+                reuse=last and last.run,
+                place=settings.place,
+            )
+        except ArenaError:
+            if begun and SavedRun(begun.folder).count == begun.count:  # It may be past resuming.
+                self._editions.discard_unfinished(last)
+            raise
+        return self._editions.finish(summary, last)
+
+    def _publish(self, edition: Edition) -> None:
+        """Do nothing if the site already shows this edition."""
+        note = self._output.own / "edition.txt"
+        shown = f"{edition.number}{' anonymous' * self._anonymous}\n"
+        if not (note.exists() and note.read_text() == shown and self._output.is_whole):
+            projection = Projection(edition.run, self._anonymous)
+            with self._listener.status("Publishing"):
+                publish(projection, self._output, public_history(edition, projection))
+            with files.replacing(note) as stream:
+                stream.write(shown)
+            for caveat in caveats(edition.run.spec, self._anonymous):
+                self._listener.warn(caveat)
+            page = self._output.folder / PUBLIC / "index.html"
+            self._listener.inform(f"Edition {edition.number} is in {page}")
+        self._editions.remove_old(edition)
+
+
+def _changes(old: RunSpec, new: RunSpec) -> Iterator[str]:
+    """Name what changes the games, or else what changes only the site and the feedback."""
+    if changes := resume.changes(old, new):
+        yield from changes
+        return
+    if old.name != new.name:
+        yield "the tournament's name has changed"
+    before = {player.name: _handed_in(player) for player in old.players}
+    for player in new.players:
+        if before.get(player.name, _handed_in(player)) != _handed_in(player):
+            yield f'"{player.name}" has handed in other files'
+
+
+def _handed_in(player: Player) -> object:
+    """A submission with no copy has no hash, so its reason stands in."""
+    is_refused = player.submission and not player.submission.copy
+    reason = player.exclusion.message if player.exclusion and is_refused else ""
+    return player.submission, player.origin, player.passed_over, reason
