@@ -7,7 +7,7 @@ from typing import NamedTuple
 _MOODLE = re.compile(r"(?s)(.*?)_(\d+)_assignsubmission_(?:file|onlinetext)(?:_(.*))?")
 # Canvas's numbers are longer than those in a name such as team_7_2_bot.py.
 _CANVAS = re.compile(r"(?s)(\S+?)_(?:LATE_|late_)?(\d{3,20})_(\d{3,20}|text|link)[_.](.+)")
-_REPEAT_NUMBER = re.compile(r"-\d{1,3}(?=(\.\w+)+$)")
+_REPEAT_NUMBER = re.compile(r"-\d{1,3}(?=(\.\w+)*$)")
 # An editor on Windows adds .txt to a name, and then hides it.
 _ADDED_TXT = re.compile(r"(?i)(\.py|\.toml|(?<=^requirements)\.txt)\.txt$")
 _CLUTTER = frozenset({"__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini", "Icon\r"})

@@ -1,6 +1,6 @@
 """A ladder's history on its page: each player's movement, and a plot of the places."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import groupby
 from typing import Any, NamedTuple
@@ -59,6 +59,7 @@ def plot(history: Sequence[Entry]) -> dict[str, Any]:
             last_seen[entry.player] = edition
     return {
         "lines": [(entry, "".join(steps[entry.player])) for entry in latest[:_MAX_ROWS]],
+        "rows": min(max(Counter(entry.edition for entry in shown).values()), _MAX_ROWS),
         "is_cropped": len(latest) > _MAX_ROWS,
         "first": shown[0],
         "last": history[-1],

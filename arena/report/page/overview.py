@@ -106,7 +106,8 @@ def _plot(summary: Summary) -> dict[str, Any] | None:
 
 def _crosstable(summary: Summary, played: list[str], baselines: Sequence[str]) -> dict[str, Any]:
     opponents = (baselines or played)[:_MAX_DETAILED]
-    rows = [name for name in played if name not in baselines][: _MAX_DETAILED**2 // len(opponents)]
+    most_rows = _MAX_DETAILED**2 // max(len(opponents), 1)
+    rows = [name for name in played if name not in baselines][:most_rows]
     pairs = summary.met_pairs
     pairs = pairs[pairs["player"].isin(rows) & pairs["opponent"].isin(opponents)]
     note, cells = (_by_score if summary.run.spec.rank_by == "score" else _by_wins)(summary, pairs)
