@@ -27,6 +27,7 @@ from driving import (
     tournament,
     write,
 )
+from in_process import invoke
 
 pytestmark = pytest.mark.slow
 
@@ -183,7 +184,7 @@ class TestSeeding:
         assert "No move differs" in cli("replay", "cup", game, "--debug", "random").stdout
 
     def test_a_run_that_lacks_a_player_is_refused(self):
-        done = cli("run", write(self.cup("bayes")), status=2)
+        done = invoke("run", write(self.cup("bayes")), status=2)
         assert flat(done.stderr).startswith('t.toml: the seeding run lacks "bayes". Seed from')
         assert not Path("results").exists()
 
@@ -210,7 +211,7 @@ def test_in_a_gauntlet_a_crash_is_not_the_best_way_to_lose():
 
 def test_in_an_adaptive_run_a_player_that_always_forfeits_gets_no_more_games():
     document = event("adaptive", *randoms("ab"), bot("faulty/raises"), top=3, max_games=200)
-    done = cli("run", write(document), "--out", "run")
+    done = invoke("run", write(document), "--out", "run")
     assert "No more games went to raises" in done.stdout
     assert list(arena.load("run").standings.games) == [192, 192, 16]
     assert json.loads(Path("run/run.json").read_text())["adaptive"]["stopped"] == "max_games"
@@ -234,7 +235,7 @@ def test_the_progress_bar_follows_a_knockouts_tie_breaks(monkeypatch):
     [("knockout", "4 games will take about .* add up to 40 more"), ("adaptive", "at most 10,000")],
 )
 def test_check_estimates_the_formats_own_games(kind, estimate):
-    assert re.search(estimate, flat(cli("check", write(event(kind, *randoms("abc")))).stdout))
+    assert re.search(estimate, flat(invoke("check", write(event(kind, *randoms("abc")))).stdout))
 
 
 def test_a_practice_match_takes_a_files_rules_but_not_its_format():

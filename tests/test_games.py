@@ -32,7 +32,7 @@ def test_the_projects_own_games_keep_the_promises(name, rules):
 def test_a_game_goes_through_the_whole_program(name):
     document = tournament(*PLAYERS, game=name, games_per_pair=12)
     results = arena.run(document, out="run")
-    assert results.games.equals(arena.run(document, isolation="none").games)
+    assert results.games.equals(arena.run(document, isolation="none", workers=1).games)
     assert set(results.games.termination) == {"finished"}
     last = results.moves().groupby("game").last()
     assert list(last.score_1) == list(results.games.score_1)
@@ -45,7 +45,7 @@ def test_a_game_goes_through_the_whole_program(name):
 
 @pytest.mark.slow
 def test_turns_repeat_the_second_seat_starts_and_scores_are_fractions():
-    results = arena.run(tournament(*PLAYERS, game="pig", games_per_pair=20))
+    results = arena.run(tournament(*PLAYERS, game="pig", games_per_pair=20), workers=1)
     moves = results.moves()
     assert list(moves.query("ply == 1").player) == list(results.games.player_2)
     assert (moves.groupby("game").player.shift() == moves.player).any()

@@ -7,7 +7,8 @@ import pandas as pd
 import pytest
 
 import arena
-from driving import SMALL, bot, cli, flat, strategy, tournament, write
+from driving import bot, cli, flat, strategy, tournament, write
+from in_process import invoke
 
 pytestmark = pytest.mark.slow
 
@@ -93,10 +94,10 @@ def test_an_offender_is_last_with_the_worst_score_and_its_stand_ins_moves_are_no
     assert set(moves.game[moves.player.isna()]) == set(forfeits.game)
     assert results.timing.moves.sum() == moves.player.count()
 
-    text = flat(cli("replay", results.folder, game, "--as", "third").stdout)
+    text = flat(invoke("replay", results.folder, game, "--as", "third").stdout)
     assert "(stand-in)" in text
     assert "A stand-in took over" in text
-    line = json.loads(cli("export", results.folder).stdout.splitlines()[game - 1])
+    line = json.loads(invoke("export", results.folder).stdout.splitlines()[game - 1])
     assert (line["forfeits"][0]["termination"], min(line["points"])) == ("error", 0)
     debugged = cli("replay", results.folder, game, "--debug", "quitter", status=1)
     assert f"At move {line['forfeits'][0]['ply'] + 1}, the record says" in debugged.stdout
@@ -105,7 +106,7 @@ def test_an_offender_is_last_with_the_worst_score_and_its_stand_ins_moves_are_no
 def test_the_games_are_the_same_with_one_worker_and_after_a_late_entry(results, capsys):
     home = results.folder.parent
     quitter = {"strategy": str(home / "quitter.py"), "name": "quitter"}
-    small = arena.run(tournament(quitter, *randoms(2), game=KUHN, games_per_pair=7))
+    small = arena.run(tournament(quitter, *randoms(2), game=KUHN, games_per_pair=7), workers=1)
     again = arena.run(home / "t.toml", reuse=small.folder, workers=1, out="again")
     messages = capsys.readouterr().err
     assert "Copied 7 games" in messages
@@ -115,7 +116,7 @@ def test_the_games_are_the_same_with_one_worker_and_after_a_late_entry(results, 
 
 def test_eight_seats_fit_the_terminal():
     file = write(tournament(*randoms(8), game="openspiel:kuhn_poker(players=8)", games_per_pair=8))
-    text = cli("run", file, "--isolation", "none").stdout
+    text = invoke("run", file, "--isolation", "none", "--workers", 1).stdout
     assert max(map(len, text.splitlines())) <= 80
     assert "eighth won" in text
     assert "games for each set of eight" in flat(text)
@@ -145,31 +146,29 @@ def test_what_cannot_be_seated_gets_one_message_and_writes_nothing(command, why)
     write(tournament(*randoms(2), game=KUHN), "two.toml")
     write(tournament(game=KUHN), "default.toml")
     write(tournament(*randoms(50), game="openspiel:kuhn_poker(players=8)"), "huge.toml")
-    write(tournament(rules=SMALL), "frogs.toml")
+    write(tournament(rules={"size": 4}), "frogs.toml")
     [message] = cli(*command, status=2).stderr.splitlines()
     assert why in message
     assert {path.suffix for path in Path().iterdir()} == {".toml"}
 
 
 def test_check_tries_every_seat_and_shows_the_position_of_a_forfeit():
-    text = cli("check", "random", "--game", KUHN, "--strict").stdout
+    text = invoke("check", "random", "--game", KUHN, "--strict").stdout
     assert "plays legal moves as first, as second and as third" in text
     strategy("late", move="assert view.seat < 2")
-    text = flat(cli("check", "late.py", "--game", KUHN, status=1).stdout)
+    text = flat(invoke("check", "late.py", "--game", KUHN, status=1).stdout)
     assert "The position before move 3, as third saw it" in text
     assert "--game 'openspiel:kuhn_poker(players=3)'" in text
     [saved] = Path("results").iterdir()
     assert arena.load(saved).is_complete
-    assert (
-        "12 games will take"
-        in cli("check", write(tournament(*randoms(3), game=KUHN, games_per_pair=12))).stdout
-    )
+    quick = tournament(*randoms(3), game=KUHN, games_per_pair=12, isolation="none", workers=1)
+    assert "12 games will take" in invoke("check", write(quick)).stdout
 
 
 def test_a_person_plays_on_against_a_stand_in():
     strategy("late", move="assert view.seat < 2")
     options = "--game", KUHN, "--as", "second", "--seed", 1
-    text = flat(cli("play", "late.py", *options, input="1\n").stdout)
+    text = flat(invoke("play", "late.py", *options, input="1\n").stdout)
     assert "Bot (first) 0, you (second) 0, Bot (2) (third) 0" in text
     assert "Bot (2) raised AssertionError. A stand-in plays on." in text
     assert text.endswith("Bot wins.")

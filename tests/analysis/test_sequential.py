@@ -1,3 +1,4 @@
+from functools import cache
 from math import isfinite
 from random import Random
 
@@ -47,6 +48,11 @@ def test_the_ratio_equals_a_brute_force_search(counts):
     assert arena.sprt(*counts, -80, 150).llr == pytest.approx(best(150) - best(-80), abs=1e-5)
 
 
+@cache  # The simulated matches pass through the same counts again and again.
+def verdict_after(wins, draws, losses):
+    return arena.sprt(wins, draws, losses, elo0=0, elo1=60).verdict
+
+
 @pytest.mark.parametrize(
     ("elo", "wrong", "drawn"), [(0, "H1", 0), (60, "H0", 0), (0, "H1", 0.4), (60, "H0", 0.4)]
 )
@@ -56,7 +62,7 @@ def test_error_rates_are_near_alpha_and_beta(elo, wrong, drawn):
     verdicts = []
     for _ in range(500):
         counts = [0, 0, 0]
-        while not (verdict := arena.sprt(*counts, elo0=0, elo1=60).verdict):
+        while not (verdict := verdict_after(*counts)):
             luck = rng.random()
             counts[(luck > mean - drawn / 2) + (luck > mean + drawn / 2)] += 1
         verdicts.append(verdict)

@@ -7,6 +7,7 @@ import pytest
 
 import arena
 from driving import SMALL, cli, flat, tournament, write
+from in_process import invoke
 
 pytestmark = pytest.mark.slow
 
@@ -30,16 +31,16 @@ def test_a_duel_ends_with_a_verdict_and_saves_just_the_games_that_it_counted():
 
 
 def test_a_saved_duel_is_reported_as_a_duel_and_is_not_resumed_as_a_round_robin():
-    config = tournament("deducer", "random", rules=SMALL, games_per_pair=99)
+    config = tournament("deducer", "random", rules=SMALL, games_per_pair=99, workers=1)
     arena.duel("deducer", "random", config=config, seed=1, elo1=100, max_games=99, out="run")
-    for text in (flat(cli("report", "run").stdout), Path("run/report.html").read_text()):
+    for text in (flat(invoke("report", "run").stdout), Path("run/report.html").read_text()):
         assert "deducer is stronger than random" in text
         assert "a lead of 100 Elo or more" in text
         assert "Log-likelihood ratio +" in text
 
     with closing(sqlite3.connect("run/games.sqlite")) as store:
         store.executescript("DELETE FROM plays WHERE id > 3; DELETE FROM games WHERE id > 3")
-    assert "The duel is undecided so far, after 3 games." in cli("report", "run").stdout
+    assert "The duel is undecided so far, after 3 games." in invoke("report", "run").stdout
     with pytest.raises(ValueError, match="format changed from duel to round_robin"):
         arena.run(config, resume="run")
     assert arena.run(config, reuse="run").games[:3].equals(arena.load("run").games)
@@ -67,13 +68,13 @@ class Uneven:
 
 
 def test_the_command_speaks_plainly():
-    config = write(tournament(rules=SMALL))
+    config = write(tournament(rules=SMALL, isolation="none", workers=1))
     stronger = flat(cli("duel", "deducer", "random", "--config", config, "--seed", 1).stdout)
     assert "deducer is stronger than random" in stronger
     assert "The files are in results/duel-" in stronger
     assert (
         "random is weaker than"
-        in cli("duel", "random", "deducer", "--config", config, "--seed", 1).stdout
+        in invoke("duel", "random", "deducer", "--config", config, "--seed", 1).stdout
     )
-    assert "undecided after 6 games" in cli("duel", "random", "random", "--max-games", 6).stdout
-    assert "elo0 must be less" in cli("duel", "random", "random", "--elo1", -5, status=2).stderr
+    assert "undecided after 6 games" in invoke("duel", "random", "random", "--max-games", 6).stdout
+    assert "elo0 must be less" in invoke("duel", "random", "random", "--elo1", -5, status=2).stderr

@@ -10,6 +10,7 @@ import pytest
 
 import arena
 from driving import ARENA, BOTS, cli, eventually, log, play, program, tournament, write
+from in_process import invoke
 
 pytestmark = pytest.mark.slow
 
@@ -17,7 +18,7 @@ pytestmark = pytest.mark.slow
 @pytest.fixture
 def run():
     shutil.copy(BOTS / "harmless/uses_globals.py", "bot.py")
-    return arena.run(write(tournament("bot.py", "deducer")), out="run")
+    return arena.run(write(tournament("bot.py", "deducer")), out="run", workers=1)
 
 
 def edit(old, new):
@@ -32,8 +33,8 @@ def test_a_piped_replay_is_the_whole_game_without_color(run):
     assert " b " in whole
     assert " b " not in as_red
     assert " r " in as_red
-    assert "no game 3" in cli("replay", "run", 3, status=2).stderr
-    assert 'Did you mean "blue"' in cli("replay", "run", 1, "--as", "bleu", status=2).stderr
+    assert "no game 3" in invoke("replay", "run", 3, status=2).stderr
+    assert 'Did you mean "blue"' in invoke("replay", "run", 1, "--as", "bleu", status=2).stderr
 
 
 def test_on_a_terminal_it_steps_by_key(run):

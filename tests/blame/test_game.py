@@ -7,6 +7,7 @@ import pytest
 
 import arena
 from driving import cli, code_blocks, forfeits, require_sandbox, strategy, tournament, write
+from in_process import invoke
 
 pytestmark = pytest.mark.slow
 
@@ -90,7 +91,7 @@ def test_numpys_numbers_are_converted(matches):
     results = arena.run("t.toml", out="run")
     assert list(results.games.score_1 + results.games.score_2) == [1, 1]
     assert results.moves().score_1.dtype == "int64"
-    first = json.loads(cli("export", "run").stdout.splitlines()[0])
+    first = json.loads(invoke("export", "run").stdout.splitlines()[0])
     assert (sorted(first["scores"]), type(first["setup"])) == ([0, 1], int)
 
 
@@ -104,13 +105,13 @@ def test_a_picture_that_raises_names_the_game_and_costs_only_the_page(matches):
         ["play", "random", "--config", "t.toml"],
         ["check", "bot.py", "--config", "t.toml"],
     ]:
-        assert "The game matches" in cli(*command, status=1, input="").stderr.splitlines()[0]
+        assert "The game matches" in invoke(*command, status=1, input="").stderr.splitlines()[0]
     assert len(Path("run/games.csv").read_text().splitlines()) == 3
 
 
 def test_play_names_the_game_whose_observer_fails_for_the_strategy(matches):
     matches(OBSERVER + "def observe(self, news): 1 / 0")
-    done = cli("play", "random", "--as", "second", "--config", "t.toml", status=1, input="")
+    done = invoke("play", "random", "--as", "second", "--config", "t.toml", status=1, input="")
     assert "The game matches" in done.stderr
     assert "You win" not in done.stdout
 

@@ -12,6 +12,7 @@ import pytest
 
 import arena
 from driving import BOTS, SMALL, cli, play, tournament, wheel, with_small_disk, write
+from in_process import invoke
 
 pytestmark = pytest.mark.slow
 
@@ -65,14 +66,14 @@ def kill_uv(path):
 def test_while_the_index_is_down_the_run_exits_1_and_afterward_it_succeeds(index):
     submit("needy", requires=["helper"])
     players = {"package": "class/*.whl"}, "random", "scatter"
-    command = ["run", write(tournament(*players, rules=SMALL)), "--out", "run"]
+    command = ["run", write(tournament(*players, rules=SMALL, workers=1)), "--out", "run"]
     index.trouble = lambda path: 503
     errors = cli(*command, status=1).stderr
     assert "503 Service Unavailable" in errors
     assert "nobody is excluded" in errors
     assert not Path("run").exists()
     index.trouble = lambda path: None
-    cli(*command)
+    invoke(*command)
     assert list(arena.load("run").players.status) == ["played"] * 3
 
 
@@ -137,7 +138,7 @@ def test_a_build_that_fails_is_excluded_whatever_it_prints_unless_it_was_killed(
 
 def test_while_the_disk_is_full_the_run_exits_1_and_afterward_it_succeeds():
     submit("large", {"weights.bin": os.urandom(3 * 2**20)})
-    write(tournament({"package": "class/*.whl"}, "random", "scatter", rules=SMALL))
+    write(tournament({"package": "class/*.whl"}, "random", "scatter", rules=SMALL, workers=1))
     command = 'arena run t.toml --out run >/dev/null; echo "status $?"'
     script = f"head -c 25m /dev/zero >disk/filler; {command}; rm disk/filler; {command}"
     output = with_small_disk(30, script, XDG_CACHE_HOME=str(Path("disk").resolve()))

@@ -66,7 +66,10 @@ def test_a_strategy_that_feigns_trouble_forfeits(isolation):
         "raise MemoryError",
     ]
     players = [strategy(f"p{number}", move=trick) for number, trick in enumerate(tricks)]
-    results = play(*players, games=1, isolation=isolation)
+    # The first trick ends a game, so a game between two of them would show nothing more.
+    baseline = {"strategy": "random", "baseline": True}
+    document = tournament(*players, baseline, format="gauntlet", games_per_pair=1, rules=SMALL)
+    results = arena.run(document, isolation=isolation, workers=1)
     games = results.player_games.query("opponent == 'random'")
     assert (len(games), games.forfeited.all()) == (len(tricks), True)
     assert "p0 crashed (Killed)" in forfeits(results)

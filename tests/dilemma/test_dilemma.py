@@ -9,6 +9,7 @@ from arena.dilemma import Rules, View
 from arena.plugins.games import find_game, providers
 from arena_strategies.dilemma import Cooperator, Defector, Grudger, Pavlov, TitForTat
 from driving import ROOT, cli, code_blocks, flat, strategy, tournament, write
+from in_process import invoke
 
 GAME = "prisoners_dilemma"
 TWINS = ["tit_for_tat", "tit_for_tat 2"]
@@ -36,7 +37,7 @@ def test_it_gives_the_figures_of_the_axelrod_librarys_example():
     assert totals.to_dict() == {"cooperator": 60, "defector": 78, "tit_for_tat": 69, "grudger": 69}
     assert list(results.standings.wins) == [3, 0, 0, 0]
     assert list(results.standings.place) == [1, 2, 2, 4]
-    assert "Some players met only once" in flat(cli("report").stdout)
+    assert "Some players met only once" in flat(invoke("report").stdout)
 
 
 @pytest.mark.slow
@@ -47,7 +48,7 @@ def test_the_defector_is_last_by_score_and_first_by_wins():
     assert totals == pytest.approx({"defector": 408, "tit_for_tat": 799, "grudger": 799})
     assert by_player(results, "place") == {"defector": 3, "tit_for_tat": 1, "grudger": 1}
     assert by_player(results, "mean_score_low") == by_player(results, "mean_score_high")
-    text = flat(cli("report", results.folder).stdout)
+    text = flat(invoke("report", results.folder).stdout)
     assert "grudger and tit_for_tat share first place. No score varied" in text
     assert "3 defector 204.0 204.0 to 204.0 4 0 0" in text
     assert "~" not in text
@@ -57,7 +58,10 @@ def test_the_defector_is_last_by_score_and_first_by_wins():
 @pytest.mark.slow
 def test_the_example_file_runs_and_its_verdict_is_on_scores():
     shutil.copy(ROOT / "dilemma.toml", ".")
-    text = flat(cli("run", "dilemma.toml", "--out", "run").stdout)
+    # The sandbox takes several times as long, so it plays only the first round.
+    text = flat(cli("run", "dilemma.toml", "--out", "run", "--isolation", "none").stdout)
+    first_round = arena.run("dilemma.toml", games_per_pair=1, workers=1).games
+    assert first_round.equals(arena.load("run").games[:21])
     table = arena.load("run").standings
     assert (len(table), table.forfeits.sum()) == (7, 0)
     assert table.mean_score.is_monotonic_decreasing
@@ -157,7 +161,7 @@ def test_only_the_forfeited_games_are_played_again_for_another_ranking(capsys):
 
 @pytest.mark.slow
 def test_a_duel_says_that_its_verdict_is_not_the_games_ranking():
-    text = flat(cli("duel", "defector", "grudger", "--game", GAME, "--elo1", 200).stdout)
+    text = flat(invoke("duel", "defector", "grudger", "--game", GAME, "--elo1", 200).stdout)
     assert "defector is stronger than grudger" in text
     assert "prisoners_dilemma is ranked by mean score" in text
 
@@ -188,4 +192,4 @@ def test_the_intervals_and_the_headline_hold_at_any_scale_of_scores():
     widths = [list(table.mean_score_high - table.mean_score) for table in (plain, shifted)]
     assert widths[1] == pytest.approx(widths[0])
     assert min(widths[0]) > 1
-    assert f"a mean score of {tiny.mean_score[0]:.4g}," in flat(cli("report").stdout)
+    assert f"a mean score of {tiny.mean_score[0]:.4g}," in flat(invoke("report").stdout)

@@ -4,6 +4,7 @@ import pytest
 
 import arena
 from driving import BOTS, SMALL, cli, flat, tournament, write
+from in_process import invoke
 
 pytestmark = pytest.mark.slow
 
@@ -12,7 +13,7 @@ EXPLODES = "import pathlib\npathlib.Path({!r}).touch()\nraise SystemExit"
 
 
 def names(document, **options):
-    return sorted(arena.run(document, **options).players.player)
+    return sorted(arena.run(document, workers=1, **options).players.player)
 
 
 def test_the_default_field_is_all_that_play_the_game(install):
@@ -24,7 +25,7 @@ def test_the_default_field_is_all_that_play_the_game(install):
     field = names(document, out="run")
     assert {"mine", "random", "scatter", "deducer", "bayes", "champion"} <= set(field)
     assert "chess" not in field
-    assert arena.run(document, resume="run").is_complete
+    assert arena.run(document, resume="run", workers=1).is_complete
 
 
 def test_two_packages_with_one_strategy_name_are_told_apart(install):
@@ -59,7 +60,7 @@ def test_damaged_metadata_of_another_package_has_no_effect(install):
 
 
 def test_games_of_another_version_of_the_plugin_are_not_mixed_in(pig, install):
-    document = tournament("random", {"strategy": "random", "name": "other"}, game="pig")
+    document = tournament("random", {"strategy": "random", "name": "other"}, game="pig", workers=1)
     arena.run(document, out="run")
     about = install("other", {}, {}) / "pig_game-1.0.dist-info/METADATA"
     about.write_text(about.read_text().replace("Version: 1.0", "Version: 1.1"))
@@ -71,7 +72,7 @@ def test_the_referee_does_not_import_an_entered_strategy(install):
     import sys
 
     install("deep", {"deep/__init__.py": "", "deep/er.py": PLAIN}, {"deep": "deep.er:Bot"})
-    assert arena.run(tournament("deep", "random")).is_complete
+    assert arena.run(tournament("deep", "random"), workers=1).is_complete
     assert "deep" not in sys.modules
 
 
@@ -80,7 +81,8 @@ def test_a_file_names_its_class_and_may_be_called_like_a_library():
     Path("child.py").write_text(
         "from arena_strategies.scatter import Scatter\nclass Child(Scatter): ..."
     )
-    assert list(arena.run(tournament("random.py", "child.py")).standings.forfeits) == [0, 0]
+    results = arena.run(tournament("random.py", "child.py"), workers=1)
+    assert list(results.standings.forfeits) == [0, 0]
     assert names(tournament("random.py", "child.py", "scatter")) == ["Bot", "Child", "scatter"]
 
 
@@ -95,7 +97,7 @@ def test_a_file_with_several_strategies_or_a_wrong_class_is_refused():
 @pytest.mark.parametrize(("code", "why"), [("class (", "SyntaxError"), ("", "defines no class")])
 def test_a_file_with_no_strategy_is_excluded(code, why):
     Path("bad.py").write_text(code)
-    players = arena.run(tournament("bad.py", "random", "scatter")).players
+    players = arena.run(tournament("bad.py", "random", "scatter"), workers=1).players
     assert why in players.set_index("player").reason["bad"]
 
 
@@ -139,7 +141,7 @@ def test_hooks_hear_of_stored_games_and_written_reports(install):
 def test_a_hook_that_raises_stops_the_run_and_is_named(install):
     install("notify", {"notify.py": HOOKS}, {"web": "notify"}, group="arena.plugins")
     Path("fail").touch()
-    errors = cli("run", write(tournament("random", "scatter")), "--out", "run", status=1).stderr
+    errors = invoke("run", write(tournament("random", "scatter")), "--out", "run", status=1).stderr
     assert (
         "The plugin notify/web failed in arena_game_finished: RuntimeError: the webhook" in errors
     )
@@ -162,8 +164,8 @@ def test_help_loads_no_plugin_and_no_pandas(install, monkeypatch):
 )
 def test_a_bug_in_the_game_stops_the_run_and_blames_no_player(pig, bug, error):
     players = "random", {"strategy": "random", "name": "other"}
-    document = tournament(*players, game="pig", games_per_pair=50, rules={"bug": bug})
-    errors = cli("run", write(document), "--out", "run", status=1).stderr
+    document = tournament(*players, game="pig", games_per_pair=50, rules={"bug": bug}, workers=1)
+    errors = invoke("run", write(document), "--out", "run", status=1).stderr
     assert "plugin module pig" in errors
     assert error in errors
     assert arena.load("run").standings.forfeits.sum() == 0

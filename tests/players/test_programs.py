@@ -15,6 +15,7 @@ from arena.players.player import PlayerSpec
 from arena.players.resolve import resolve
 from arena.referee.conditions import Limits
 from driving import SHELL_BOT, cli, forfeits, play, require_sandbox, submission, tournament, write
+from in_process import invoke
 
 
 def entered(spec, hidden=()):
@@ -76,7 +77,14 @@ def test_an_installed_strategy_goes_before_a_folder_of_its_name():
 
 
 def test_a_folders_copy_has_its_content_and_no_secret():
-    secrets = ["results/notes", "old/games.sqlite", "old/run.json", ".git/HEAD", "cup.toml"]
+    secrets = [
+        "env/pyvenv.cfg",
+        "env/lib",
+        "old/games.sqlite",
+        "old/run.json",
+        ".git/HEAD",
+        "cup.toml",
+    ]
     submission("team", dict.fromkeys([*secrets, "data/results/net"], "x"))
     Path("outside").write_text("x")
     links = {"out": "../outside", "seed": "old/run.json", "up": "..", "inner": "bot.sh"}
@@ -87,7 +95,7 @@ def test_a_folders_copy_has_its_content_and_no_secret():
     assert copied(player) == ["bot.sh", "bot.toml", "data/results/net", "inner"]
 
     shutil.move("team", "moved")
-    Path("moved/results/notes").write_text("changed")
+    Path("moved/env/lib").write_text("changed")
     Path("moved/cup.toml").unlink()
     assert entered("moved").code_hash == player.code_hash
     Path("moved/data/results/net").write_text("changed")
@@ -165,7 +173,7 @@ def test_only_a_changed_program_plays_again_under_reuse(capsys):
 def test_an_author_checks_plays_and_debugs_from_inside_the_folder(monkeypatch):
     stray = SHELL_BOT.replace('move="$first $second"', 'move="$first Z9"')
     monkeypatch.chdir(submission("team", {"bot.sh": stray}))
-    output = cli("check", "bot.toml", "--seed", 1, status=1).stdout
+    output = invoke("check", "bot.toml", "--seed", 1, status=1).stdout
     assert "  arena 2 shoot Z9\n" in output
     debug = output.partition("To debug it, run: arena ")[2].splitlines()[0].split()
     assert "it plays shoot Z9, which is illegal" in cli(*debug, status=1).stdout
@@ -175,4 +183,4 @@ def test_an_author_checks_plays_and_debugs_from_inside_the_folder(monkeypatch):
     with Path("../input.txt").open() as recorded:
         answers = subprocess.check_output(["sh", "bot.sh"], stdin=recorded, text=True)
     assert re.fullmatch(r"arena 1 ready\narena 2 shoot A\d\narena 3 ready\n", answers)
-    assert "team: shoot A" in cli("play", ".", "--as", "blue", "--seed", 1, input="quit").stdout
+    assert "team: shoot A" in invoke("play", ".", "--as", "blue", "--seed", 1, input="quit").stdout

@@ -13,7 +13,13 @@ from driving import ROOT, forfeits, play, strategy, wheel
 
 pytestmark = pytest.mark.slow
 
-NEW_PROCESS = "os._exit(0)"  # In `game_over`, so that each game imports the code again.
+# In `game_over`, so that the code is imported again after every fourth game. At most 20 games are
+# handed out before the first is stored, so game 21 has a new process that starts after the change.
+NEW_PROCESS = """
+Bot.games = getattr(Bot, "games", 0) + 1
+if Bot.games == 4:
+    os._exit(0)
+"""
 
 
 @pytest.fixture
@@ -83,7 +89,7 @@ def test_a_new_link_a_log_and_an_editors_file_are_no_change(after_game_1):
     for name in ("a.txt", "debug.log"):
         Path("data", name).touch()
     after_game_1("os.system('ln data/a.txt backup; date >data/debug.log; touch data/.a.swp')")
-    assert play({"strategy": "scatter", "files": ["data"]}, games=400).is_complete
+    assert play({"strategy": "scatter", "files": ["data"]}, games=24).is_complete
 
 
 @pytest.mark.parametrize("gone", ["arena", "arena/*/installed/*/helper/late.py"])

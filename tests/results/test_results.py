@@ -8,6 +8,7 @@ import pytest
 
 import arena
 from driving import ROOT, SMALL, bot, cli, tournament
+from in_process import invoke
 
 NAMES = {"NA": "deducer", "None": "scatter", "007": "random"}
 COLUMNS = {
@@ -104,9 +105,9 @@ def test_a_draw_reaches_every_table_and_file(results):
     assert (draws.score_1 == draws.score_2).all()
     assert results.seats.set_index("outcome").games["draw"] == len(draws)
     assert results.standings.draws.sum() == results.pairs.draws.sum() == 2 * len(draws)
-    exported = map(json.loads, cli("export", results.folder).stdout.splitlines())
+    exported = map(json.loads, invoke("export", results.folder).stdout.splitlines())
     assert [game["game"] for game in exported if game["winner"] is None] == list(draws.game)
-    shown = cli("report", results.folder).stdout
+    shown = invoke("report", results.folder).stdout
     assert ["draw", str(len(draws))] in [line.split()[:2] for line in shown.splitlines()]
 
 
@@ -118,8 +119,8 @@ def test_equal_players_share_a_place():
         "deducer",
         rules={"max_moves": 1, "hit_penalty": 0, "miss_penalty": 0, "guess_reward": 0},
     )
-    assert list(arena.run(document).standings.place) == [1, 1, 1]
-    assert "deducer, random and scatter share first place" in cli("report").stdout
+    assert list(arena.run(document, workers=1).standings.place) == [1, 1, 1]
+    assert "deducer, random and scatter share first place" in invoke("report").stdout
 
 
 def test_moves_and_setups_are_tidy(results):
@@ -147,14 +148,14 @@ def test_moves_and_setups_are_tidy(results):
 
 @pytest.mark.slow
 def test_export_writes_the_moves(results):
-    cli("export", results.folder, "--format", "csv", "--output", "moves.csv")
+    invoke("export", results.folder, "--format", "csv", "--output", "moves.csv")
     moves = results.moves()
     read = pd.read_csv("moves.csv", dtype=dict(moves.dtypes), keep_default_na=False, na_values=[""])
     pd.testing.assert_frame_equal(read, moves)
-    first = json.loads(cli("export", results.folder, "--format", "jsonl").stdout.splitlines()[0])
+    first = json.loads(invoke("export", results.folder, "--format", "jsonl").stdout.splitlines()[0])
     assert list(first) == ["game", "players", "setup", "moves", "scores", "winner", "termination"]
     assert first["moves"] == list(results.moves([1]).move)
-    cli("export", results.folder, "--output", results.folder / "games.sqlite", status=2)
+    invoke("export", results.folder, "--output", results.folder / "games.sqlite", status=2)
 
 
 def test_results_show_their_standings_in_a_notebook(results):
@@ -168,7 +169,7 @@ def test_a_run_with_no_games_yet_opens(results):
     sqlite3.connect("run/games.sqlite").executescript("DELETE FROM plays; DELETE FROM games")
     empty = arena.load("run")
     assert (len(empty.games), len(empty.moves()), list(empty.standings.games)) == (0, 0, [0] * 4)
-    assert "No game has been played" in cli("report", "run").stdout
+    assert "No game has been played" in invoke("report", "run").stdout
 
 
 @pytest.mark.slow
@@ -229,7 +230,7 @@ def test_a_store_of_format_1_opens_whole():
 def test_the_example_replays_but_is_never_the_newest_run():
     shutil.copytree(ROOT / "results/example", "results/example")
     assert "wins" in cli("replay", "results/example", 1).stdout
-    assert "There is no run under results/" in cli("report", status=2).stderr
-    arena.run(tournament("random", "scatter", rules=SMALL))
+    assert "There is no run under results/" in invoke("report", status=2).stderr
+    arena.run(tournament("random", "scatter", rules=SMALL), workers=1)
     Path("results/example/games.sqlite").touch()
-    assert len(cli("export").stdout.splitlines()) == 2
+    assert len(invoke("export").stdout.splitlines()) == 2

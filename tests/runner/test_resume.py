@@ -31,12 +31,13 @@ from driving import (
     tournament,
     write,
 )
+from in_process import invoke
 
 pytestmark = pytest.mark.slow
 
-PACED = bot("harmless/ponders", params={"idle": 0.004})
+PACED = bot("harmless/paced", params={"idle": 0.004})
 DOCUMENT = tournament(PACED, "scatter", "random", games_per_pair=40, rules=SMALL, workers=2)
-QUICK = {**DOCUMENT, "players": [bot("harmless/ponders"), "scatter", "random"]}
+QUICK = {**DOCUMENT, "players": [bot("harmless/paced"), "scatter", "random"]}
 
 
 @pytest.fixture(scope="module")
@@ -57,7 +58,8 @@ def playing(*arguments, **options):
 
 
 def finish():
-    cli("run", "t.toml", "--resume", "run")
+    Path("hurry").touch()
+    arena.run("t.toml", resume="run")
     assert json.loads(Path("run/run.json").read_text())["status"] == "complete"
     return Path("run/games.csv").read_bytes()
 
@@ -101,6 +103,7 @@ def test_a_signal_even_twice_leaves_reports_and_a_command_to_resume(number, undi
     assert json.loads(Path("run/run.json").read_text())["status"] == "incomplete"
     assert "incomplete" in Path("run/report.html").read_text()
     assert len(Path("run/games.csv").read_text().splitlines()) == stored() + 1
+    Path("hurry").touch()
     cli(*shlex.split(errors.partition("run: arena ")[2]))
     assert Path("run/games.csv").read_bytes() == undisturbed
 
@@ -155,7 +158,7 @@ def test_a_killed_worker_stops_the_run_and_nobody_forfeits(undisturbed):
 
 
 def test_a_suspension_forfeits_nobody():
-    sleeper = bot("harmless/ponders", params={"idle": 0.3})
+    sleeper = bot("harmless/paced", params={"idle": 0.3})
     document = tournament(sleeper, "scatter", rules=SMALL, limits={"move_seconds": 0.05})
     process = start("run", write(document), "--out", "run")
     eventually(Path("run/run.json").exists)
@@ -163,6 +166,7 @@ def test_a_suspension_forfeits_nobody():
     everyone = [*family(process), process]
     for member in everyone:
         member.send_signal(signal.SIGSTOP)
+    Path("hurry").touch()
     time.sleep(4)  # The wall clock allows 2.2 seconds.
     for member in everyone:
         member.send_signal(signal.SIGCONT)
@@ -183,7 +187,7 @@ def test_when_no_more_can_be_written_the_stored_games_survive(undisturbed):
 
 def test_a_folder_that_cannot_be_made_is_one_message():
     Path("results").touch()
-    assert "results cannot be written" in cli("run", write(DOCUMENT), status=1).stderr
+    assert "results cannot be written" in invoke("run", write(DOCUMENT), status=1).stderr
 
 
 def test_a_running_run_can_be_read_but_not_resumed():
@@ -195,7 +199,7 @@ def test_a_running_run_can_be_read_but_not_resumed():
         eventually(stored)
         early = arena.load("run")
         count = early.seats.games.sum()
-        assert "still going" in cli("run", "t.toml", "--resume", "run", status=1).stderr
+        assert "still going" in invoke("run", "t.toml", "--resume", "run", status=1).stderr
         eventually(lambda: stored() > count)
         assert (len(early.games), early.is_complete) == (count, False)
     finally:
@@ -204,7 +208,7 @@ def test_a_running_run_can_be_read_but_not_resumed():
 
 
 def test_resuming_a_finished_run_plays_nothing_and_remembers_its_options():
-    document = {"players": ["random", "scatter"]}
+    document = {"players": ["random", "scatter"], "tournament": {"workers": 1}}
     arena.run(document, out="run", games_per_pair=3)
     reports = ["games.csv", "timing.csv", "run.json", "report.html"]
     before = [Path("run", name).read_bytes() for name in reports]
@@ -222,7 +226,7 @@ class TestReuse:
     @staticmethod
     def field(names, **settings):
         players = [{"strategy": f"{name}.py", "name": name} for name in names]
-        return {"players": players, "tournament": {"games_per_pair": 4, **settings}}
+        return {"players": players, "tournament": {"games_per_pair": 4, "workers": 1, **settings}}
 
     @staticmethod
     def deals(results, one, two):
@@ -237,7 +241,7 @@ class TestReuse:
         self.resubmit("b")
         document = self.field("abd", games_per_pair=6, seed=5) | {"rules": {"size": 9}}
         document["players"][0]["params"] = {"busy": 0}
-        errors = cli("run", write(document), "--resume", "first", status=2).stderr
+        errors = invoke("run", write(document), "--resume", "first", status=2).stderr
         for change in [
             *(
                 "the seed has changed",
@@ -281,8 +285,8 @@ class TestReuse:
         file = write(self.field("abc"))
         arena.run(file, out="second", isolation="none", games_per_pair=2)
         self.resubmit("c")
-        advice = cli("run", file, "--resume", "second", status=2).stderr.rpartition(", use ")[2]
-        assert "Copied 2 games" in cli("run", file, *shlex.split(advice)).stderr
+        advice = invoke("run", file, "--resume", "second", status=2).stderr.rpartition(", use ")[2]
+        assert "Copied 2 games" in invoke("run", file, *shlex.split(advice)).stderr
 
     def test_no_game_is_reused_under_other_rules(self, capsys):
         second = arena.run(self.field("abc") | {"rules": SMALL}, reuse="first")
@@ -319,7 +323,7 @@ def test_a_large_run_says_at_once_that_it_is_stopping_and_its_command_can_be_pas
 
 @pytest.mark.slow
 def test_a_default_field_resumes_although_an_upgrade_has_added_built_ins():
-    document = tournament(games_per_pair=1, rules={"size": 4, "frogs": 2}, isolation="none")
+    document = tournament(games_per_pair=1, rules=SMALL, isolation="none", workers=1)
     spec = SavedRun(arena.run(document, out="run").folder).spec
     released = {name: revision for name, revision in spec.revisions.items() if name in spec.names}
     store.create(Path("run"), replace(spec, revisions=released))

@@ -24,12 +24,12 @@ def test_games_csv_is_the_same_for_any_workers_and_isolation():
     ways = [("none", 1), ("none", 2), ("process", 1), ("process", 2), ("sandbox", 2)]
     files = {games_csv(arena.run(document, isolation=level, workers=n)) for level, n in ways}
     assert len(files) == 1
-    assert games_csv(arena.run(document, seed=2)) not in files
+    assert games_csv(arena.run(document, seed=2, isolation="none", workers=1)) not in files
 
 
 def test_a_new_player_changes_no_other_pairs_games():
-    before = arena.run(tournament("random", "scatter", games_per_pair=6)).games
-    after = arena.run(tournament(*FIELD, games_per_pair=6)).games
+    before = arena.run(tournament("random", "scatter", games_per_pair=6), workers=1).games
+    after = arena.run(tournament(*FIELD, games_per_pair=6), workers=1).games
     kept = after.query("player_1 != 'deducer' and player_2 != 'deducer'")
     assert kept.drop(columns="game").to_csv(index=False) == before.drop(columns="game").to_csv(
         index=False
@@ -50,12 +50,15 @@ def test_games_are_numbered_round_by_round_with_alternating_colors_and_new_deals
 
 
 def test_deducer_wins_99_percent_against_the_rungs_below():
-    pairs = arena.run(tournament(*FIELD, games_per_pair=300, isolation="none")).pairs
-    assert (pairs.query("player == 'deducer'").win_rate >= 0.99).all()
+    players = "random", "scatter", {"strategy": "deducer", "baseline": True}
+    document = tournament(*players, format="gauntlet", games_per_pair=300, isolation="none")
+    pairs = arena.run(document).pairs.query("player == 'deducer'")
+    assert list(pairs.games) == [300, 300]
+    assert (pairs.win_rate >= 0.99).all()
 
 
 def test_the_default_seed_is_a_recorded_secret_that_repeats_the_run():
-    document = {"players": ["random", "scatter"], "tournament": {"games_per_pair": 2}}
+    document = {"players": ["random", "scatter"], "tournament": {"games_per_pair": 2, "workers": 1}}
     first, second = arena.run(document), arena.run(document)
     about = json.loads((first.folder / "run.json").read_text())
     assert (about["format"], about["status"], len(about["seed"])) == (2, "complete", 32)
@@ -83,14 +86,14 @@ def test_it_runs_in_a_script_with_no_main_guard_and_off_the_main_thread():
 
 
 def test_two_runs_at_once_get_two_folders():
-    file = write(tournament("random", "scatter"))
+    file = write(tournament("random", "scatter", workers=1))
     runs = [start("run", file) for _ in range(2)]
     assert [run.communicate() and run.returncode for run in runs] == [0, 0]
     assert len(list(Path("results").glob("t-*/games.csv"))) == 2
 
 
 def test_a_run_is_never_overwritten():
-    arena.run(tournament("random", "scatter"), out="run")
+    arena.run(tournament("random", "scatter"), out="run", workers=1)
     before = Path("run/games.sqlite").read_bytes()
     with pytest.raises(ValueError, match="never overwritten"):
         arena.run(tournament(*FIELD), out="run")
@@ -107,7 +110,7 @@ def test_odd_names_and_paths_work_from_another_folder():
     )
     players = [{"strategy": "grön bot.py", "name": name} for name in names]
     output = cli(
-        "run", write(tournament(*players, name="../up", rules=SMALL), home / "t.toml")
+        "run", write(tournament(*players, name="../up", rules=SMALL, workers=1), home / "t.toml")
     ).stdout
     [folder] = (home / "results").iterdir()
     assert all(name in output for name in names)

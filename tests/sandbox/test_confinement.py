@@ -197,7 +197,7 @@ class Bot:
 """
     files = {"nosy/__init__.py": code, "nosy/data.txt": "mine", "sibling.py": ""}
     checkout = install("nosy", files, {"nosy": "nosy:Bot"})
-    file = write(tournament("nosy", "scatter"), checkout / "t.toml")
+    file = write(tournament("nosy", "scatter", workers=1), checkout / "t.toml")
     assert "ValueError: players" in arena.run(file, isolation="process").games.detail[0]
     assert "PermissionError" in arena.run(file, isolation="sandbox").games.detail[0]
 
@@ -225,7 +225,7 @@ restrict_calls(_step(0x20, 0) + _step(0x15, 444, 0, 1) + _step(6, 0x50026) + _st
 from arena.__main__ import main
 main()
 """
-    program, file = [sys.executable, "-c", boot], write(tournament("random", "scatter"))
+    program, file = [sys.executable, "-c", boot], write(tournament("random", "scatter", workers=1))
     refused = cli("run", file, "--isolation", "sandbox", program=program, status=1)
     assert "the kernel offers no Landlock" in refused.stderr
     assert 'Using isolation "process"' in cli("run", file, "--out", "run", program=program).stderr

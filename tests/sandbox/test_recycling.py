@@ -156,6 +156,9 @@ def test_in_one_process_a_player_is_charged_for_its_own_pool():
 )
 def test_check_warns_of_a_leak(code, finding):
     strategy("bot", KEPT, init=code)
-    output = cli("check", "bot.py", "--config", write(tournament(rules=SMALL))).stdout
+    brief = after("from arena.checks import player; player._GAMES = 4")
+    output = cli(
+        "check", "bot.py", "--config", write(tournament(rules=SMALL)), program=brief
+    ).stdout
     [line] = [line for line in output.splitlines() if line.startswith("warning")]
     assert finding in line

@@ -11,6 +11,7 @@ import pytest
 import arena
 from arena.sandbox.cgroup import usable_cores
 from driving import BOTS, SMALL, bot, cli, flat, log, require_sandbox, tournament, write
+from in_process import invoke
 
 pytestmark = pytest.mark.slow
 
@@ -85,7 +86,7 @@ class TestOneTournamentWithThemAll:
         results, _ = zoo
         assert not results.player_games.query("player in @GOOD").forfeited.any()
         numbers = list(results.games.query("player_1 in @GOOD and player_2 in @GOOD").game)
-        alone = arena.run(tournament(*GOOD, games_per_pair=2))
+        alone = arena.run(tournament(*GOOD, games_per_pair=2), workers=1)
         assert list(results.moves(numbers).move) == list(alone.moves().move)
 
     @pytest.mark.parametrize(("name", "why"), [*UNFIT.items(), ("rejects", "takes no arguments")])
@@ -179,7 +180,8 @@ def test_printing_does_not_hold_back_the_wall_clock():
 
 
 def test_memory_is_watched_on_the_opponents_turn():
-    players = bot("faulty/swells_between_turns"), bot("harmless/ponders", params={"idle": 1.5})
+    waits = bot("harmless/ponders", name="waits", params={"idle": 1.5})  # By name, it is second.
+    players = bot("faulty/swells_between_turns"), waits
     document = tournament(
         *players, games_per_pair=1, limits={"memory_mb": 60}, rules={"max_moves": 4}
     )
@@ -230,6 +232,6 @@ def test_a_fault_in_game_over_is_logged_and_changes_no_result():
 
 
 def test_with_fewer_than_two_starters_nothing_is_played():
-    done = cli("run", write(tournament(bot("unfit/import_error"), "scatter")), status=1)
+    done = invoke("run", write(tournament(bot("unfit/import_error"), "scatter")), status=1)
     assert "import_error did not start: it raised ModuleNotFoundError" in done.stderr
     assert not Path("results").exists()

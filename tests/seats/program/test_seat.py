@@ -24,7 +24,6 @@ from arena.seats.program.seat import ProgramSeat
 from driving import (
     SHELL_BOT,
     SMALL,
-    cli,
     code_blocks,
     flat,
     forfeits,
@@ -36,6 +35,7 @@ from driving import (
     tournament,
     write,
 )
+from in_process import invoke
 
 pytestmark = pytest.mark.slow
 
@@ -173,7 +173,7 @@ def test_a_program_that_exits_after_each_game_is_started_again_and_told():
 def test_check_shows_the_exchange_and_the_fix():
     player = program("bot", start="sys.stdout.write(reply); continue")
     config = write(tournament(limits={"startup_seconds": 0.2}))
-    output = cli("check", shlex.join(player["command"]), "--config", config, status=1).stdout
+    output = invoke("check", shlex.join(player["command"]), "--config", config, status=1).stdout
     assert "FAIL    does not load: it gave no answer" in output
     assert "  arena→1→start\nThe last lines that Arena received:\n  arena 1 ready\n" in output
     assert "and flush standard output." in flat(output)
