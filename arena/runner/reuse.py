@@ -36,7 +36,10 @@ class Reuse:
             )
 
     def copy_stage(self, run: SavedRun) -> int:
-        """Copy those of the games that `run` needs next which are still valid, and count them."""
+        """Copy those of the games that `run` needs next which are still valid, and count them.
+
+        After a kill, `run` may have some of them already, with or without their logs.
+        """
         if self._changes:
             return 0
         numbering = run.spec.format.numbering(run.spec.names, run)
@@ -53,16 +56,15 @@ class Reuse:
         copied, players = 0, set[str]()
         while games := list(islice(wanted, _BATCH)):
             records = self._old.records_among(games)
-            added = self._recorder.store.add(
-                replace(record, game=number) for record in records if (number := new_number(record))
-            )
-            copied += len(added)
-            players.update(*(record.players for record in added))
+            valid = [replace(record, game=n) for record in records if (n := new_number(record))]
+            copied += len(self._recorder.store.add(valid))
+            players.update(*(record.players for record in valid))
             interrupts.check()
         self._copy_logs(players, new_number)
         self._copied += copied
         if not run.spec.format.has_stages:
-            self._listener.inform(f"{self._summary()}; {run.planned_games - copied:,} to play.")
+            left = run.planned_games - run.count - copied
+            self._listener.inform(f"{self._summary()}; {left:,} to play.")
         return copied
 
     def finish(self) -> None:
@@ -76,16 +78,16 @@ class Reuse:
         """Copy what the reused games left in these players' logs."""
         old, logs = self._old, self._recorder.logs
         old_logs = Logs(old.folder, [player.name for player in old.spec.players])
-        logged: dict[str, set[int]] = {}
+        logged: dict[str, set[int | None]] = {}
         for name in names:
-            entries = old_logs.read(name)
+            entries, present = old_logs.read(name), {entry.game for entry in logs.read(name)}
             records = old.records_among({entry.game for entry in entries if entry.game})
-            numbers = {record.game: new_number(record) for record in records}
-            logs.add(e._replace(game=n) for e in entries if (n := numbers.get(e.game or 0)))
-            logged[name] = set(numbers)
+            numbers = {r.game: n for r in records if (n := new_number(r)) and n not in present}
+            logs.add(e._replace(game=numbers[e.game]) for e in entries if e.game in numbers)
+            logged[name] = {*present, *numbers.values()}
             interrupts.check()
         for record in old.forfeited_records():  # The old log may be gone, or capped.
             for _, seat, termination, detail in record.forfeits:
                 name = record.players[seat]
-                if (number := new_number(record)) and record.game not in logged[name]:
+                if (number := new_number(record)) and number not in logged[name]:
                     logs.add([LogEntry(name, number, f"{termination}: {detail}", True)])
