@@ -11,6 +11,7 @@ from statistics import median
 import click
 
 from benchmarks import flat_loop, peers
+from benchmarks.large_class import class_seconds
 from benchmarks.large_field import scheduler_peak_mb
 from benchmarks.page import page_cost
 from benchmarks.runs import ARENA, command_seconds, measure, worker_moves_a_second
@@ -125,6 +126,14 @@ def large_field() -> Figures:
     yield "the scheduler's peak memory with 30, MB", "", many
 
 
+def large_class() -> Figures:
+    few, many = class_seconds(30), class_seconds(300)
+    yield "running and publishing 300 submissions ÷ 30", "≤ 15", sum(many) / sum(few)
+    yield "`arena run` alone, 300 ÷ 30", "", many.run / few.run
+    yield "`arena publish` alone, 300 ÷ 30", "", many.publish / few.publish
+    yield "running and publishing 300, s", "", sum(many)
+
+
 def swiss() -> Figures:
     planning, playing = last_round_seconds()
     yield "planning a Swiss round of 1,000 players ÷ playing it", "< 1", planning / playing
@@ -153,6 +162,7 @@ PARTS: dict[str, Callable[[], Figures]] = {
         start_up,
         cluster,
         large_field,
+        large_class,
         swiss,
         page,
     )
