@@ -1,10 +1,17 @@
 """A made-up class's submissions, as a learning platform delivers them."""
 
+import html
 import io
+import json
+import re
+import sqlite3
 import zipfile
+from contextlib import closing, suppress
 from pathlib import Path
 
-from driving import SHELL_BOT, package_files
+from arena.players.player import PlayerSpec
+from arena.players.submissions.entries import Intake, resolve_all
+from driving import SHELL_BOT, package_files, unpacked
 
 
 def code(name="Bot", top="", move="pass", base=""):
@@ -33,6 +40,41 @@ def lay_out(folder, files):
         (path := Path(folder, name)).parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
     return str(folder)
+
+
+def entered(path, earlier=()):
+    """Return the players of a folder or a zip file of submissions, by name. None is imported."""
+    players = resolve_all(PlayerSpec(submissions=str(path)), Path.cwd(), Intake(earlier=earlier))
+    return {player.name: player for player in players}
+
+
+def outcome(content, name="team.zip"):
+    """Return what plays in one submission, or else the reason why nothing does."""
+    content = zipped(content) if isinstance(content, dict) else content
+    [player] = entered(lay_out("class", {name: content})).values()
+    return player.exclusion.message if player.exclusion else player.submission.played
+
+
+def everything_in(path):
+    """Return the names and the contents of all files at a path as one text, with none packed."""
+    texts = []
+    for file in filter(Path.is_file, [path, *path.rglob("*")]):
+        texts += [str(file.relative_to(path)), file.read_bytes().decode(errors="replace")]
+        if file.suffix == ".html":
+            data = unpacked(texts[-1])
+            texts[-1] = html.unescape(re.sub(r'type="text/plain"[^>]*>[^<]*', "", texts[-1]))
+            texts.append(json.dumps(data, ensure_ascii=False))
+        elif file.suffix == ".sqlite":
+            with closing(sqlite3.connect(f"{file.resolve().as_uri()}?immutable=1", uri=True)) as db:
+                for (table,) in db.execute("SELECT name FROM sqlite_master WHERE type = 'table'"):
+                    texts += (_text(v) for row in db.execute(f"SELECT * FROM {table}") for v in row)
+    return "\n".join(texts)
+
+
+def _text(value):
+    with suppress(ValueError, TypeError):  # JSON may have escaped the accents.
+        return json.dumps(json.loads(value), ensure_ascii=False)
+    return str(value)
 
 
 def says(team):

@@ -11,10 +11,12 @@ import tomllib
 import venv
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 import arena
 from arena.config.settings import read_settings
+from classroom import class_files, zipped
 from driving import BOTS, ROOT, code_blocks, tournament, wheel, write
 
 PAGES = [
@@ -114,6 +116,24 @@ def test_the_readmes_strategy_plays_and_its_pandas_runs():
     commands = code_blocks("README.md", "sh")[-1].replace(".venv/bin/", "")
     assert "Hunter is stronger than scatter" in shell(commands, Path(sys.prefix))
     assert "champion" in shell(f"python - <<'END'\n{analysis}END", Path(sys.prefix))
+
+
+@pytest.mark.slow
+def test_running_a_class_leads_from_the_download_to_the_gradebook():
+    teams = "_700101_", "_700117_", "_700119_"
+    files = {name: file for name, file in class_files().items() if any(t in name for t in teams)}
+    Path("lab2.zip").write_bytes(zipped(files))
+    output = shell("".join(code_blocks("docs/class.md", "sh")), Path(sys.prefix))
+    assert "Some submissions have problems." in output
+    marks = pd.read_csv("gradebook.csv").set_index("id").mark
+    assert (marks[700101] >= 4, marks[700117], marks[700119]) == (True, 4, 0)
+    assert len(pd.read_csv("ladder/public/history.csv")) == 2
+    Path("lab2-results/feedback/Falling Fox").rename("my-feedback")
+    Path("bot.py").write_text(next(file for name, file in files.items() if "Fox" in name))
+    game = arena.load("my-feedback").games.game[0]
+    [debug] = code_blocks("docs/class.md", "console")
+    script = f"{debug.strip().replace('31', str(game))} 2>&1 || true"
+    assert "KeyError: 'rolled" in shell(script, Path(sys.prefix))
 
 
 @pytest.mark.slow

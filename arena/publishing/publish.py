@@ -63,7 +63,8 @@ def caveats(spec: RunSpec, anonymous: bool) -> Iterator[str]:
     if len(spec.conditions.seed) < SHORT_SEED:
         yield (
             "The run's seed is short, so it can be found from the published games by trying. It "
-            f"gives away all deals{', and who played them' * anonymous}. Leave seed out of the file."
+            f"gives away all deals{', and who played them' * anonymous}. Leave seed out of the "
+            "file."
         )
     if anonymous and spec.format.games_per_pair % len(spec.seats):
         yield (

@@ -18,7 +18,6 @@ MISTAKES = {
     "[tournament]\ngames = 4": 'Did you mean "games_per_pair"?',
     "[limits]\nmemory_mb = 2": "memory_mb must be a whole number from 32",
     'players = [{package = "bots/*.py"}]': "Patterns are for package",
-    'players = ["random", "."]': "is a folder",
     "[limits]\nincrement_seconds = 1": "so it goes with game_seconds",
     "[limits]\ngame_seconds = 0": "game_seconds must be a number of seconds above 0",
     "[limits]\ngame_seconds = 1\nincrement_seconds = -1": "must be a number of seconds from 0",

@@ -34,6 +34,7 @@ SPEC = RunSpec(
     versions={"python": "3"},
     options={"seed": "s"},
     revisions={"a": Revision("h {}", 17)},
+    pseudonym_key="k",
 )
 GAMES = [
     record(1, ("a", "b"), (7, -2), setup={"red": ["A1"]}, moves=("shoot A2", "guess B1")),

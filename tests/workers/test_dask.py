@@ -18,6 +18,7 @@ import pytest
 import arena
 from arena.workers.cluster import pool as dask_pool
 from arena.workers.cluster import set_up, shipment
+from classroom import code, lay_out, zipped
 from driving import (
     BOTS,
     ROOT,
@@ -98,9 +99,11 @@ def test_killing_a_worker_loses_and_doubles_no_game(dask):
     Path("bots").mkdir()
     shutil.copy(BOTS / "harmless/ponders.py", "bots")
     Path("bots/pause.txt").write_text("0.005")
+    hurry = Path("hurry").resolve()
     Path("bots/paced.py").write_text(
-        "import ponders\nclass Paced(ponders.Bot):\n    def __init__(self):\n       "
-        " print(__file__)\n        super().__init__(idle=float(open('bots/pause.txt').read()))"
+        "import os, ponders\nclass Paced(ponders.Bot):\n    def __init__(self):\n"
+        "        print(__file__)\n        pause = float(open('bots/pause.txt').read())\n"
+        f"        super().__init__(idle=0 if os.path.exists({str(hurry)!r}) else pause)"
     )
     players = [
         {"strategy": "bots/paced.py", "files": ["bots/pause.txt"]},
@@ -119,10 +122,10 @@ def test_killing_a_worker_loses_and_doubles_no_game(dask):
     children = family(victim)
     victim.kill()
     assert not arena.load("run").is_complete
+    hurry.touch()
     _, errors = process.communicate(timeout=120)
     assert (process.returncode, "Traceback" in errors) == (0, False), errors
 
-    Path("bots/pause.txt").write_text("0")
     assert Path("run/games.csv").read_bytes() == (arena.run(file).folder / "games.csv").read_bytes()
     assert str(survivor.folder) in log.read_text()
     assert all_gone(children)
@@ -149,6 +152,18 @@ def test_a_worker_that_does_not_match_is_named_before_play(dask, install, tmp_pa
     assert not Path("results").exists()
 
 
+def test_submissions_play_the_same_games_on_a_cluster(dask):
+    worker = dask.worker()
+    bot = code(top="import helpers", move="assert open('n.txt').read(); print(__file__)")
+    files = {"lab/src/bot.py": bot, "lab/src/n.txt": "1", "lab/helpers.py": ""}
+    players = {"submissions": lay_out("class", {"ann.zip": zipped(files), "bob.ipynb": ""})}
+    file = write(tournament(players, "random", rules=SMALL))
+    results = arena.run(file, scheduler=dask.address)
+    assert (len(results.games), forfeits(results)) == (2, [])
+    assert results.games.equals(arena.run(file, isolation="none", workers=1).games)
+    assert str(worker.folder) in (results.folder / "logs/ann.log").read_text()
+
+
 def test_programs_play_the_same_games_on_a_cluster(dask, monkeypatch):
     require_tools("gcc")
     worker = dask.worker("--no-nanny")
@@ -159,7 +174,7 @@ def test_programs_play_the_same_games_on_a_cluster(dask, monkeypatch):
     file = write(tournament("built", {"command": ["sh", str(Path.cwd() / "link/bot.sh")]}))
     results = arena.run(file, scheduler=dask.address)
     assert (len(results.games), forfeits(results)) == (2, [])
-    assert results.games.equals(arena.run(file).games)
+    assert results.games.equals(arena.run(file, workers=1).games)
     assert str(worker.folder) in (results.folder / "logs/built.log").read_text()
 
     Path("tools").mkdir()
@@ -208,8 +223,8 @@ def test_a_frozen_workers_games_move_to_another_with_a_message(dask, monkeypatch
     hook = "import arena, os, signal\n@arena.hookimpl\ndef arena_game_finished(record):\n"
     hook += f"    os.kill({frozen.pid}, signal.SIGSTOP)"
     install("ice", {"ice.py": hook}, {"ice": "ice"}, group="arena.plugins")
-    document = tournament("random", "scatter", games_per_pair=900, rules=SMALL)
-    for _ in ("during the run", "from the start"):
+    for games in (900, 2):  # It freezes during the first run, and is frozen when the second starts.
+        document = tournament("random", "scatter", games_per_pair=games, rules=SMALL)
         assert arena.run(document, scheduler=dask.address).is_complete
         assert capsys.readouterr().err.count("has not answered for 2 seconds") == 1
 
@@ -275,7 +290,8 @@ def test_a_worker_that_joins_late_gets_the_code_that_was_hashed(dask):
 def test_a_format_with_stages_gives_the_same_games_on_a_cluster(dask):
     dask.worker()
     players = "random", "scatter", "deducer"
-    heats = arena.run(tournament(*players, format="adaptive", max_games=150, rules=SMALL))
+    first = tournament(*players, format="adaptive", max_games=150, rules=SMALL)
+    heats = arena.run(first, isolation="none", workers=1)
     cup = tournament(*players, format="knockout", seeding=str(heats.folder), rules=SMALL)
     local, remote = (arena.run(cup, scheduler=address) for address in (None, dask.address))
     assert local.games.equals(remote.games)

@@ -1,6 +1,7 @@
 """The page in real Chromium. Any console message, error, alert or request fails a test."""
 
 import shutil
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import sync_playwright
@@ -28,14 +29,17 @@ def visit(browser):
     troubles, pages = [], []
 
     def visit(run, place="", width=1280, height=800, stop_clock=False, **options):
+        """`run` may also be the path of a published page."""
+        is_file = isinstance(run, Path)
         page = browser.new_page(viewport={"width": width, "height": height}, **options)
-        address = (run.folder / "report.html").resolve().as_uri()
+        address = (run if is_file else run.folder / "report.html").resolve().as_uri()
         page.set_default_timeout(15_000)
         page.on("console", lambda message: troubles.append(message.text))
         page.on("pageerror", lambda error: troubles.append(error))
         page.on("dialog", lambda dialog: troubles.append(dialog.message) or dialog.dismiss())
         page.on("request", lambda r: r.url.partition("#")[0] == address or troubles.append(r.url))
-        if stop_clock or not run.is_complete:  # Then a page reloads only when a test lets it.
+        # Then a page reloads only when a test lets it.
+        if stop_clock or not (is_file or run.is_complete):
             page.clock.install(time=0)
             page.clock.pause_at(3600)
         page.goto(address + place)

@@ -11,6 +11,7 @@ import arena
 from arena.formats.round_robin import RoundRobin
 from arena.report import page as report_page
 from arena.report.page import game_list, overview
+from arena.report.page.file_names import FileNames
 from arena.results.summary import Summary
 from arena.storage import store
 from arena.storage.saved_run import SavedRun
@@ -127,7 +128,8 @@ def test_long_reasons_shorten_the_list_and_never_burst_the_page(monkeypatch):
     record = next(iter(SavedRun(small.folder).records()))
     games = [replace(record, game=n, **crashes(0, detail=str(n**99))) for n in range(1, 201)]
     monkeypatch.setattr(game_list, "_MAX_BYTES", 10_000)
-    listed, data = game_list.packed(Summary(part_of(small, games, format=RoundRobin(200))), False)
+    run = part_of(small, games, format=RoundRobin(200))
+    listed, data = game_list.packed(run, run.spec.names, {}, FileNames())
     assert (len(listed), len(data) <= 10_000) == (50, True)
 
 

@@ -1,0 +1,169 @@
+"""A standing competition: what it plays, what it publishes, and what it survives."""
+
+import signal
+import subprocess
+from contextlib import suppress
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import arena
+from arena.errors import ArenaError
+from arena.ladder import arrivals, updates
+from arena.storage.saved_run import SavedRun
+from classroom import code, everything_in, lay_out, zipped
+from driving import SMALL, after, all_gone, eventually, family, flat, tournament, write
+from in_process import invoke
+
+pytestmark = pytest.mark.slow
+
+STRONG = "from arena_strategies.deducer import Deducer\nclass Strong(Deducer): ..."
+WEAK = code(move="1 / 0")
+COMMAND = "ladder", "t.toml", "--out", "site"
+
+
+@pytest.fixture(autouse=True)
+def _with_no_wait(monkeypatch):
+    monkeypatch.setattr(arrivals, "QUIET_SECONDS", 0)
+
+
+def set_up(files, rules=SMALL, **settings):
+    settings = {"isolation": "none", "workers": 1, "seed": "long enough to be a secret", **settings}
+    write(tournament({"submissions": lay_out("class", files)}, rules=rules, **settings))
+
+
+def once(*options, status=0):
+    return flat(invoke(*COMMAND, "--once", *options, status=status).stderr)
+
+
+def history():
+    return pd.read_csv("site/public/history.csv")
+
+
+def names_in(folder):
+    return sorted(path.name for path in Path(folder).iterdir())
+
+
+def stored(folder):
+    with suppress(ArenaError):
+        return SavedRun(Path(folder)).count
+    return 0
+
+
+def test_one_resubmission_among_30_replays_29_pairs():
+    # Each game writes down the two who play it.
+    counted = "class Bot:\n    def __init__(self): print(__file__[-9:-3], file=open({!r}, 'a'))\n"
+    counted = counted.format(str(Path("played").resolve()))
+    counted += "    def choose_move(self, view, rng): return view.legal_moves[0]\n"
+    set_up({f"team{n:02}.py": counted for n in range(30)}, games_per_pair=1, rules={"max_moves": 2})
+    once()
+    before = arena.load("site/editions/1").games
+    Path("played").unlink()
+    lay_out("class", {"team07.py": counted + "# Now better"})
+    assert "Copied 406 games" in once()
+    made = pd.Series(Path("played").read_text().split()).value_counts()
+    assert (made["team07"] - made["team00"], set(made.drop("team07"))) == (28, {made["team00"]})
+    after = arena.load("site/editions/2").games
+    others = "'team07' != player_1 and 'team07' != player_2"
+    assert (len(after), len(after.query(others))) == (435, 406)
+    assert after.query(others).equals(before.query(others))
+
+
+def test_it_follows_arrivals_changes_and_withdrawals_and_keeps_two_editions():
+    set_up({"ann.py": WEAK, "bob.py": code()})
+    once()
+    assert "Nothing has changed since edition 1" in once()
+    lay_out("class", {"ann.py": STRONG})
+    once()
+    assert "▲ 1" in everything_in(Path("site/public"))
+    lay_out("class", {"cy.py": WEAK})
+    assert "Copied 2 games" in once()
+    Path("class/bob.py").unlink()
+    once()
+    assert ",".join(history().columns) == "edition,time,player,place,points,elo"
+    assert history().groupby("edition").player.agg(" ".join).to_dict() == {
+        1: "bob ann",
+        2: "ann bob",
+        3: "ann bob cy",
+        4: "ann cy",
+    }
+    assert names_in("site/feedback") == ["ann", "cy"]
+    assert names_in("site/editions") == ["3", "4"]
+    assert len(list(Path("site/.arena/cache").rglob("*.py"))) == 2
+
+
+def test_pseudonyms_last_through_the_history_also_of_those_who_have_left():
+    set_up({"Adalbert.py": code(), "Bernadette.py": code(), "Cornelius.py": code()})
+    once("--anonymous")
+    names = pd.read_csv("site/grades.csv").set_index("player").pseudonym
+    Path("class/Adalbert.py").unlink()
+    once("--anonymous")
+    by_edition = history().groupby("edition").player.agg(set)
+    assert list(by_edition) == [set(names), set(names.drop("Adalbert"))]
+    assert [name for name in names.index if name in everything_in(Path("site/public"))] == []
+
+
+def test_a_file_that_is_still_being_copied_waits_and_the_last_version_plays():
+    set_up({"ann.py": code(), "bob.py": WEAK})
+    once()
+    lay_out("class", {"cy.zip": zipped({"b.py": STRONG})[:40], "di.py.part": "", "ed.py": STRONG})
+    with Path("class/bob.py").open("w") as stream:
+        stream.write(STRONG[:30])
+        stream.flush()
+        messages = once()
+        assert all(f"{f} is still being" in messages for f in ("bob.py", "cy.zip", "di.py.part"))
+        assert pd.read_csv("site/grades.csv").set_index("player").forfeits.to_dict() == {
+            "ann": 0,
+            "bob": 4,
+            "ed": 0,
+        }
+        stream.write(STRONG[30:])
+    lay_out("class", {"cy.zip": zipped({"b.py": STRONG})})
+    once()
+    assert pd.read_csv("site/grades.csv").forfeits.tolist() == [0] * 4
+
+
+def test_a_file_that_changes_during_the_wait_is_left_for_the_next_look(monkeypatch):
+    set_up({"ann.py": code(), "bob.py": code(), "cy.py": "class"})
+    monkeypatch.setattr(updates.time, "sleep", lambda _: lay_out("class", {"cy.py": "class Bot"}))
+    assert "cy.py is still being copied" in once()
+    assert list(pd.read_csv("site/grades.csv").player) == ["ann", "bob"]
+
+
+def test_the_output_cannot_be_among_the_submissions():
+    set_up({"ann.py": code(), "bob.py": code()})
+    errors = invoke("ladder", "t.toml", "--out", "class/site", "--once", status=2).stderr
+    assert "is among the submissions" in errors
+
+
+def test_it_survives_a_failed_edition_and_a_kill_and_keeps_the_last_good_site():
+    set_up({"ann.py": code(), "bob.py": WEAK, "cy.py": WEAK}, games_per_pair=30)
+    once()
+    good, hurry = everything_in(Path("site/public")), Path("hurry").resolve()
+    slow = code(top="import os, time", move=f"os.path.exists({str(hurry)!r}) or time.sleep(0.03)")
+    lay_out("later", {"ann.py": code(), "bob.py": slow, "cy.py": WEAK})
+    lay_out("class", {"bob.py": "import missing", "cy.py": "import missing"})
+    program = after("from arena.ladder import arrivals; arrivals.QUIET_SECONDS = 0")
+    with Path("errors").open("w") as errors:
+        ladder = subprocess.Popen([*program, *COMMAND, "--every", "0.1"], stderr=errors)
+    try:
+        eventually(lambda: "The site stays as it is" in flat(Path("errors").read_text()))
+        Path("class").rename("earlier")
+        Path("later").rename("class")
+        eventually(lambda: stored("site/editions/2") > 30)
+        workers = family(ladder)
+    finally:
+        ladder.send_signal(signal.SIGKILL)
+        ladder.wait()
+    assert all_gone(workers)
+    assert everything_in(Path("site/public")) == good
+    left = 90 - stored("site/editions/2")
+    hurry.touch()
+    assert left > 0
+    assert f"; {left} to play" in once()
+    assert list(history().edition) == [1, 1, 1, 2, 2, 2]
+    undisturbed = arena.run("t.toml", reuse="site/editions/1")
+    assert arena.load("site/editions/2").games.equals(undisturbed.games)
+    logs = [Path(run, "logs/cy.log").read_text() for run in ("site/editions/2", undisturbed.folder)]
+    assert sorted(logs[0].splitlines()) == sorted(logs[1].splitlines())

@@ -1,0 +1,90 @@
+"""Submissions in a run: each has its own files, modules and working directory."""
+
+from pathlib import Path
+
+import pytest
+
+import arena
+from classroom import code, entered, everything_in, lay_out, zipped
+from driving import SMALL, flat, forfeits, play, require_sandbox, tournament, wheel, write
+from in_process import invoke
+
+pytestmark = pytest.mark.slow
+
+CLASS = {"submissions": "class"}
+
+
+def team(number):
+    """Every team has the same file names, and looks at them again on each move."""
+    check = f"import helpers; assert helpers.N == int(open('n.txt').read()) == {number}"
+    files = {"bot.py": code(top=check, move=check), "helpers.py": f"N = {number}"}
+    return {**files, "n.txt": str(number)}
+
+
+def lay_out_two():
+    files = {f"one/lab/{name}": text for name, text in team(1).items()}
+    return lay_out("class", {**files, "two.zip": zipped(team(2))})
+
+
+def test_files_of_the_same_names_do_not_mix_under_any_isolation():
+    lay_out_two()
+    alone, together = (play(CLASS, isolation=level) for level in ("process", "none"))
+    assert (len(alone.games), forfeits(alone)) == (6, [])
+    assert alone.games.equals(together.games)
+
+
+def test_a_folder_or_a_zip_file_is_a_player_in_python_and_on_the_command_line():
+    lay_out_two()
+    here = Path.cwd()
+    record = arena.play_game("class/one", "class/two.zip", rules=SMALL, seed=1)
+    assert (record.players, record.termination, Path.cwd()) == (("one", "two"), "finished", here)
+    config = write(tournament(rules=SMALL))
+    assert "is fit to submit" in invoke("check", "class/two.zip", "--config", config).stdout
+
+
+def test_in_the_sandbox_none_can_read_another_or_the_download():
+    require_sandbox()
+    lay_out_two()
+    copy = Path(entered("class")["two"].source.home)
+    tries = [f"open({str(path)!r})" for path in (copy / "n.txt", Path("class/two.zip").resolve())]
+    tries.append(f"os.listdir({str(copy.parent)!r})")
+    lay_out("spies", {f"{n}.py": code(top="import os", move=line) for n, line in enumerate(tries)})
+    baseline = {"strategy": "random", "baseline": True}
+    document = tournament({"submissions": "spies"}, baseline, format="gauntlet", rules=SMALL)
+    assert forfeits(arena.run(document, isolation="process", workers=1)) == []
+    refusals = forfeits(arena.run(document, isolation="sandbox", workers=1))
+    assert ["PermissionError" in each for each in refusals] == [True] * 6
+
+
+def test_under_reuse_only_a_changed_submission_plays_again(capsys):
+    lay_out_two()
+    first = play(CLASS, isolation="none")
+    lay_out("class", {"one/lab/notes.txt": "A data file counts too."})
+    play(CLASS, isolation="none", reuse=first.folder, quiet=False)
+    assert "Copied 2 games" in capsys.readouterr().err
+
+
+def test_the_runs_own_page_shows_no_file_name():
+    files = {
+        "Ann_123456_assignsubmission_file_Ann Lund 990101.py": "class Bot:\n  def choose_move(",
+        "Bo_123457_assignsubmission_file_bo_990102.py": code(move="open('bo 990102.json')"),
+        "Cy_123458_assignsubmission_file_Cy 990103.ipynb": "{}",
+    }
+    lay_out("class", files)
+    results = play(CLASS, isolation="none")
+    reasons = " ".join([*results.players.reason.dropna(), *forfeits(results)])
+    assert all(number in reasons for number in ("990101", "990102", "990103"))
+    page = everything_in(results.folder / "report.html")
+    assert all(word in page for word in ("SyntaxError", "FileNotFoundError", "A notebook"))
+    assert [word for word in ("9901", "Lund", "12345") if word in page] == []
+
+
+def test_a_wheel_that_a_pattern_passes_over_is_recorded_and_is_a_warning():
+    for version in ("1.0", "2.0"):
+        wheel("dist", "frog", {"frog.py": code()}, {"frog": "frog:Bot"}, version)
+    players = play({"package": "dist/*.whl"}, isolation="none").players.set_index("player")
+    assert players.passed_over["frog"] == ["dist/frog-1.0-py3-none-any.whl"]
+    file = write(tournament({"package": "dist/*.whl"}, "random", rules=SMALL, isolation="none"))
+    output = flat(invoke("check", file, "--strict", "--seed", 1, status=1).stdout)
+    assert "frog 2.0 warning" in output
+    assert "frog-1.0-py3-none-any.whl" in output

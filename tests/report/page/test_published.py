@@ -1,0 +1,75 @@
+"""An author's feedback, and a ladder's page."""
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from arena.ladder import arrivals
+from classroom import code, lay_out
+from driving import NASTY, SMALL, tournament, write
+from in_process import invoke
+
+pytestmark = pytest.mark.slow
+
+ODD = "<b>&amp;'x'"
+THINKS = f"print('I saw', len(view.history), {NASTY!r}); assert len(view.history) < 2, 'too far'"
+STRONG = "from arena_strategies.deducer import Deducer\nclass Strong(Deducer): ..."
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    """In the second edition, `late` arrives and `climber` passes the others."""
+    home = tmp_path_factory.mktemp("ladder")
+    document = tournament({"submissions": "class"}, rules=SMALL, isolation="none", workers=1)
+    first = {f"{ODD}.py": code(move=THINKS), "climber.py": code(move="1 / 0"), "plain.py": code()}
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(arrivals, "QUIET_SECONDS", 0)
+        for files in (first, {"climber.py": STRONG, "late.py": code(move="1 / 0")}):
+            lay_out(home / "class", files)
+            invoke("ladder", write(document, home / "t.toml"), "--out", home / "site", "--once")
+    return home / "site"
+
+
+@pytest.fixture
+def feedback(site):
+    [page] = site.glob("feedback/b*/index.html")
+    return page
+
+
+def test_feedback_leads_from_a_forfeit_to_what_was_printed_at_that_move(feedback, visit):
+    page = visit(feedback)
+    expect(page.locator("h1")).to_have_text(ODD)
+    expect(page.locator(".headline")).to_contain_text("played 6 games, and has place 3 of 4")
+    expect(page.locator("#log pre")).to_contain_text(f"[move 1] I saw 0 {NASTY}")
+    page.locator("#forfeits a").click()
+    expect(page.locator("#printed h3").nth(0)).to_have_text(
+        "Printed while choosing move 3, which failed"
+    )
+    expect(page.locator("#printed")).to_contain_text("AssertionError: too far")
+    expect(page.locator("#moves .printed")).to_have_text([f"I saw {n} {NASTY}" for n in (0, 2)])
+    expect(page.locator('#moves [data-ply="1"]')).to_contain_text("I saw 0")
+
+
+def test_a_ladders_page_shows_the_movement_and_a_line_for_each_player(site, visit):
+    page = visit(site / "public/index.html")
+    rows = page.locator("#ranking tbody tr")
+    expect(rows).to_contain_text(["▲ 2", "▼ 1", "▼ 1", "new"])
+    expect(page.locator("#history li")).to_have_text(
+        ["1. climber", "2. plain", f"3. {ODD}", "4. late"]
+    )
+    climber, *_, late = page.locator("#history path").all()
+    assert (climber.get_attribute("d"), late.get_attribute("d")) == (
+        "M0 2.5h0L100 0.5h0",
+        "M100 3.5h0",
+    )
+    for link in page.locator("a[href$='.csv']").all():
+        assert (site / "public" / link.get_attribute("href")).exists()
+
+
+def test_both_fit_a_phone_and_axe_finds_no_serious_violation(site, feedback, visit):
+    for file in (feedback, site / "public/index.html"):
+        page = visit(file, width=390, color_scheme="dark")
+        assert page.evaluate("document.documentElement.scrollWidth") == 390
+        found = Axe().run(page).response["violations"]
+        serious = [each for each in found if each["impact"] in ("serious", "critical")]
+        assert [(each["id"], each["nodes"][0]["html"]) for each in serious] == []
