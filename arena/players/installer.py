@@ -22,7 +22,7 @@ from arena.players.archives import InvalidSubmission
 from arena.players.cache import cached
 from arena.players.snapshot import Snapshot, contents, digest
 from arena.players.uv_and_git import git, uv
-from arena.players.wheels import Wheel, read_wheel, write_empty_wheel
+from arena.players.wheels import EMPTY_PACKAGE, Wheel, read_wheel, write_empty_wheel
 from arena.text import describe_error
 
 # The earliest date of a zip file. With a fixed date, building again gives the same wheel.
@@ -52,7 +52,11 @@ def install(wheel: Wheel, home: Path, name: str = "") -> Path:
 def install_requirements(requirements: Sequence[str], home: Path, name: str) -> Path:
     """Install them as the dependencies of an empty wheel, so that the same rules hold."""
     with blame.machine_errors(name), tempfile.TemporaryDirectory(prefix="arena-") as folder:
-        return install(read_wheel(write_empty_wheel(Path(folder), requirements)), home, name)
+        try:
+            return install(read_wheel(write_empty_wheel(Path(folder), requirements)), home, name)
+        except InvalidSubmission as error:  # The author has never heard of that wheel.
+            reason = str(error).replace(f"{EMPTY_PACKAGE}==0", "it")
+            raise InvalidSubmission(reason.partition(", we can conclude that it ")[0]) from None
 
 
 def _install(home: Path, wheel: Path, target: Path, *options: str) -> None:
@@ -69,7 +73,9 @@ def _install(home: Path, wheel: Path, target: Path, *options: str) -> None:
 
 
 def _install_empty_wheel(home: Path, work: Path) -> None:
-    _install(home, write_empty_wheel(work), work / "empty")
+    # Apart from the wheel that failed, which may have the same name.
+    (folder := work / "control").mkdir(exist_ok=True)
+    _install(home, write_empty_wheel(folder), folder / "empty")
 
 
 def build(source: Path | str, home: Path) -> Wheel:

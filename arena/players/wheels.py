@@ -19,7 +19,8 @@ from arena.players.archives import InvalidSubmission
 from arena.players.requirements import without_unused_urls
 from arena.text import describe_error
 
-_MAX_METADATA_BYTES = 2**20
+MAX_METADATA_BYTES = 2**20
+EMPTY_PACKAGE = "your-submission"
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,7 @@ class Wheel:
 def write_empty_wheel(folder: Path, requirements: Iterable[str] = ()) -> Path:
     """The same requirements give the same bytes. uv's messages call the package by its name."""
     path, info = folder / "your_submission-0-py3-none-any.whl", "your_submission-0.dist-info"
-    about = ["Metadata-Version: 2.1", "Name: your-submission", "Version: 0"]
+    about = ["Metadata-Version: 2.1", f"Name: {EMPTY_PACKAGE}", "Version: 0"]
     files = {
         "METADATA": [*about, *(f"Requires-Dist: {line}" for line in requirements)],
         "WHEEL": ["Wheel-Version: 1.0", "Root-Is-Purelib: true", "Tag: py3-none-any"],
@@ -113,10 +114,10 @@ def _read(path: Path) -> Wheel:
         archives.check_unpacked_size(path, (member.file_size for member in archive.infolist()))
         metadata_name = _metadata_name(archive)
         metadata, wheel_file = (
-            archive.open(name).read(_MAX_METADATA_BYTES)
+            archive.open(name).read(MAX_METADATA_BYTES)
             for name in (metadata_name, metadata_name.replace("/METADATA", "/WHEEL"))
         )
-        if archive.getinfo(metadata_name).file_size > _MAX_METADATA_BYTES:
+        if archive.getinfo(metadata_name).file_size > MAX_METADATA_BYTES:
             raise ValueError("its METADATA is larger than 1 MB")
 
     about, build = (Parser().parsestr(t.decode(errors="replace")) for t in (metadata, wheel_file))

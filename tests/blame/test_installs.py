@@ -11,6 +11,7 @@ import psutil
 import pytest
 
 import arena
+from classroom import entered, lay_out
 from driving import BOTS, SMALL, cli, play, tournament, wheel, with_small_disk, write
 from in_process import invoke
 
@@ -145,6 +146,20 @@ def test_while_the_disk_is_full_the_run_exits_1_and_afterward_it_succeeds():
     assert "No space left on device" in output
     assert output.count("status 1") == output.count("nobody is excluded") == 1
     assert list(arena.load("run").players.status) == ["played"] * 3
+
+
+def test_a_requirement_that_the_index_lacks_excludes_its_author_and_an_outage_nobody(index):
+    files = {f"{name}/bot.py": PLAIN for name in "abc"}
+    lines = {"a": "helper", "b": "helpr", "c": "helper==99"}
+    lay_out("class", files | {f"{name}/requirements.txt": line for name, line in lines.items()})
+    index.trouble = lambda path: 503
+    with pytest.raises(arena.ArenaError, match="nobody is excluded"):
+        entered("class")
+    index.trouble = lambda path: None
+    a, b, c = (player.exclusion for player in entered("class").values())
+    assert a is None
+    assert b.message.endswith("helpr was not found in the package registry and it depends on helpr")
+    assert "no version of helper==99" in c.message
 
 
 def add_zeros(path, megabytes, declared=None):
