@@ -15,6 +15,8 @@ Play = Callable[[tuple[str, ...]], tuple[float, ...]]
 class SimulatedRun:
     """Stands in for `SavedRun`. A game's scores are its points, and nobody forfeits."""
 
+    secret = ""
+
     def __init__(self, kind: Format, names: Sequence[str], play: Play) -> None:
         self.names = names
         self.format = kind.for_field(names, len(names), print)

@@ -23,6 +23,10 @@ class StoredGames(Hashable, Protocol):
 
     count: int
 
+    @property
+    def secret(self) -> str:
+        """Text that no player knows, and that stays the same when the run is resumed."""
+
     def winners(self) -> Counter[str | None]:
         """Count the games by their winner, and the draws under `None`."""
 

@@ -20,9 +20,12 @@ class RoundRobin(Format):
         return comb(len(names), self.seats) * self.games_per_pair
 
     def next_blocks(self, names: Sequence[str], stored: StoredGames) -> Iterator[Block]:
-        """Sweep through all sets a few rounds at a time, so a stopped run is nearly balanced."""
+        """Sweep through all sets a few rounds at a time, so a stopped run is nearly balanced.
+
+        A strategy can read the clock, so an order that it could work out would name its opponents.
+        """
         places = {name: place for place, name in enumerate(names)}
-        circle = [places[name] for name in shuffled(names)]
+        circle = [places[name] for name in shuffled(names, stored.secret)]
         sets = comb(len(names), self.seats)
         for rounds in sweeps(self.games_per_pair, self._first_sweep(names)):
             for in_circle in balanced_sets(len(names), self.seats):

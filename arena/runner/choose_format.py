@@ -20,7 +20,7 @@ def open_seeding(settings: Settings) -> SavedRun | None:
         return None
     with error_prefix("[tournament] seeding"):
         run = SavedRun(Path(display_path(settings.home / os.path.expanduser(path))))  # noqa: PTH111
-        run.require_seed("seeded from")
+        run.require_whole_run("seeded from")
         if not run.is_complete:
             raise InputError(f"{run.folder} is incomplete. Finish it first, with --resume.")
     return run

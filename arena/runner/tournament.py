@@ -44,7 +44,7 @@ def run_tournament(
 
     with folders.locked(resumed.folder) if resumed else nullcontext():
         if old:
-            old.require_seed("resumed or reused")
+            old.require_whole_run("resumed or reused")
             old.verify()
         if resumed:
             options = {**resumed.spec.options, **options}

@@ -104,7 +104,11 @@ class SavedRun:
             if (finding := database.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
                 raise sqlite3.DatabaseError(" ".join(finding.split()))
 
-    def require_seed(self, verb: str) -> None:
+    @property
+    def secret(self) -> str:
+        return self.spec.conditions.seed
+
+    def require_whole_run(self, verb: str) -> None:
         if self.spec.owner:
             raise InputError(
                 f"{self.folder} is one author's feedback, and only a whole run can be {verb}."

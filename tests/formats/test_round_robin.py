@@ -10,7 +10,7 @@ from arena.formats.blocks import Pairing, block_of
 from arena.formats.round_robin import RoundRobin
 from simulated import names
 
-NO_GAMES = SimpleNamespace(count=0)
+NO_GAMES = SimpleNamespace(count=0, secret="")
 
 
 def pairings(players, games_per_pair):
@@ -126,3 +126,12 @@ def test_a_large_field_needs_few_more_processes_than_it_has_players():
         while len(kept) > 64:
             del kept[next(iter(kept))]
     assert starts < 8 * 200  # For 19,900 pairs.
+
+
+def test_the_order_of_play_does_not_follow_from_the_names():
+    def pairs(secret):
+        blocks = RoundRobin(1).next_blocks(names(8), SimpleNamespace(count=0, secret=secret))
+        return [game for block in blocks for game in block]
+
+    assert pairs("one") != pairs("other")
+    assert sorted(pairs("one")) == sorted(pairs("other"))
