@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from arena.errors import ArenaError
+from arena.errors import ArenaError, InputError
 from arena.publishing.projection import Projection
 from arena.publishing.pseudonyms import pseudonym
 from arena.report import files
@@ -19,6 +19,7 @@ from arena.sandbox import scratch
 from arena.storage.saved_run import SavedRun
 
 KEPT = 2
+_MARK = ".ladder"
 _HISTORY = "history.json"
 """An edition is finished once it has this file, which covers all editions up to it."""
 
@@ -30,6 +31,12 @@ class Edition(NamedTuple):
 
 class Editions:
     def __init__(self, folder: Path) -> None:
+        """It removes what it finds in `folder`, so it takes only one that it has made."""
+        if not (folder / _MARK).exists():
+            if folder.exists() and any(folder.iterdir()):
+                raise InputError(f"{folder} has files that are not a ladder's. Move them first.")
+            folder.mkdir(exist_ok=True)
+            (folder / _MARK).touch()
         self._folder = folder
 
     def last(self) -> Edition | None:
@@ -71,7 +78,7 @@ def public_history(edition: Edition, projection: Projection) -> list[Entry]:
 
     def shown(row: dict[str, Any]) -> str:
         name, now = row["player"], projection.players.get(row["player"])
-        if (now and now.id == row["id"]) or row["baseline"] or not projection.pseudonyms:
+        if (now and now.id == row["id"]) or row["baseline"] or not projection.is_anonymous:
             return projection.name(name)
         return pseudonym(edition.run.spec.pseudonym_key, name, row["id"])
 

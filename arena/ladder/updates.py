@@ -10,10 +10,9 @@ from arena.ladder import arrivals
 from arena.ladder.editions import Edition, Editions, public_history
 from arena.players.cache import own_cache
 from arena.players.player import Player
-from arena.publishing.output import PUBLIC, Output, claimed
+from arena.publishing.output import PUBLIC, Output, Shown, claimed
 from arena.publishing.projection import Projection
 from arena.publishing.publish import caveats, publish
-from arena.report import files
 from arena.runner import resume
 from arena.runner.listener import Listener
 from arena.runner.prepare import prepare_run
@@ -33,6 +32,11 @@ def keep_ladder(
         if out.resolve().is_relative_to(folder):
             raise InputError(f"--out {out} is among the submissions. Name a folder outside them.")
     with claimed(out) as output:
+        if output.shown.is_anonymous and not anonymous:
+            raise InputError(
+                f"{out} has pseudonyms, and its history would give them all away. Add "
+                "--anonymous, or name another folder."
+            )
         ladder, last_failure = _Ladder(file, output, anonymous, listener), ""
         if every is None:
             ladder.update()
@@ -131,14 +135,13 @@ class _Ladder:
 
     def _publish(self, edition: Edition) -> None:
         """Do nothing if the site already shows this edition."""
-        note = self._output.own / "edition.txt"
-        shown = f"{edition.number}{' anonymous' * self._anonymous}\n"
-        if not (note.exists() and note.read_text() == shown and self._output.is_whole):
+        if (
+            self._output.shown != Shown(self._anonymous, edition.number)
+            or not self._output.is_whole
+        ):
             projection = Projection(edition.run, self._anonymous)
             with self._listener.status("Publishing"):
                 publish(projection, self._output, public_history(edition, projection))
-            with files.replacing(note) as stream:
-                stream.write(shown)
             for caveat in caveats(edition.run.spec, self._anonymous):
                 self._listener.warn(caveat)
             page = self._output.folder / PUBLIC / "index.html"

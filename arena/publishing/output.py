@@ -6,8 +6,9 @@ import os
 import shutil
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
+from typing import Any, NamedTuple
 
 from arena.errors import ArenaError, InputError
 from arena.report import files
@@ -18,15 +19,24 @@ PUBLIC, FEEDBACK, GRADES = OUTPUTS = "public", "feedback", "grades.csv"
 _AT_FDCWD, _EXCHANGE = -100, 2
 
 
+class Shown(NamedTuple):
+    """What the outputs are of."""
+
+    is_anonymous: bool = False
+    edition: int | None = None
+    """A ladder's."""
+
+
 class Output:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.own = folder / ".arena"
         """Marks the folder as one that Arena publishes into, and has its working files."""
         self._list = self.own / "published.json"
+        self._note = self.own / "shown.json"
 
     @contextmanager
-    def replacing(self) -> Iterator[Path]:
+    def replacing(self, shown: Shown) -> Iterator[Path]:
         """Yield a folder to write the outputs in. Each then takes the old one's place at once."""
         draft = self.own / "draft"
         for name in OUTPUTS:  # Where two folders cannot be swapped, a kill may leave neither.
@@ -36,14 +46,18 @@ class Output:
         draft.mkdir()
         try:
             yield draft
-            before = self._written()
+            before = set(_read_list(self._list))
             now = {path for name in OUTPUTS for path in _tree(draft, name)}
             for name in OUTPUTS:
                 self._keep_foreign_files(name, before, draft)
-            self._note_written(before | now)
+            for path in before & now:
+                _copy_rights(self.folder / path, draft / path)
+            _write_json(self._list, sorted(before | now))
+            _write_json(self._note, Shown(self.shown.is_anonymous))
             for name in OUTPUTS:
                 _put_in_place(draft / name, self.folder / name)
-            self._note_written(now)
+            _write_json(self._list, sorted(now))
+            _write_json(self._note, shown)
         finally:
             if not any(draft.glob("*.old")) or self.is_whole:
                 scratch.remove(str(draft))
@@ -52,15 +66,9 @@ class Output:
     def is_whole(self) -> bool:
         return all((self.folder / name).exists() for name in OUTPUTS)
 
-    def _written(self) -> set[str]:
-        try:
-            return set(json.loads(self._list.read_text("utf-8")))
-        except (FileNotFoundError, ValueError, TypeError):
-            return set()
-
-    def _note_written(self, paths: set[str]) -> None:
-        with files.replacing(self._list) as stream:
-            json.dump(sorted(paths), stream, indent=0)
+    @property
+    def shown(self) -> Shown:
+        return Shown(*_read_list(self._note)[:2])
 
     def _keep_foreign_files(self, name: str, written: set[str], draft: Path) -> None:
         """Carry over what someone else has put among the outputs, such as a CNAME or a comment."""
@@ -89,9 +97,30 @@ def claimed(out: Path) -> Iterator[Output]:
             f"--out {out} has files that Arena did not publish, and nothing is overwritten. Name "
             "a new or empty folder."
         )
-    output.own.mkdir(parents=True, exist_ok=True)
+    output.own.mkdir(0o700, parents=True, exist_ok=True)
     with folders.locked(output.own, f"Another process is publishing into {out}."):
         yield output
+
+
+def _read_list(file: Path) -> list[Any]:
+    try:
+        return list(json.loads(file.read_text("utf-8")))
+    except (FileNotFoundError, ValueError, TypeError):
+        return []
+
+
+def _write_json(file: Path, value: object) -> None:
+    with files.replacing(file) as stream:
+        json.dump(value, stream, indent=0)
+
+
+def _copy_rights(old: Path, new: Path) -> None:
+    """An organizer may have closed grades.csv to others, or opened a folder to one author."""
+    with suppress(OSError):
+        if old.is_dir() == new.is_dir():
+            shutil.copymode(old, new)
+            if sys.platform != "win32":
+                os.chown(new, -1, old.stat().st_gid)
 
 
 def _tree(root: Path, name: str) -> Iterator[str]:

@@ -33,6 +33,7 @@ class Projection:
 
     def __init__(self, run: SavedRun, anonymous: bool) -> None:
         self.run = run
+        self.is_anonymous = anonymous
         self.pseudonyms = pseudonyms(run.spec) if anonymous else {}
         self.players = {player.name: player for player in run.spec.players}
         self._numbers = dict(self._renumbered()) if anonymous else {}

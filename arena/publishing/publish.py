@@ -6,7 +6,7 @@ from pathlib import Path
 from arena.errors import InputError
 from arena.publishing import feedback
 from arena.publishing.grades import Grades
-from arena.publishing.output import FEEDBACK, GRADES, PUBLIC, Output, claimed
+from arena.publishing.output import FEEDBACK, GRADES, PUBLIC, Output, Shown, claimed
 from arena.publishing.projection import Projection, save
 from arena.referee.conditions import SHORT_SEED
 from arena.report import files, page
@@ -18,7 +18,7 @@ from arena.storage.saved_run import SavedRun
 
 
 def publish_run(run: SavedRun, out: Path, anonymous: bool, listener: Listener) -> None:
-    run.require_seed("published")
+    run.require_whole_run("published")
     if not run.is_complete:
         raise InputError(
             f"{run.folder} is incomplete, so its grades would be wrong. Finish it first, with "
@@ -26,7 +26,13 @@ def publish_run(run: SavedRun, out: Path, anonymous: bool, listener: Listener) -
         )
     run.verify()
     with claimed(out) as output, listener.status("Publishing"):
+        was_anonymous = output.shown.is_anonymous
         publish(Projection(run, anonymous), output)
+    if was_anonymous and not anonymous:
+        listener.warn(
+            f"{out} had pseudonyms, and now has the real names. If you did not mean that, publish "
+            "again with --anonymous before anyone sees it."
+        )
     for caveat in caveats(run.spec, anonymous):
         listener.warn(caveat)
 
@@ -35,7 +41,8 @@ def publish(projection: Projection, output: Output, history: Sequence[Entry] = (
     """A ladder gives its `history`, under the names that the public knows."""
     run = projection.run
     spec = projection.spec(projection.players, run.spec.format.renamed(projection.name))
-    with output.replacing() as draft:
+    shown = Shown(projection.is_anonymous, history[-1].edition if history else None)
+    with output.replacing(shown) as draft:
         public = Summary(save(draft / "run", spec, map(projection.record, run.records())))
         _write_site(public, history, draft / PUBLIC)
         grades = Grades(projection, public)

@@ -8,7 +8,7 @@ import pytest
 
 from arena.errors import ArenaError, InputError
 from arena.publishing import output
-from arena.publishing.output import claimed
+from arena.publishing.output import Shown, claimed
 from classroom import lay_out
 
 SITE = Path("site")
@@ -16,7 +16,7 @@ SITE = Path("site")
 
 def publish(text, *players):
     files = {"public/index.html": text, "grades.csv": text}
-    with claimed(SITE) as folder, folder.replacing() as draft:
+    with claimed(SITE) as folder, folder.replacing(Shown()) as draft:
         lay_out(draft, files | {f"feedback/{player}/index.html": text for player in players})
 
 
@@ -41,6 +41,15 @@ def test_publishing_again_replaces_its_own_files_and_keeps_all_others(way):
     assert not Path("site/feedback/cy").exists()
 
 
+def test_the_rights_that_the_organizer_has_set_are_kept():
+    publish("old", "ann")
+    modes = {"grades.csv": 0o600, "feedback": 0o711, "feedback/ann": 0o750}
+    for path, mode in modes.items():
+        (SITE / path).chmod(mode)
+    publish("new", "ann")
+    assert {path: (SITE / path).stat().st_mode & 0o777 for path in modes} == modes
+
+
 @pytest.mark.parametrize("file", ["site", "site/public/index.html", "site/thesis.tex"])
 def test_a_folder_with_other_files_is_refused(file):
     lay_out(".", {file: "mine"})
@@ -61,7 +70,11 @@ def test_another_file_that_is_in_the_way_stops_it_with_nothing_changed():
 def test_a_failure_while_writing_leaves_the_old_output():
     publish("old", "ann")
     before = contents()
-    with pytest.raises(ZeroDivisionError), claimed(SITE) as folder, folder.replacing() as draft:
+    with (
+        pytest.raises(ZeroDivisionError),
+        claimed(SITE) as folder,
+        folder.replacing(Shown()) as draft,
+    ):
         lay_out(draft, {"public/index.html": "half", "grades.csv": 1 / 0})
     assert contents() == before
 
@@ -87,4 +100,4 @@ while not os.path.exists("stop"):
             publish(str(number), "ann")
         Path("stop").touch()
     assert reader.returncode == 0
-    assert list(Path("site/.arena").iterdir()) == [Path("site/.arena/published.json")]
+    assert not Path("site/.arena/draft").exists()

@@ -112,6 +112,7 @@ def test_it_warns_of_what_could_give_names_away():
     warnings = flat(invoke("publish", run.folder, "--out", "site", "--anonymous").stderr)
     assert "seed is short" in warnings
     assert "games_per_pair = 3" in warnings
+    assert "now has the real names" in flat(invoke("publish", run.folder, "--out", "site").stderr)
 
 
 def test_a_run_of_format_1_is_published_and_an_unfinished_one_is_refused():
