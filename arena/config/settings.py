@@ -102,6 +102,11 @@ def read_settings(tournament: Tournament, game: str | None = None) -> Settings:
         raise InputError(f"a tournament is a path or a dict, not {_shown(tournament)}.")
     file = Path(tournament)
     with error_prefix(str(file)):
+        if file.suffix.lower() == ".zip":
+            raise InputError(
+                "it is no tournament file. Write one, with a [[players]] table that has "
+                f'submissions = "{file.name}".'
+            )
         return _settings(
             read_toml(file), Settings(one_line(file.stem), file.parent.resolve(), file), game
         )

@@ -1,9 +1,12 @@
 """What to tell an author whose code failed only because it runs in a tournament."""
 
 import errno
+import os
 from pathlib import Path
 from traceback import walk_tb
+from types import ModuleType
 
+from arena.host.source import RESERVED_MODULES
 from arena.text import describe_error
 
 _FILES = (
@@ -56,15 +59,31 @@ def _by_caller(error: BaseException) -> str:
     return _PROGRAMS if starts else _OTHER
 
 
-def on_missing_module(error: BaseException) -> str:
-    """Say what to do if a module that was not found lies beside the code, or return `""`."""
-    if not (isinstance(error, ModuleNotFoundError) and str(error.name).isidentifier()):
+def on_failed_import(error: BaseException) -> str:
+    """Say what to do if a module was not found, or was not the author's own. Else return `""`."""
+    if isinstance(error, AttributeError) and isinstance(error.obj, ModuleType):
+        module = error.obj.__name__
+    elif isinstance(error, ImportError) and str(error.name).isidentifier():
+        module = str(error.name)
+    else:
         return ""
     folders = {Path(frame.f_code.co_filename).parent for frame, _ in walk_tb(error.__traceback__)}
-    for name in (f"{error.name}.py", str(error.name)):
-        if any((folder / name).exists() for folder in folders if folder.is_absolute()):
-            return (
-                f"Arena finds {name} only if an import statement names it. Add one, or list it "
-                "under files = [...] in the tournament file.\n"
-            )
-    return ""
+    places = (folder / name for folder in folders for name in (f"{module}.py", module))
+    own = next((p.name for p in places if p.is_absolute() and _is_authors(p)), "")
+    if own and module in RESERVED_MODULES:
+        return f"Python's own module {module} is imported in place of {own}. Rename your file.\n"
+    if not isinstance(error, ModuleNotFoundError):
+        return ""
+    if own:
+        return (
+            f"Arena finds {own} only if an import statement names it. Add one, or list it "
+            "under files = [...] in the tournament file.\n"
+        )
+    return (
+        f"If {module} is yours, hand it in too. If it is a library, list it in requirements.txt, "
+        "or among your package's dependencies.\n"
+    )
+
+
+def _is_authors(path: Path) -> bool:
+    return os.path.exists(path) and not path.is_relative_to(Path(os.__file__).parent)  # noqa: PTH110

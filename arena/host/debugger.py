@@ -106,7 +106,10 @@ def replay(script: Script, player: Replayed, advice: str) -> int:
             same, legal = False, player.is_legal(move)
             was = f"it played {recorded}" if recorded else "it forfeited"
             now = f"it plays {one_line(move)}" + ("" if legal else ", which is illegal")
-            print(f"{player.view}\nMove {ply} is the first that differs: {was}, and now {now}.")
+            finding = f"is the first that differs: {was}, and now {now}"
+            if not (recorded or legal) and f"illegal move: {move}:" in script.detail:
+                finding = f"fails as it did: {now}"
+            print(f"{player.view}\nMove {ply} {finding}.")
             if not script.stop_at:
                 print(advice.format(ply))
             if not legal:

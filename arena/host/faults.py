@@ -48,7 +48,7 @@ def as_forfeit(error: BaseException, sandboxed: bool = False) -> Forfeit:
     chain = list(_chain(error))
     cause = next(filter(None, map(_cause, chain)), None)
     refusal = next(filter(None, map(advice.on_refusal, chain)), "") if sandboxed else ""
-    text += refusal or advice.on_missing_module(error)
+    text += refusal or advice.on_failed_import(error)
     return Forfeit(Termination.ERROR, reason, text, cause or (Cause.REFUSED if refusal else None))
 
 

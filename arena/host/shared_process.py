@@ -8,7 +8,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from arena.host.source import Source, SourceFinder
+from arena.host.source import RESERVED_MODULES, Source, SourceFinder
 from arena.host.strategy import LoadedStrategy
 from arena.referee.bank import TimeBank
 
@@ -19,8 +19,7 @@ class _Surroundings:
     def __init__(self, source: Source) -> None:
         paths = (path for folder in source.import_path for path in Path(folder).iterdir())
         stems = {path.stem for path in paths if path.suffix == ".py" or path.is_dir()}
-        others = {"arena", "arena_strategies", "__main__", *sys.stdlib_module_names}
-        self._names = {*stems, *source.modules} - others
+        self._names = {*stems, *source.modules} - RESERVED_MODULES
         self._modules: dict[str, ModuleType] = {}
         self._folder = source.home
         self._path = list(sys.path)

@@ -12,6 +12,9 @@ from typing import Any
 
 from arena.referee.observer import import_object
 
+RESERVED_MODULES = frozenset({"arena", "arena_strategies", "__main__", *sys.stdlib_module_names})
+"""A submission's own file of such a name is not imported by it."""
+
 
 @dataclass(frozen=True)
 class Source:
@@ -139,5 +142,6 @@ def _only_strategy(module: ModuleType) -> type:
         choices = " or ".join(sorted(f'"{file}:{c.__name__}"' for c in found))
         raise ImportError(f"{file} defines several strategies. Write {choices}.")
     raise ImportError(
-        f'the file defines no class with a choose_move method. To name one, write "{file}:Class".'
+        "the file defines no class with a choose_move method. Check its spelling, and that it is "
+        f'inside a class. To name an imported class, write "{file}:Class".'
     )

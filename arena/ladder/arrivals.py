@@ -13,7 +13,8 @@ from typing import NamedTuple
 from arena.config.settings import Settings
 from arena.players import files, private_copy
 from arena.players.archives import InvalidSubmission
-from arena.players.submissions.names import is_clutter
+from arena.players.submissions.collection import unwrapped
+from arena.players.submissions.names import is_clutter, read_label
 
 QUIET_SECONDS = 2.0
 _PATIENCE_SECONDS = 60.0
@@ -35,14 +36,14 @@ def submissions_folders(settings: Settings) -> list[Path]:
     paths = (
         _path(settings, spec.submissions) for spec in settings.players or () if spec.submissions
     )
-    return [path for path in paths if path.is_dir()]
+    return [unwrapped(path) for path in paths if path.is_dir()]
 
 
 def look(settings: Settings, more: Iterable[Path] = ()) -> dict[Path, Stamp]:
     """Stamp each hand-in in a folder of submissions, and all else that the file names."""
     folders = submissions_folders(settings)
     paths = [path for folder in folders for path in folder.iterdir() if not is_clutter(path.name)]
-    paths += [path for path in (*_named(settings), *more) if path not in folders]
+    paths += [*_named(settings), *more]
     return {path: _stamp(path) for path in paths if os.path.lexists(path)}
 
 
@@ -56,11 +57,16 @@ def unfinished(stamps: dict[Path, Stamp]) -> set[Path]:
     return {
         path
         for path, stamp in stamps.items()
-        if path.name.lower().endswith(_TEMPORARY)
+        if _is_temporary(path)
         or any(str(file) in being_written for file, *_ in stamp.files)
         # A damaged file looks the same, so this wait ends.
         or (stamp.age < _PATIENCE_SECONDS and _looks_partial([file for file, *_ in stamp.files]))
     }
+
+
+def _is_temporary(path: Path) -> bool:
+    """Under a platform's id, the name may be the author's own, and must not wait for ever."""
+    return path.name.lower().endswith(_TEMPORARY) and not read_label(path.name, False).id
 
 
 def _named(settings: Settings) -> Iterator[Path]:
@@ -68,7 +74,8 @@ def _named(settings: Settings) -> Iterator[Path]:
     for spec in settings.players or ():
         strategy, _ = files.split(spec.strategy) or (spec.strategy, "")
         wheels = glob.glob(spec.package, root_dir=settings.home)  # noqa: PTH207  # May be absolute.
-        for name in filter(None, [spec.submissions, strategy, *wheels, *spec.files, *spec.command]):
+        download = spec.submissions * (not _path(settings, spec.submissions).is_dir())
+        for name in filter(None, [download, strategy, *wheels, *spec.files, *spec.command]):
             yield _path(settings, name)
 
 

@@ -15,7 +15,9 @@ from packaging.utils import canonicalize_name
 
 from arena.errors import InputError
 from arena.game import Game
+from arena.players.archives import InvalidSubmission
 from arena.players.imports import imports_beside, top_level_spec
+from arena.players.wheels import MAX_METADATA_BYTES
 from arena.plugins.entry_points import entry_points
 from arena.sandbox.interpreter import ARENA, site_packages
 from arena.text import suggest
@@ -74,7 +76,11 @@ def submitted_strategies(name: str, library: Path) -> list[Strategy]:
 
 def unpacked_strategies(folder: Path) -> list[Strategy]:
     """Return the strategies of the wheels that were unpacked in this folder."""
-    return strategies(_Submission(path) for path in sorted(folder.glob("*.dist-info")))
+    found = sorted(folder.glob("*.dist-info"))
+    files = (info / name for info in found for name in ("METADATA", "entry_points.txt"))
+    if sum(file.stat().st_size for file in files if file.is_file()) > MAX_METADATA_BYTES:
+        raise InvalidSubmission("its metadata is larger than the limit of 1 MB")
+    return strategies(map(_Submission, found))
 
 
 def shortest_name(strategy: Strategy, among: list[Strategy]) -> str:

@@ -38,6 +38,8 @@ class PlayerSpec:
 class Submission(NamedTuple):
     """How a player was handed in."""
 
+    author: str
+    """The player's name, without the number that tells namesakes apart."""
     id: str
     """The learning platform's number for its author, if there is one."""
     source: str

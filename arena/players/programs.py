@@ -207,7 +207,11 @@ def _find(player: str, program: str) -> Runtime:
     try:
         return runtimes.find(program)
     except ArenaError as error:
-        raise toolchain_trouble(player, error) from None
+        raise CannotRunHere(
+            str(toolchain_trouble(player, error)),
+            f'its {BOT_FILE} names "{program}", which does not work on the organizer\'s machine. '
+            "Ask the organizer to mend it",
+        ) from None
 
 
 def _require_unix() -> None:

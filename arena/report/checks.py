@@ -29,6 +29,8 @@ _STYLES = {Level.OK: "green", Level.WARNING: "yellow", Level.FAILURE: "bold red"
 def print_findings(out: Console, check: PlayerCheck, strict: bool) -> None:
     trial, player = check.trial, check.trial.player
     line(out, f"Checking {player.name} {player.version}".strip(), "bold")
+    if player.submission and player.submission.main:
+        line(out, f"It plays from {player.submission.played}")
     for level, text in trial.findings:
         shown = Level.FAILURE if strict and level is Level.WARNING else level
         label = f"{_LABELS[shown]:<8}", _STYLES[shown]
@@ -58,7 +60,11 @@ def _print_evidence(out: Console, evidence: Evidence) -> None:
     if evidence.traceback:
         line(out, f"\n{evidence.traceback}")
     if evidence.refused_by_sandbox:
-        paragraph(out, "To check it with a tournament file's files, add --config FILE.")
+        paragraph(
+            out,
+            "To check it with a tournament file's files, add --config FILE. To check it with the "
+            "files beside it, give its folder.",
+        )
 
 
 def _print_last_position(out: Console, conditions: Conditions, record: Record) -> None:
@@ -78,7 +84,11 @@ def print_tournament_check(out: Console, check: TournamentCheck, strict: bool) -
     problems = [[f for f in trial.findings if f.level is not Level.OK] for trial in check.trials]
     statuses = [_LABELS[found[-1].level if found else Level.OK] for found in problems]
     columns = [
-        Column("Package", list(map(_code, players)), True),
+        Column(
+            "Code" if any(p.submission for p in players) else "Package",
+            list(map(_code, players)),
+            True,
+        ),
         Column("Version", [player.version or "-" for player in players], True),
         Column("Status", statuses, True),
     ]

@@ -134,6 +134,7 @@ def _encode_player(player: Player) -> dict[str, Any]:
     }
     if submission:
         data["submission"] = {
+            "author": submission.author,
             "id": submission.id,
             "source": submission.source,
             "main": submission.main,
@@ -163,6 +164,6 @@ def _decode_player(data: Mapping[str, Any]) -> Player:
         version=data["version"],
         code_hash=data["code_hash"],
         exclusion=Exclusion(ExclusionKind.FAILED, reason) if reason else None,
-        submission=given and Submission(given["id"], given["source"], given["main"], given["copy"]),
+        submission=given and Submission(*(given[key] for key in Submission._fields)),
         passed_over=tuple(data.get("passed_over", ())),
     )

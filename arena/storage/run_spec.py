@@ -40,7 +40,7 @@ class RunSpec:
     anchor: str | None = None
     """The player at 0 Elo. `None` puts the field's mean there."""
     pseudonym_key: str = ""
-    """A secret like the seed, which an organizer may set to something short or change."""
+    """A random secret. The seed would not do, since an organizer may choose or change it."""
 
     @property
     def names(self) -> list[str]:

@@ -70,3 +70,8 @@ def test_names_that_look_the_same_get_a_warning(capsys):
     names = "a b", "a  b", "a\u00a0b", "a b\u200b", "ab"
     play(*({"strategy": "random", "name": name} for name in names), games=1, isolation="none")
     assert capsys.readouterr().err.count("look the same in the reports") == 3
+
+
+def test_a_download_in_place_of_the_tournament_file_gets_the_line_to_write():
+    with pytest.raises(ValueError, match=r'submissions = "lab2\.zip"'):
+        arena.run("lab2.zip")

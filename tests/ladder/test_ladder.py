@@ -89,7 +89,7 @@ def test_it_follows_arrivals_changes_and_withdrawals_and_keeps_two_editions():
         4: "ann cy",
     }
     assert names_in("site/feedback") == ["ann", "cy"]
-    assert names_in("site/editions") == ["3", "4"]
+    assert names_in("site/editions") == [".ladder", "3", "4"]
     assert len(list(Path("site/.arena/cache").rglob("*.py"))) == 2
 
 
@@ -101,6 +101,9 @@ def test_pseudonyms_last_through_the_history_also_of_those_who_have_left():
     once("--anonymous")
     by_edition = history().groupby("edition").player.agg(set)
     assert list(by_edition) == [set(names), set(names.drop("Adalbert"))]
+    assert "Add --anonymous" in once(status=2)
+    invoke("publish", "site/editions/2", "--out", "site")
+    once("--anonymous")
     assert [name for name in names.index if name in everything_in(Path("site/public"))] == []
 
 
@@ -131,8 +134,20 @@ def test_a_file_that_changes_during_the_wait_is_left_for_the_next_look(monkeypat
     assert list(pd.read_csv("site/grades.csv").player) == ["ann", "bob"]
 
 
-def test_the_output_cannot_be_among_the_submissions():
+def test_in_an_unzipped_download_one_author_waits_and_no_name_waits_for_ever(monkeypatch):
+    monkeypatch.setattr(arrivals, "_PATIENCE_SECONDS", 0)
+    set_up({f"lab/{name}_1_assignsubmission_file_bot.py": code() for name in ("ann", "bob", "cy")})
+    Path("class/lab/bob_1_assignsubmission_file_notes.tmp").touch()
+    with Path("class/lab/cy_1_assignsubmission_file_bot.py").open("a"):
+        once()
+    assert list(pd.read_csv("site/grades.csv").player) == ["ann", "bob"]
+
+
+def test_it_writes_neither_among_the_submissions_nor_over_other_files():
     set_up({"ann.py": code(), "bob.py": code()})
+    lay_out("site", {".arena/published.json": "[]", "editions/1/notes.txt": "mine"})
+    assert "not a ladder's" in once(status=2)
+    assert Path("site/editions/1/notes.txt").exists()
     errors = invoke("ladder", "t.toml", "--out", "class/site", "--once", status=2).stderr
     assert "is among the submissions" in errors
 

@@ -176,7 +176,7 @@ def test_an_author_checks_plays_and_debugs_from_inside_the_folder(monkeypatch):
     output = invoke("check", "bot.toml", "--seed", 1, status=1).stdout
     assert "  arena 2 shoot Z9\n" in output
     debug = output.partition("To debug it, run: arena ")[2].splitlines()[0].split()
-    assert "it plays shoot Z9, which is illegal" in cli(*debug, status=1).stdout
+    assert "fails as it did: it plays shoot Z9, which is illegal" in cli(*debug, status=1).stdout
 
     Path("bot.sh").write_text(SHELL_BOT)
     cli(*debug, "--write-input", "../input.txt")

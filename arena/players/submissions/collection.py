@@ -26,7 +26,7 @@ from arena.text import describe_error
 def hand_ins(path: Path, hidden: Container[Path]) -> Iterator[list[HandIn]]:
     """Yield what is in the folder or the zip file, which can be read within this context."""
     if path.is_dir():
-        yield by_author(_parts_in_folder(path, hidden))
+        yield by_author(part_at(each, hidden) for each in _listed(unwrapped(path, hidden), hidden))
         return
     try:
         archive = zipfile.ZipFile(path)
@@ -57,14 +57,17 @@ def part_at(path: Path, hidden: Container[Path]) -> Part:
     return Part(name, read_label(name, is_folder), is_folder, files, path)
 
 
-def _parts_in_folder(folder: Path, hidden: Container[Path]) -> list[Part]:
-    paths = (path for path in folder.iterdir() if not is_clutter(path.name))
-    parts = [part_at(path, hidden) for path in paths if path not in hidden]
-    if len(parts) == 1 and parts[0].is_folder and not parts[0].label.id and parts[0].path:
-        inner = [part_at(path, hidden) for path in parts[0].path.iterdir()]
-        if any(part.label.id for part in inner):  # A platform's download, unzipped in here.
-            return _parts_in_folder(parts[0].path, hidden)
-    return parts
+def unwrapped(folder: Path, hidden: Container[Path] = ()) -> Path:
+    """Return the folder in which a platform's download was unzipped, if that is all there is."""
+    paths = _listed(folder, hidden)
+    if len(paths) != 1 or not paths[0].is_dir() or part_at(paths[0], hidden).label.id:
+        return folder
+    has_ids = any(part_at(path, hidden).label.id for path in _listed(paths[0], hidden))
+    return paths[0] if has_ids else folder
+
+
+def _listed(folder: Path, hidden: Container[Path]) -> list[Path]:
+    return [path for path in folder.iterdir() if not (is_clutter(path.name) or path in hidden)]
 
 
 def _files_at(path: Path, hidden: Container[Path]) -> list[File]:

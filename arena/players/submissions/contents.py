@@ -30,8 +30,7 @@ def find_player(root: Path, unpacker: Unpacker) -> Main:
     while True:
         paths = private_copy.list_folder(root).files
         wheels = [path for path in paths if path.suffix == ".whl"]
-        # A wheel in a project's dist/ may be stale, so there the code goes first.
-        chosen = (w for w in wheels if w.parent.name != "dist" and _offers_strategy(w))
+        chosen = (w for w in wheels if not _may_be_stale(w, paths) and _offers_strategy(w))
         found = (
             _from_bot_file(root, paths)
             or _from_wheel(list(chosen), unpacker)
@@ -44,6 +43,12 @@ def find_player(root: Path, unpacker: Unpacker) -> Main:
             return _from_wheel(wheels, unpacker) or _only_file(paths)
         for path in inner:
             unpacker.unzip(path)
+
+
+def _may_be_stale(wheel: Path, paths: Sequence[Path]) -> bool:
+    """Say whether it is in dist/, or in another folder below some code, which then goes first."""
+    code_folders = {path.parent for path in paths if path.suffix == ".py"}
+    return wheel.parent.name == "dist" or not code_folders.isdisjoint(wheel.parent.parents)
 
 
 def _topmost(paths: Sequence[Path], name: str) -> list[Path]:

@@ -15,13 +15,17 @@ from arena.players import installed
 from arena.players.archives import InvalidSubmission
 from arena.text import one_line
 
-_SCRIPT_BLOCK = re.compile(r"(?m)^# /// script[ \t]*\n((?:#(?: .*)?\n)*?)# ///[ \t]*$")
+_SCRIPT_START = re.compile(r"(?m)^# /// script[ \t]*\n")
+_SCRIPT_BLOCK = re.compile(r"(?m)((?:#(?: .*)?\n)*?)# ///[ \t]*$")
 _FOR_AN_EXTRA = re.compile(r";[^;]*\bextra\s*==")
 _HEADER_BYTES = 100_000
 _MAX_REQUIREMENTS = 500
 _ARCHIVES = (".whl", ".zip", ".tar", ".gz", ".tgz", ".bz2", ".xz")
+_ARENA_AS_FROZEN = re.compile(r"-e \S+#egg=frog[-_]arena")
 # Arena supplies these. On an index, a package of such a name would be a stranger's.
-_SUPPLIED = frozenset({"frog-arena", "arena", "arena-strategies", *sys.stdlib_module_names})
+_SUPPLIED = frozenset(
+    {"frog-arena", "arena", "arena-strategies", "python", *sys.stdlib_module_names}
+)
 
 
 def requirements_of(main: Path, folders: Iterable[Path]) -> list[str]:
@@ -53,8 +57,8 @@ def _listed_in(folder: Path) -> list[tuple[str, str]]:
 
 def _in_header(main: Path) -> Iterator[tuple[str, str]]:
     with main.open(encoding="utf-8-sig", errors="replace") as stream:
-        found = _SCRIPT_BLOCK.search(stream.read(_HEADER_BYTES))
-    if found:
+        text = stream.read(_HEADER_BYTES)
+    if (start := _SCRIPT_START.search(text)) and (found := _SCRIPT_BLOCK.match(text, start.end())):
         place = f'the header of "{main.name}"'
         yield from _in_table(place, _parsed(place, re.sub(r"(?m)^# ?", "", found[1])))
 
@@ -68,11 +72,14 @@ def _in_table(place: str, table: dict[str, Any]) -> Iterator[tuple[str, str]]:
 
 def _checked(place: str, line: str) -> str:
     """Return the requirement in its standard form, or `""` if nothing need be installed."""
+    if _ARENA_AS_FROZEN.fullmatch(line):  # As `pip freeze` writes a checkout.
+        return ""
     try:
         requirement = Requirement(" ".join(line.split()))
         if canonicalize_name(requirement.name) in _SUPPLIED:
             return ""
-        if not (requirement.url or requirement.name.lower().endswith(_ARCHIVES)):
+        is_elsewhere = requirement.url or requirement.name.lower().endswith(_ARCHIVES)
+        if not is_elsewhere and str(requirement).isprintable():
             return str(requirement)
     except (InvalidRequirement, RecursionError):
         pass

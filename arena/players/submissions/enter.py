@@ -1,6 +1,5 @@
 """From what an author handed in to a player, who plays from a private copy in the cache."""
 
-import sys
 import tempfile
 from dataclasses import replace
 from pathlib import Path
@@ -8,27 +7,28 @@ from pathlib import Path
 from packaging.utils import canonicalize_name
 
 from arena.blame.installs import machine_errors
-from arena.host.source import Source
-from arena.players import cache, installed, installer, programs
+from arena.host.source import RESERVED_MODULES, Source
+from arena.players import cache, installed, installer, private_copy, programs
 from arena.players.archives import InvalidSubmission
 from arena.players.bot_file import BOT_FILE
 from arena.players.locate import hashed_player
+from arena.players.naming import safe_name
 from arena.players.player import Player, PlayerSpec, Submission
 from arena.players.snapshot import Snapshot, count_files, digest, json_hash
 from arena.players.submissions.contents import find_player
 from arena.players.submissions.dependencies import requirements_of
+from arena.players.submissions.names import platform_ids
 from arena.players.submissions.parts import HandIn
 from arena.players.submissions.unpacking import Unpacker
 from arena.sandbox import scratch
 from arena.text import one_line
 
 _KIND = "submissions"
-_TAKEN_NAMES = frozenset({"arena", "arena_strategies", "__main__", *sys.stdlib_module_names})
 
 
 def enter(spec: PlayerSpec, home: Path, hand_in: HandIn) -> Player:
     """Return the player, under its author's name. It is excluded if anything is wrong with it."""
-    submission = Submission(hand_in.id, one_line(hand_in.source, 1000))
+    submission = Submission(safe_name(hand_in.author), hand_in.id, one_line(hand_in.source, 1000))
     with machine_errors(hand_in.author):
         try:
             copy, main = _private_copy(hand_in)
@@ -60,6 +60,8 @@ def _private_copy(hand_in: HandIn) -> tuple[Path, str]:
         (root := Path(work, "files")).mkdir()
         unpacker = Unpacker(root)
         unpacker.add(hand_in)
+        if not hand_in.id:
+            _refuse_a_class(root)
         file, class_name = find_player(root, unpacker)
         main = f"{file.relative_to(root).as_posix()}:{class_name}"
         code = digest([root])
@@ -70,6 +72,16 @@ def _private_copy(hand_in: HandIn) -> tuple[Path, str]:
         return cache.cached(_KIND, key, lambda target, _: root.rename(target)), main
     finally:
         scratch.remove(work)
+
+
+def _refuse_a_class(root: Path) -> None:
+    """It is not split up, since any author could then hand in files under a classmate's name."""
+    paths = (path.relative_to(root) for path in private_copy.list_folder(root).files)
+    if (authors := len(platform_ids(paths))) > 1:
+        raise InvalidSubmission(
+            f"it has the submissions of {authors:,} authors. To enter them all, give it a "
+            '[[players]] table of its own, with submissions = "its path"'
+        )
 
 
 def _from_copy(player: Player, home: Path, copy: Path) -> Player:
@@ -117,6 +129,6 @@ def _module(file: Path, copy: Path) -> tuple[Path, str]:
             break
         top = top.parent
         names.insert(0, top.name)
-    if not names[0].isidentifier() or names[0] in _TAKEN_NAMES or top == copy:
+    if not names[0].isidentifier() or names[0] in RESERVED_MODULES or top == copy:
         names[0] = "submitted_strategy"
     return top, ".".join(names)

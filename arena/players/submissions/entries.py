@@ -1,6 +1,5 @@
 """The players that a tournament file enters as submissions: one, or a whole class."""
 
-import re
 from collections.abc import Collection, Container, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -45,7 +44,9 @@ def resolve_all(
                 f"limit of {MAX_PLAYERS:,} players."
             )
         entered = [list(_entered(spec, home, each, earlier, intake)) for each in hand_ins]
-    return _with_distinct_names([pair for found in entered for pair in found], set(taken))
+    # A namesake must not take over the feedback folder and the history of one who has just left.
+    reserved = {player.name for player in earlier if player.id}
+    return _with_distinct_names([pair for found in entered for pair in found], set(taken), reserved)
 
 
 def resolve_again(player: Player, home: Path) -> Player:
@@ -71,21 +72,19 @@ def _entered(
 def _is_by(player: Player, hand_in: HandIn) -> bool:
     if hand_in.parts[0].is_bare_wheel:
         return player.origin == hand_in.source
-    return player.id == hand_in.id and _is_form_of(player.name, safe_name(hand_in.author))
+    author = player.submission and player.submission.author
+    return (author, player.id) == (safe_name(hand_in.author), hand_in.id)
 
 
-def _is_form_of(numbered: str, name: str) -> bool:
-    return numbered.startswith(name) and bool(re.fullmatch(r"( \(\d+\))?", numbered[len(name) :]))
-
-
-def _with_distinct_names(entered: Sequence[tuple[Player, str]], taken: set[str]) -> list[Player]:
-    """Namesakes keep the numbers that they had, whoever comes or goes."""
-    players = []
+def _with_distinct_names(
+    entered: Sequence[tuple[Player, str]], taken: set[str], reserved: set[str]
+) -> list[Player]:
+    """Namesakes keep the numbers that they had, and no newcomer gets a `reserved` name."""
+    players, unavailable = [], taken | reserved
     for player, former in sorted(entered, key=lambda pair: not pair[1]):
-        name = safe_name(player.name)
-        name = (
-            former if _is_form_of(former, name) and former not in taken else free_name(name, taken)
-        )
+        is_kept = former and former not in taken
+        name = former if is_kept else free_name(safe_name(player.name), unavailable)
         taken.add(name)
+        unavailable.add(name)
         players.append(replace(player, name=name))
     return players

@@ -15,6 +15,7 @@ from arena.text import listed, one_line
 
 # A syntax tree takes hundreds of times the memory of its text.
 _LARGEST_PARSED, _MOST_BYTES_READ = 300_000, 5_000_000
+_MOST_BRACES = 5000  # Python 3.11 takes quadratic time over the fields of an f-string.
 _MOST_CLASSES, _MOST_COMPARED = 2000, 50
 _TEST = re.compile(r"(?i)tests?|testing|test[_-].*|.*_tests?|conftest|setup")
 _COPIED_CODE = frozenset({"build", "dist", "site-packages", "arena", "arena_strategies"})
@@ -44,6 +45,7 @@ class _Class:
     """The same for each function and value in its file."""
     imports: set[str]
     """Each part of the name of each module that its file imports."""
+    names_in_file: set[str]
     is_strategy: bool
     is_abstract: bool = False
 
@@ -63,6 +65,7 @@ def find_main(root: Path, files: Iterable[Path]) -> Main | None:
         if found := _outermost(_strategies(classes)):
             break
     if len(found) > 1:
+        found.sort(key=lambda each: len(each.file.parts))
         names = [f'"{_spelled(root, each)}"' for each in found]
         raise InvalidSubmission(
             f"it has several strategies: {one_line(listed(names), 400)}. Hand in only one, or add "
@@ -99,13 +102,22 @@ def _classes(files: Sequence[Path]) -> Iterator[_Class]:
                 text += stream.read()
         if (read := read + len(text)) > _MOST_BYTES_READ:
             raise InvalidSubmission(_TOO_MUCH)
-        if len(text) <= _LARGEST_PARSED and (tree := parse(text)):
+        is_small = len(text) <= _LARGEST_PARSED and text.count(b"{") <= _MOST_BRACES
+        if is_small and (tree := parse(text)):
             yield from _classes_in(file, tree)
         elif re.search(rb"class\s+\w+", text := text.replace(b"\0", b"")):
             # Importing it will show the syntax error, which a base class must not hide.
             words = set(re.findall(r"\w+", text.decode(errors="replace")))
-            is_strategy = _METHOD in words
-            yield _Class(file, "", words, words, {}, words, is_strategy)
+            yield _Class(
+                file,
+                name="",
+                bases=words,
+                names=words,
+                definitions={},
+                imports=words,
+                names_in_file=words,
+                is_strategy=_METHOD in words,
+            )
 
 
 def _classes_in(file: Path, tree: ast.Module) -> Iterator[_Class]:
@@ -120,7 +132,7 @@ def _classes_in(file: Path, tree: ast.Module) -> Iterator[_Class]:
     def defined_as(name: str) -> str:
         return imported.get(name, name).rpartition(".")[2]
 
-    imports = set(_imported(tree))
+    imports, names_in_file = set(_imported(tree)), set(map(defined_as, _names([tree])))
     definitions = {}
     for node in statements:
         if isinstance(node, ast.FunctionDef | ast.Assign):
@@ -138,6 +150,7 @@ def _classes_in(file: Path, tree: ast.Module) -> Iterator[_Class]:
                 set(map(defined_as, _names([node]))),
                 definitions,
                 imports,
+                names_in_file,
                 is_strategy=bool(methods) or extends_built_in or _assigns_method(node),
                 is_abstract=any(map(_is_stub, methods)),
             )
@@ -203,7 +216,9 @@ def _outermost(strategies: list[_Class]) -> list[_Class]:
         return any(other.uses(one.name) for other in strategies if other.name != one.name)
 
     def is_imported(one: _Class) -> bool:
-        return any(one.file.stem in other.imports for other in strategies if other.file != one.file)
+        """A file that sets its own class against this one could be either's, so that is no sign."""
+        others = (other for other in strategies if other.file != one.file)
+        return any(one.file.stem in o.imports and one.name not in o.names_in_file for o in others)
 
     def is_unfinished(one: _Class) -> bool:
         return one.is_abstract

@@ -1,7 +1,8 @@
 """Whose file it is, from the name that a learning platform or a person gave it."""
 
 import re
-from pathlib import PurePosixPath
+from collections.abc import Iterable
+from pathlib import PurePath, PurePosixPath
 from typing import NamedTuple
 
 _MOODLE = re.compile(r"(?s)(.*?)_(\d+)_assignsubmission_(?:file|onlinetext)(?:_(.*))?")
@@ -10,6 +11,7 @@ _CANVAS = re.compile(r"(?s)(\S+?)_(?:LATE_|late_)?(\d{3,20})_(\d{3,20}|text|link
 _REPEAT_NUMBER = re.compile(r"-\d{1,3}(?=(\.\w+)*$)")
 # An editor on Windows adds .txt to a name, and then hides it.
 _ADDED_TXT = re.compile(r"(?i)(\.py|\.toml|(?<=^requirements)\.txt)\.txt$")
+CODE = (".py", ".whl", ".zip", "bot.toml")
 _CLUTTER = frozenset({"__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini", "Icon\r"})
 
 
@@ -22,7 +24,7 @@ class Label(NamedTuple):
     """Canvas's number for the file, which rises with time."""
 
     @property
-    def first_name(self) -> str:
+    def plain_name(self) -> str:
         """The file's name, without the number that Canvas adds when it is handed in again."""
         is_canvas = self.upload is not None
         return _REPEAT_NUMBER.sub("", self.original, 1) if is_canvas else self.original
@@ -32,9 +34,18 @@ def read_label(name: str, is_folder: bool) -> Label:
     if found := _MOODLE.fullmatch(name):
         return Label(found[1], found[2], found[3] or ("" if is_folder else "unnamed"))
     if not is_folder and (found := _CANVAS.fullmatch(name)):
-        return Label(found[1], found[2], found[4], int(found[3]) if found[3].isdigit() else 0)
+        if found[3].isdigit():
+            return Label(found[1], found[2], found[4], int(found[3]))
+        return Label(found[1], found[2], f"{found[3]}.{found[4]}", 0)  # Text, or a link.
     stem = PurePosixPath(usable_name(name)).stem.removesuffix(".tar")
     return Label(name if is_folder else stem, "", name)
+
+
+def platform_ids(paths: Iterable[PurePath]) -> set[str]:
+    """Return the ids of the authors whose code a learning platform has named in these paths."""
+    code = (path for path in paths if usable_name(path.name).endswith(CODE))
+    names = {(name, name != path.name) for path in code for name in path.parts}
+    return {read_label(*each).id for each in names} - {""}
 
 
 def usable_name(name: str) -> str:
@@ -46,4 +57,5 @@ def usable_name(name: str) -> str:
 
 def is_clutter(name: str) -> bool:
     """Say whether an operating system or an editor left this beside the submissions."""
-    return name in _CLUTTER or name.startswith((".", "~$")) or name.endswith("~")
+    is_backup = name.endswith("~") and not read_label(name, False).id
+    return name in _CLUTTER or name.startswith((".", "~$")) or is_backup

@@ -2,20 +2,19 @@
 
 import os
 import shutil
-from collections.abc import Iterable, Sequence
-from itertools import count
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import count, islice
 from pathlib import Path
 
 from arena.players import private_copy
 from arena.players.archives import InvalidSubmission, SizeLimit
 from arena.players.submissions import zips
-from arena.players.submissions.names import usable_name
+from arena.players.submissions.names import CODE, usable_name
 from arena.players.submissions.parts import File, HandIn, Part
 from arena.text import one_line
 
 MAX_NESTED_ZIPS = 3
 _LONGEST_PATH = 700
-_CODE = (".py", ".whl", ".zip", "bot.toml")
 
 
 class Unpacker:
@@ -55,11 +54,9 @@ class Unpacker:
         return folder
 
     def _write(self, files: Sequence[File], folder: Path) -> list[Path]:
-        self._files += len(files)
-        if self._files > private_copy.MAX_FILES:
-            raise InvalidSubmission(f"it is beyond the limit of {private_copy.MAX_FILES:,} files")
-        self._size_limit.add(file.size for file in files)
+        self._count([file.size for file in files])
         targets = {self._target(file.path, folder): file for file in files}
+        self._count([0 for _ in islice(_folders(files), private_copy.MAX_FILES + 1)])
         for target, file in targets.items():
             assert file.open
             with zips.damage_explained(target.name):
@@ -68,6 +65,14 @@ class Unpacker:
                     shutil.copyfileobj(source, copy)
                 os.utime(target, (file.modified, file.modified))
         return list(targets)
+
+    def _count(self, sizes: Sequence[int]) -> None:
+        self._files += len(sizes)
+        if self._files > private_copy.MAX_FILES:
+            raise InvalidSubmission(
+                f"it is beyond the limit of {private_copy.MAX_FILES:,} files and folders"
+            )
+        self._size_limit.add(sizes)
 
     def _target(self, path: tuple[str, ...], folder: Path) -> Path:
         # On Windows, a colon starts a drive or a stream.
@@ -86,15 +91,25 @@ class Unpacker:
         return target
 
 
+def _folders(files: Iterable[File]) -> Iterator[tuple[str, ...]]:
+    """Yield each folder that writing these files would make."""
+    seen: set[tuple[str, ...]] = {()}
+    for file in files:
+        folder = file.path
+        while (folder := folder[:-1]) not in seen:
+            seen.add(folder)
+            yield folder
+
+
 def _named(parts: Sequence[Part]) -> Iterable[tuple[Part, str]]:
     """Of a file that was handed in again, the last one counts, under its first name."""
-    latest = {p.label.first_name: p for p in sorted(parts, key=lambda p: p.label.upload or 0)}
+    latest = {p.label.plain_name: p for p in sorted(parts, key=lambda p: p.label.upload or 0)}
     for part in parts:
         label = part.label
-        if label.upload is None or latest[label.first_name] is part:
-            yield part, label.first_name
+        if label.upload is None or latest[label.plain_name] is part:
+            yield part, label.plain_name
         # The number may be the author's own, as in layer-1.npy and layer-2.npy.
-        if label.original != label.first_name and not usable_name(label.original).endswith(_CODE):
+        if label.original != label.plain_name and not usable_name(label.original).endswith(CODE):
             yield part, label.original
 
 
@@ -112,4 +127,4 @@ def _content(files: Sequence[File]) -> list[File]:
 def _holds_code(path: Path) -> bool:
     """A zip file beside the code may be data, such as a saved model."""
     with zips.opened(path) as archive:
-        return any(usable_name(file.path[-1]).endswith(_CODE) for file in zips.members(archive))
+        return any(usable_name(file.path[-1]).endswith(CODE) for file in zips.members(archive))

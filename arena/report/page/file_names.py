@@ -18,6 +18,7 @@ _FILE_NAME = re.compile(
     rf"""
       "[^"]*{_END}" | (?<!\w)'[^']*{_END}'
     | (?<=\()(?:[^()]|\(\d+\))+(?=,\ line\ \d+\))       # Where a syntax error is.
+    | (?:(?<=module\ )|(?<=from\ )|(?<=named\ ))'[^']*'       # A module has its file's name.
     | (?:(?<=directory:\ )|(?<=denied:\ ))['"].*
     | [^\s"'(]+\.(?i:{_SUFFIXES})(?!\w)
     """,

@@ -86,8 +86,36 @@ def test_namesakes_stay_two_players_and_keep_their_names_when_a_third_comes():
     first = names(20, 30)
     assert [player.id for player in first.values()] == ["20", "30"]
     later = names(10, 30, earlier=list(first.values()))
-    assert (later["Anna Berg (2)"].id, later["Anna Berg"].id) == ("30", "10")
+    assert {name: p.id for name, p in later.items()} == {
+        "Anna Berg (2)": "30",
+        "Anna Berg (3)": "10",
+    }
     assert later["Anna Berg (2)"].code_hash == first["Anna Berg (2)"].code_hash
+
+
+def test_a_name_that_only_looks_numbered_is_not_taken_for_a_namesakes():
+    first = entered(lay_out("class", {"team (2).py": BOT}))
+    later = entered(lay_out("class", {"team.py": BOT}), list(first.values()))
+    assert {name: player.origin for name, player in later.items()} == {
+        "team (2)": "team (2).py",
+        "team": "team.py",
+    }
+
+
+def test_a_download_among_other_submissions_is_not_played_as_one_of_them(download):
+    files = {f"{name}_{n}_assignsubmission_file_/bot.py": BOT for n, name in enumerate("AB")}
+    data = {"cy/bot.py": BOT, "cy/net_128_256.npy": "", "cy/net_256_512.npy": ""}
+    lab = {f"lab/{name}": text for name, text in files.items()}
+    players = entered(download({"lab2.zip": zipped(files), **lab, **data}))
+    for name in ("lab", "lab2"):
+        assert "has the submissions of 2 authors" in players[name].exclusion.message
+    assert players["cy"].exclusion is None
+
+
+def test_whatever_a_platform_delivers_under_an_id_is_a_player(download):
+    files = {"Bo_124_assignsubmission_file_bot.py~": BOT, "cy_105_text.html": "", "di.py~": BOT}
+    reasons = {name: p.exclusion.message[:23] for name, p in entered(download(files)).items()}
+    assert reasons == {"Bo": 'it has only "bot.py~". ', "cy": 'it has only "text.html"'}
 
 
 def test_the_hash_follows_the_files_and_not_their_packing():

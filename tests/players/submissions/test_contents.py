@@ -45,12 +45,19 @@ FOUND = {
         "src/my_frog/__init__.py:Bot",
     ),
     "wheel": ({WHEEL: wheel_of("my-frog", BOT), "try.py": code("Foe")}, "my_frog/__init__.py:Bot"),
+    "old wheel": ({"p/b.py": BOT, f"p/old/{WHEEL}": wheel_of("my-frog", BOT)}, "p/b.py:Bot"),
     "zip in zip": ({"a/inner.zip": zipped({"b.py": BOT})}, "a/b.py:Bot"),
     "zip as data": ({"b.py": BOT, "old.zip": zipped({"c.py": code("Old")})}, "b.py:Bot"),
+    "many fields": ({"b.py": BOT + f"f'{'{0}' * 90_000}'", "c.py": ""}, "b.py"),
     "long table": ({"b.py": f"T = {[0] * 200_000}\n{BOT}", "c.py": ""}, "b.py"),
 }
 REFUSED = {
     "two": ({"a.py": code("A"), "b.py": code("B")}, 'such as strategy = "a.py:A"'),
+    "sparring": (
+        {"z.py": BOT, "a/compare.py": f"from z import Bot\n{code('Dummy')}duel(Bot, Dummy)"},
+        'such as strategy = "z.py:Bot"',
+    ),
+    "metadata": ({"b.py": BOT, "b-1.dist-info/METADATA": "a: b\n" * 300_000}, "limit of 1 MB"),
     "notebook": ({"a.ipynb": "{}"}, "Copy the class into a .py file"),
     "rar": ({"a.rar": ""}, "as a .zip file instead"),
     "no bot.toml": ({"bot.js": ""}, "A program needs a file bot.toml"),
@@ -75,7 +82,8 @@ def test_what_is_ambiguous_or_unusable_gets_a_reason_to_act_on(files, advice):
 
 def test_requirements_come_from_the_header_and_the_nearest_list():
     header = '# /// script\n# dependencies = [\n#   "lily==1.0",\n# ]\n# ///\n'
-    listed = "# Mine\r\nNumPy >= 2  # fast\r\n\r\nrandom\r\nfrog-arena\r\n".encode("utf-16")
+    supplied = "random\r\npython==3.11\r\nfrog-arena\r\n-e git+file:///arena#egg=frog_arena"
+    listed = f"# Mine\r\nNumPy >= 2  # fast\r\n\r\n{supplied}".encode("utf-16")
     lay_out(".", {"a/bot.py": header, "a/requirements.txt": listed, "requirements.txt": "pandas"})
     assert requirements_of(Path("a/bot.py"), [Path("a"), Path()]) == ["NumPy>=2", "lily==1.0"]
 
@@ -98,3 +106,9 @@ def test_a_requirement_cannot_be_a_url_a_path_or_an_option(line):
     assert reason.startswith(f'line 2 of requirements.txt has "{line}". A requirement is a name')
     header = f'# /// script\n# dependencies = ["{line}"]\n# ///\n'
     assert "cannot be a URL, a path or an option" in outcome({"bot.py": header + BOT})
+
+
+def test_a_marker_cannot_bring_in_a_line_of_its_own():
+    for escaped in (r"\ud800", r"a\nRequires-Dist: b"):
+        files = {"bot.py": BOT, "requirements.txt": f'lily; os_name == "{escaped}"'}
+        assert "A requirement is a name" in outcome(files)

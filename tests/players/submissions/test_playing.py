@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 import arena
-from classroom import code, entered, everything_in, lay_out, zipped
-from driving import SMALL, flat, forfeits, play, require_sandbox, tournament, wheel, write
+from classroom import code, entered, everything_in, lay_out, outcome, zipped
+from driving import SMALL, flat, forfeits, log, play, require_sandbox, tournament, wheel, write
 from in_process import invoke
 
 pytestmark = pytest.mark.slow
@@ -39,7 +39,8 @@ def test_a_folder_or_a_zip_file_is_a_player_in_python_and_on_the_command_line():
     record = arena.play_game("class/one", "class/two.zip", rules=SMALL, seed=1)
     assert (record.players, record.termination, Path.cwd()) == (("one", "two"), "finished", here)
     config = write(tournament(rules=SMALL))
-    assert "is fit to submit" in invoke("check", "class/two.zip", "--config", config).stdout
+    output = invoke("check", "class/one", "--config", config, "--seed", 1).stdout
+    assert "It plays from one/lab/bot.py:Bot" in output
 
 
 def test_in_the_sandbox_none_can_read_another_or_the_download():
@@ -68,15 +69,34 @@ def test_the_runs_own_page_shows_no_file_name():
     files = {
         "Ann_123456_assignsubmission_file_Ann Lund 990101.py": "class Bot:\n  def choose_move(",
         "Bo_123457_assignsubmission_file_bo_990102.py": code(move="open('bo 990102.json')"),
+        "Di_123459_assignsubmission_file_/a.py": code(top="from di_990104 import f"),
+        "Di_123459_assignsubmission_file_/di_990104.py": "",
         "Cy_123458_assignsubmission_file_Cy 990103.ipynb": "{}",
     }
     lay_out("class", files)
     results = play(CLASS, isolation="none")
     reasons = " ".join([*results.players.reason.dropna(), *forfeits(results)])
-    assert all(number in reasons for number in ("990101", "990102", "990103"))
+    assert all(number in reasons for number in ("990101", "990102", "990103", "990104"))
     page = everything_in(results.folder / "report.html")
     assert all(word in page for word in ("SyntaxError", "FileNotFoundError", "A notebook"))
     assert [word for word in ("9901", "Lund", "12345") if word in page] == []
+
+
+def test_a_failed_import_gets_advice_in_the_log():
+    files = {"a/bot.py": code(top="from statistics import best"), "a/statistics.py": "best = 1"}
+    files |= {"b/bot.py": code(top="import queue; queue.best"), "b/queue.py": "best = 1"}
+    lay_out("class", {**files, "c.py": code(top="import lily"), "d.py": code()})
+    results = play(CLASS, games=1, isolation="process")
+    assert "imported in place of statistics.py. Rename" in log(results, "a")
+    assert "imported in place of queue.py. Rename" in log(results, "b")
+    assert "list it in requirements.txt" in log(results, "c")
+
+
+def test_a_runtime_that_does_not_work_excludes_its_player(monkeypatch):
+    lay_out(".", {"bin/java": "#!/bin/sh\necho No Java is installed; exit 1"})
+    Path("bin/java").chmod(0o755)
+    monkeypatch.setenv("PATH", str(Path("bin").resolve()), prepend=":")
+    assert "does not work on the organizer's" in outcome({"bot.toml": 'command = "java Bot"'})
 
 
 def test_a_wheel_that_a_pattern_passes_over_is_recorded_and_is_a_warning():

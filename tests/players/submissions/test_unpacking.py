@@ -65,6 +65,11 @@ def test_zip_files_and_folders_nest_only_so_deep():
     assert "nested more than 50 deep" in outcome({"a/" * 51 + "bot.py": BOT})
 
 
+def test_folders_count_before_any_is_made():
+    files = {f"{number}/" + "a/" * 48 + "f": "" for number in range(600)}
+    assert "limit of 100 times its size" in outcome({"bot.py": BOT, **files})
+
+
 def test_a_password_and_an_unusual_compression_are_named():
     assert "compressed in an unusual way" in outcome(zipped({"b.py": BOT}, zipfile.ZIP_LZMA))
     locked = bytearray(zipped({"b.py": BOT}))
@@ -117,7 +122,7 @@ print(json.dumps({name: p.exclusion and p.exclusion.message for name, p in playe
     assert reasons["good"] is None
     assert "100 times its size" in reasons["bomb"]
     assert "Bad CRC" in reasons["liar"]
-    assert "50,000 files" in reasons["many"]
+    assert "50,000 files and folders" in reasons["many"]
     assert "50,000 files" in reasons["million"]
     assert "too much Python code" in reasons["code"]
     assert len(list(Path("deep/cache").glob("arena/*/submissions/*"))) == 1
