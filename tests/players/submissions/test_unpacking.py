@@ -77,6 +77,7 @@ def test_a_password_and_an_unusual_compression_are_named():
     assert '"b.py" is encrypted' in outcome(bytes(locked))
 
 
+@pytest.mark.slow
 def test_no_damage_to_a_zip_file_stops_the_class():
     whole, rng = zipped({"lab/bot.py": BOT, "lab/data.zip": zipped({"a": "b"})}), Random(1)
     damaged = {}
@@ -125,4 +126,4 @@ print(json.dumps({name: p.exclusion and p.exclusion.message for name, p in playe
     assert "50,000 files and folders" in reasons["many"]
     assert "50,000 files" in reasons["million"]
     assert "too much Python code" in reasons["code"]
-    assert len(list(Path("deep/cache").glob("arena/*/submissions/*"))) == 1
+    assert len(list(Path("deep/cache").glob("arena/*/submissions/*/"))) == 1
