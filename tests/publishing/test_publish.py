@@ -40,6 +40,15 @@ def test_pseudonyms_last_under_reuse_and_follow_from_neither_the_names_nor_the_s
     assert published(arena.run(document, reuse=first.folder)).items() > names.items()
 
 
+def test_a_draw_against_a_baseline_counts_half():
+    players = hand_in(NAMES[:1]), {"strategy": "random", "baseline": True}
+    can_draw = QUICK | {"rules": SMALL | {"finish_bonus": 3}}
+    published(arena.run(tournament(*players, **can_draw, format="gauntlet", games_per_pair=40)))
+    [row] = pd.read_csv("site/grades.csv").itertuples()
+    assert row.draws
+    assert row.points_vs_random == pytest.approx((row.wins + row.draws / 2) / 40)
+
+
 def test_the_order_of_games_and_rows_goes_by_the_pseudonyms():
     run = arena.run(tournament(hand_in(), **QUICK))
     while list((names := published(run)).values()) == sorted(names.values()):

@@ -161,9 +161,11 @@ def test_a_link_among_the_submissions_brings_in_nobody_elses_code():
     lay_out("class", {"ann/bot.py": BOT, "bob/notes.txt": ""})
     Path("class/bob/bot.py").symlink_to("../ann/bot.py")
     Path("class/cy").symlink_to("ann")
+    Path("class/di.py").symlink_to("ann/bot.py")
     players = entered("class")
     assert 'has only "notes.txt"' in players["bob"].exclusion.message
-    assert "is empty, or a link" in players["cy"].exclusion.message
+    for name in ("cy", "di"):
+        assert "is empty, or a link" in players[name].exclusion.message
 
 
 @pytest.mark.parametrize(
