@@ -1,3 +1,5 @@
+from math import isnan
+
 import click
 
 from arena.cli import options
@@ -26,7 +28,7 @@ def command(
     """
     if once and every:
         raise click.UsageError("--once looks only once, so it takes no --every.")
-    if every != every:
+    if every and isnan(every):
         raise click.UsageError("--every takes a number of seconds.")
     from pathlib import Path
 

@@ -32,13 +32,9 @@ def movement(history: Sequence[Entry], ranking: Sequence[str]) -> Column:
             return ""
         if not (former := before.get(name)):
             return "new"
-        return (
-            f"▲ {former - place}"
-            if former > place
-            else f"▼ {place - former}"
-            if former < place
-            else "–"
-        )
+        if former == place:
+            return "–"
+        return f"▲ {former - place}" if former > place else f"▼ {place - former}"
 
     return Column("Change", list(map(change, ranking)))
 
