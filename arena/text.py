@@ -15,6 +15,11 @@ def one_line(text: str, limit: int = 300) -> str:
     return line if len(line) <= limit else line[: limit - 3] + "..."
 
 
+def first_sentence(docstring: str | None) -> str:
+    paragraph = one_line((docstring or "").strip().partition("\n\n")[0], 200)
+    return re.split(r"(?<=\.) (?=[A-Z])", paragraph, maxsplit=1)[0]
+
+
 def printable(text: str) -> str:
     """Escape every control character except line ends and tabs."""
     return CONTROL.sub(

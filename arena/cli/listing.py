@@ -1,45 +1,56 @@
 from collections import Counter
-from typing import TypeVar
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 import click
 
-T = TypeVar("T")
+if TYPE_CHECKING:
+    from importlib.metadata import Distribution
+
+_Row = tuple[str, "Distribution", str]
+_LARGEST_LISTED_FAMILY = 10
 
 
 @click.command("list")
 def command() -> None:
     """List the installed strategies and games."""
-    from arena.players import installed
-    from arena.plugins import games
+    from arena.players import installed, summaries
     from arena.report.terminal import console, print_table
     from arena.results.columns import Column
     from arena.text import one_line
 
+    def about(package: "Distribution", key: str) -> str:
+        return one_line("".join(package.metadata.get_all(key, [])))
+
     strategies = installed.strategies()
     tables = {
         ("Strategies", "Strategy"): [
-            (installed.shortest_name(o, strategies), o.distribution) for o in strategies
+            (installed.shortest_name(each, strategies), each.distribution, summaries.summary(each))
+            for each in strategies
         ],
-        ("Games", "Game"): _by_family(games.providers()),
+        ("Games", "Game"): list(_games()),
     }
     for (title, kind), rows in tables.items():
-        names = Column(kind, [one_line(name) for name, _ in rows], is_text=True)
-        about = [
-            Column(
-                header,
-                [one_line("".join(package.metadata.get_all(key, []))) for _, package in rows],
-                True,
-            )
-            for header, key in (("Package", "Name"), ("Version", "Version"), ("Summary", "Summary"))
-        ]
-        print_table(console(), title, [names], about)
+        columns = {
+            "Package": [about(package, "Name") for _, package, _ in rows],
+            "Version": [about(package, "Version") for _, package, _ in rows],
+            "Summary": [summary or about(package, "Summary") for _, package, summary in rows],
+        }
+        names = Column(kind, [one_line(name) for name, _, _ in rows], is_text=True)
+        print_table(console(), title, [names], [Column(*each, True) for each in columns.items()])
 
 
-def _by_family(games: list[tuple[str, T]]) -> list[tuple[str, T]]:
-    """Give a large family such as `openspiel:*` one row."""
-    sizes = Counter(name.partition(":")[0] for name, _ in games)
-    rows = {}
-    for name, package in games:
+def _games() -> Iterator[_Row]:
+    """Give a large family such as `openspiel:*` one row, and load none of its games."""
+    from arena.plugins import games
+
+    offered = games.providers()
+    sizes = Counter(name.partition(":")[0] for name, _ in offered)
+    listed = set()
+    for name, package in offered:
         family = name.partition(":")[0]
-        rows[f"{family}:* ({sizes[family]} games)" if sizes[family] > 10 else name] = package
-    return list(rows.items())
+        if sizes[family] <= _LARGEST_LISTED_FAMILY:
+            yield name, package, games.summary(name)
+        elif family not in listed:
+            listed.add(family)
+            yield f"{family}:*", package, f"{sizes[family]} games, such as {name}."

@@ -11,7 +11,7 @@ from arena.game import ORDINALS, Game
 from arena.plugins import hooks
 from arena.referee.conditions import RANKINGS
 from arena.referee.values import optional_member, worst_score
-from arena.text import describe_error, suggest
+from arena.text import describe_error, first_sentence, suggest
 
 DEFAULT_GAME = "frogfinder"
 
@@ -90,6 +90,14 @@ def _came_through(module: str, error: Exception) -> bool:
     package = module.partition(".")[0]
     running = (str(frame.f_globals.get("__name__")) for frame, _ in walk_tb(error.__traceback__))
     return package != "arena" and any(name.partition(".")[0] == package for name in running)
+
+
+def summary(name: str) -> str:
+    """Return the start of the docstring of a game's own class, if it has one and loads."""
+    try:
+        return first_sentence(type(offered_game(name)).__doc__)
+    except ArenaError:
+        return ""
 
 
 def providers() -> list[tuple[str, metadata.Distribution]]:

@@ -50,6 +50,21 @@ def test_a_broken_strategy_that_is_not_entered_is_listed_and_never_imported(inst
     assert not Path("ran").exists()
 
 
+def test_the_list_has_each_classs_own_summary_also_through_an_import(install, pig):
+    files = {
+        "pond/__init__.py": "1 / 0\nfrom .deep.er import Toad as Frog\nclass Newt: ...",
+        "pond/deep/er.py": "from ..toads import Toad",
+        "pond/toads.py": 'class Toad:\n    """Hops\n    about. It is slow."""',
+    }
+    install("pond", files, {"frog": "pond:Frog", "newt": "pond:Newt", "gone": "nowhere:Bot"})
+    listing = flat(invoke("list").stdout)
+    assert "frog pond 1.0 Hops about. gone pond 1.0 [b]pond[/b]" in listing
+    assert "newt pond 1.0 [b]pond[/b]" in listing
+    assert f"scatter frog-arena {arena.__version__} Shoots at random." in listing
+    assert "A two-player Minesweeper" in listing
+    assert "pig pig-game 1.0 [b]pig-game[/b]" in listing
+
+
 def test_damaged_metadata_of_another_package_has_no_effect(install):
     site = install("torn", {}, {"torn": "torn:Bot"})
     install("nameless", {}, {"nameless": "nameless:Bot"})
