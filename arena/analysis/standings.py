@@ -13,11 +13,13 @@ from arena.analysis.mean_scores import MeanScores
 from arena.analysis.scale import TIE_DIGITS, Z95
 
 _RECORD = ["games", "wins", "draws", "losses"]
+_SLOWEST = ["slowest_game", "slowest_ply"]
 # A win is a first place alone, and a draw a shared one.
 SEAT_TOTALS = {
     "player": "player",
     **dict.fromkeys(["seat", *_RECORD, "forfeits", "moves"], "int64"),
     **dict.fromkeys(["seconds", "max_seconds", "wall_moves", "wall_seconds"], "float64"),
+    **dict.fromkeys(_SLOWEST, "Int64"),
 }
 # A win is finishing ahead of the opponent, and a draw level with it.
 PAIR_TOTALS = {
@@ -27,6 +29,7 @@ PAIR_TOTALS = {
     **dict.fromkeys(["score", "score_against"], "float64"),
 }
 _MEANS = ["mean_score", "mean_score_against"]
+_RATING_DIGITS = 3  # Equal records give ratings that differ by the fit's rounding.
 _ELO = ["elo", "elo_low", "elo_high"]
 
 
@@ -63,12 +66,13 @@ def standings(
 def usual_merit(
     table: pd.DataFrame, rank_by: str, forfeits_break_ties: bool
 ) -> dict[str, tuple[float, ...]]:
-    """Return what each player's place goes by when all have met the same opponents."""
+    """Return what each player's place goes by, unless the format has a rule of its own."""
     margin = table["mean_score"] - table["mean_score_against"]
     tie_breaks = [-table["forfeits"], margin] if forfeits_break_ties else [margin]
     criteria = {
         "wins": [table["points"] / table["games"], *tie_breaks],
         "score": [table["mean_score"]],
+        "rating": [table["elo"].round(_RATING_DIGITS)],
     }
     merit = [criterion.round(TIE_DIGITS).fillna(-np.inf) for criterion in criteria[rank_by]]
     return dict(zip(table["player"], zip(*merit, strict=True), strict=True))
@@ -112,10 +116,11 @@ def seats(totals: pd.DataFrame, seat_names: Sequence[str]) -> pd.DataFrame:
 def timing(totals: pd.DataFrame, names: list[str]) -> pd.DataFrame:
     table = _summed(totals, pd.DataFrame({"player": names}))
     table["mean_seconds"] = table["seconds"] / table["moves"]
-    slowest = totals.groupby("player", observed=False)["max_seconds"].max().loc[names]
-    table["max_seconds"] = np.where(table["moves"] > 0, slowest, np.nan)
     table["mean_wall_seconds"] = table["wall_seconds"] / table["wall_moves"]
-    return table[["player", "moves", "mean_seconds", "max_seconds", "mean_wall_seconds"]]
+    by_time = totals[totals["moves"] > 0].sort_values("max_seconds", kind="stable")
+    slowest = by_time.drop_duplicates("player", keep="last")[["player", "max_seconds", *_SLOWEST]]
+    table = table.drop(columns=["max_seconds", *_SLOWEST]).merge(slowest, on="player", how="left")
+    return table[["player", "moves", "mean_seconds", "max_seconds", "mean_wall_seconds", *_SLOWEST]]
 
 
 def wilson(

@@ -13,7 +13,7 @@ from arena.authoring.debug_program import run_program, write_input
 from arena.config.settings import parse_player
 from arena.errors import ArenaError, InputError, error_prefix
 from arena.formats.blocks import Pairing
-from arena.host.debugger import Script, Turn
+from arena.host.script import Script, Turn
 from arena.host.strategy import HostConfig
 from arena.players import builds, files
 from arena.players.archives import InvalidSubmission
@@ -33,7 +33,12 @@ from arena.text import suggest
 
 
 def debug_game(
-    run: SavedRun, record: Record, given: str, ply: int | None, input_file: str | None = None
+    run: SavedRun,
+    record: Record,
+    given: str,
+    ply: int | None,
+    input_file: str | None = None,
+    profile: bool = False,
 ) -> int:
     """Run the player on the user's terminal, or write its input. Return the exit status.
 
@@ -66,6 +71,11 @@ def debug_game(
         return 0
 
     player = _installed(run, _own_copy(stored, given) if spec.owner else _present_code(run, stored))
+    if player.program and profile:
+        raise InputError(
+            f"{name} is a program, and --profile is for Python strategies. Save its input with "
+            "--write-input FILE, and run it on that file in your own profiler."
+        )
     if player.program and ply:
         raise InputError(
             f"{name} is a program, so --ply goes with --write-input FILE. Run it on that file in "
@@ -76,13 +86,17 @@ def debug_game(
     )
     if player.program:
         return run_program(script, messages, player)
-    return _run_strategy(script, host_config(player, spec.conditions, run.game))
+    return _run_strategy(script, host_config(player, spec.conditions, run.game), profile)
 
 
 def _present_code(run: SavedRun, stored: Player) -> Player:
-    home = (run.folder.resolve() / run.spec.home).resolve()
+    if not stored.origin:
+        raise InputError(
+            f'"{stored.name}" has no code to load: it was a person, or a class in memory. '
+            "To see what it saw and printed, use --as in place of --debug."
+        )
+    home = run.home
     with error_prefix(f"{stored.name}, in {home}"):
-        home = home if home.is_dir() else Path.cwd()
         return (
             resolve_again(stored, home) if stored.spec.submissions else resolve(stored.spec, home)
         )
@@ -117,9 +131,9 @@ def _installed(run: SavedRun, player: Player) -> Player:
     return player
 
 
-def _run_strategy(script: Script, config: HostConfig) -> int:
+def _run_strategy(script: Script, config: HostConfig, profile: bool) -> int:
     with tempfile.TemporaryDirectory(prefix="arena-debug-") as folder:
-        Path(folder, "script").write_bytes(pickle.dumps((config, script)))
+        Path(folder, "script").write_bytes(pickle.dumps((config, script, profile)))
         # Ctrl-C is for the debugger. A handler, unlike SIG_IGN, is not inherited.
         signal.signal(signal.SIGINT, lambda *_: None)
         status = subprocess.call(

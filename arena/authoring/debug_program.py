@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from arena.errors import ArenaError
-from arena.host.debugger import Script, Turn, replay
+from arena.host.debugger import replay
+from arena.host.script import Script, Turn
 from arena.players.player import Player
 from arena.sandbox.interpreter import DETERMINISTIC_ENV
 from arena.sandbox.process import exit_forfeit

@@ -2,9 +2,10 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from arena.checks.trial import Trial, run_trial
+from arena.checks.trial import SlowestMove, Trial, run_trial
+from arena.errors import ArenaError
 from arena.formats.round_robin import RoundRobin
 from arena.players.installed import undeclared_modules
 from arena.referee.record import Record
@@ -12,8 +13,10 @@ from arena.referee.seat import Cause
 from arena.runner.listener import Listener
 from arena.runner.match import RANDOM, prepare_match
 from arena.runner.recording import new_run, recording
+from arena.storage import folders
 
 _GAMES = 12
+_SLOW_SECONDS, _SLOW_SHARE = 0.1, 0.25  # A move is slow from either of these on.
 _BUILD_LINES = 40  # A compiler's first errors are the ones that count.
 
 
@@ -34,6 +37,13 @@ class PlayerCheck(NamedTuple):
         last = self.trial.records[-1] if self.trial.records else None
         return last if self.evidence and last and last.at_fault is not None else None
 
+    @property
+    def slow_move(self) -> SlowestMove | None:
+        """The slowest move, if it is slow enough to be worth a profile."""
+        slowest, limit = self.trial.slowest_move, self.trial.spec.conditions.limits.move_seconds
+        is_slow = slowest and slowest.seconds > min(_SLOW_SECONDS, _SLOW_SHARE * limit)
+        return slowest if is_slow and not self.trial.player.program else None
+
 
 def check_player(
     given: str,
@@ -43,7 +53,7 @@ def check_player(
     listener: Listener,
     game: str | None = None,
 ) -> PlayerCheck:
-    options = {"game": game, "seed": seed, "isolation": isolation}
+    options: dict[str, Any] = {"game": game, "seed": seed, "isolation": isolation}
     spec = prepare_match("check", (given, RANDOM), config, listener, **options)
     player = spec.players[0]
     if player.source and player.source.library:
@@ -68,9 +78,24 @@ def _evidence(trial: Trial) -> Evidence | None:
     return None
 
 
-def save_trial(trial: Trial, listener: Listener) -> Path:
-    """Save the games as a run, so that they can be replayed."""
+def save_evidence(check: PlayerCheck, listener: Listener) -> Path | None:
+    """Save the games as a run if one is forfeited or slow, so that it can be replayed."""
+    if check.forfeited:
+        return _save(check.trial, listener, None)
+    if check.slow_move:
+        try:  # The strategy may be fit, so this must neither fail it nor hide a tournament's run.
+            home, name = Path(check.trial.spec.home), check.trial.spec.name
+            return _save(check.trial, listener, folders.create(home, name, None, "slow"))
+        except (OSError, ArenaError) as error:
+            listener.warn(f"The slow game is not saved. {error}")
+    return None
+
+
+def _save(trial: Trial, listener: Listener, out: Path | None) -> Path:
     spec = replace(trial.spec, format=RoundRobin(len(trial.records), seats=len(trial.spec.seats)))
-    with new_run(spec, trial.loads, listener) as folder, recording(folder, listener) as recorder:
+    with (
+        new_run(spec, trial.loads, listener, out) as folder,
+        recording(folder, listener) as recorder,
+    ):
         recorder.add(trial.records, trial.log)
     return folder

@@ -39,6 +39,12 @@ class Finding(NamedTuple):
     """It completes a sentence that starts with the player's name."""
 
 
+class SlowestMove(NamedTuple):
+    seconds: float
+    game: int
+    ply: int
+
+
 @dataclass
 class Trial:
     spec: RunSpec
@@ -61,6 +67,12 @@ class Trial:
         name = self.player.name
         start_up = self.loads[name].log if name in self.loads else []
         return [entry for entry in [*start_up, *self.log] if entry.player == name]
+
+    @property
+    def slowest_move(self) -> SlowestMove | None:
+        timings = ((r.game, r.timing[r.players.index(self.player.name)]) for r in self.records)
+        moves = (SlowestMove(t.max_seconds, g, t.slowest_ply) for g, t in timings if t.slowest_ply)
+        return max(moves, default=None)
 
     def passes(self, strict: bool) -> bool:
         allowed = [Level.OK] if strict else [Level.OK, Level.WARNING]
@@ -147,9 +159,11 @@ def _limits(trial: Trial, memory: int) -> Iterator[Finding]:
     yield Finding(Level.OK, f"plays legal moves {seats}, in {games}")
     if late := [entry.forfeit for entry in trial.own_log if entry.forfeit]:
         yield Finding(Level.WARNING, f"fails in game_over: it {late[0].reason}")
-    slowest = max(r.timing[r.players.index(trial.player.name)].max_seconds for r in trial.records)
     allowed = f" of {1000 * limits.move_seconds:,.10g}" if isfinite(limits.move_seconds) else ""
-    time_used = f"its slowest move took {1000 * slowest:,.1f}{allowed} ms"
+    time_used = "it had no move to make"
+    if slowest := trial.slowest_move:
+        took = f"{1000 * slowest.seconds:,.1f}{allowed} ms"
+        time_used = f"its slowest move took {took} (game {slowest.game}, move {slowest.ply})"
     if limits.game_seconds:
         banks = (r.time_left[r.players.index(trial.player.name)] for r in trial.records)
         least = min(chain(*banks), default=limits.game_seconds)

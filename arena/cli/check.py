@@ -26,7 +26,7 @@ def command(
     import secrets
     from pathlib import Path
 
-    from arena.checks.player import check_player, save_trial
+    from arena.checks.player import check_player, save_evidence
     from arena.checks.tournament import check_tournament
     from arena.players.bot_file import is_bot_file
     from arena.report import checks, terminal
@@ -45,6 +45,6 @@ def command(
         again += [flag, value] if value else []
     check = check_player(player, seed, config, isolation, listener, game)
     checks.print_findings(out, check, strict)  # First, since saving can fail.
-    saved = save_trial(check.trial, listener) if check.forfeited else None
-    checks.print_conclusion(out, check.trial, strict, saved, again)
+    saved = save_evidence(check, listener)
+    checks.print_conclusion(out, check, strict, saved, again)
     raise click.exceptions.Exit(0 if check.trial.passes(strict) else 1)

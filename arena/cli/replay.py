@@ -5,7 +5,10 @@ import click
 @click.argument("run")
 @click.argument("game", type=click.IntRange(1, 10**9))
 @click.option(
-    "--as", "seat", metavar="NAME", help="Show only what this player or seat, such as red, knew."
+    "--as",
+    "seat",
+    metavar="NAME",
+    help="Show only what this player or seat, such as red, knew, and what it printed.",
 )
 @click.option(
     "--debug",
@@ -17,8 +20,9 @@ import click
     "--ply",
     type=click.IntRange(1),
     metavar="N",
-    help="With --debug, stop in the debugger at move N.",
+    help="With --debug, stop in the debugger at move N, or profile only that move.",
 )
+@click.option("--profile", is_flag=True, help="With --debug, show where the strategy's time went.")
 @click.option(
     "--write-input",
     metavar="FILE",
@@ -30,25 +34,27 @@ def command(
     seat: str | None,
     debug: str | None,
     ply: int | None,
+    profile: bool,
     write_input: str | None,
 ) -> None:
     """Show one game of a run, move by move."""
-    if ply and not debug:
-        raise click.UsageError("--ply goes with --debug NAME.")
-    if write_input and not debug:
-        raise click.UsageError("--write-input goes with --debug NAME.")
+    for flag, value in (("--ply", ply), ("--profile", profile), ("--write-input", write_input)):
+        if value and not debug:
+            raise click.UsageError(f"{flag} goes with --debug NAME.")
+    if profile and write_input:
+        raise click.UsageError("--write-input runs no code, so it takes no --profile.")
     if seat and debug:
         raise click.UsageError("--debug shows that player's own view, so it takes no --as.")
     from pathlib import Path
 
     from arena.authoring.debug import debug_game
-    from arena.report import board, terminal
+    from arena.report import board, replay, terminal
     from arena.storage.saved_run import SavedRun
 
     saved = SavedRun(Path(run))
     [record] = saved.records([game])
     if debug:
-        raise click.exceptions.Exit(debug_game(saved, record, debug, ply, write_input))
+        raise click.exceptions.Exit(debug_game(saved, record, debug, ply, write_input, profile))
     viewer = board.seat_named(saved.game, seat, record.players) if seat else None
     with saved.game_errors():
-        board.print_replay(terminal.console(), saved.game, record, viewer)
+        replay.print_replay(terminal.console(), saved, record, viewer)

@@ -7,30 +7,15 @@ import sys
 from functools import partial
 from pathlib import Path
 from random import Random
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Protocol
 
 from arena.host.faults import as_forfeit
 from arena.host.methods import Method
+from arena.host.profiler import ProfiledStrategy
+from arena.host.script import Script, Turn
 from arena.host.strategy import LoadedStrategy
 from arena.referee.bank import TimeBank
 from arena.text import counted, one_line, printable
-
-
-class Turn(NamedTuple):
-    ply: int
-    news: Any
-    recorded: str | None
-    """`None` for the turn on which the player forfeited."""
-    time_left: float | None = None
-
-
-class Script(NamedTuple):
-    seed: int
-    seat: int
-    turns: list[Turn]
-    last_news: Any
-    stop_at: int | None
-    detail: str
 
 
 class Replayed(Protocol):
@@ -76,12 +61,16 @@ class _DebuggedStrategy(LoadedStrategy):
 
 
 def main() -> None:
-    config, script = pickle.loads(Path(sys.argv.pop()).read_bytes())
+    config, script, profile = pickle.loads(Path(sys.argv.pop()).read_bytes())
     sys.dont_write_bytecode = True
     try:
-        player = _DebuggedStrategy.load(config)
-        player.stop_at = script.stop_at
-        status = replay(script, player, "To stop in the debugger there, add --ply {}.")
+        if profile:
+            ProfiledStrategy.load(config).profile(script)
+            status = 0
+        else:
+            player = _DebuggedStrategy.load(config)
+            player.stop_at = script.stop_at
+            status = replay(script, player, "To stop in the debugger there, add --ply {}.")
     except bdb.BdbQuit:
         status = 0
     except KeyboardInterrupt:

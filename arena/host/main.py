@@ -28,6 +28,7 @@ from arena.host.protocol import (
     SHORT_REQUEST,
 )
 from arena.host.strategy import LoadedStrategy
+from arena.host.streams import flushes_of_used
 from arena.sandbox import confinement
 from arena.sandbox.limits import MB, inherited, set_resource_limits
 from arena.sandbox.orphans import exit_with_parent
@@ -51,6 +52,7 @@ def _serve(requests_fd: int, replies_fd: int) -> None:
     """Answer requests until their pipe is closed. A move's path makes as few calls as it can."""
     reply = lru_cache(512)(protocol.reply)  # The same moves come again and again.
     strategy: Any = None
+    flushes = flushes_of_used(sys.stdout, sys.stderr)
     while data := read(requests_fd, SHORT_REQUEST):
         if len(data) == SHORT_REQUEST:
             data = protocol.read_long_request(requests_fd, data)
@@ -60,13 +62,15 @@ def _serve(requests_fd: int, replies_fd: int) -> None:
             config, rlimits, readable = pickle.loads(argument)
             _prepare(rlimits, readable)
         try:
-            if kind == CHOOSE_MOVE:
-                write(replies_fd, reply(strategy.choose_move(argument)))
-                continue
             if kind == CHOOSE_WITH_BANK:
-                news, time_left = argument
+                kind, (argument, time_left) = CHOOSE_MOVE, argument
                 strategy.set_time_left(time_left)
-                write(replies_fd, reply(strategy.choose_move(news)))
+            if kind == CHOOSE_MOVE:
+                message = reply(strategy.choose_move(argument))
+                for flush in flushes:  # An unfinished line belongs to this move.
+                    with suppress(OSError, ValueError):  # The strategy has closed the stream.
+                        flush()
+                write(replies_fd, message)
                 continue
             if kind == LOAD:
                 strategy = LoadedStrategy.load(config)
@@ -86,6 +90,7 @@ def _serve(requests_fd: int, replies_fd: int) -> None:
             message = protocol.fault_reply(as_forfeit(error, sandboxed=readable is not None))
         with suppress(Exception):
             sys.stdout.flush()  # An unfinished line belongs to this game, not to the next.
+            sys.stderr.flush()
         write(replies_fd, message)
 
 

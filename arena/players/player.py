@@ -3,7 +3,7 @@
 import json
 import shlex
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -103,6 +103,10 @@ class Player:
     submission: Submission | None = None
     passed_over: tuple[str, ...] = ()
     """The other wheels of its package that a pattern matched."""
+
+    def with_params(self, name: str, params: Mapping[str, Any]) -> "Player":
+        """Return another player with the same code."""
+        return replace(self, name=name, spec=replace(self.spec, name=name, params=params))
 
     @property
     def id(self) -> str:

@@ -30,6 +30,8 @@ class Fault(NamedTuple):
     """The seat's move, if the game refused it."""
     in_game_over: bool = False
     """Such a fault changes no result."""
+    ply: int | None = None
+    """The number of the move that the seat was choosing, or 0 before it had begun."""
 
 
 def play(
@@ -51,7 +53,7 @@ def play(
     banks = [TimeBank(limits) for _ in seats] if limits and limits.game_seconds else []
     stand_ins = has_stand_ins(len(seats), rank_by)
     referee = _Referee(game, names, seats, seeds, banks, stand_ins, on_fault)
-    state, moves, playing = referee.state, referee.moves, referee.playing
+    state, moves, playing, asked = referee.state, referee.moves, referee.playing, referee.asked
     if not referee.begin():
         return referee.finish()
     if on_step:
@@ -59,6 +61,7 @@ def play(
     rejected = None
     while state.termination is None:
         seat = state.to_move
+        asked[seat].append(len(moves))
         try:
             move = playing[seat].choose_move(state.news_for(seat))
             while True:
@@ -105,6 +108,8 @@ class _Referee:
         self.state = game.start(seeds.chance())
         self.moves: list[str] = []
         self.playing = list(seats)
+        self.asked: list[list[int]] = [[] for _ in seats]
+        """For each seat, how many moves had been made at each of its turns."""
 
     def begin(self) -> bool:
         """Get every seat ready, and say whether the game can be played."""
@@ -119,7 +124,8 @@ class _Referee:
 
     def forfeit(self, seat: int, forfeit: Forfeit, rejected_move: str | None = None) -> bool:
         """Take a player out of the game, and say whether a stand-in plays on."""
-        self._on_fault(Fault(seat, forfeit, self.state.setup, self.moves, rejected_move))
+        ply = len(self.moves) + 1 if seat in self._begun else 0
+        self._on_fault(Fault(seat, forfeit, self.state.setup, self.moves, rejected_move, ply=ply))
         detail = f"{self._names[seat]} {one_line(_MEMORY_ADDRESS.sub('0x...', forfeit.reason))}"
         self._forfeits.append(SeatForfeit(len(self.moves), int(seat), forfeit.termination, detail))
         if not self._with_stand_ins:
@@ -156,7 +162,8 @@ class _Referee:
             self._on_fault(Fault(seat, forfeit, self.state.setup, self.moves, in_game_over=True))
         seconds = player.seconds
         slowest = max(seconds, default=0.0)
-        self._timing[seat] = Timing(len(seconds), sum(seconds), slowest, player.wall_seconds)
+        ply = self.asked[seat][seconds.index(slowest)] + 1 if seconds else None
+        self._timing[seat] = Timing(len(seconds), sum(seconds), slowest, player.wall_seconds, ply)
 
     def _with_offenders_last(self, scores: tuple[float, ...]) -> tuple[float, ...]:
         declared = worst_score(self._game)

@@ -15,6 +15,8 @@ class Timing(NamedTuple):
     max_seconds: float
     wall_seconds: float | None = None
     """`None` in a store that was written without wall times."""
+    slowest_ply: int | None = None
+    """The number of the move that took `max_seconds`. Store format 1 has none."""
 
 
 class SeatForfeit(NamedTuple):

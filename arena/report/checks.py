@@ -10,7 +10,8 @@ from rich.text import Text
 from arena.checks.player import Evidence, PlayerCheck
 from arena.checks.same_moves import SameMoves
 from arena.checks.tournament import TournamentCheck
-from arena.checks.trial import Level, Trial
+from arena.checks.trial import Level
+from arena.game import Termination
 from arena.players.player import Player
 from arena.plugins.games import find_game, game_errors
 from arena.referee import replay
@@ -42,13 +43,21 @@ def print_findings(out: Console, check: PlayerCheck, strict: bool) -> None:
 
 
 def print_conclusion(
-    out: Console, trial: Trial, strict: bool, saved: Path | None, command: list[str]
+    out: Console, check: PlayerCheck, strict: bool, saved: Path | None, command: list[str]
 ) -> None:
-    """`saved` is the run that has the forfeited game, and `command` repeats the check."""
-    name = trial.player.name
-    if saved:
-        debug = ["arena", "replay", display_path(saved), str(trial.records[-1].game)]
-        line(out, f"\nTo debug it, run: {shlex.join([*debug, '--debug', name])}")
+    """`saved` is the run that has the forfeited or slow game, and `command` repeats the check."""
+    trial, name = check.trial, check.trial.player.name
+
+    def debug(game: int) -> str:
+        assert saved
+        return shlex.join(["arena", "replay", display_path(saved), str(game), "--debug", name])
+
+    if record := check.forfeited:
+        line(out, f"\nTo debug it, run: {debug(record.game)}")
+        if record.termination == Termination.TIMEOUT and not trial.player.program:
+            line(out, f"To profile it, run: {debug(record.game)} --profile")
+    elif saved and (slow := check.slow_move):
+        line(out, f"\nTo profile it, run: {debug(slow.game)} --profile --ply {slow.ply}")
     if not trial.passes(strict=True):
         line(out, f"To reproduce it, run: {shlex.join(command)}")
     line(out, f"{name} is {'fit' if trial.passes(strict) else 'not fit'} to submit.", "bold")

@@ -6,11 +6,12 @@ from itertools import pairwise
 from typing import NamedTuple
 
 LIMIT = 64_000
+BEFORE_PLAY = -1
 
 
 class Printed(NamedTuple):
     turn: int | None
-    """Which of the player's own turns it was printed in, from 0. `None` is outside them."""
+    """The player's own turn that it was printed in, from 0, or `BEFORE_PLAY`. `None` is after."""
     text: str
 
 

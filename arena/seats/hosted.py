@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from arena.referee.seat import Seat
 from arena.sandbox.limits import Usage
-from arena.sandbox.output import Printed
+from arena.sandbox.output import BEFORE_PLAY, Printed
 from arena.seats.notices import Notice
 
 
@@ -34,7 +34,9 @@ class HostedSeat(Seat):
         """Return what the player has printed since the last call."""
 
     def _turn(self) -> int | None:
-        return len(self.seconds) if self._is_playing else None
+        if self._is_playing:
+            return len(self.seconds)
+        return None if self.seconds else BEFORE_PLAY
 
     def clean_up(self) -> list[Notice]:
         """Free what the last game left behind, so that it cannot count against the next."""

@@ -68,6 +68,20 @@ class SeatPool:
         for seat in seats.values():
             seat.pause()
 
+    def seat(self, name: str) -> HostedSeat:
+        """Return one player's seat, for a caller that must not be pinned to a core."""
+        if name not in self._seats:
+            self._seats[name] = self._new_seat(self._players[name])
+        return self._seats[name]
+
+    def add(self, player: Player) -> None:
+        self._players[player.name] = player
+
+    def remove(self, name: str) -> None:
+        del self._players[name]
+        if seat := self._seats.pop(name, None) or self._closed.pop(name, None):
+            seat.close()
+
     def control_for(self, name: str) -> Control | None:
         """A program's process runs none of the game's code, so it needs no control."""
         return None if self._players[name].program else self._control_seat

@@ -26,15 +26,18 @@ def unused(out: Folder) -> Path | None:
     return path
 
 
-def create(home: Path, name: str, out: Path | None) -> Path:
-    """Make `out`, or a folder under results/ that no other run has."""
+def create(home: Path, name: str, out: Path | None, subfolder: str = "") -> Path:
+    """Make `out`, or a folder under results/ that no other run has.
+
+    A run in a `subfolder` of results/ never counts as the newest.
+    """
     if out:
         out.mkdir(parents=True, exist_ok=True)
         return out
-    (home / RESULTS).mkdir(exist_ok=True)
+    (parent := home / RESULTS / subfolder).mkdir(parents=True, exist_ok=True)
     stem = f"{file_name(name)}-{datetime.now():%Y%m%d-%H%M%S}"
     for attempt in itertools.count(1):
-        folder = home / RESULTS / (stem if attempt == 1 else f"{stem}-{attempt}")
+        folder = parent / (stem if attempt == 1 else f"{stem}-{attempt}")
         with suppress(FileExistsError):
             folder.mkdir()
             break

@@ -3,12 +3,19 @@
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from itertools import groupby
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
+from arena.errors import ArenaError
+from arena.game import Game
+from arena.referee.record import Record
+from arena.referee.replay import plies_of
 from arena.referee.seat import Forfeit
+from arena.sandbox.output import BEFORE_PLAY
+from arena.seats.hosted import HostedSeat
 from arena.seats.notices import Notice
 from arena.text import file_name, printable
 
@@ -29,7 +36,20 @@ class LogEntry(NamedTuple):
     """The fault itself, where a worker has just caught it."""
     notice: Notice | None = None
     ply: int | None = None
-    """The number of the move that the player was choosing."""
+    """The number of the move that the player was choosing, or 0 while it was constructed."""
+
+
+def printed_in(game: Game, record: Record, seats: Mapping[str, HostedSeat]) -> list[LogEntry]:
+    """Take what these players printed in a game, with the move that each was choosing."""
+    entries = []
+    for name, seat in seats.items():
+        printed = seat.take_output()
+        plies: dict[int | None, int] = {BEFORE_PLAY: 0}
+        if any(turn not in (BEFORE_PLAY, None) for turn, _ in printed):
+            with suppress(ArenaError):  # The reports say so if the game cannot be replayed.
+                plies.update(enumerate(plies_of(game, record, record.players.index(name))))
+        entries += [LogEntry(name, record.game, text, ply=plies.get(t)) for t, text in printed]
+    return entries
 
 
 def log_paths(names: Sequence[str]) -> dict[str, Path]:
@@ -85,7 +105,7 @@ def _append(log: BinaryIO, entry: LogEntry) -> None:
     if room <= 0:
         return
     mark = f"[game {entry.game}]" if entry.game else "[start-up]"
-    mark += f" [move {entry.ply}]" if entry.ply else ""
+    mark += "" if entry.ply is None else f" [move {entry.ply}]"
     lines = printable(entry.text).removesuffix("\n").split("\n")
     data = "".join(f"{mark} {line}\n" for line in lines).encode()
     log.write(data[:room].decode(errors="ignore").encode())

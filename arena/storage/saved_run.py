@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager
 from functools import cached_property
-from itertools import chain, combinations, product
+from itertools import chain, combinations, islice, product
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -69,7 +69,9 @@ class SavedRun:
         self.folder = folder
         if not (folder / FILE_NAME).is_file():
             cause = f"it has no {FILE_NAME}" if folder.is_dir() else "there is no such folder"
-            raise InputError(f"{folder} is not a run: {cause}.")
+            inside = list(islice(folder.glob(f"*/{FILE_NAME}"), 2))
+            hint = f' Did you mean "{inside[0].parent}"?' if len(inside) == 1 else ""
+            raise InputError(f"{folder} is not a run: {cause}.{hint}")
         self._file = (folder / FILE_NAME).resolve()
         with self._connected() as database:
             self.store_format = self._checked_format(database)
@@ -107,6 +109,12 @@ class SavedRun:
     @property
     def secret(self) -> str:
         return self.spec.conditions.seed
+
+    @property
+    def home(self) -> Path:
+        """The folder that the players' paths are relative to, or this one if that is gone."""
+        home = (self.folder.resolve() / self.spec.home).resolve()
+        return home if home.is_dir() else Path.cwd()
 
     def require_whole_run(self, verb: str) -> None:
         if self.spec.owner:
@@ -228,10 +236,11 @@ class SavedRun:
     def seat_totals(self) -> Iterator[tuple[Any, ...]]:
         """Stream a row of `standings.SEAT_TOTALS` for each player and seat."""
         best = f"max({self._each('points_#')})"
+        # With one max() of all rows, SQLite takes the bare columns from the row that has it.
         select = f"""SELECT player_#, # - 1, count(*), sum(points_# = 1),
             sum(points_# < 1 AND points_# = {best}), sum(points_# < {best}), count(forfeit_#),
             sum(moves_#), total(seconds_#), max(max_seconds_#),
-            total(moves_# * (wall_seconds_# NOTNULL)), total(wall_seconds_#)
+            total(moves_# * (wall_seconds_# NOTNULL)), total(wall_seconds_#), game, slowest_ply_#
             FROM stored GROUP BY player_#"""
         return self._rows(self._each(select, " UNION ALL "))
 
@@ -321,7 +330,7 @@ class SavedRun:
         for row in self._rows(query, *parameters, by_name=True):
             try:
                 yield _record(row, self._seats)
-            except (ValueError, TypeError):
+            except (ValueError, TypeError, IndexError):
                 raise damaged(self.folder, f"game {row['game']} cannot be read") from None
 
     def _rows(self, query: str, *parameters: object, by_name: bool = False) -> Iterator[Any]:
@@ -356,7 +365,7 @@ def _record(row: sqlite3.Row, seats: range) -> Record:
         return [[row[f"{column}_{seat + 1}"] for column in columns] for seat in seats]
 
     players, scores = zip(*each("player", "score"), strict=True)
-    timing = each("moves", "seconds", "max_seconds", "wall_seconds")
+    timing = each("moves", "seconds", "max_seconds", "wall_seconds", "slowest_ply")
     forfeits = chain(*each("forfeit_ply", "forfeit", "forfeit_detail"))
     return Record(
         players=players,

@@ -28,6 +28,7 @@ _SEAT_COLUMNS = {
     "seconds": ("REAL NOT NULL", "seconds_#"),
     "max_seconds": ("REAL NOT NULL", "max_seconds_#"),
     "wall_seconds": ("REAL", "(SELECT wall_seconds_# FROM wall_times WHERE id = games.id)"),
+    "slowest_ply": ("INTEGER", "NULL"),
 }
 
 # Only a run with a time bank has this table. It holds `Record.time_left` as JSON.

@@ -5,14 +5,15 @@ import re
 import tempfile
 import threading
 from collections.abc import Container, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
+from typing import Any, NamedTuple
 
 from arena.blame.forfeits import confirm_code, confirm_fault, confirm_load_failure
 from arena.blame.programs import confirm_runtime
-from arena.errors import ArenaError
 from arena.formats.blocks import Pairing
+from arena.host.source import Source
 from arena.plugins.games import find_game, game_errors
-from arena.referee import loop, replay
+from arena.referee import loop
 from arena.referee.record import Record
 from arena.referee.seat import Forfeit
 from arena.referee.seeds import game_seeds
@@ -20,11 +21,21 @@ from arena.referee.values import check_storable
 from arena.seats.hosted import HostedSeat
 from arena.seats.notices import Notice, NoticeKind
 from arena.seats.pool import SeatPool
-from arena.storage.logs import LogEntry
+from arena.storage.logs import LogEntry, printed_in
 from arena.storage.run_spec import RunSpec
 
 _NOTABLE_IDLE_SECONDS = 1.0
 _MAX_LEFT_DESCRIPTORS, _MAX_LEFT_THREADS = 64, 16
+
+
+class Variants(NamedTuple):
+    """Players that join after the start: one of the run's own, under new names and params.
+
+    A name must stand for the same params in every task.
+    """
+
+    of: str
+    params: Mapping[str, Mapping[str, Any]]
 
 
 class WorkerState:
@@ -33,9 +44,8 @@ class WorkerState:
         self.limits = conditions.limits
         self._rank_by = spec.rank_by
         self._revisions = spec.revision_numbers
-        self._sources = {player.name: player.source for player in spec.players if player.source}
-        self._runtimes = {p.name: p.program.runtime for p in spec.players if p.program}
-        self._snapshots = {player.name: player.snapshot for player in spec.players}
+        self._players = {player.name: player for player in spec.players}
+        self._variants: set[str] = set()
         self._game = find_game(conditions.game, conditions.rules)
         self._noticed: set[tuple[str, NoticeKind]] = set()
         self._at_fault: set[str] = set()
@@ -44,6 +54,20 @@ class WorkerState:
         homes = [source.home for source in sources if source]
         if conditions.isolation == "none" and homes:
             os.chdir(homes[0])
+
+    def enter(self, variants: Variants | None) -> None:
+        """Let these play, in place of any earlier ones, whose processes end."""
+        if not variants:
+            return
+        for name in self._variants - variants.params.keys():
+            self.seat_pool.remove(name)
+            del self._players[name]
+        for name in variants.params.keys() - self._variants:
+            self._players[name] = self._players[variants.of].with_params(
+                name, variants.params[name]
+            )
+            self.seat_pool.add(self._players[name])
+        self._variants = set(variants.params)
 
     def play(
         self, pairing: Pairing, seats: Mapping[str, HostedSeat], same_deals: bool = False
@@ -61,7 +85,9 @@ class WorkerState:
             confirm_fault(name, fault, self._game, self._conditions, control)
             text = f"{forfeit.traceback}{forfeit.termination}: {forfeit.reason}"
             text = self.without_copy(name, text)
-            faults.append(LogEntry(name, number, text, is_fault=True, forfeit=forfeit))
+            faults.append(
+                LogEntry(name, number, text, is_fault=True, forfeit=forfeit, ply=fault.ply)
+            )
             forfeit.reason = self.without_paths(name, forfeit.reason)
 
         where = f" in game {number}, which is not stored"
@@ -73,18 +99,7 @@ class WorkerState:
             check_storable(record)
         notices = self.clean_up(seats, number)
         record = record.numbered(number, round_number)
-        return record, self._take_output(record, in_order) + faults + notices
-
-    def _take_output(self, record: Record, seats: Sequence[HostedSeat]) -> list[LogEntry]:
-        entries = []
-        for number, (name, seat) in enumerate(zip(record.players, seats, strict=True)):
-            printed = seat.take_output()
-            plies: dict[int | None, int] = {}
-            if any(turn is not None for turn, _ in printed):
-                with suppress(ArenaError):  # The reports say so if the game cannot be replayed.
-                    plies.update(enumerate(replay.plies_of(self._game, record, number)))
-            entries += [LogEntry(name, record.game, text, ply=plies.get(t)) for t, text in printed]
-        return entries
+        return record, printed_in(self._game, record, seats) + faults + notices
 
     @contextmanager
     def seated(self, names: Sequence[str]) -> Iterator[dict[str, HostedSeat]]:
@@ -102,7 +117,7 @@ class WorkerState:
         for name in names:
             # Outside the sandbox, a strategy may add files to its own folders.
             closed = self._conditions.isolation == "sandbox" or name in at_fault
-            snapshot = self._snapshots[name]
+            snapshot = self._players[name].snapshot
             confirm_code(name, snapshot.changed_path(thoroughly=name in at_fault))
             confirm_code(name, snapshot.added_path() if closed else None)
 
@@ -110,7 +125,8 @@ class WorkerState:
         """Return if it is the player's own fault that it cannot start."""
         self._at_fault.add(name)
         confirm_load_failure(name, forfeit, self._conditions, self.seat_pool.control_for(name))
-        confirm_runtime(name, self._runtimes.get(name), self._conditions)
+        program = self._players[name].program
+        confirm_runtime(name, program.runtime if program else None, self._conditions)
 
     def clean_up(self, seats: Mapping[str, HostedSeat], game: int | None) -> list[LogEntry]:
         """Free what a game left behind. Return the notices that are new for these players."""
@@ -136,9 +152,14 @@ class WorkerState:
             return True
         return lowest_free > _MAX_LEFT_DESCRIPTORS or threading.active_count() > _MAX_LEFT_THREADS
 
+    def _source(self, name: str) -> Source:
+        source = self._players[name].source
+        assert source
+        return source
+
     def without_copy(self, name: str, text: str) -> str:
         """Name a submission's files as its author knows them, without the cache's folder."""
-        if folders := self._sources[name].import_path:
+        if folders := self._source(name).import_path:
             return text.replace(min(folders, key=len) + os.sep, "")
         return text
 
@@ -146,7 +167,7 @@ class WorkerState:
         """Drop the paths that differ from run to run and from machine to machine."""
         temporary = re.escape(tempfile.gettempdir())
         reason = re.sub(rf"""{temporary}[^\s'"]*""", "<temporary>", reason)
-        source = self._sources[name]
+        source = self._source(name)
         folders = [source.library, source.home, *source.import_path]
         folders += map(os.path.dirname, source.paths)
         for folder in sorted((f for f in folders if len(f) > 1), key=len, reverse=True):

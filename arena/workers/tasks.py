@@ -13,7 +13,7 @@ from arena.sandbox.limits import Usage
 from arena.seats.hosted import HostedSeat
 from arena.storage.logs import LogEntry
 from arena.text import one_line
-from arena.workers.state import WorkerState
+from arena.workers.state import Variants, WorkerState
 
 _BLOCK_SECONDS = 1.0
 Result = TypeVar("Result", covariant=True)
@@ -34,8 +34,10 @@ class LoadCheck:
     """Import and construct a strategy, as its first game would."""
 
     name: str
+    variants: Variants | None = None
 
     def run(self, worker: WorkerState) -> LoadResult:
+        worker.enter(self.variants)
         with worker.seated([self.name]) as seats:
             try:
                 seats[self.name].begin(0, 0, new_bank(worker.limits))
@@ -77,8 +79,10 @@ class PlayBlock:
     block: Block
     same_deals: bool = False
     """Whether the seeds ignore the names, so that players' moves can be compared."""
+    variants: Variants | None = None
 
     def run(self, worker: WorkerState) -> BlockResult:
+        worker.enter(self.variants)
         records, logs, ends = [], {}, []
         with worker.seated(self.block[0].players) as seats:
             started = time.monotonic()

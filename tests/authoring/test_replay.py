@@ -6,10 +6,11 @@ import shutil
 import subprocess
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 import arena
-from driving import ARENA, BOTS, cli, eventually, log, play, program, tournament, write
+from driving import ARENA, BOTS, cli, eventually, log, play, program, strategy, tournament, write
 from in_process import invoke
 
 pytestmark = pytest.mark.slow
@@ -102,3 +103,73 @@ def test_a_programs_written_input_is_what_it_was_sent_and_can_end_at_a_move():
     cli(*debug, "--ply", moves.ply[moves.player == "bot"].iloc[1])
     assert Path("input.txt").read_text() == "".join(sent.partition("arena\t3\tmove\n")[:2])
     assert "--ply goes with --write-input" in cli(*debug[:-2], "--ply", 1, status=2).stderr
+
+
+THINKER = {
+    "top": "def ponder(seconds):\n    end = time.process_time() + seconds\n"
+    "    while time.process_time() < end: pass",
+    "init": "print('ready'); self.turns = 0",
+    "move": """
+        self.turns += 1
+        print('[b]turn', self.turns, 'of ply', len(view.history) + 1, end='')
+        ponder(0.15 * (view.color == 'blue' and self.turns == 2))
+    """,
+    "end": "print('bye', end='', file=__import__('sys').stderr)",
+}
+
+
+def test_a_players_output_is_beside_the_board_of_its_move_and_only_in_its_view(monkeypatch):
+    results = play(strategy("thinker", **THINKER), seed=1)
+    shown = invoke("replay", results.folder, 1, "--as", "thinker").stdout
+    frames = re.split(r"\nMove \d+ of", shown)
+    assert "ready" in frames[0] and "bye" in frames[-1] and len(frames) > 5
+    for ply, frame in enumerate(frames):
+        is_mine = ply > 0 and ply % 2 == 0
+        beside = rf"(?m)^3 .{{12}}   \[b\]turn {ply // 2} of ply {ply}$"
+        assert (bool(re.search(beside, frame)), frame.count("[b]")) == (is_mine, is_mine)
+    for options in ([], ["--as", "random"]):
+        assert "[b]" not in invoke("replay", results.folder, 1, *options).stdout
+    monkeypatch.setenv("COLUMNS", "30")
+    assert "\n[b]turn 1 of ply 2\n" in invoke("replay", results.folder, 1, "--as", "blue").stdout
+
+
+def test_unfinished_lines_keep_their_move_and_a_constructor_has_move_0():
+    move = "print(len(view.history) + 1, end='', file=sys.stderr)"
+    player = strategy("bot", top="import sys", init="print(0)", move=move)
+    results = play(player, games=1, rules={"max_moves": 4})
+    lines = [f"[game 1] [move {n}] {n}" for n in (0, 1, 3)]
+    assert log(results, "bot").splitlines() == ["[start-up] 0", *lines]
+
+
+def test_a_traceback_has_its_move_in_the_log_and_shows_at_the_end_of_the_replay():
+    results = play(strategy("bot", move="assert len(view.history) < 2"), games=1, seed=1)
+    assert all(line.startswith("[game 1] [move 3] ") for line in log(results, "bot").splitlines())
+    last = invoke("replay", results.folder, 1, "--as", "bot").stdout.partition("Move 2 of 2")[2]
+    assert "While choosing move 3:" in last and "AssertionError" in last
+
+
+def test_the_slowest_move_is_located_and_profiled_with_no_frame_of_the_referee():
+    results = play(strategy("thinker", **THINKER), seed=1)
+    timing = pd.read_csv(results.folder / "timing.csv").set_index("player").loc["thinker"]
+    assert (timing.slowest_game, timing.slowest_ply) == (1, 4)
+    debug = "replay", results.folder, 1, "--debug", "thinker", "--profile"
+    whole = cli(*debug).stdout
+    assert "The slowest: move 4 (" in whole
+    functions = re.findall(r"(?m)^ +[\d.]+ +[\d.]+ +[\d,]+  (.*)$", whole)
+    assert functions[:2] == ["Bot.choose_move (thinker.py:8)", "ponder (thinker.py:2)"]
+    assert "observe" not in whole and "differs" not in whole
+    assert re.search(r"1 move took .*\nThe slowest: move 4 \(", cli(*debug, "--ply", 4).stdout)
+    assert "goes with --debug" in invoke(*debug[:3], "--profile", status=2).stderr
+
+
+def test_check_locates_a_slow_move_and_keeps_its_game_for_the_profiler():
+    strategy("thinker", **THINKER | {"move": "ponder(0.03 * (len(view.history) == 3))"})
+    config = write(tournament(rules={"max_moves": 4}, limits={"move_seconds": 0.1}))
+    said = invoke("check", "thinker.py", "--config", config, "--seed", 1).stdout
+    game = re.search(r"slowest move took 3\d\.\d of 100 ms \(game (\d+), move 4\)", said)[1]
+    command = re.search(rf"To profile it, run: arena (replay \S+ {game} .*)", said)[1]
+    assert "The slowest: move 4" in cli(*command.split()).stdout
+    assert "There is no run under results/" in invoke("report", status=2).stderr
+    shutil.rmtree("results")
+    Path("results").touch()
+    assert "not saved" in invoke("check", "thinker.py", "--config", config, "--seed", 1).stderr

@@ -10,8 +10,9 @@ from rich.console import Console
 
 import arena
 from arena.openspiel.loading import kinds, playable_by_default
-from arena.report import board, files
+from arena.report import files
 from arena.report.listener import ReportListener
+from arena.report.replay import print_replay
 from arena.runner.match import prepare_match
 from arena.storage import store
 from arena.storage.saved_run import SavedRun
@@ -82,5 +83,5 @@ def test_a_game_keeps_the_promises_and_is_stored_exported_and_replayed(short_nam
     assert tuple(last_move.filter(like="score_")) == record.scores
     if len(record.moves) < 200:  # Printing the longest games would take a minute in all.
         out = Console(file=io.StringIO())
-        board.print_replay(out, run.game, *run.records(), viewer=1)
+        print_replay(out, run, *run.records(), viewer=1)
         assert f"Move {len(record.moves)} of" in out.file.getvalue()

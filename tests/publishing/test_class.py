@@ -80,6 +80,7 @@ def test_the_grades_are_the_runs_results_with_or_without_pseudonyms(home):
 
 
 def teams_in(text, marks):
+    text = re.sub(r"\b\d\.\d{7,}", "", text)  # A measured time may have an id among its digits.
     return {team for team in TEAMS if any(mark in text for mark in marks(team))}
 
 

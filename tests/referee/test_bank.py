@@ -126,10 +126,11 @@ def test_work_in_game_over_is_charged_to_the_next_game_or_thrown_away(kind):
         end = f"think({seconds}); kept.append(1)"
         player = timed("bot", kind, "kept = []", "print('kept', len(kept))", end=end)
         results = play(player, rules=THREE_MOVES, limits={"game_seconds": 4})
-        return "[game 2] kept 1" in log(results, "bot"), told(results, "bot", 2)[1][0]
+        [kept] = re.findall(r"\[game 2\] \[move 0\] kept (\d+)", log(results, "bot"))
+        return int(kept), told(results, "bot", 2)[1][0]
 
-    assert second_game(0.1) == (True, pytest.approx(3.88, abs=0.021))
-    assert second_game(0.3) == (False, pytest.approx(3.98, abs=0.021))
+    assert second_game(0.1) == (1, pytest.approx(3.88, abs=0.021))
+    assert second_game(0.3) == (0, pytest.approx(3.98, abs=0.021))
 
 
 @slow

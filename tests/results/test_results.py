@@ -22,7 +22,7 @@ COLUMNS = {
     "games": (
         "game round_number player_1 player_2 score_1 score_2 result winner termination moves detail"
     ),
-    "timing": "player moves mean_seconds max_seconds mean_wall_seconds",
+    "timing": "player moves mean_seconds max_seconds mean_wall_seconds slowest_game slowest_ply",
 }
 
 

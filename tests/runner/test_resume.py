@@ -302,7 +302,7 @@ def test_reused_games_bring_their_logs_under_their_new_numbers():
     player = strategy("talker", move=move)
     old, fresh = play(player), play(player, "scatter")
     reused = play(player, "scatter", reuse=old.folder)
-    assert "[game 2] ZeroDivisionError" in log(reused, "talker")
+    assert "[game 2] [move 2] ZeroDivisionError" in log(reused, "talker")
     assert sorted(log(reused, "talker").splitlines()) == sorted(log(fresh, "talker").splitlines())
 
     shutil.rmtree(old.folder / "logs")

@@ -207,8 +207,8 @@ def test_a_flood_of_output_is_capped_and_plays_on():
     assert set(results.games.termination) == {"finished"}
     text = log(results, "floods")
     assert len(text.encode()) < 1_001_000
-    assert "[game 1] \\xff\\x1b[2J+shoot A1\\x00" in text
-    assert "[game 1] (output is capped" in text
+    assert "[game 1] [move 0] \\xff\\x1b[2J+shoot A1\\x00" in text
+    assert "[game 1] [move 0] (output is capped" in text
     assert "This log is capped at 1 MB" in text
 
 

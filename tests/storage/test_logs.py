@@ -20,3 +20,23 @@ def test_each_printed_line_has_its_game_and_move(kind):
         expected.append(f"[game {game}] bye")
     assert len(expected) > 6
     assert log(results, "a").splitlines() == expected
+
+
+@pytest.mark.parametrize(
+    "top, move",
+    [
+        ("", "print('so far', end='')"),
+        ("", "sys.stderr.writelines(['so ', 'far'])"),
+        ("", "sys.stdout.buffer.write(b'so far')"),
+        ("say = sys.stdout.write", "say('so far')"),
+        (
+            "say = sys.stdout.write; sys.stdout.write = lambda s: say('so ' + s)",
+            "sys.stdout.write('far')",
+        ),
+    ],
+)
+def test_an_unfinished_line_has_its_move_however_it_is_written(top, move):
+    results = play(strategy("a", top=f"import sys\n{top}", move=move), games=1)
+    plies = results.moves().query("player == 'a'").ply
+    assert len(plies) > 1
+    assert log(results, "a").splitlines() == [f"[game 1] [move {ply}] so far" for ply in plies]

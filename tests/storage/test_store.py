@@ -114,8 +114,9 @@ def test_the_summaries_count_forfeits_and_draws(writer):
     assert run.score_range() == (-2, 9, False)
     assert set(run.score_histogram(-2, 6)) == {("a", 0, 3), ("a", 1, 1), ("b", 0, 3), ("b", 1, 1)}
     assert {("b", "a", 2, 0, 0, 2, 9, 0.5), ("b", "a", 2, 0, 1, 1, -1, 8)} < set(run.pair_totals())
-    assert ("b", 0, 2, 0, 0, 2, 2, 6, 1.0, 0.25, 0, 0) in run.seat_totals()
-    assert ("b", 1, 2, 0, 1, 1, 0, 4, 0.25, 0.0625, 0, 0) in run.seat_totals()
+    totals = [row[:-2] for row in run.seat_totals()]
+    assert ("b", 0, 2, 0, 0, 2, 2, 6, 1.0, 0.25, 0, 0) in totals
+    assert ("b", 1, 2, 0, 1, 1, 0, 4, 0.25, 0.0625, 0, 0) in totals
 
 
 def test_each_seat_of_a_larger_game_keeps_its_own_result():

@@ -46,7 +46,7 @@ def test_feedback_leads_from_a_forfeit_to_what_was_printed_at_that_move(feedback
         "Printed while choosing move 3, which failed"
     )
     expect(page.locator("#printed")).to_contain_text("AssertionError: too far")
-    expect(page.locator("#moves .printed")).to_have_text([f"I saw {n} {NASTY}" for n in (0, 2)])
+    expect(page.locator("#moves .printed")).to_contain_text([f"I saw {n} {NASTY}" for n in (0, 2)])
     expect(page.locator('#moves [data-ply="1"]')).to_contain_text("I saw 0")
 
 

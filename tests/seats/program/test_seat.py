@@ -159,7 +159,7 @@ def test_what_a_program_does_wrong_costs_only_itself():
 def test_one_process_plays_many_games_each_from_start_to_end(isolation):
     say = "print(os.getpid(), verb, file=sys.stderr)"
     results = play(program("bot", start=say, end=say), games=3, isolation=isolation)
-    lines = [line.split()[2:] for line in log(results, "bot").splitlines() if "[game" in line]
+    lines = [line.split()[-2:] for line in log(results, "bot").splitlines() if "[game" in line]
     assert [verb for _, verb in lines] == ["start", "end"] * 3
     assert (len({pid for pid, _ in lines}), forfeits(results)) == (1, [])
 
