@@ -8,7 +8,7 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import psutil
 
@@ -83,7 +83,11 @@ def command_seconds(*command: str) -> float:
 
 def worker_moves_a_second(isolation: str, games: int, player: str = "scatter") -> float:
     """Time one worker as the runner drives it, once it has started, with nothing stored."""
-    options = {"seed": "long enough for no warning", "workers": 1, "isolation": isolation}
+    options: dict[str, Any] = {
+        "seed": "long enough for no warning",
+        "workers": 1,
+        "isolation": isolation,
+    }
     spec = prepare_match("worker", (player, player), None, ReportListener(), **options)
     first, second = spec.names
     blocks = [block_of((first, second), range(n + 1, n + 201)) for n in range(0, games, 200)]

@@ -1,8 +1,9 @@
 """The generalized sequential probability ratio test, on wins, draws and losses."""
 
 from dataclasses import dataclass
-from math import exp, inf, log, sqrt
+from math import comb, exp, inf, log, sqrt
 from numbers import Real
+from statistics import NormalDist
 from typing import Literal
 
 from arena.analysis.scale import ELO, Z95
@@ -12,6 +13,7 @@ _SCORES = (1.0, 0.5, 0.0)
 _INSTEAD_OF_ZERO = 0.001
 _LARGEST_ELO = 2000
 _MAX_COUNT = 1e18
+_EXACT_UP_TO = 1000
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,19 @@ class Sprt:
         reach = max(Z95 * error, unseen / 2)
         low, high = mean - reach, mean + reach
         return (_elo(high) - _elo(low)) / 2 if low > 0 and high < 1 else inf
+
+    @property
+    def chance_stronger(self) -> float:
+        """The chance that the first player is the stronger, if any win rate was equally likely.
+
+        That is the chance of at most `wins` heads when a coin is tossed once more than there were
+        decisive games.
+        """
+        tosses = self.wins + self.losses + 1
+        if tosses > _EXACT_UP_TO or self.wins % 1 or self.losses % 1:
+            return NormalDist().cdf((self.wins - self.losses) / sqrt(tosses))
+        ways = sum(comb(int(tosses), heads) for heads in range(int(self.wins) + 1))
+        return float(ways / 2 ** int(tosses))
 
     def _score(self) -> tuple[float, float]:
         counts = _counts(self.wins, self.draws, self.losses)

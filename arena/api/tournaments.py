@@ -1,17 +1,18 @@
 """`arena.run` and `arena.duel`."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 
-from arena.analysis.sequential import Sprt, sprt
+from arena.analysis.sequential import Sprt
 from arena.config.settings import Tournament
 from arena.formats.duel import DuelFormat
 from arena.report.listener import ReportListener
+from arena.results import verdict
 from arena.results.frames import Results
-from arena.runner.match import prepare_match
-from arena.runner.run import play_run
+from arena.results.summary import Summary
+from arena.runner.duel import run_duel
 from arena.runner.tournament import run_tournament
-from arena.storage import folders
 from arena.storage.folders import Folder
+from arena.text import counted
 
 
 def run(
@@ -46,51 +47,65 @@ def run(
     return Results(summary)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Duel(Sprt):
     """The test as it ended, counted for the first player, and the saved run."""
 
     players: tuple[str, str]
-    results: Results = field(repr=False)
+    results: Results
+
+    def __repr__(self) -> str:
+        return "\n".join([*verdict.scoreline(self), verdict.conclusion(self, *self.players)])
 
 
 def duel(
-    first: str,
-    second: str,
+    first: object = None,
+    second: object = None,
     *,
-    elo0: float = 0,
-    elo1: float = 20,
-    alpha: float = 0.05,
-    beta: float = 0.05,
-    max_games: int = 20_000,
+    elo0: float | None = None,
+    elo1: float | None = None,
+    alpha: float | None = None,
+    beta: float | None = None,
+    max_games: int | None = None,
     seed: int | str | None = None,
     config: Tournament | None = None,
     game: str | None = None,
     workers: int | None = None,
     isolation: str | None = None,
     out: Folder = None,
+    resume: Folder = None,
+    scheduler: str | None = None,
     quiet: bool = False,
 ) -> Duel:
-    """Test whether `first` leads `second` by `elo1` (H1) or only by `elo0` (H0)."""
-    sprt(0, 0, 0, elo0, elo1, alpha, beta)  # Checks the bounds.
-    listener, folder = ReportListener(quiet), folders.unused(out)
-    options = {
-        "game": game,
-        "seed": seed,
-        "workers": workers,
-        "isolation": isolation,
-    }
-    spec = prepare_match(
-        "duel", (first, second), config, listener, folder, games_per_pair=max_games, **options
-    )
-    names = spec.players[0].name, spec.players[1].name
-    bounds = elo0, elo1, alpha, beta
-    duel_format = DuelFormat(spec.format.games_per_pair, names, *bounds, seats=len(spec.seats))
-    summary = play_run(
-        replace(spec, format=duel_format),
+    """Test whether `first` leads `second` by `elo1` (H1) or only by `elo0` (H0).
+
+    A player is a PLAYER's text, a class or an instance. By default `elo0` is 0, `elo1` is 20,
+    `alpha` and `beta` are 0.05, and `max_games` is 20,000. A resumed duel keeps its own.
+    """
+    bounds = {"elo0": elo0, "elo1": elo1, "alpha": alpha, "beta": beta}
+    listener = ReportListener(quiet)
+    summary = run_duel(
+        [player for player in (first, second) if player is not None],
         listener,
-        advice=lambda saved: f"The games so far are in {folders.display_path(saved)}",
-        out=folder,
+        bounds={name: value for name, value in bounds.items() if value is not None},
+        max_games=max_games,
+        config=config,
+        out=out,
+        resume=resume,
+        scheduler=scheduler,
+        game=game,
+        seed=seed,
+        workers=workers,
+        isolation=isolation,
     )
-    test = duel_format.test(summary.run.winners())
-    return Duel(**vars(test), players=names, results=Results(summary))
+    for row in summary.run.forfeits():  # No table shows them, and the player would seem weak.
+        games = f"{counted(row.games, 'game')}, from game {row.first_game} on"
+        listener.warn(f"{row.player} forfeited {games}: {row.first_detail}")
+    return duel_of(summary)
+
+
+def duel_of(summary: Summary) -> Duel:
+    kind = summary.run.spec.format
+    assert isinstance(kind, DuelFormat)
+    test = kind.test(summary.run.winners())
+    return Duel(**vars(test), players=kind.players, results=Results(summary))

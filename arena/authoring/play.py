@@ -4,6 +4,7 @@ import sys
 from collections.abc import Sequence
 from contextlib import closing, redirect_stderr, redirect_stdout, suppress
 from dataclasses import replace
+from typing import Any
 
 from rich.console import Console
 
@@ -28,7 +29,7 @@ from arena.text import one_line
 
 
 def play_against(
-    out: Console, player: str, seat: str | None, config: str | None, **options: str | None
+    out: Console, player: str, seat: str | None, config: str | None, **options: Any
 ) -> None:
     """The player takes every seat but the person's."""
     spec = prepare_match("play", (player, RANDOM), config, ReportListener(), None, **options)

@@ -14,7 +14,7 @@ from arena.players.player import ExclusionKind, Player, PlayerSpec
 from arena.players.resolve import resolve
 from arena.referee.record import Record
 from arena.runner import dispatch, interrupts
-from arena.runner.match import RANDOM, seat_against
+from arena.runner.match import RANDOM, with_distinct_names
 from arena.sandbox.limits import MB, Usage
 from arena.seats.notices import Notice, NoticeKind
 from arena.storage.logs import LogEntry
@@ -93,7 +93,7 @@ def run_trial(spec: RunSpec, player: Player, games: int, same_deals: bool = Fals
 
 def against_random(spec: RunSpec, player: Player) -> RunSpec:
     opponent = resolve(PlayerSpec(RANDOM, "random"), Path(spec.home))
-    players = tuple(seat_against(player, opponent, len(spec.seats)))
+    players = tuple(with_distinct_names([player, *[opponent] * (len(spec.seats) - 1)]))
     # One worker, so that one process plays all the games, and state carries over.
     return replace(spec, players=players, workers=1)
 

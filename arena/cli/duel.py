@@ -6,41 +6,40 @@ from arena.cli import options
 
 
 @click.command("duel")
-@click.argument("first", metavar="PLAYER")
-@click.argument("second", metavar="PLAYER")
-@click.option("--elo0", default=0.0, show_default=True, help="A lead that counts as no gain.")
-@click.option("--elo1", default=20.0, show_default=True, help="A lead that must be found.")
+@click.argument("players", metavar="PLAYER PLAYER", nargs=-1)
+@click.option("--elo0", type=float, help="A lead that counts as no gain. The default is 0.")
+@click.option("--elo1", type=float, help="A lead that must be found. The default is 20.")
 @click.option(
     "--max-games",
     type=click.IntRange(1),
     metavar="N",
-    default=20_000,
     help="Give up after this many. The default is 20000.",
+)
+@click.option(
+    "--resume",
+    metavar="RUN",
+    help="Go on with a stopped or undecided duel. Its players and settings need not be repeated.",
 )
 @options.game
 @options.seed
 @options.config
 @options.workers
 @options.isolation
+@options.scheduler
 @options.out
 @options.quiet
-def command(first: str, second: str, **given: Any) -> None:
+def command(players: tuple[str, ...], quiet: bool, **given: Any) -> None:
     """Play until it is known whether the first is stronger.
 
-    A PLAYER is an installed strategy, file.py[:Class], a wheel, a folder with a bot.toml, or a
-    command. It may have params: 'bayes(threshold=0.6)'.
+    A PLAYER is an installed strategy, file.py[:Class], a wheel, a folder, a zip file or a command.
+    It may have a name, as in old=v1.py, and params: 'bayes(threshold=0.6)'.
     """
-    from arena.api.tournaments import duel
-    from arena.report import tables, terminal
-    from arena.results import verdict
-    from arena.storage.saved_run import SavedRun
+    from arena.report import duel, tables, terminal
+    from arena.report.listener import ReportListener
+    from arena.runner.duel import run_duel
 
-    test = duel(first, second, **given)
-    run = SavedRun(test.results.folder)
+    bounds = {name: value for name in ("elo0", "elo1") if (value := given.pop(name)) is not None}
+    summary = run_duel(players, ReportListener(quiet), bounds=bounds, **given)
     out = terminal.console()
-    tables.print_faults(out, run)
-    terminal.line(out, "\n".join(verdict.scoreline(test)))
-    terminal.paragraph(out, verdict.conclusion(test, *test.players), "bold")
-    for caveat in verdict.duel_caveats(run):
-        terminal.paragraph(out, caveat)
-    tables.print_folder(out, run)
+    duel.print_duel(out, summary, given["scheduler"])
+    tables.print_folder(out, summary.run)

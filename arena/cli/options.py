@@ -19,6 +19,7 @@ isolation = click.option(
     metavar="MODE",
     help="sandbox, process or none. The default is the strongest here.",
 )
+scheduler = click.option("--scheduler", metavar="ADDRESS", help="Play on this Dask cluster.")
 out = click.option(
     "--out", metavar="DIR", help="A new or empty folder for the run, in place of results/."
 )

@@ -18,7 +18,7 @@ from arena.cli import options
 )
 @options.workers
 @options.isolation
-@click.option("--scheduler", metavar="ADDRESS", help="Play on this Dask cluster.")
+@options.scheduler
 @options.quiet
 def command(file: str, quiet: bool, **given: Any) -> None:
     """Play the tournament that FILE describes."""

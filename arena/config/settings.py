@@ -17,6 +17,7 @@ from arena.formats import TOURNAMENT_FORMATS
 from arena.formats.round_robin import RoundRobin
 from arena.game import Game
 from arena.players.bot_file import command_words
+from arena.players.naming import spelled_params
 from arena.players.player import MAX_PLAYERS, PlayerSpec
 from arena.plugins.games import DEFAULT_GAME, find_game, game_errors, offered_game
 from arena.referee.conditions import ISOLATIONS, RANKINGS, Limits
@@ -118,6 +119,13 @@ def checked_options(**options: object) -> dict[str, Any]:
     return _read_table("the option", given, _KEYS["[tournament]"], {})
 
 
+def checked_games(option: str, games: object) -> int:
+    """Check an option that is a number of games."""
+    return int(
+        _read_table("the option", {option: games}, {option: values.count(MAX_GAMES)}, {})[option]
+    )
+
+
 def checked_rules(name: str, rules: object) -> Mapping[str, Any]:
     """Return all the settings of the game of that name, with these changes."""
     game = offered_game(name)
@@ -135,31 +143,35 @@ def checked_game(name: str, rules: object) -> Game:
     return find_game(name, checked_rules(name, rules) if rules else None)
 
 
-def parse_player(player: str | os.PathLike[str]) -> PlayerSpec:
-    """Read a PLAYER of the command line, such as `bayes(threshold=0.6)` or `bot.py:Bot`."""
-    if not isinstance(player, str | os.PathLike):
-        raise InputError(
-            f'a player is named by text, such as "bayes" or "bot.py:Bot", not by {_shown(player)}. '
-            "Only arena.play_game takes classes and instances."
-        )
+def parse_player(player: str | os.PathLike[str], home: Path = Path()) -> PlayerSpec:
+    """Read a PLAYER of the command line, such as `bayes(threshold=0.6)` or `old=bot.py:Bot`."""
     player = os.fspath(player)
-    strategy, params, name = player.strip(), {}, ""
+    strategy, params = player.strip(), {}
     # The last opening bracket that starts `name=`; a path may have brackets too.
     if found := re.fullmatch(r"(.+?)(\((?:\s*\w+\s*=.*|[^()]*)\))", strategy, re.DOTALL):
         strategy, params = found[1].strip(), _literal_params(player, found[2])
-    if params:
+    name, strategy = _split_name(strategy, home)
+    if params and not name:
         with error_prefix(one_line(player)):
             _read_table("its", {"params": params}, _KEYS["[[players]]"], {})
-        shown = ", ".join(f"{key}={value!r}" for key, value in params.items())
         stem = strategy.rpartition(":")[2] if ".py:" in strategy else strategy
         stem = Path(stem).name.partition("-")[0] if stem.endswith(".whl") else stem
         stem = Path(os.path.abspath(stem)).name if os.path.isdir(stem) else stem  # noqa: PTH100, PTH112
         stem = file_name(Path(stem).stem) if stem.endswith(".py") else stem.lstrip("=+-@")
-        name = one_line(f"{stem}({shown})", values.LONGEST_NAME)
+        name = one_line(f"{stem}({spelled_params(params)})", values.LONGEST_NAME)
     key = "package" if strategy.endswith(".whl") else "strategy"
     table = {key: strategy, "params": params} | ({"name": name} if name else {})
     with error_prefix(one_line(player)):
         return PlayerSpec(**_read_table("its", table, _KEYS["[[players]]"], {}))
+
+
+def _split_name(text: str, home: Path) -> tuple[str, str]:
+    """Split `old=v1.py`, unless that is a path that exists, as `rate=0.1/bot.py` may be."""
+    found = re.fullmatch(r"(\w[\w.+-]*)=(.*)", text, re.DOTALL)
+    paths = (text, text.partition(".py:")[0] + ".py", text.partition(" ")[0])
+    if not found or any(os.path.lexists(home / path) for path in paths):
+        return "", text
+    return found[1], found[2].strip()
 
 
 def _literal_params(player: str, brackets: str) -> dict[str, Any]:
@@ -199,7 +211,7 @@ def _settings(document: Mapping[str, Any], base: Settings, game: str | None) -> 
     if "players" in document:
         with mistakes.collected():
             chosen_format = tournament.format if tournament else None
-            specs = _player_specs(document["players"], known, chosen_format)
+            specs = _player_specs(document["players"], known, chosen_format, base.home)
             settings = replace(settings, players=specs)
     mistakes.raise_any()
     return settings
@@ -249,7 +261,10 @@ def _check_format_keys(label: str, keys: Iterable[str], chosen: str) -> None:
 
 
 def _player_specs(
-    players: object, known: Mapping[str, Mapping[str, object]], chosen_format: str | None
+    players: object,
+    known: Mapping[str, Mapping[str, object]],
+    chosen_format: str | None,
+    home: Path,
 ) -> tuple[PlayerSpec, ...]:
     if not isinstance(players, list | tuple):
         raise InputError(
@@ -262,7 +277,7 @@ def _player_specs(
     for number, player in enumerate(players, 1):
         with mistakes.collected(), error_prefix(f"player {number}"):
             if isinstance(player, str):
-                specs.append(parse_player(player))
+                specs.append(parse_player(player, home))
                 continue
             spec = PlayerSpec(**_read_table("[[players]]", player, _KEYS["[[players]]"], known))
             if chosen_format:

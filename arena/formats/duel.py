@@ -19,10 +19,10 @@ class DuelFormat(RoundRobin):
     name: ClassVar[str] = "duel"
     players: tuple[str, str]
     """The test is of the first one's lead."""
-    elo0: float
-    elo1: float
-    alpha: float
-    beta: float
+    elo0: float = 0
+    elo1: float = 20
+    alpha: float = 0.05
+    beta: float = 0.05
 
     def __post_init__(self) -> None:
         if self.seats != 2:

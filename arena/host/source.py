@@ -1,8 +1,10 @@
 """Where a strategy's code is, and importing it from there."""
 
+import pickle
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import spec_from_file_location
@@ -37,6 +39,8 @@ class Source:
     """Python files as they were hashed, by path. These are imported, whatever is on the disk."""
     import_path: tuple[str, ...] = ()
     """The folders of a submission's private copy from which it imports. They are among `files`."""
+    pickled: bytes = field(default=b"", repr=False)
+    """In place of a `target`, a class or an instance from the caller's own memory."""
 
     @property
     def paths(self) -> list[str]:
@@ -126,9 +130,17 @@ def load(source: Source) -> Any:
     others = [i for i, entry in enumerate(sys.path) if entry.endswith("-packages")]
     place = min(others, default=len(sys.path))
     sys.path[place:place] = filter(None, [*source.import_path, source.library])
+    if source.pickled:
+        given = pickle.loads(source.pickled)
+        return given if isinstance(given, type) else lambda: pickle.loads(source.pickled)
     if source.target.endswith(":"):
         return _only_strategy(import_module(source.target[:-1]))
     return import_object(source.target)
+
+
+def cached_again(function: Callable[..., Any], settings: Mapping[str, Any]) -> object:
+    """Rebuild a pickled function that was under `functools.lru_cache`."""
+    return lru_cache(**settings)(function)
 
 
 def _only_strategy(module: ModuleType) -> type:

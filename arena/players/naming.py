@@ -1,6 +1,6 @@
 """Giving each player a harmless name of its own."""
 
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Mapping
 from itertools import chain, count
 
 from arena.text import FORMULA_STARTS, one_line
@@ -9,6 +9,11 @@ from arena.text import FORMULA_STARTS, one_line
 def safe_name(name: str) -> str:
     """The name is untrusted input, so a bad one is cleaned up and does not stop the run."""
     return one_line(name, 100).lstrip("".join(FORMULA_STARTS) + " ") or "unnamed"
+
+
+def spelled_params(params: Mapping[str, object]) -> str:
+    """Return params as a PLAYER has them between its brackets."""
+    return ", ".join(f"{key}={value!r}" for key, value in params.items())
 
 
 def distinct_names(names: Iterable[str]) -> list[str]:

@@ -40,7 +40,7 @@ def print_run(out: Console, summary: Summary) -> None:
     print_faults(out, summary.run)
     _sleepers(out, summary)
     paragraph(out, layout.headline, "bold")
-    for sentence in filter(None, [layout.certainty, *layout.details]):
+    for sentence in filter(None, [layout.certainty, *layout.details, *layout.private_details]):
         paragraph(out, sentence)
     print_folder(out, summary.run)
 

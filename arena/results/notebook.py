@@ -36,6 +36,7 @@ def _parts(summary: Summary) -> list[str | pd.DataFrame]:
         _frame([column for column in standings if not column.is_optional]),
         " ".join(shown_standings.notes(summary, layout)),
         *layout.details,
+        *layout.private_details,
         _frame(shown_standings.seat_columns(summary)),
     ]
 

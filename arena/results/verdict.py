@@ -5,12 +5,15 @@ from math import isfinite, sqrt
 
 from arena.analysis.scale import TIE_DIGITS
 from arena.analysis.sequential import Sprt
+from arena.players.naming import free_name
+from arena.players.player import Player
 from arena.results.columns import Column
 from arena.results.summary import Summary
 from arena.storage.saved_run import SavedRun
 from arena.text import counted, listed
 
 NO_GAMES = "No game has been played."
+NEARLY_SURE = 0.975
 
 
 def headline(summary: Summary, tie_break: str) -> str:
@@ -103,7 +106,45 @@ def conclusion(test: Sprt, first: str, second: str) -> str:
             f"{first} {claim} {second}: {games} favor a lead of {low} or less over one of {high}"
             " (H0)."
         )
-    return (
-        f"The duel is undecided after {games}. Raise --max-games, or move --elo0 and --elo1 further"
-        " apart."
-    )
+    undecided = f"The duel is undecided after {games}. {chance_stronger(test, first, second)}"
+    if abs(test.chance_stronger - 0.5) > NEARLY_SURE - 0.5:
+        return f"{undecided} The test takes longer, since it must tell {low} from {high}."
+    return undecided
+
+
+def chance_stronger(test: Sprt, first: str, second: str) -> str:
+    return f"The chance that {first} is stronger than {second} is {chance(test.chance_stronger)}."
+
+
+def chance(probability: float) -> str:
+    """Never round a doubt away."""
+    if not 0.001 <= probability <= 0.999:
+        return "over 99.9%" if probability > 0.5 else "under 0.1%"
+    return format(probability, ".0%" if 0.05 < probability < 0.95 else ".1%")
+
+
+def namesakes(run: SavedRun, players: tuple[str, str]) -> list[str]:
+    """Say which is which, if the second has only a number to tell it from the first."""
+    by_name = {player.name: player for player in run.spec.players}
+    first, second = (by_name[name] for name in players)
+    if second.name != free_name(first.name, [first.name]) or not (first.origin and second.origin):
+        return []
+    return [f"{first.name} is {_code(first)}, and {second.name} is {_code(second)}."]
+
+
+def times_a_move(summary: Summary, players: tuple[str, str]) -> list[str]:
+    sentences, timing = [], summary.timing.set_index("player")
+    for name in players:
+        mean, slowest = timing["mean_seconds"][name], timing["max_seconds"][name]
+        if timing["moves"][name]:
+            sentences.append(f"{name} takes {_ms(mean)} a move, and {_ms(slowest)} at most.")
+    return sentences
+
+
+def _code(player: Player) -> str:
+    return f"{player.origin} {player.version}" if player.is_installed else player.origin
+
+
+def _ms(seconds: float) -> str:
+    ms = 1000 * seconds
+    return f"{ms:,.0f} ms" if ms >= 10 else f"{round(ms, 4):.2g} ms"

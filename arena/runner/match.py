@@ -1,13 +1,15 @@
-"""Preparing a match between players who are named on the command line."""
+"""Preparing a match between players who are named on the command line, or given in Python."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from arena.config.settings import Settings, Tournament, checked_options, parse_player, read_settings
 from arena.formats.round_robin import RoundRobin
-from arena.players import files, programs
+from arena.game import Game
+from arena.players import files, installed, programs
 from arena.players.naming import distinct_names
 from arena.players.player import Player, PlayerSpec
 from arena.players.resolve import resolve
@@ -16,6 +18,7 @@ from arena.runner.listener import Listener
 from arena.runner.prepare import hidden_paths, prepare_run
 from arena.storage.folders import relative_path
 from arena.storage.run_spec import RunSpec
+from arena.storage.saved_run import SavedRun
 
 RANDOM = "frog-arena/random"
 """The built-in that plays any game, whatever else is installed under its name."""
@@ -23,35 +26,50 @@ RANDOM = "frog-arena/random"
 
 def prepare_match(
     name: str,
-    players: tuple[str, str],
-    config: Tournament | None,
+    players: Sequence[object],
+    config: Tournament | Settings | None,
     listener: Listener,
     out: Path | None = None,
     /,
+    *,
+    previous: SavedRun | None = None,
+    on_cluster: bool = False,
     **options: Any,
 ) -> RunSpec:
-    """Return a spec with the first player, and then the second once for each other seat.
+    """Return a spec with these players in this order. The last one fills any seats that are left.
 
+    A player is a PLAYER's text, a class, an instance, or one that `previous` has stored.
     Of `config`, it takes the game, the rules, the limits, the isolation and the players'
     `files`. It must not take the seed, or a practice match would show the tournament's deals.
     """
-    tournament = read_settings(config or {}, options.pop("game", None))
+    game_name = options.pop("game", None)
+    tournament = config if isinstance(config, Settings) else read_settings(config or {}, game_name)
     settings = replace(tournament, name=name, home=Path.cwd(), seed=None)
     settings = replace(settings, format=RoundRobin.name, format_options={}, anchor=None)
     settings = replace(settings, **checked_options(**options))
-    hidden = hidden_paths(settings, out)
-    first, second = (
-        resolve(_with_files(parse_player(player), tournament), settings.home, hidden=hidden)
-        for player in players
+    game, hidden = find_game(settings.game, settings.rules), hidden_paths(settings, out)
+    entered = [_entered(player, tournament, game, hidden, previous) for player in players]
+    field = with_distinct_names([*entered, *entered[-1:] * (len(game.seats) - len(entered))])
+    return prepare_run(
+        settings, {}, listener, players=field, out=out, previous=previous, on_cluster=on_cluster
     )
-    seats = len(find_game(settings.game, settings.rules).seats)
-    return prepare_run(settings, {}, listener, players=seat_against(first, second, seats), out=out)
 
 
-def seat_against(player: Player, opponent: Player, seats: int) -> list[Player]:
-    """Return the player, and the opponent under a name of its own for each other seat."""
-    names = distinct_names([player.name, *[opponent.name] * (seats - 1)])
-    return [player, *(replace(opponent, name=name) for name in names[1:])]
+def with_distinct_names(players: Sequence[Player]) -> list[Player]:
+    names = distinct_names(player.name for player in players)
+    return [replace(player, name=name) for player, name in zip(players, names, strict=True)]
+
+
+def _entered(
+    given: object, tournament: Settings, game: Game, hidden: list[Path], previous: SavedRun | None
+) -> Player:
+    if isinstance(given, str | os.PathLike):
+        return resolve(_with_files(parse_player(given), tournament), Path.cwd(), hidden=hidden)
+    if isinstance(given, Player) and previous:
+        return resolve(replace(given.spec, name=given.name), previous.home, hidden=hidden)
+    from arena.players.in_memory import from_object  # Commands need no cloudpickle.
+
+    return from_object(given, Path.cwd(), installed.observer_modules(game))
 
 
 def _with_files(spec: PlayerSpec, tournament: Settings) -> PlayerSpec:

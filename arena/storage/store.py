@@ -38,6 +38,10 @@ class StoreWriter:
                     added.append(record)
         return added
 
+    def set_spec(self, spec: RunSpec) -> None:
+        with self._connection as database:
+            database.execute("UPDATE run SET manifest = ?", [to_json(manifest.encode(spec))])
+
     def among(self, games: Sequence[int]) -> set[int]:
         """Return those of these game numbers that are stored."""
         query = "SELECT game FROM games WHERE game IN (SELECT value FROM json_each(?))"

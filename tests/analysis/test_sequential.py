@@ -82,3 +82,11 @@ def test_draws_alone_give_no_negative_zero_and_an_honest_interval():
     assert "Elo +0 ± 40" in scoreline(arena.sprt(0, 30, 0))[0]
     assert str(arena.sprt(0, 30, 0).elo) == "0.0"
     assert arena.sprt(1, 29, 0).elo_error >= arena.sprt(0, 30, 0).elo_error
+
+
+@pytest.mark.parametrize(("wins", "losses"), [(10, 0), (0, 0), (3, 7), (520, 470), (5100, 5000)])
+def test_the_chance_of_being_stronger_is_that_of_the_beta_posterior(wins, losses):
+    from scipy.stats import beta
+
+    expected = beta.sf(0.5, wins + 1, losses + 1)
+    assert arena.sprt(wins, 4, losses).chance_stronger == pytest.approx(expected, rel=1e-4)

@@ -1,4 +1,6 @@
 import json
+import re
+import shutil
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -6,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import arena
-from driving import SMALL, cli, flat, tournament, write
+from driving import ROOT, SMALL, cli, flat, strategy, tournament, write
 from in_process import invoke
 
 pytestmark = pytest.mark.slow
@@ -78,3 +80,61 @@ def test_the_command_speaks_plainly():
     )
     assert "undecided after 6 games" in invoke("duel", "random", "random", "--max-games", 6).stdout
     assert "elo0 must be less" in invoke("duel", "random", "random", "--elo1", -5, status=2).stderr
+
+
+QUICK = "--isolation", "none", "--workers", 1, "--seed", 1
+
+
+@pytest.fixture
+def versions():
+    for name in ("v1", "v2"):
+        strategy(name, top=f"NAME = {name!r}")
+    return "--config", write(tournament(rules=SMALL)), *QUICK
+
+
+def test_it_says_which_namesake_is_which_and_how_long_each_thinks(versions):
+    said = flat(invoke("duel", "v1.py", "v2.py", "--max-games", 2, "--out", "a", *versions).stdout)
+    for text in (said, flat(invoke("report", "a").stdout)):
+        assert "Bot is v1.py, and Bot (2) is v2.py." in text
+        assert re.search(r"Bot \(2\) takes [\d.]+ ms a move, and [\d.]+ ms at most", text)
+    assert "v2.py" not in Path("a/report.html").read_text()  # The page may go on a projector.
+    named = invoke("duel", "old=v1.py", "v2.py", "--max-games", 2, *versions).stdout
+    assert ("old takes" in named, "v1.py" in named) == (True, False)
+
+
+def test_an_undecided_ten_to_nothing_says_how_likely_the_first_is_stronger():
+    said = flat(invoke("duel", "deducer", "random", "--max-games", 10, "--out", "a", *QUICK).stdout)
+    assert "W 10 D 0 L 0" in said
+    assert "The chance that deducer is stronger than random is over 99.9%." in said
+    assert "arena duel --resume a --max-games 1000" in said
+
+
+def test_a_resumed_duel_plays_the_games_of_one_longer_duel(versions, monkeypatch):
+    players = "old=v1.py", "v2.py", "--elo1", 30
+    invoke("duel", *players, "--max-games", 20, "--out", "long", *versions)
+    invoke("duel", *players, "--max-games", 5, "--out", "short", *versions)
+    invoke("duel", *players, "--max-games", 9, "--resume", "short", *versions)
+    Path("elsewhere").mkdir()
+    monkeypatch.chdir("elsewhere")
+    invoke("duel", "--resume", "../short", "--max-games", 20, "--workers", 1)
+    for name in ("games.csv", "run.json"):
+        assert Path("../short", name).read_text() == Path("../long", name).read_text()
+
+
+def test_any_other_change_is_refused_and_leaves_the_duel_as_it_was(versions):
+    invoke("duel", "v1.py", "v2.py", "--max-games", 4, "--out", "a", *versions)
+    before = Path("a/games.sqlite").read_bytes()
+    for arguments, message in [
+        (["v2.py", "v1.py"], 'the code or files of "Bot" have changed'),
+        (["--seed", 2], "the seed has changed"),
+        (["--elo1", 5], "elo1 changed from 20.0 to 5.0"),
+        (["--game", "prisoners_dilemma"], "game changed from frogfinder"),
+        (["--max-games", 3], "less than the 4 games"),
+        (["--out", "b"], "takes no --out"),
+        (["v1.py"], "takes two players"),
+    ]:
+        said = invoke("duel", "--resume", "a", "--max-games", 8, *arguments, status=2).stderr
+        assert message in said
+    assert Path("a/games.sqlite").read_bytes() == before
+    shutil.copytree(ROOT / "tests/stores/format-1", "cup")
+    assert "cup is no duel" in invoke("duel", "--resume", "cup", status=2).stderr

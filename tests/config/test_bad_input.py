@@ -38,7 +38,7 @@ def test_a_player_that_cannot_be_read(player, why):
 @pytest.mark.parametrize(
     ("call", "why"),
     [
-        (lambda: arena.duel(dict, "random"), "Only arena.play_game takes classes"),
+        (lambda: arena.duel({}, "random"), "a value of type dict"),
         (lambda: arena.duel("scatter", "random", elo1="9"), "must be numbers"),
         (lambda: arena.sprt("5", 0, 1), "must be numbers"),
         (lambda: arena.sprt(10**400, 0, 1), "zero or more, up to"),

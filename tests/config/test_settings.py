@@ -162,3 +162,23 @@ def test_the_command_gives_one_message_and_status_2():
     done = cli("run", "turnament.toml", status=2)
     assert done.stderr == 'turnament.toml: there is no such file. Did you mean "tournament.toml"?\n'
     assert done.stdout == ""
+
+
+@pytest.mark.parametrize(
+    ("typed", "name", "code", "params"),
+    [
+        ("old=v1.py", "old", "v1.py", {}),
+        ("v1.2-b=bots/a=b.py:Bot(x='=')", "v1.2-b", "bots/a=b.py:Bot", {"x": "="}),
+        ("js=node bot.js --depth=3", "js", "node bot.js --depth=3", {}),
+        ("node bot.js --depth=3", "", "node bot.js --depth=3", {}),
+        ("rate=0.1/bot.py:Bot", "", "rate=0.1/bot.py:Bot", {}),
+        ("rate=0.1/bot.py --fast", "", "rate=0.1/bot.py --fast", {}),
+        ("rate=0.1", "", "rate=0.1", {}),
+    ],
+)
+def test_a_player_may_be_named_unless_the_text_is_a_path(typed, name, code, params):
+    Path("home/rate=0.1").mkdir(parents=True)
+    Path("home/rate=0.1/bot.py").touch()
+    Path("home/t.toml").write_text(f'players = ["{typed}"]')
+    [spec] = read_settings("home/t.toml").players
+    assert (spec.name, spec.strategy, spec.params) == (name, code, params)

@@ -152,7 +152,7 @@ def test_a_worker_that_does_not_match_is_named_before_play(dask, install, tmp_pa
     assert not Path("results").exists()
 
 
-def test_submissions_play_the_same_games_on_a_cluster(dask):
+def test_submissions_play_the_same_games_on_a_cluster_and_a_class_duels_there(dask):
     worker = dask.worker()
     bot = code(top="import helpers", move="assert open('n.txt').read(); print(__file__)")
     files = {"lab/src/bot.py": bot, "lab/src/n.txt": "1", "lab/helpers.py": ""}
@@ -162,6 +162,15 @@ def test_submissions_play_the_same_games_on_a_cluster(dask):
     assert (len(results.games), forfeits(results)) == (2, [])
     assert results.games.equals(arena.run(file, isolation="none", workers=1).games)
     assert str(worker.folder) in (results.folder / "logs/ann.log").read_text()
+
+    class Where:
+        def choose_move(self, view):
+            print(os.environ["TMPDIR"])
+            return view.legal_moves[0]
+
+    duel = arena.duel(Where, "random", max_games=2, seed=1, scheduler=dask.address)
+    assert forfeits(duel.results) == []
+    assert str(worker.folder) in (duel.results.folder / "logs/Where.log").read_text()
 
 
 def test_programs_play_the_same_games_on_a_cluster(dask, monkeypatch):

@@ -57,6 +57,8 @@ class Layout(NamedTuple):
     """The titles of a bracket's rounds whose players are not known yet."""
     lists_last_games: bool = False
     """Whether the games that decide the result come last."""
+    private_details: Sequence[str] = ()
+    """These name players' files, so the page leaves them out."""
 
 
 def shown_match(

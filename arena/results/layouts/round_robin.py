@@ -39,5 +39,8 @@ def duel_layout(kind: DuelFormat, summary: Summary) -> Layout:
     run = summary.run
     test = kind.test(run.winners())
     stopped = f"The duel is undecided so far, after {counted(run.count, 'game')}."
+    stopped += f" {verdict.chance_stronger(test, *kind.players)}"
     headline = verdict.conclusion(test, *kind.players) if run.is_complete else stopped
-    return Layout(headline, "", [*verdict.scoreline(test), *verdict.duel_caveats(run)])
+    times = verdict.times_a_move(summary, kind.players)
+    details = [*verdict.scoreline(test), *times, *verdict.duel_caveats(run)]
+    return Layout(headline, "", details, private_details=verdict.namesakes(run, kind.players))

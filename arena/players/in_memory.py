@@ -1,0 +1,79 @@
+"""A class or an instance as a player. It has no file, so its process gets it pickled by value."""
+
+import io
+import sys
+import sysconfig
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import cloudpickle
+
+from arena.errors import InputError
+from arena.host.source import Source, cached_again
+from arena.players import installed
+from arena.players.fingerprint import CACHED_FUNCTION, fingerprint
+from arena.players.naming import safe_name
+from arena.players.player import Player, PlayerSpec
+from arena.sandbox.interpreter import site_packages
+from arena.text import describe_error
+
+
+def from_object(given: object, home: Path, importable: Collection[str]) -> Player:
+    """`importable` names the top-level modules that the player's process is given anyway."""
+    kind = given if isinstance(given, type) else type(given)
+    if not (hasattr(given, "choose_move") or isinstance(given, type)):
+        raise InputError(
+            'a player is text, such as "bayes" or "bot.py:Bot", or a class or an instance with a '
+            f"choose_move method. This is a value of type {kind.__name__}."
+        )
+    modules = list(_own_modules({"arena", "arena_strategies", *importable}))
+    names = {"__main__", None, *(module.__name__ for module in modules)}
+    try:
+        with _pickling_by_value(modules):
+            _Pickler(stream := io.BytesIO(), names).dump(given)
+            code_hash = fingerprint(given, names)
+    except Exception as error:
+        raise InputError(
+            f"{kind.__name__} cannot be sent to another process: {describe_error(error)}. Give a "
+            "class that makes such a value in __init__, or save it in a file and name that."
+        ) from None
+    source = Source("", str(home), installed.built_ins(), pickled=stream.getvalue())
+    return Player(safe_name(kind.__name__), PlayerSpec(), source, code_hash=code_hash)
+
+
+@contextmanager
+def _pickling_by_value(modules: Iterable[ModuleType]) -> Iterator[None]:
+    already = cloudpickle.list_registry_pickle_by_value()
+    with ExitStack() as registered:
+        for module in modules:
+            if module.__name__ not in already:
+                cloudpickle.register_pickle_by_value(module)
+                registered.callback(cloudpickle.unregister_pickle_by_value, module)
+        yield
+
+
+def _own_modules(importable: Collection[str]) -> Iterator[ModuleType]:
+    """Yield the user's own modules. What is in memory counts, and not their files as they are."""
+    libraries = (sysconfig.get_path("stdlib"), *site_packages())
+    for name, module in list(sys.modules.items()):
+        if type(module) is ModuleType and module.__name__ == name:
+            file = str(vars(module).get("__file__"))
+            is_library = file.startswith(libraries) or name.partition(".")[0] in importable
+            if file.endswith(".py") and not is_library:
+                yield module
+
+
+class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+    """A function under `functools.cache` is pickled by name, and the notebook's has none there."""
+
+    def __init__(self, stream: io.BytesIO, own_modules: Collection[str | None]) -> None:
+        super().__init__(stream)
+        self._own = own_modules
+
+    def reducer_override(self, value: Any) -> Any:
+        if type(value) is CACHED_FUNCTION and value.__module__ in self._own:
+            return cached_again, (value.__wrapped__, value.cache_parameters())
+        return super().reducer_override(value)
