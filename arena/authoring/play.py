@@ -1,49 +1,103 @@
 """`arena play`: a person against a strategy."""
 
+import shlex
 import sys
 from collections.abc import Sequence
 from contextlib import closing, redirect_stderr, redirect_stdout, suppress
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from rich.console import Console
 
+from arena.authoring.hints import Adviser
 from arena.blame.forfeits import confirm_fault
+from arena.config.settings import read_settings
 from arena.errors import ArenaError
+from arena.formats.single_game import SingleGame
 from arena.game import Game, State
-from arena.players.naming import distinct_names
-from arena.plugins.games import find_game, game_errors, seat_ids
+from arena.players.naming import free_name
+from arena.players.player import Player, PlayerSpec
+from arena.plugins.games import DEFAULT_GAME, find_game, game_errors, seat_ids
 from arena.referee import loop
 from arena.referee.record import Record
 from arena.referee.replay import Step
-from arena.referee.seat import Seat
-from arena.referee.seeds import game_seeds
+from arena.referee.seeds import GameSeeds, game_seeds
 from arena.referee.stand_in import has_stand_ins
 from arena.report import board
 from arena.report.listener import ReportListener
 from arena.report.terminal import line, paragraph
-from arena.runner.match import RANDOM, prepare_match
+from arena.runner.match import prepare_match, with_distinct_names
+from arena.runner.recording import new_run, recording
 from arena.seats.person import PersonLeft, PersonSeat
 from arena.seats.pool import SeatPool
+from arena.storage import folders
+from arena.storage.logs import LogEntry, printed_in
+from arena.storage.run_spec import RunSpec
 from arena.text import one_line
+
+_PERSON = "you"
+_ADVISERS = {DEFAULT_GAME: "bayes=frog-arena/bayes"}
 
 
 def play_against(
-    out: Console, player: str, seat: str | None, config: str | None, **options: Any
+    out: Console,
+    player: str,
+    seat: str | None,
+    config: str | None,
+    hints: str | None = None,
+    folder: folders.Folder = None,
+    **options: Any,
 ) -> None:
-    """The player takes every seat but the person's."""
-    spec = prepare_match("play", (player, RANDOM), config, ReportListener(), None, **options)
-    conditions, strategy = spec.conditions, spec.players[0]
-    game = find_game(conditions.game, conditions.rules)
+    """The player takes every seat but the person's. With a `folder`, the game is saved there."""
+    listener, chosen = ReportListener(), folders.unused(folder)
+    settings = read_settings(config or {}, options.pop("game", None))
+    adviser = hints or _ADVISERS.get(settings.game, player)
+    spec = prepare_match("play", (player, adviser), settings, listener, chosen, **options)
+    for each in spec.players[:2]:
+        if each.exclusion:
+            raise ArenaError(f"{each.name} cannot start: {each.exclusion.message}")
+    game = find_game(settings.game, settings.rules)
     mine = board.seat_named(game, seat) if seat else 0
-    if strategy.exclusion:
-        raise ArenaError(f"{strategy.name} cannot start: {strategy.exclusion.message}")
-    names = distinct_names([strategy.name] * (len(game.seats) - 1))
-    opponents = {name: replace(strategy, name=name) for name in names}
-    names.insert(mine, "you")
-    screen, record = _Screen(out, game, names, mine), None
+    person, *players = with_distinct_names(
+        [Player(_PERSON, PlayerSpec()), *[spec.players[0]] * (len(game.seats) - 1)]
+    )
+    players.insert(mine, person)
+    seeds = game_seeds(spec.conditions.seed, seat_ids(game), 1, {})
+    kind = SingleGame(1, seeds.players, seats=len(players), rank_by=spec.rank_by)
+    played = replace(spec, players=tuple(players), format=kind, revisions={})
+
+    is_opponent = spec.players[1].identity == spec.players[0].identity
+    advising = spec.players[0 if is_opponent else 1]
+    screen = _Screen(out, game, [player.name for player in players], mine)
+    with game_errors(settings.game, game):
+        ending = _play(played, advising, game, seeds, screen, saves=bool(chosen))
+        screen.show_position(everything=True)
+    screen.say(_result(ending.record, mine), "bold")
+    if ending.record and ending.saves:
+        with new_run(played, {}, listener, chosen) as saved, recording(saved, listener) as recorder:
+            recorder.add([ending.record], ending.log)
+        command = ["arena", "replay", folders.display_path(saved), "1"]
+        line(out, f"To see it again, run: {shlex.join(command)}")
+
+
+class _Ending(NamedTuple):
+    record: Record | None
+    log: list[LogEntry]
+    saves: bool
+
+
+def _play(
+    spec: RunSpec, adviser: Player, game: Game, seeds: GameSeeds, screen: "_Screen", saves: bool
+) -> _Ending:
+    """The spec's players are in seat order."""
+    conditions, names = spec.conditions, [player.name for player in spec.players]
+    mine = names.index(_PERSON)
+    advising = replace(adviser, name=free_name("adviser", names))
 
     def on_fault(fault: loop.Fault) -> None:
+        if fault.seat == mine:  # The person has left a game that is to be saved.
+            screen.is_muted = True
+            return
         name = names[fault.seat]
         confirm_fault(name, fault, game, conditions, pool.control_for(name))
         if screen.state is None:
@@ -54,23 +108,25 @@ def play_against(
     with (
         redirect_stdout(sys.stdout),  # These two restore the streams at the end.
         redirect_stderr(sys.stderr),
-        closing(SeatPool(opponents.values(), conditions, game, workers=1)) as pool,
-        pool.seated(list(opponents)) as hosted,
-        game_errors(conditions.game, game),
+        closing(SeatPool([*spec.players, advising], conditions, game, workers=1)) as pool,
+        pool.seated([name for name in names if name != _PERSON]) as hosted,
         suppress(PersonLeft),
     ):
-        seats: list[Seat] = list(hosted.values())
-        seats.insert(mine, PersonSeat(game, screen))
-        seeds = game_seeds(conditions.seed, seat_ids(game), 1, {})
+        advice = Adviser(
+            adviser.name, pool.seat(advising.name), mine, seeds.players[mine], conditions.limits
+        )
+        person = PersonSeat(game, screen, advice.hint, saves)
+        seats = [hosted.get(name, person) for name in names]
         record = loop.play(
             game, names, seats, seeds, on_fault, screen.on_step, spec.rank_by, conditions.limits
         )
-    with game_errors(conditions.game, game):
-        screen.show_position(everything=True)
-    screen.say(_ending(record, mine) if record else "You left the game.", "bold")
+        return _Ending(record, printed_in(game, record, hosted), person.saves)
+    return _Ending(None, [], saves=False)
 
 
-def _ending(record: Record, mine: int) -> str:
+def _result(record: Record | None, mine: int) -> str:
+    if not record or record.forfeit_of(mine):
+        return "You left the game."
     points = record.points
     if points[mine] == 1:
         by_forfeit = len(record.forfeits) == len(points) - 1
@@ -91,14 +147,17 @@ class _Screen:
         self._streams = sys.stdout, sys.stderr
         self.state: State | None = None
         """`None` until all seats have begun."""
+        self.is_muted = False
 
     def on_step(self, step: Step) -> None:
         sys.stdout, sys.stderr = self._streams  # A strategy under isolation `none` takes them.
         self.state = step.state
         if step.mover is None:
             words = [f"You are {self._game.seats[self._mine]}.", self._game.move_help]
-            self.say(" ".join([*filter(None, words), "Type quit to leave."]))
-        else:
+            self.say(
+                " ".join([*filter(None, words), "You can also type help, hint, save or quit."])
+            )
+        elif not self.is_muted:
             line(self._out, f"{self._names[step.mover]}: {step.state.picture(self._mine).caption}")
 
     def show_position(self, everything: bool = False) -> None:

@@ -44,6 +44,8 @@ class Ranking(NamedTuple):
     bye_points: Mapping[str, float] = {}
     forfeits_break_ties: bool = False
     """Whether fewer forfeits come before the score difference."""
+    by_rating: bool = False
+    """Whether ratings, where the games give any, take the place of points."""
 
 
 @dataclass(frozen=True)
@@ -125,6 +127,10 @@ class Format(ABC):
     def stage_ends(self, names: Sequence[str], stored: StoredGames) -> list[int]:
         """Return the last game of each stage of a complete run. A stage's order decides nothing."""
         return [stored.count]
+
+    def stored_seed(self, game: int, seat: int) -> int | None:
+        """Return the seed of a seat's `rng`, if it does not follow from the run's seed."""
+        return None
 
     def renamed(self, new_name: Callable[[str], str]) -> "Format":
         """Return the format for the same players under other names."""

@@ -27,6 +27,9 @@ class Excerpt(Format):
     def ranking(self, names: Sequence[str], stored: StoredGames) -> Ranking:
         return Ranking(unplaced=names)
 
+    def stored_seed(self, game: int, seat: int) -> int:
+        return self.seeds[game]
+
     def to_json(self) -> dict[str, Any]:
         seeds = {str(game): f"{seed:x}" for game, seed in self.seeds.items()}
         return {"player": self.player, "seeds": seeds}

@@ -54,11 +54,12 @@ class RunSpec:
 
     def seed_of(self, player: str, game: Pairing) -> int:
         """Return the seed of a player's `rng` in a game."""
-        if isinstance(self.format, Excerpt):
-            return self.format.seeds[game.game]
+        seat = game.players.index(player)
+        if (stored := self.format.stored_seed(game.game, seat)) is not None:
+            return stored
         revisions = {n: self.revisions[n].number for n in game.players if n in self.revisions}
         seeds = game_seeds(self.conditions.phase_seed, game.players, game.round_number, revisions)
-        return seeds.players[game.players.index(player)]
+        return seeds.players[seat]
 
     @property
     def owner(self) -> str | None:

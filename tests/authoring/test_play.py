@@ -1,14 +1,17 @@
 import io
+import re
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 import arena
 from arena.authoring.play import play_against
 from arena.report.terminal import console
-from driving import BOTS, SMALL, cli, eventually, start, tournament, write
+from driving import BOTS, SMALL, cli, eventually, start, strategy, tournament, write
+from in_process import invoke
 
 FROGS = arena.play_game("random", "random", seed=1, rules=SMALL).setup
 ENEMY = {"red": FROGS["blue"], "blue": FROGS["red"]}
@@ -16,10 +19,12 @@ ENEMY = {"red": FROGS["blue"], "blue": FROGS["red"]}
 
 @pytest.fixture
 def play(monkeypatch, capsys):
-    def play(typed, opponent="random", seat=None, **document):
+    def play(typed, opponent="random", seat=None, hints=None, folder=None, **document):
         monkeypatch.setattr(sys, "stdin", io.StringIO("\n".join(typed)))
         config = write(tournament(**{"rules": SMALL, **document}))
-        play_against(console(), str(opponent), seat, config, seed=1, isolation="process")
+        play_against(
+            console(), str(opponent), seat, config, hints, folder, seed=1, isolation="process"
+        )
         return capsys.readouterr().out
 
     return play
@@ -80,3 +85,35 @@ def test_ctrl_c_works_when_asked_again():
         # Repeated, because `input` misses a signal that comes between its prompt and its read.
         eventually(lambda: process.send_signal(signal.SIGINT) or process.poll() is not None, 20)
         assert process.returncode == 130
+
+
+def test_help_and_hints_cost_no_move_and_a_hint_is_what_the_strategy_plays_there(play):
+    game = arena.play_game("bayes", "random", seed=1, rules=SMALL)
+    first, second, third = game.moves[:6:2]
+    output = play(["help", "HINT", first, second, "hint", "hint", third])
+    assert "guess c3" in output.partition("Your move:")[2].partition("hint shows")[0]
+    assert re.findall("bayes would play: (.*)", output) == [first, third, third]
+    assert f"you: {third}" in output
+    assert not Path("results").exists()
+
+
+def test_an_adviser_that_fails_gives_no_hint_and_the_game_goes_on(play):
+    output = play(["hint", *(f"g {frog}" for frog in ENEMY["red"])], hints="pavlov")
+    assert "There is no hint, because pavlov does not play this game" in output
+    assert output.endswith("You win.\n")
+
+
+@pytest.mark.slow
+def test_a_saved_game_replays_with_the_opponents_output_and_seed(play):
+    opponent = strategy("bot", move="print('hmm')")["strategy"]
+    output = play([f"g {frog}" for frog in ENEMY["blue"]], opponent, "blue", folder="game")
+    assert output.endswith("To see it again, run: arena replay game 1\n")
+    assert list(arena.load("game").games.iloc[0][["player_2", "winner"]]) == ["you", "you"]
+    assert "hmm" in invoke("replay", "game", 1, "--as", "Bot").stdout
+    assert "No move differs" in cli("replay", "game", 1, "--debug", "Bot").stdout
+
+
+def test_save_keeps_a_game_that_is_left_as_a_forfeit(play):
+    assert "You left the game." in play([f"g {ENEMY['red'][0]}", "save", "quit"])
+    [game] = arena.load(*Path("results").iterdir()).games.itertuples()
+    assert (game.moves, game.winner, game.detail) == (2, "random", "you left the game")

@@ -10,6 +10,7 @@ from arena.formats.excerpt import Excerpt
 from arena.formats.gauntlet import Gauntlet
 from arena.formats.knockout import Knockout
 from arena.formats.round_robin import RoundRobin
+from arena.formats.single_game import SingleGame
 from arena.formats.swiss import Swiss
 from arena.results.layouts import adaptive, excerpt, knockout, round_robin, swiss
 from arena.results.layouts.base import Layout
@@ -18,6 +19,7 @@ from arena.results.summary import Summary
 _LAYOUTS: dict[type[Format], Callable[[Any, Summary], Layout]] = {
     RoundRobin: round_robin.layout,
     DuelFormat: round_robin.duel_layout,
+    SingleGame: round_robin.layout,
     Gauntlet: round_robin.gauntlet_layout,
     Swiss: swiss.layout,
     Knockout: knockout.layout,
