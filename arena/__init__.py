@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from arena.checks.game import check_game as check_game
     from arena.errors import ArenaError as ArenaError
     from arena.plugins.hooks import hookimpl as hookimpl
+    from arena.results.combine import combine as combine
     from arena.results.frames import Results as Results
     from arena.results.frames import load as load
 
@@ -23,6 +24,7 @@ _MODULES = {
     "ArenaError": "arena.errors",
     "Results": "arena.results.frames",
     "check_game": "arena.checks.game",
+    "combine": "arena.results.combine",
     "duel": "arena.api.tournaments",
     "hookimpl": "arena.plugins.hooks",
     "load": "arena.results.frames",

@@ -2,6 +2,7 @@
 
 from arena.formats.adaptive import Adaptive
 from arena.formats.base import Format
+from arena.formats.combined import Combined
 from arena.formats.duel import DuelFormat
 from arena.formats.excerpt import Excerpt
 from arena.formats.gauntlet import Gauntlet
@@ -19,4 +20,5 @@ FORMATS: tuple[type[Format], ...] = (
     DuelFormat,
     SingleGame,
     Excerpt,
+    Combined,
 )

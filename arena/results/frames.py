@@ -1,7 +1,7 @@
 """`arena.load` and `arena.Results`: a run as pandas frames."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from numbers import Integral
 from pathlib import Path
@@ -15,6 +15,7 @@ from arena.results.matches import match_frame
 from arena.results.moves import move_columns, move_rows
 from arena.results.summary import Summary
 from arena.results.typed_frames import typed_frame
+from arena.results.views import SeenMove, seen_moves
 from arena.storage.logs import log_paths
 from arena.storage.saved_run import PLAYER_GAME_COLUMNS, SavedRun
 
@@ -132,6 +133,17 @@ class Results:
         game, records = self._run.game, self._records(games)
         with self._run.game_errors():
             return typed_frame(self._run, move_rows(game, records), move_columns(game))
+
+    def views(self, game: int | None = None) -> Iterator[SeenMove]:
+        """Yield `(ply, player, view, move)` for each move of this game, or of all in turn."""
+        if game is not None and (not isinstance(game, Integral) or isinstance(game, bool)):
+            raise InputError("game takes one game's number, such as 3.")
+        return self._seen_moves(self._records(None if game is None else [game]))
+
+    def _seen_moves(self, records: Iterable[Record]) -> Iterator[SeenMove]:
+        with self._run.game_errors():
+            for record in records:
+                yield from seen_moves(self._run.game, record)
 
     def _records(self, games: Iterable[int] | None) -> Iterable[Record]:
         if games is None:

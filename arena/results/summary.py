@@ -45,9 +45,10 @@ class Summary:
         table = standings.standings(
             *totals, self._model, self.mean_scores, ranking.bye_points, self.anchor
         )
-        merit = ranking.merit or standings.usual_merit(
-            table, self.run.spec.rank_by, ranking.forfeits_break_ties
-        )
+        rank_by = self.run.spec.rank_by
+        if ranking.by_rating and rank_by == "wins" and self._model:
+            rank_by = "rating"
+        merit = ranking.merit or standings.usual_merit(table, rank_by, ranking.forfeits_break_ties)
         return standings.with_places(table, merit, ranking.unplaced)
 
     @cached_property

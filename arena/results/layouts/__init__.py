@@ -5,6 +5,7 @@ from typing import Any
 
 from arena.formats.adaptive import Adaptive
 from arena.formats.base import Format
+from arena.formats.combined import Combined
 from arena.formats.duel import DuelFormat
 from arena.formats.excerpt import Excerpt
 from arena.formats.gauntlet import Gauntlet
@@ -12,7 +13,7 @@ from arena.formats.knockout import Knockout
 from arena.formats.round_robin import RoundRobin
 from arena.formats.single_game import SingleGame
 from arena.formats.swiss import Swiss
-from arena.results.layouts import adaptive, excerpt, knockout, round_robin, swiss
+from arena.results.layouts import adaptive, combined, excerpt, knockout, round_robin, swiss
 from arena.results.layouts.base import Layout
 from arena.results.summary import Summary
 
@@ -25,6 +26,7 @@ _LAYOUTS: dict[type[Format], Callable[[Any, Summary], Layout]] = {
     Knockout: knockout.layout,
     Adaptive: adaptive.layout,
     Excerpt: excerpt.layout,
+    Combined: combined.layout,
 }
 
 
