@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from arena.api.play_game import play_game as play_game
     from arena.api.tournaments import duel as duel
     from arena.api.tournaments import run as run
+    from arena.api.tuning import tune as tune
     from arena.checks.game import check_game as check_game
     from arena.errors import ArenaError as ArenaError
     from arena.plugins.hooks import hookimpl as hookimpl
@@ -32,6 +33,7 @@ _MODULES = {
     "ratings": "arena.analysis.ratings",
     "run": "arena.api.tournaments",
     "sprt": "arena.analysis.sequential",
+    "tune": "arena.api.tuning",
 }
 __all__ = list(_MODULES)
 

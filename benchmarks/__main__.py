@@ -5,6 +5,7 @@ import platform
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from itertools import count
 from pathlib import Path
 from statistics import median
 
@@ -16,9 +17,11 @@ from benchmarks.large_field import scheduler_peak_mb
 from benchmarks.page import page_cost
 from benchmarks.runs import ARENA, command_seconds, measure, worker_moves_a_second
 from benchmarks.swiss_planning import last_round_seconds
+from benchmarks.tuning import elo_from_the_best
 
 Figures = Iterator[tuple[str, str, float]]  # What was measured, its target, and the value.
 SHOOTERS = ["scatter", "scatter"]
+_SEEDS = count(1)
 
 
 def moves() -> Figures:
@@ -150,6 +153,17 @@ def page() -> Figures:
         yield f"{label}: the page, MB", "< 5", cost.megabytes
 
 
+def tuning() -> Figures:
+    gaps = [elo_from_the_best(next(_SEEDS)) for _ in range(10)]
+    for gap in gaps:
+        yield "`arena tune` in 6,000 games: Elo below the best setting", "", gap
+    yield (
+        "`arena tune` in 6,000 games: seeds of ten within 40 Elo",
+        "≥ 9",
+        sum(g <= 40 for g in gaps),
+    )
+
+
 PARTS: dict[str, Callable[[], Figures]] = {
     part.__name__: part
     for part in (
@@ -165,6 +179,7 @@ PARTS: dict[str, Callable[[], Figures]] = {
         large_class,
         swiss,
         page,
+        tuning,
     )
 }
 

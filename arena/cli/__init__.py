@@ -3,7 +3,20 @@
 import click
 
 import arena
-from arena.cli import check, duel, export, ladder, listing, new, play, publish, replay, report, run
+from arena.cli import (
+    check,
+    duel,
+    export,
+    ladder,
+    listing,
+    new,
+    play,
+    publish,
+    replay,
+    report,
+    run,
+    tune,
+)
 from arena.cli.exits import Program
 
 
@@ -16,5 +29,6 @@ def program() -> None:
     """
 
 
-for _module in (run, publish, ladder, listing, report, export, replay, new, check, duel, play):
+_FOR_ORGANIZERS = run, publish, ladder, listing, report, export
+for _module in (*_FOR_ORGANIZERS, replay, new, check, duel, tune, play):
     program.add_command(_module.command)

@@ -1,7 +1,7 @@
 """The strategy interface: methods that are recognized by name, and get arguments by name."""
 
 import inspect
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from contextlib import suppress
 from fnmatch import fnmatchcase
 from functools import partial
@@ -75,6 +75,18 @@ def no_choose_move(strategy: object) -> TypeError:
     near = get_close_matches("choose_move", names, n=1)
     hint = f'. Is "{near[0]}" meant to be one?' if near else ""
     return TypeError(f"{type(strategy).__name__} has no choose_move method{hint}")
+
+
+def unknown_param(strategy: Callable[..., object], params: Iterable[str]) -> str | None:
+    """Name the first of these params that the class does not take, as a forfeit's reason."""
+    kinds = _parameters(strategy)
+    if {Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD} & set(kinds.values()):
+        return None
+    for name in params:
+        if name not in kinds:
+            hint = suggest(name, kinds) if kinds else "Its __init__ takes none."
+            return f'takes no param "{name}". {hint}'
+    return None
 
 
 def plays(strategy: object, game: str, tags: Container[str]) -> bool:

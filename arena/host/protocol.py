@@ -23,6 +23,7 @@ _DONE = b"+"
 _FAULTS = {
     b"E": (Termination.ERROR, None),
     b"G": (Termination.ERROR, Cause.OTHER_GAME),
+    b"U": (Termination.ERROR, Cause.UNKNOWN_PARAM),
     b"P": (Termination.ERROR, Cause.REFUSED),
     b"I": (Termination.ILLEGAL_MOVE, None),
     b"D": (Termination.ERROR, Cause.NO_DISK_SPACE),

@@ -5,10 +5,11 @@ import sys
 from collections.abc import Callable, Mapping
 from copy import deepcopy
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Self
 
 from arena.game import IllegalMove, Observer, Termination
-from arena.host.methods import Method, Methods, no_choose_move, plays
+from arena.host.methods import Method, Methods, no_choose_move, plays, unknown_param
 from arena.host.source import Source, load, provide
 from arena.referee.bank import TimeBank
 from arena.referee.conditions import Limits
@@ -59,11 +60,8 @@ class LoadedStrategy(Seat):
         strategy = load(config.source)
         if not plays(strategy, config.game, config.game_tags):
             raise Forfeit(Termination.ERROR, "does not play this game", cause=Cause.OTHER_GAME)
-        return cls(
-            lambda: strategy(**deepcopy(config.params)) if config.params else strategy(),
-            config.observer,
-            config.limits,
-        )
+        make = partial(_construct, strategy, config.params) if config.params else strategy
+        return cls(make, config.observer, config.limits)
 
     def begin(self, seed: int, seat: int = 0, bank: TimeBank | None = None) -> None:
         self.release()
@@ -100,6 +98,15 @@ class LoadedStrategy(Seat):
         """Drop the game's instance, so that it is freed before the next is made."""
         self._choose = _no_game
         self._game_over = None
+
+
+def _construct(strategy: Callable[..., object], params: Mapping[str, Any]) -> object:
+    try:
+        return strategy(**deepcopy(params))
+    except TypeError:
+        if reason := unknown_param(strategy, params):
+            raise Forfeit(Termination.ERROR, reason, cause=Cause.UNKNOWN_PARAM) from None
+        raise
 
 
 def _no_game(view: Any, rng: random.Random) -> None:

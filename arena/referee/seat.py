@@ -14,6 +14,7 @@ class Cause(Enum):
     """The causes of a forfeit that some caller treats specially."""
 
     OTHER_GAME = auto()
+    UNKNOWN_PARAM = auto()
     REFUSED = auto()
     """By the sandbox."""
     MALFORMED_REPLY = auto()

@@ -63,14 +63,14 @@ def table_writers(summary: Summary) -> dict[str, Writer]:
     """Return what writes each of a run's CSV files."""
     run = summary.run
     writers: dict[str, Writer] = {
-        "standings.csv": partial(_write_frame, summary.standings),
-        "pairs.csv": partial(_write_frame, summary.pairs),
-        "seats.csv": partial(_write_frame, summary.seats),
-        "timing.csv": partial(_write_frame, summary.timing),
+        "standings.csv": partial(write_frame, summary.standings),
+        "pairs.csv": partial(write_frame, summary.pairs),
+        "seats.csv": partial(write_frame, summary.seats),
+        "timing.csv": partial(write_frame, summary.timing),
         "games.csv": lambda stream: write_csv(stream, run.game_columns, run.game_rows()),
     }
     if summary.matches is not None:
-        writers["matches.csv"] = partial(_write_frame, match_frame(run, summary.matches))
+        writers["matches.csv"] = partial(write_frame, match_frame(run, summary.matches))
     return writers
 
 
@@ -94,7 +94,7 @@ def _strict_json(value: object, **options: Any) -> str:
         return json.dumps(spelled, **options)
 
 
-def _write_frame(frame: pd.DataFrame, stream: TextIO) -> None:
+def write_frame(frame: pd.DataFrame, stream: TextIO) -> None:
     """Do as `write_csv` does, a column at a time: `pairs` may have a million rows."""
     writer = csv.writer(stream, lineterminator="\n")
     writer.writerow(frame.columns)

@@ -4,8 +4,16 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 
+from rich.console import Console
 from rich.live import Live
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, Task, TimeRemainingColumn
+from rich.progress import (
+    BarColumn,
+    MofNCompleteColumn,
+    Progress,
+    ProgressColumn,
+    Task,
+    TimeRemainingColumn,
+)
 from rich.text import Text
 
 from arena.formats.duel import DuelFormat
@@ -18,6 +26,17 @@ from arena.runner.listener import Listener, OnGames
 from arena.storage.saved_run import SavedRun
 
 _SECONDS_BETWEEN_LINES = 15
+
+
+def progress_bar(console: Console, *after: str | ProgressColumn) -> Progress:
+    return Progress(
+        *("Playing", BarColumn(), MofNCompleteColumn(), "games,"),
+        *(TimeRemainingColumn(compact=True), *after),
+        console=console,
+        transient=True,
+        refresh_per_second=4,
+        speed_estimate_period=120,
+    )
 
 
 class ReportListener(Listener):
@@ -71,14 +90,7 @@ class ReportListener(Listener):
     @contextmanager
     def _progress_bar(self, run: SavedRun) -> Iterator[OnGames]:
         left_label = "left at most" if run.spec.format.stops_early else "left"
-        bar = Progress(
-            *("Playing", BarColumn(), MofNCompleteColumn(), "games,"),
-            *(TimeRemainingColumn(compact=True), left_label),
-            console=self._console,
-            transient=True,
-            refresh_per_second=4,
-            speed_estimate_period=120,
-        )
+        bar = progress_bar(self._console, left_label)
         bar.add_task("", total=run.planned_games, completed=run.count)
         task = self._task = bar.tasks[0]
 

@@ -44,7 +44,10 @@ def spread(workers: WorkerPool, blocks: Iterator[Block]) -> Iterator[Block]:
 
 
 def play_blocks(
-    workers: WorkerPool, blocks: Iterable[Block], on_wait: OnWait | None = None
+    workers: WorkerPool,
+    blocks: Iterable[Block],
+    on_wait: OnWait | None = None,
+    task: Callable[[Block], PlayBlock] = PlayBlock,
 ) -> Iterator[BlockResult]:
     """Play every block, and yield the games as they come in.
 
@@ -52,9 +55,9 @@ def play_blocks(
     pair spreads over all the workers, and none idles at the end.
     """
     urgent: deque[Task[BlockResult]] = deque()
-    for result in _results(workers, map(PlayBlock, blocks), urgent, on_wait):
+    for result in _results(workers, map(task, blocks), urgent, on_wait):
         rest, size = result.unplayed, len(result.records)
-        urgent.extend(PlayBlock(rest[start : start + size]) for start in range(0, len(rest), size))
+        urgent.extend(task(rest[start : start + size]) for start in range(0, len(rest), size))
         yield result
 
 

@@ -59,11 +59,11 @@ def new_run(
 ) -> Iterator[Path]:
     """Create a run with no games in it, and keep its folder locked."""
     home = Path(spec.home)
-    with _writing_to(out or home / folders.RESULTS):
+    with writing_to(out or home / folders.RESULTS):
         folder = folders.create(home, spec.name, out)
     with folders.locked(folder):
         folders.unused(folder)  # Again, now that it is locked.
-        with _writing_to(folder), folders.emptied_on_error(folder):
+        with writing_to(folder), folders.emptied_on_error(folder):
             store.create(folder, replace(spec, home=folders.relative_path(home, folder.resolve())))
             logs = Logs(folder, [player.name for player in spec.players])
             logs.create_folder()
@@ -81,7 +81,7 @@ def new_run(
 def recording(folder: Path, listener: Listener, advice: str = "") -> Iterator[Recorder]:
     """Take games, and tell the listener however that ends. `advice` is shown if it ends early."""
     try:
-        with _writing_to(folder):
+        with writing_to(folder):
             with store.writing(folder) as writer:
                 recorder = Recorder(folder, writer, listener)
                 yield recorder
@@ -97,7 +97,7 @@ def recording(folder: Path, listener: Listener, advice: str = "") -> Iterator[Re
 
 
 @contextmanager
-def _writing_to(folder: Path) -> Iterator[None]:
+def writing_to(folder: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:

@@ -89,7 +89,9 @@ class TestOneTournamentWithThemAll:
         alone = arena.run(tournament(*GOOD, games_per_pair=2), workers=1)
         assert list(results.moves(numbers).move) == list(alone.moves().move)
 
-    @pytest.mark.parametrize(("name", "why"), [*UNFIT.items(), ("rejects", "takes no arguments")])
+    @pytest.mark.parametrize(
+        ("name", "why"), [*UNFIT.items(), ("rejects", 'takes no param "depth"')]
+    )
     def test_a_strategy_that_cannot_load_is_excluded(self, zoo, name, why):
         results, output = zoo
         player = results.players.set_index("player").loc[name]

@@ -1,0 +1,51 @@
+from typing import Any
+
+import click
+
+from arena.cli import options
+
+
+@click.command("tune")
+@click.argument("player")
+@click.option(
+    "--param",
+    "params",
+    metavar="NAME=LOW:HIGH",
+    multiple=True,
+    required=True,
+    help="A param to search. Whole numbers stay whole, and NAME=a,b,c lists choices. Repeat it.",
+)
+@click.option(
+    "--against",
+    metavar="PLAYER",
+    multiple=True,
+    help="An opponent. Repeat it for more. The default is PLAYER as it is.",
+)
+@click.option(
+    "--games",
+    type=click.IntRange(1),
+    metavar="N",
+    default=4000,
+    help="The games for the search, and the most for the test after it. The default is 4000.",
+)
+@options.game
+@options.seed
+@options.config
+@options.workers
+@options.isolation
+@options.out
+@options.quiet
+def command(
+    player: str, params: tuple[str, ...], against: tuple[str, ...], quiet: bool, **given: Any
+) -> None:
+    """Search for a strategy's best params.
+
+    It ends by testing the best settings against the defaults, on new deals.
+    """
+    from arena.report import terminal, tuning
+    from arena.report.tuning_listener import TuningReportListener
+    from arena.tuning.space import parse_params
+    from arena.tuning.tuner import run_tuning
+
+    tuned = run_tuning(player, parse_params(params), against, TuningReportListener(quiet), **given)
+    tuning.print_tuning(terminal.console(), tuned)

@@ -1,0 +1,1 @@
+"""`arena tune`: searching for a strategy's best `params`."""

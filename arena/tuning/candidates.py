@@ -1,0 +1,56 @@
+"""A setting of the params, and how it has done."""
+
+import re
+from dataclasses import dataclass, field
+from enum import StrEnum
+from math import nan
+from statistics import fmean
+from typing import Any
+
+from arena.players.naming import spelled_params
+
+
+class Status(StrEnum):
+    STOPPED = "stopped"
+    """The search ended before the candidate's games did."""
+    FAILED = "failed"
+    DROPPED = "dropped"
+    COMPLETE = "complete"
+    FINALIST = "finalist"
+
+
+@dataclass(eq=False)
+class Candidate:
+    number: int
+    params: dict[str, Any]
+    status: Status = Status.STOPPED
+    results: list[float] = field(default_factory=list)
+    """Its points in each game, or its score where that ranks. Game n is one deal for all."""
+    forfeits: int = 0
+    reason: str = ""
+    """What it did in the first game that it forfeited."""
+    estimate: float = nan
+    """The mean that it is expected to have in new games."""
+    error: float = nan
+    """The standard error of `estimate`."""
+
+    @property
+    def name(self) -> str:
+        return f"trial {self.number}"
+
+    @property
+    def setting(self) -> str:
+        return spelled_params(self.params)
+
+    @property
+    def mean(self) -> float:
+        return fmean(self.results) if self.results else nan
+
+    @property
+    def has_failed(self) -> bool:
+        """A rare forfeit only costs its game, as in a tournament."""
+        return 2 * self.forfeits >= max(len(self.results), 1)
+
+
+def is_trial_name(name: str) -> bool:
+    return bool(re.fullmatch(r"trial \d+", name))
