@@ -227,6 +227,24 @@ def test_a_store_of_format_1_opens_whole():
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize(
+    "kind", ["", "-adaptive", "-duel", "-feedback", "-gauntlet", "-knockout", "-play", "-swiss"]
+)
+def test_a_store_of_format_2_opens_whole(kind):
+    """Never regenerate these files either."""
+    saved = ROOT / f"tests/stores/format-2{kind}"
+    Path("run").mkdir()
+    shutil.copy(saved / "games.sqlite", "run")
+    invoke("report", "run")
+    for table in sorted(saved.glob("*.csv")):
+        expected, written = pd.read_csv(table), pd.read_csv(Path("run", table.name))
+        pd.testing.assert_frame_equal(written[expected.columns], expected, atol=1e-6)
+    assert invoke("export", "run").stdout == (saved / "games.jsonl").read_text()
+    results = arena.load("run")
+    assert (results.is_complete, len(results.moves())) == (True, results.games.moves.sum())
+
+
+@pytest.mark.slow
 def test_the_example_replays_but_is_never_the_newest_run():
     shutil.copytree(ROOT / "results/example", "results/example")
     assert "wins" in cli("replay", "results/example", 1).stdout
