@@ -17,7 +17,7 @@ import pytest
 import arena
 from arena.config.settings import read_settings
 from classroom import class_files, zipped
-from driving import BOTS, ROOT, code_blocks, tournament, wheel, write
+from driving import BOTS, ROOT, code_blocks, flat, tournament, wheel, write
 
 PAGES = [
     "README.md",
@@ -137,6 +137,31 @@ def test_running_a_class_leads_from_the_download_to_the_gradebook():
 
 
 @pytest.mark.slow
+def test_the_recipes_for_improving_a_strategy_work_in_order():
+    text = (ROOT / "docs/improving.md").read_text()
+    script = ""
+    for language, code in re.findall(r"(?ms)^```(\w+)\n(.*?)^```$", text):
+        if language == "python":
+            file = Path(code.split()[1])
+            file.parent.mkdir(exist_ok=True)
+            file.write_text(code)
+            code = f"python {file}\n" * (file.stem in ("ratings", "search", "train"))
+        script += code
+    output = flat(shell(script, Path(sys.prefix)))
+    assert "combined: 3 players, 60 games" in output
+    assert re.search(r"While choosing move \d+: .{0,60} has a chance of", output)
+    assert "frog_chances (inference" in output
+    assert json.loads(Path("tuned/best.json").read_text())["threshold"] > 0.1
+    assert "{'threshold': 0.4}" in output
+    assert "policy is fit to submit" in output and "policy is stronger than scatter" in output
+    guesses = arena.load("learned").moves().query("player == 'policy' and action == 'guess'")
+    assert (guesses.outcome == "found").mean() > 0.25  # A random guess finds 4%.
+    blitz = arena.load("blitz")
+    assert blitz.standings.forfeits.sum() == 0
+    assert blitz.timing.set_index("player").max_seconds["Anytime"] > 0.02
+
+
+@pytest.mark.slow
 def test_the_shipped_tournament_enters_all_five():
     shutil.copy(ROOT / "tournament.toml", ".")
     assert "arena run tournament.toml" in code_blocks("README.md", "sh")[0]
@@ -158,6 +183,8 @@ def test_the_pandas_recipes_give_right_answers():
         results.moves().query("player == 'scatter' and outcome == 'hit'")
     )
     assert found["compared"].loc["scatter"].notna().all()
+    assert len(found["choices"]) == results.games.moves[2]
+    assert list(found["games_a_run"]) == [100, 10]
 
 
 def test_the_strategy_references_example_passes_its_own_test():
