@@ -66,7 +66,7 @@ def tune(
         listener.inform(note)
     test = tuned.against_defaults
     return Tuning(
-        params=tuned.search.fixed | tuned.best.params,
+        params=tuned.search.all_params(tuned.best),
         conclusion=conclusion(tuned),
         folder=tuned.folder,
         trials=trials_frame(tuned.search, tuned.best),

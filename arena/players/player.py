@@ -104,8 +104,9 @@ class Player:
     passed_over: tuple[str, ...] = ()
     """The other wheels of its package that a pattern matched."""
 
-    def with_params(self, name: str, params: Mapping[str, Any]) -> "Player":
-        """Return another player with the same code."""
+    def with_params(self, name: str, changes: Mapping[str, Any]) -> "Player":
+        """Return another player with the same code, and these changes to its params."""
+        params = {**self.spec.params, **changes}
         return replace(self, name=name, spec=replace(self.spec, name=name, params=params))
 
     @property

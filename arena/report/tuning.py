@@ -37,7 +37,7 @@ def print_tuning(out: Console, tuned: Tuned) -> None:
             print_duel(out, tuned.against_defaults)
         out.print()
     paragraph(out, conclusion(tuned), "bold")
-    entered, params = tuned.spec.players[0].spec, tuned.search.fixed | tuned.best.params
+    entered, params = tuned.spec.players[0].spec, tuned.search.all_params(tuned.best)
     player = f"{entered.package or entered.code}({spelled_params(params)})"
     line(out, f"The best settings as a PLAYER: {_quoted(player)}")
     line(out, f"To repeat the search, add: --seed {shlex.quote(tuned.spec.conditions.seed)}")

@@ -47,7 +47,7 @@ class TuningReportListener(ReportListener, TuningListener):
             return
         self._best_so_far = f"Best so far: {one_line(best.setting, 60)}"
         with files.replacing(folder / "best.json") as stream:
-            stream.write(json.dumps(search.fixed | best.params, indent=2) + "\n")
+            stream.write(json.dumps(search.all_params(best), indent=2) + "\n")
 
 
 def trials_frame(search: "Search", best: Candidate | None) -> pd.DataFrame:

@@ -28,7 +28,7 @@ class Games:
     def play(self, candidates: Sequence[Candidate], games: int, skip: int = 0) -> None:
         """Play until each has that many results. The first `skip` deals are not used."""
         by_name, base = {each.name: each for each in candidates}, self._spec.players[0]
-        params = {name: {**base.spec.params, **each.params} for name, each in by_name.items()}
+        params = {name: each.params for name, each in by_name.items()}
         task = partial(PlayBlock, same_deals=True, variants=Variants(base.name, params))
         blocks = (
             block

@@ -39,14 +39,17 @@ class Search:
         self, space: Space, games: int, cycle: int, seed: str, fixed: Mapping[str, Any]
     ) -> None:
         """In `cycle` games, a candidate has each seat against each opponent."""
-        self.fixed = dict(fixed)
-        """The params that the player was entered with."""
+        self._fixed = dict(fixed)
         self.space, self.games, self._cycle = space, games, cycle
         self.candidates: list[Candidate] = []
         self._by_params: dict[str, Candidate] = {}
         self._seed = int.from_bytes(hashlib.sha256(f"tune {seed}".encode()).digest()[:4])
         first = max(games * _EXPLORING_SHARE / (2 * _USUAL_CANDIDATES), _FEWEST_FIRST_GAMES)
         self._first_games = self.in_cycles(first)
+
+    def all_params(self, candidate: Candidate) -> dict[str, Any]:
+        """Return its params, with the fixed ones that the player was entered with."""
+        return self._fixed | candidate.params
 
     def in_cycles(self, games: float) -> int:
         """Round up, so that every seat and opponent counts equally."""

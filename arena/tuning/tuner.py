@@ -1,6 +1,6 @@
 """A whole tuning: check the players, search, and test the best setting on new deals."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
@@ -143,7 +143,7 @@ def _check_players(spec: RunSpec, space: Space, workers: WorkerPool) -> None:
             raise ArenaError(f"{player.name} cannot start: {player.exclusion.message}\n{advice}")
     some = {k: v.options[0] if isinstance(v, Choices) else v.low for k, v in space.items()}
     probe = free_name("a trial", spec.names)
-    check = LoadCheck(probe, Variants(base.name, {probe: {**base.spec.params, **some}}))
+    check = LoadCheck(probe, Variants(base.name, {probe: some}))
     for entry in dispatch.run_task(workers, check).log:
         if entry.forfeit and entry.forfeit.cause is Cause.UNKNOWN_PARAM:
             raise InputError(f"{base.name} {entry.forfeit.reason}")
@@ -209,14 +209,10 @@ def _duel(
     spec: RunSpec, best: Candidate, games: int, folder: Path, listener: TuningListener
 ) -> Summary:
     """A duel's deals come from its players' names, and the search's did not. So they are new."""
-    players = _variant(spec, _BEST, best.params), _variant(spec, _DEFAULTS, {})
+    base = spec.players[0]
+    players = base.with_params(_BEST, best.params), base.with_params(_DEFAULTS, {})
     revisions = {player.name: Revision(player.identity, 0) for player in players}
     spec = replace(spec, name="duel", players=players, revisions=revisions)
     spec = as_duel(spec, DuelFormat(games, (_BEST, _DEFAULTS)))
     listener.inform(f"The best is {best.setting}. It now duels the defaults, on new deals.")
     return play_run(spec, listener, advice=partial(how_to_resume, spec), out=folder / "duel")
-
-
-def _variant(spec: RunSpec, name: str, params: Mapping[str, Any]) -> Player:
-    base = spec.players[0]
-    return base.with_params(name, {**base.spec.params, **params})

@@ -29,7 +29,7 @@ _MAX_LEFT_DESCRIPTORS, _MAX_LEFT_THREADS = 64, 16
 
 
 class Variants(NamedTuple):
-    """Players that join after the start: one of the run's own, under new names and params.
+    """Players that join after the start: one of the run's own, renamed and with changed params.
 
     A name must stand for the same params in every task.
     """
