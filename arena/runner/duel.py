@@ -23,7 +23,7 @@ from arena.storage.run_spec import RunSpec
 from arena.storage.saved_run import SavedRun
 from arena.text import counted
 
-MAX_GAMES = 20_000
+_DEFAULT_MAX_GAMES = 20_000
 
 
 def run_duel(
@@ -45,7 +45,7 @@ def run_duel(
         raise InputError("A duel takes two players. Only with --resume can both be left out.")
     old, folder = SavedRun(Path(resume)) if resume else None, folders.unused(out)
     with folders.locked(old.folder) if old else nullcontext():
-        kind = _format_of(old) if old else DuelFormat(MAX_GAMES, ("", ""))
+        kind = _format_of(old) if old else DuelFormat(_DEFAULT_MAX_GAMES, ("", ""))
         limit = kind.games_per_pair if max_games is None else checked_games("max_games", max_games)
         kind = replace(kind, games_per_pair=limit, **bounds)
         sprt(0, 0, 0, kind.elo0, kind.elo1, kind.alpha, kind.beta)  # Checks the bounds.

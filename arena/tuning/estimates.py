@@ -13,23 +13,23 @@ from arena.analysis.bradley_terry import Array
 from arena.tuning.candidates import Candidate
 from arena.tuning.space import Space
 
-# The values that are tried for each of the model's settings. Each search starts from the first.
-_REACHES = (0.5, 0.15, 0.3, 1.0, 2.0, 5.0)  # As a share of a param's range.
-_SPREADS = (1.0, 0.1, 0.3, 3.0, 10.0)  # The variance of true values ÷ that of the observed means.
-_ROUGHNESSES = (0.01, 0.002, 0.1, 0.5)  # The share of that variance that neighbors do not have.
+# The values that are tried for each hyperparameter. Each search starts from the first.
+_LENGTH_SCALES = (0.5, 0.15, 0.3, 1.0, 2.0, 5.0)  # As a share of a param's range.
+_SIGNAL_VARIANCES = (1.0, 0.1, 0.3, 3.0, 10.0)  # Relative to the variance of the observed means.
+_NUGGETS = (0.01, 0.002, 0.1, 0.5)  # The share of the signal that neighbors do not have in common.
 _DEAL_SHARES = (0.1, 0.0, 0.4, 0.7, 0.9, 0.99)  # The share of a game's noise that its deal causes.
 
 
 def estimate(space: Space, candidates: Sequence[Candidate]) -> None:
     """Set each candidate's `estimate` and `error`. All must have games."""
     model = _Model(space, candidates)
-    grids = [_SPREADS, _ROUGHNESSES, _DEAL_SHARES, *[_REACHES] * len(space)]
-    settings = [grid[0] for grid in grids]
-    for _ in range(2):  # One setting at a time, toward those that make the games likeliest.
+    grids = [_SIGNAL_VARIANCES, _NUGGETS, _DEAL_SHARES, *[_LENGTH_SCALES] * len(space)]
+    hyperparameters = [grid[0] for grid in grids]
+    for _ in range(2):  # Coordinate ascent on the marginal likelihood.
         for n, grid in enumerate(grids):
-            tried = ([*settings[:n], value, *settings[n + 1 :]] for value in grid)
-            settings = max(tried, key=model.log_likelihood)
-    means, errors = model.posterior(settings)
+            tried = ([*hyperparameters[:n], value, *hyperparameters[n + 1 :]] for value in grid)
+            hyperparameters = max(tried, key=model.log_likelihood)
+    means, errors = model.posterior(hyperparameters)
     results = [result for candidate in candidates for result in candidate.results]
     possible = means.clip(min(results), max(results))  # The model knows no bounds.
     for candidate, mean, error in zip(candidates, possible, errors, strict=True):
@@ -53,30 +53,31 @@ class _Model:
         noise = _variance_of_a_game(candidates) / self._scale**2 + 1e-6
         self._own_noise = np.diag(noise / games)
         self._deal_noise = np.equal.outer(starts, starts) * noise / games
-        self._distances = []
+        self._squared_distances = []
         for name, values in space.items():
             points = np.array([values.coordinates(each.params[name]) for each in candidates])
-            self._distances.append(((points[:, None] - points[None]) ** 2).sum(axis=2))
+            self._squared_distances.append(((points[:, None] - points[None]) ** 2).sum(axis=2))
 
-    def log_likelihood(self, settings: Sequence[float]) -> float:
-        _, covariance = self._covariances(settings)
+    def log_likelihood(self, hyperparameters: Sequence[float]) -> float:
+        _, covariance = self._covariances(hyperparameters)
         misfit = self._observed @ np.linalg.solve(covariance, self._observed)
         return float(-(misfit + np.linalg.slogdet(covariance)[1]) / 2)
 
-    def posterior(self, settings: Sequence[float]) -> tuple[Array, Array]:
-        prior, covariance = self._covariances(settings)
+    def posterior(self, hyperparameters: Sequence[float]) -> tuple[Array, Array]:
+        prior, covariance = self._covariances(hyperparameters)
         shared = prior[self._owners]
         weights = np.linalg.solve(covariance, shared)
         variances = np.maximum(np.diag(prior) - (weights * shared).sum(axis=0), 0)
         return self._center + self._scale * self._observed @ weights, self._scale * variances**0.5
 
-    def _covariances(self, settings: Sequence[float]) -> tuple[Array, Array]:
+    def _covariances(self, hyperparameters: Sequence[float]) -> tuple[Array, Array]:
         """Return those of the candidates' true values (Matérn 5/2), and of the observations."""
-        spread, roughness, deal_share, *reaches = settings
-        squares = sum(d / reach**2 for d, reach in zip(self._distances, reaches, strict=True))
+        signal_variance, nugget, deal_share, *length_scales = hyperparameters
+        by_param = zip(self._squared_distances, length_scales, strict=True)
+        squares = sum(squared / length_scale**2 for squared, length_scale in by_param)
         distance = np.sqrt(5 * squares)
         smooth = (1 + distance + distance**2 / 3) * np.exp(-distance)
-        prior = spread * ((1 - roughness) * smooth + roughness * np.eye(len(smooth))) + 1
+        prior = signal_variance * ((1 - nugget) * smooth + nugget * np.eye(len(smooth))) + 1
         noise = deal_share * self._deal_noise + (1 - deal_share) * self._own_noise
         return prior, prior[np.ix_(self._owners, self._owners)] + noise
 
