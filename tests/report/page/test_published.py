@@ -1,5 +1,7 @@
 """An author's feedback, and a ladder's page."""
 
+import re
+
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
@@ -46,7 +48,8 @@ def test_feedback_leads_from_a_forfeit_to_what_was_printed_at_that_move(feedback
         "Printed while choosing move 3, which failed"
     )
     expect(page.locator("#printed")).to_contain_text("AssertionError: too far")
-    expect(page.locator("#moves .printed")).to_contain_text([f"I saw {n} {NASTY}" for n in (0, 2)])
+    failed = re.compile(rf"^I saw 2 {re.escape(NASTY)}\s+Traceback .*: too far\s*$", re.DOTALL)
+    expect(page.locator("#moves .printed")).to_have_text([f"I saw 0 {NASTY}", failed])
     expect(page.locator('#moves [data-ply="1"]')).to_contain_text("I saw 0")
 
 
