@@ -10,6 +10,9 @@ RANKINGS = ("wins", "score")
 SHORT_SEED = 20
 """A seed with fewer characters may be found by trying."""
 
+Book = tuple[tuple[str, ...], ...]
+"""The moves of each opening, as the game records them."""
+
 
 @dataclass(frozen=True)
 class Limits:
@@ -43,6 +46,12 @@ class Conditions:
     seed: str
     phase: int = 0
     """It rises with each run that is seeded from another, whose deals have been shown."""
+    openings: int | Book = 0
+    """How many random moves begin each game, or a book."""
+    paired: bool = False
+    """Whether each deal and opening is played from both seats."""
+    game_hash: str = ""
+    """It changes with the game's code. A run in store format 1 or 2 has none."""
 
     @property
     def phase_seed(self) -> str:

@@ -10,6 +10,8 @@ from typing import NamedTuple
 class GameSeeds(NamedTuple):
     deal: int
     players: tuple[int, ...]
+    opening: tuple[str, ...] = ()
+    """The moves that the referee makes first. They are legal on this deal."""
 
     def chance(self) -> Random:
         return Random(self.deal)
