@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from arena.results.frames import Results as Results
     from arena.results.frames import load as load
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 _MODULES = {
     "ArenaError": "arena.errors",

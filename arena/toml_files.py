@@ -58,7 +58,7 @@ def _read(path: Path) -> bytes:
         with path.open("rb") as stream:
             data = stream.read(_MAX_BYTES + 1)
     except FileNotFoundError:
-        others = [other.name for other in path.parent.glob("*.toml")]
+        others = [other.name for other in path.parent.glob(f"*{path.suffix or '.toml'}")]
         raise InputError(
             f"there is no such file. {suggest(path.name, others) if others else ''}".strip()
         ) from None

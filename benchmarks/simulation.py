@@ -1,19 +1,19 @@
 """A format played out with simulated results, so that the true order of the players is known."""
 
-from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from random import Random
 
+from arena.analysis.evidence import Evidence
 from arena.formats.base import Format
 from arena.formats.blocks import Pairing
-from arena.formats.matches import Totals
+from arena.formats.matches import Result, Totals
 
 Play = Callable[[tuple[str, ...]], tuple[float, ...]]
 """Gives the points of one game, in seat order."""
 
 
 class SimulatedRun:
-    """Stands in for `SavedRun`. A game's scores are its points, and nobody forfeits."""
+    """Stands in for `SavedRun`. A game's scores are its points. None is a repeat or a forfeit."""
 
     secret = ""
 
@@ -27,11 +27,12 @@ class SimulatedRun:
                 self.games |= {each.game: (each, play(each.players)) for each in block}
             self.count = len(self.games)
 
-    def winners(self) -> Counter[str | None]:
-        return Counter(
-            pairing.players[points.index(1)] if 1 in points else None
-            for pairing, points in self.games.values()
-        )
+    def results(self) -> Iterator[Result]:
+        for number, (pairing, points) in sorted(self.games.items()):
+            yield Result(pairing.players, points, points, moves=0, deal=number, play=0)
+
+    def evidence(self, last_game: int) -> Evidence:
+        return Evidence()
 
     def totals(self, games: range) -> Iterator[Totals]:
         by_lineup: dict[tuple[str, ...], list[tuple[float, ...]]] = {}

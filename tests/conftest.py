@@ -94,3 +94,10 @@ def install(tmp_path_factory, monkeypatch):
 def pig(install):
     files = {"pig.py": (ROOT / "tests" / "pig.py").read_text()}
     install("pig-game", files, {"pig": "pig"}, group="arena.plugins")
+
+
+@pytest.fixture
+def nim(install):
+    """Return the installed game's file."""
+    files = {"nim.py": (ROOT / "tests" / "nim.py").read_text()}
+    return install("nim-game", files, {"nim": "nim"}, group="arena.plugins") / "nim.py"

@@ -1,5 +1,6 @@
 """Data and steps that many tests share."""
 
+from collections import Counter
 from random import Random
 
 from arena.formats.blocks import block_of
@@ -43,7 +44,8 @@ class FirstToThree(RoundRobin):
     name = "first_to_three"
 
     def is_done(self, names, stored):
-        return 3 in stored.winners().values()
+        winners = (game.players[game.points.index(1)] for game in stored.results())
+        return 3 in Counter(winners).values()
 
     def next_blocks(self, names, stored):
         yield block_of(tuple(names), [stored.count + 1])

@@ -72,7 +72,7 @@ def test_the_tables_follow_from_the_games(results):
         assert list(table[column]) == list(own[column].sum())
     assert list(table.mean_score) == pytest.approx(list(own.score.mean()))
     assert list(table.mean_score_against) == pytest.approx(list(own.score_against.mean()))
-    assert results.standings.points.is_monotonic_decreasing
+    assert results.standings.mean_score.is_monotonic_decreasing
 
     met = sides.merge(sides, on="game").query("player_x != player_y")
     ahead = (met.points_x > met.points_y).groupby([met.player_x, met.player_y], observed=True).sum()

@@ -23,11 +23,15 @@ class Unrated(InputError):
 
 
 class Finishes(NamedTuple):
-    """How some games ended. Both arrays have a row for each game and a column for each seat."""
+    """How some games ended. The arrays have a row for each game and a column for each seat."""
 
     players: NDArray[np.intp]
     """Indexes into the list of names."""
     points: Array
+    teams: Array
+    """Partners have the same number. Without partners, each seat has its own."""
+    weights: Array
+    """What each game counts for. This one has no columns."""
 
 
 @dataclass(frozen=True)
@@ -43,23 +47,28 @@ class Fit:
     """From the Fisher information, which takes every result of a pair as independent."""
     clustered_covariance: Array | None = None
     """With more than two seats, the estimate that allows for a game's results being related."""
-    seats: int = 2
+    design_effect: float = 1.0
+    """Between equals, the pairs of one game vary this many times as much as independent ones."""
 
     def clustered(self, games: Iterable[Finishes]) -> "Fit":
         """Return the fit with errors that are clustered by game: a sandwich estimate."""
         chances, size = _chances(self.ability), len(self.names)
-        scatter, count, seats = np.zeros((size, size)), 0, self.seats
-        for players, points in games:
-            seats = players.shape[1]
+        scatter, count, effect = np.zeros((size, size)), 0.0, 1.0
+        for players, points, teams, weights in games:
             rows, columns = players[:, :, None], players[:, None, :]
-            expected = chances[rows, columns].sum(axis=2) - 0.5  # Nobody plays itself.
-            residuals = points * (seats - 1) - expected
-            np.add.at(scatter, (rows, columns), residuals[:, :, None] * residuals[:, None, :])
-            count += len(players)
+            is_opponent = teams[:, :, None] != teams[:, None, :]
+            seats, opponents = players.shape[1], is_opponent.sum(axis=2)
+            residuals = points * opponents - (chances[rows, columns] * is_opponent).sum(axis=2)
+            products = residuals[:, :, None] * residuals[:, None, :]
+            np.add.at(scatter, (rows, columns), weights[:, None, None] * products)
+            count += weights.sum()
+            effect = max(effect, (seats + 1) / 3)
+            if opponents.min() < seats - 1:  # A player's results against a team are all one.
+                effect = max(effect, float(opponents.max()))
         # Residuals are smaller than the true errors, since the ratings were fitted to them.
         scatter *= count / max(count - (size - 1), 1)
         sandwich = self.covariance @ scatter @ self.covariance
-        return replace(self, clustered_covariance=sandwich, seats=seats)
+        return replace(self, clustered_covariance=sandwich, design_effect=effect)
 
     def variances(self, zero: int | None) -> Array:
         """Return the variance of each ability, measured from the mean or from one player's.

@@ -27,8 +27,12 @@ class Lead(NamedTuple):
 
     @property
     def is_significant(self) -> bool:
-        """Without any chance in the scores, even a tie is certain."""
-        return self.low > 0 or self.low == self.high == 0
+        return self.low > 0
+
+    @property
+    def is_exact_tie(self) -> bool:
+        """Whether the two always scored alike, so that more games would not separate them."""
+        return self.low == self.high == 0
 
     @property
     def more_games(self) -> float:
@@ -66,10 +70,8 @@ def _by_standard_error(model: Fit, i: int, j: int) -> Lead:
 
 def _least_gap(model: Fit, i: int, j: int) -> float:
     """Return the lower limit of a gap in log-odds, from its profile likelihood."""
-    # Between equals, the pairs of one game vary this many times as much as independent ones.
-    design_effect = (model.seats + 1) / 3
     points, ability = model.points, model.ability.copy()
-    target = bradley_terry.likelihood(points, ability) - design_effect * _LOG_LIKELIHOOD_DROP
+    target = bradley_terry.likelihood(points, ability) - model.design_effect * _LOG_LIKELIHOOD_DROP
     # The profile is concave, so Newton's method converges from any start below its peak.
     step = -_MAX_STEP
     for _ in range(_MAX_STEPS):

@@ -20,7 +20,10 @@ _ROUNDING = 1e-12
 
 
 class Lineups(NamedTuple):
-    """Sums over the games of each lineup, which is some players in one seat order. One a row."""
+    """Sums over the games of each lineup, which is some players in one seat order. One a row.
+
+    Paired games have one row for their two players, in which each pair counts as one game.
+    """
 
     players: NDArray[np.intp]
     """Indexes into the list of names, with a column for each seat."""
@@ -29,6 +32,12 @@ class Lineups(NamedTuple):
     """They may be measured from any one origin, since only their differences are used."""
     products: Array
     """For every two seats, the sum of their scores' products."""
+    sizes: Array
+    """2 for pairs, and otherwise 1."""
+    swings: Array
+    """The variance between the two games of a pair, or 0 without pairs."""
+    weights: Array
+    """What each game counts for, which is less than 1 where games repeat."""
 
 
 @dataclass(frozen=True)
@@ -58,28 +67,38 @@ class MeanScores:
 
 
 @np.errstate(all="ignore")  # A player with fewer than two games gets NaN.
-def mean_scores(names: list[str], lineups: Lineups) -> MeanScores:
-    players, games, scores, products = _strata(lineups)
+def mean_scores(names: list[str], lineups: Lineups, doubts_sameness: bool = False) -> MeanScores:
+    """Games that all ended alike give exact means, unless the caller `doubts_sameness`.
+
+    It should where the games are to show who is stronger, and may be one lucky line of play.
+    """
+    players, games, scores, products, sizes, swings, weights = _strata(lineups, doubts_sameness)
 
     def by_player(values: Array) -> Array:
-        weights = np.broadcast_to(values, players.shape).ravel()
-        return np.bincount(players.ravel(), weights, minlength=len(names)).astype(float)
+        spread = np.broadcast_to(values, players.shape).ravel()
+        return np.bincount(players.ravel(), spread, minlength=len(names)).astype(float)
 
-    counts = by_player(games[:, None])
+    counts = by_player((games * sizes)[:, None])
     means = by_player(scores) / counts
     # A single game shows no variation, so it is compared with its players' means over all games.
-    is_single = games == 1
-    center = np.where(is_single[:, None], means[players], scores / games[:, None])
-    sample = np.where(is_single[:, None], counts[players], games[:, None])
+    is_single, worth = games == 1, np.maximum(games * weights, np.minimum(games, 2))[:, None]
+    center = np.where(is_single[:, None], means[players] * sizes[:, None], scores / games[:, None])
+    sample = np.where(is_single[:, None], by_player(games[:, None])[players], worth)
     scatter = products - _outer(center, scores) - _outer(scores - games[:, None] * center, center)
     scatter[abs(scatter) < _ROUNDING * abs(products)] = 0
-    unbiased = np.sqrt(sample / (sample - 1))
-    scatter *= _outer(unbiased, unbiased)
+    if doubts_sameness:  # Their distance from a tie then stands in for their spread.
+        is_alike = ~scatter.any(axis=(1, 2))
+        margins = center - center.mean(axis=1, keepdims=True)
+        scatter[is_alike] = (games[:, None, None] * _outer(margins, margins))[is_alike]
+    # One imaginary game, or pairs that nearly all ended level would leave no doubt.
+    scatter += swings[:, None, None] * np.eye(players.shape[1])
+    unbiased = np.where(sample > 1, np.sqrt(sample / (sample - 1)), np.nan)
+    scatter *= _outer(unbiased, unbiased) / weights[:, None, None]
 
     covariance = np.zeros((len(names), len(names)))
     np.add.at(covariance, (players[:, :, None], players[:, None, :]), scatter)
     # Welch's estimate, for a sum of variances that each have few degrees of freedom.
-    variances, own_degrees = scatter.diagonal(axis1=1, axis2=2), games[:, None] / unbiased**2
+    variances, own_degrees = scatter.diagonal(axis1=1, axis2=2), worth / unbiased**2
     degrees = by_player(variances) ** 2 / by_player(variances**2 / (own_degrees + 2)) - 2
     degrees = np.fmin(degrees, by_player(own_degrees))
     return MeanScores(
@@ -87,7 +106,7 @@ def mean_scores(names: list[str], lineups: Lineups) -> MeanScores:
     )
 
 
-def _strata(lineups: Lineups) -> Lineups:
+def _strata(lineups: Lineups, doubts_sameness: bool) -> Lineups:
     """Merge the lineups of each set of players, unless every one of them has two games or more."""
     order = lineups.players.argsort(axis=1)
     rows = np.arange(len(order))[:, None]
@@ -95,7 +114,10 @@ def _strata(lineups: Lineups) -> Lineups:
     scores = lineups.scores[rows, order]
     products = lineups.products[rows[:, :, None], order[:, :, None], order[:, None, :]]
 
-    sets = pd.Series(lineups.games).groupby(list(players.T))
+    games = (
+        (lineups.games * lineups.weights).round(TIE_DIGITS) if doubts_sameness else lineups.games
+    )
+    sets = pd.Series(games).groupby([*players.T, lineups.sizes])
     key = np.where(sets.transform("min") < 2, -1 - sets.ngroup(), rows.ravel())
     _, first, stratum = np.unique(key, return_index=True, return_inverse=True)
 
@@ -104,7 +126,9 @@ def _strata(lineups: Lineups) -> Lineups:
         np.add.at(sums, stratum, values)
         return sums
 
-    return Lineups(players[first], merged(lineups.games), merged(scores), merged(products))
+    sums = merged(lineups.games), merged(scores), merged(products)
+    shared = lineups.sizes[first], lineups.swings[first], lineups.weights[first]
+    return Lineups(players[first], *sums, *shared)
 
 
 def _outer(left: Array, right: Array) -> Array:

@@ -18,7 +18,7 @@ def ratings(
     """Rate the players of any frame with `player_1`, `player_2` and `result`, best first.
 
     With `player_3` and so on, each game's order comes from `points_1`, `points_2` and so on, or
-    else from `score_1`, `score_2` and so on.
+    else from `score_1`, `score_2` and so on. A column `evidence` says what each game counts for.
     The ratings are centered on zero, or `anchor` is put at zero. `prior` is the number of
     imaginary drawn games that each player is given, which keeps a perfect score finite.
     """
@@ -29,6 +29,12 @@ def ratings(
     if not (isinstance(prior, Real) and prior >= 0 and prior <= _MAX_PRIOR):
         raise InputError(f"prior must be zero or more, up to the limit of {_MAX_PRIOR:,} games.")
     results = _pair_results(games, seats)
+    weights = _numbers(games, "evidence") if "evidence" in games.columns else np.ones(len(games))
+    if not (np.isfinite(weights) & (weights > 0)).all():
+        raise InputError(
+            "Every value of evidence must be a number above 0. An ordinary game has 1, as with "
+            'games.fillna({"evidence": 1}).'
+        )
     seated = pd.concat([games[column] for column in _for_seats("player", seats)])
     codes, found = pd.factorize(seated.astype(object), sort=True)
     if (codes < 0).any():
@@ -40,13 +46,14 @@ def ratings(
         first, second = players[:, i], players[:, j]
         if (first == second).any():
             raise InputError(f'"{found[first[first == second][0]]}" is on both sides of a game.')
-        np.add.at(points, (first, second), result)
-        np.add.at(points, (second, first), 1 - result)
+        np.add.at(points, (first, second), weights * result)
+        np.add.at(points, (second, first), weights * (1 - result))
         seat_points[:, i] += result / (seats - 1)
         seat_points[:, j] += (1 - result) / (seats - 1)
     model = fit(list(found), points, prior)
     if seats > 2:
-        model = model.clustered([Finishes(players, seat_points)])
+        no_teams = np.broadcast_to(np.arange(seats, dtype=float), players.shape)
+        model = model.clustered([Finishes(players, seat_points, no_teams, weights)])
     table = model.table(anchor)
     if isinstance(seated.dtype, pd.CategoricalDtype):
         table["player"] = table["player"].astype(seated.dtype)

@@ -8,6 +8,8 @@ Z95 = 1.959963984540054
 """A normal variable is within this many standard deviations of its mean 95% of the time."""
 TIE_DIGITS = 9
 """Sums are rounded to this many decimals, so that the order of adding cannot break a tie."""
+PARTS_OF_A_POINT = 840
+"""A game's points are a whole number of these with up to eight seats, so their sums are exact."""
 
 
 def t95(degrees: float) -> float:

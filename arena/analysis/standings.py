@@ -8,17 +8,19 @@ import numpy as np
 import pandas as pd
 
 from arena.analysis.bradley_terry import Array, Fit, Unrated, fit
+from arena.analysis.evidence import Evidence
 from arena.analysis.leads import Lead
 from arena.analysis.mean_scores import MeanScores
-from arena.analysis.scale import TIE_DIGITS, Z95
+from arena.analysis.scale import PARTS_OF_A_POINT, TIE_DIGITS, Z95
 
 _RECORD = ["games", "wins", "draws", "losses"]
 _SLOWEST = ["slowest_game", "slowest_ply"]
-# A win is a first place alone, and a draw a shared one.
+# A win is a first place alone or with partners, and a draw one that is shared with an opponent.
 SEAT_TOTALS = {
     "player": "player",
     **dict.fromkeys(["seat", *_RECORD, "forfeits", "moves"], "int64"),
     **dict.fromkeys(["seconds", "max_seconds", "wall_moves", "wall_seconds"], "float64"),
+    **dict.fromkeys(["watched_seconds", "waited_seconds", "point_parts", "score"], "float64"),
     **dict.fromkeys(_SLOWEST, "Int64"),
 }
 # A win is finishing ahead of the opponent, and a draw level with it.
@@ -38,19 +40,22 @@ def standings(
     pair_totals: pd.DataFrame,
     model: Fit | None,
     scores: MeanScores,
+    evidence: Evidence,
     bye_points: Mapping[str, float],
     anchor: str | None,
 ) -> pd.DataFrame:
     """Return the standings in name order, with no places yet."""
     players = pd.DataFrame({"player": scores.names})
     table, paired = _summed(seat_totals, players), _with_means(_summed(pair_totals, players))
-    opponents = (paired["games"] / table["games"]).fillna(1)  # In each game.
-    table["points"] = (paired["wins"] + paired["draws"] / 2) / opponents
+    table["points"] = table["point_parts"] / PARTS_OF_A_POINT
     table["points"] += [bye_points.get(name, 0) for name in scores.names]
     table["win_rate"] = table["wins"] / table["games"]
-    table["win_rate_low"], table["win_rate_high"] = wilson(table["wins"], table["games"])
+    worth = list(map(evidence.behind_win_rate, scores.names, table["games"]))
+    table["win_rate_low"], table["win_rate_high"] = wilson(table["wins"], table["games"], worth)
+    table["distinct_games"] = table["games"] - list(map(evidence.repeated_games_of, scores.names))
     table["draw_rate"] = table["draws"] / table["games"]
-    table[_MEANS] = paired[_MEANS]
+    table["mean_score"] = table["score"] / table["games"]
+    table["mean_score_against"] = paired["mean_score_against"]
     table[_ELO] = np.nan
     if model:
         ratings = model.table(anchor).set_index("player")
@@ -60,17 +65,14 @@ def standings(
     table["mean_score_high"] = table["mean_score"] + reach
     rates = ["win_rate", "win_rate_low", "win_rate_high", "draw_rate"]
     columns = ["player", *_RECORD, "forfeits", "points", *rates, *_MEANS, *_ELO]
-    return table[[*columns, "mean_score_low", "mean_score_high"]]
+    return table[[*columns, "mean_score_low", "mean_score_high", "distinct_games"]]
 
 
-def usual_merit(
-    table: pd.DataFrame, rank_by: str, forfeits_break_ties: bool
-) -> dict[str, tuple[float, ...]]:
+def usual_merit(table: pd.DataFrame, rank_by: str) -> dict[str, tuple[float, ...]]:
     """Return what each player's place goes by, unless the format has a rule of its own."""
     margin = table["mean_score"] - table["mean_score_against"]
-    tie_breaks = [-table["forfeits"], margin] if forfeits_break_ties else [margin]
     criteria = {
-        "wins": [table["points"] / table["games"], *tie_breaks],
+        "wins": [table["points"] / table["games"], margin],
         "score": [table["mean_score"]],
         "rating": [table["elo"].round(_RATING_DIGITS)],
     }
@@ -79,10 +81,20 @@ def usual_merit(
 
 
 def with_places(
-    table: pd.DataFrame, merit: Mapping[str, tuple[float, ...]], unplaced: Collection[str]
+    table: pd.DataFrame,
+    merit: Mapping[str, tuple[float, ...]],
+    forfeits: Mapping[str, int],
+    last: Collection[str],
+    unplaced: Collection[str],
 ) -> pd.DataFrame:
-    """Sort the standings, best first. Equals share a place, and the `unplaced` come last."""
-    keys = [(name not in unplaced, *merit[name]) for name in table["player"]]
+    """Sort the standings, best first, but with the `last` and then the `unplaced` at the end.
+
+    Forfeits are the first tie-break, or a crash at 0 to 0 would be the best way to lose.
+    """
+    keys = [
+        (name not in unplaced, name not in last, merit[name][0], -forfeits[name], *merit[name][1:])
+        for name in table["player"]
+    ]
     places = pd.Series(keys).rank(method="min", ascending=False).astype("int64")
     table = pd.concat([places.rename("place"), table], axis="columns")
     table = table.sort_values("place", kind="stable", ignore_index=True)
@@ -93,7 +105,8 @@ def with_places(
 
 def with_leads(table: pd.DataFrame, leads: Sequence[Lead]) -> pd.DataFrame:
     """Add the leads of the first rows, each over the next. The other rows have none."""
-    return table.join(pd.DataFrame(leads, columns=["lead", "lead_low", "lead_high"], dtype=float))
+    table = table.join(pd.DataFrame(leads, columns=["lead", "lead_low", "lead_high"], dtype=float))
+    return table.assign(distinct_games=table.pop("distinct_games"))  # New columns go last.
 
 
 def pairs(totals: pd.DataFrame, names: list[str] | None = None) -> pd.DataFrame:
@@ -106,11 +119,10 @@ def pairs(totals: pd.DataFrame, names: list[str] | None = None) -> pd.DataFrame:
     return table[["player", "opponent", *_RECORD, "win_rate", *_MEANS]]
 
 
-def seats(totals: pd.DataFrame, seat_names: Sequence[str]) -> pd.DataFrame:
+def seats(totals: pd.DataFrame, seat_names: Sequence[str], draws: int) -> pd.DataFrame:
     wins = [totals.loc[totals["seat"] == seat, "wins"].sum() for seat in range(len(seat_names))]
-    draws = totals.loc[totals["seat"] == 0, "games"].sum() - sum(wins)
     table = pd.DataFrame({"outcome": [*seat_names, "draw"], "games": [*wins, draws]})
-    return table.assign(share=table["games"] / table["games"].sum())
+    return table.assign(share=table["games"] / totals.loc[totals["seat"] == 0, "games"].sum())
 
 
 def timing(totals: pd.DataFrame, names: list[str]) -> pd.DataFrame:
@@ -120,18 +132,26 @@ def timing(totals: pd.DataFrame, names: list[str]) -> pd.DataFrame:
     by_time = totals[totals["moves"] > 0].sort_values("max_seconds", kind="stable")
     slowest = by_time.drop_duplicates("player", keep="last")[["player", "max_seconds", *_SLOWEST]]
     table = table.drop(columns=["max_seconds", *_SLOWEST]).merge(slowest, on="player", how="left")
-    return table[["player", "moves", "mean_seconds", "max_seconds", "mean_wall_seconds", *_SLOWEST]]
+    wanted = table["watched_seconds"] + table["waited_seconds"]
+    table["cpu_share"] = table["watched_seconds"] / wanted
+    times = ["mean_seconds", "max_seconds", "mean_wall_seconds"]
+    return table[["player", "moves", *times, *_SLOWEST, "cpu_share"]]
 
 
 def wilson(
-    wins: "pd.Series[int]", games: "pd.Series[int]"
+    wins: "pd.Series[Any]", games: "pd.Series[Any]", worth: Sequence[float]
 ) -> tuple["pd.Series[float]", "pd.Series[float]"]:
-    """Return the bounds of the 95% Wilson interval for each win rate."""
+    """Return the bounds of the 95% Wilson interval for each win rate.
+
+    `worth` says how many independent games each rate is as sure as.
+    """
+    is_none, is_all = (wins == 0) & (games > 0), (wins == games) & (games > 0)
+    wins, games = wins * (pd.Series(worth, games.index) / games), pd.Series(worth, games.index)
     center = wins + Z95**2 / 2
-    reach = Z95 * (wins * (games - wins) / games + Z95**2 / 4) ** 0.5
+    reach = Z95 * ((wins * (games - wins) / games).clip(0) + Z95**2 / 4) ** 0.5
     low, high = ((center + side * reach) / (games + Z95**2) for side in (-1, 1))
     # At the ends they are exact, where rounding would put a bound on the wrong side of the rate.
-    return low.mask((wins == 0) & (games > 0), 0), high.mask((wins == games) & (games > 0), 1)
+    return low.mask(is_none, 0), high.mask(is_all, 1)
 
 
 def _summed(totals: pd.DataFrame, keys: pd.DataFrame) -> pd.DataFrame:

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from arena.analysis.bradley_terry import Array, Unrated, fit
 from arena.analysis.circles import circle_through
+from arena.analysis.evidence import Evidence
 from arena.analysis.scale import ELO, Z95
 
 ALPHA = 0.05
@@ -38,17 +39,23 @@ class Place(NamedTuple):
     is_settled: bool
 
 
-def top_places(names: list[str], results: Results, top: int, look: int) -> "TopPlaces | None":
-    """`look` counts the times that the test has been made, with this one."""
+def top_places(
+    names: list[str], results: Results, top: int, look: int, evidence: Evidence | None = None
+) -> "TopPlaces | None":
+    """`look` counts the times that the test has been made, with this one.
+
+    With no `evidence`, it is the test of store formats 1 and 2: no weights, and no tie-break.
+    """
     index = {name: number for number, name in enumerate(names)}
-    points, forfeits = np.zeros((2, len(names), len(names)))
+    points, forfeits, weights = np.zeros((3, len(names), len(names)))
     for players, own_points, own_forfeits in results:
         for seat in (0, 1):
             pair = index[players[seat]], index[players[1 - seat]]
             points[pair] += own_points[seat]
             forfeits[pair] += own_forfeits[seat]
+            weights[pair] = evidence.weight(players) if evidence else 1
     try:
-        return TopPlaces(names, points, forfeits, top, look)
+        return TopPlaces(names, points, forfeits, None if evidence is None else weights, top, look)
     except Unrated:
         return None
 
@@ -56,10 +63,20 @@ def top_places(names: list[str], results: Results, top: int, look: int) -> "TopP
 class TopPlaces:
     """Its matrices have a row for each top place, and a column for each player, best first."""
 
-    def __init__(self, names: list[str], points: Array, forfeits: Array, top: int, look: int):
-        model = fit(names, points)
+    def __init__(
+        self,
+        names: list[str],
+        points: Array,
+        forfeits: Array,
+        weights: Array | None,
+        top: int,
+        look: int,
+    ) -> None:
+        weighted = points if weights is None else points * weights
+        tie_break = np.zeros(len(names)) if weights is None else forfeits.sum(axis=1)
+        model = fit(names, weighted)
         ability = model.ability.round(_DIGITS)
-        order = np.argsort(-ability, kind="stable")
+        order = np.lexsort((tie_break, -ability))
         by_rank = np.ix_(order, order)
         self.ratings = {names[number]: ELO * float(ability[number]) for number in order}
         self.looks = look
@@ -71,8 +88,8 @@ class TopPlaces:
         self._names = list(self.ratings)
         self._ranks = {name: rank for rank, name in enumerate(self._names)}
         self._games = (points + points.T)[by_rank]
-        self._head_to_head = _head_to_head(points[by_rank])
-        self._is_out = _is_out(points[by_rank], forfeits[by_rank], top)
+        self._head_to_head = _head_to_head(weighted[by_rank])
+        self._is_out = _is_out(points[by_rank], weighted[by_rank], forfeits[by_rank], top)
         self._evidence = self._compare(ability[order], model.covariance[by_rank], top)
         beats = self._head_to_head >= self._threshold
         self._circles = [circle for rank in range(top) if (circle := circle_through(beats, rank))]
@@ -172,17 +189,18 @@ class TopPlaces:
 
 def _head_to_head(points: Array) -> Array:
     """Return the signed root of the likelihood ratio that the row is better than the column."""
-    games = (points + points.T).clip(1)
+    games = (points + points.T).clip(1e-9)
     own = points * np.log((2 * points / games).clip(1e-300))
     return np.asarray(np.sign(points - points.T) * np.sqrt(2 * (own + own.T).clip(0)))
 
 
-def _is_out(points: Array, forfeits: Array, top: int) -> NDArray[np.bool_]:
+def _is_out(points: Array, weighted: Array, forfeits: Array, top: int) -> NDArray[np.bool_]:
     """Mark the players who always lose or always forfeit, unless the opponent forfeits first."""
     own, others = forfeits.sum(axis=1), forfeits.sum(axis=0)
     losses, beaten_by = points.sum(axis=0), (points > 0).sum(axis=0)
     never_scores = points.sum(axis=1) == others
     # The third best may lose every game too, if it has met only the best two.
-    always_loses = (losses >= _LOSSES_TO_BE_OUT) & (beaten_by >= min(top, len(points) - 1))
+    has_lost_enough = weighted.sum(axis=0).round(_DIGITS) >= _LOSSES_TO_BE_OUT
+    always_loses = has_lost_enough & (beaten_by >= min(top, len(points) - 1))
     always_forfeits = (own == losses) & (own >= others) & (own + others >= _LOSSES_TO_BE_OUT)
     return np.asarray(never_scores & (always_loses | always_forfeits))

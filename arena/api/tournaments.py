@@ -1,12 +1,13 @@
 """`arena.run` and `arena.duel`."""
 
+import os
 from dataclasses import dataclass
 
-from arena.analysis.sequential import Sprt
 from arena.config.settings import Tournament
 from arena.formats.duel import DuelFormat
+from arena.formats.duel_tally import DuelTest
 from arena.report.listener import ReportListener
-from arena.results import verdict
+from arena.results import caveats, duel_verdict
 from arena.results.frames import Results
 from arena.results.summary import Summary
 from arena.runner.duel import run_duel
@@ -48,14 +49,15 @@ def run(
 
 
 @dataclass(frozen=True, repr=False)
-class Duel(Sprt):
+class Duel(DuelTest):
     """The test as it ended, counted for the first player, and the saved run."""
 
-    players: tuple[str, str]
     results: Results
+    _caveats: tuple[str, ...]
 
     def __repr__(self) -> str:
-        return "\n".join([*verdict.scoreline(self), verdict.conclusion(self, *self.players)])
+        verdict = [*duel_verdict.scoreline(self), duel_verdict.conclusion(self)]
+        return "\n".join([*verdict, *self._caveats])
 
 
 def duel(
@@ -70,6 +72,8 @@ def duel(
     seed: int | str | None = None,
     config: Tournament | None = None,
     game: str | None = None,
+    openings: int | str | os.PathLike[str] | None = None,
+    paired: bool | None = None,
     workers: int | None = None,
     isolation: str | None = None,
     out: Folder = None,
@@ -81,6 +85,7 @@ def duel(
 
     A player is a PLAYER's text, a class or an instance. By default `elo0` is 0, `elo1` is 20,
     `alpha` and `beta` are 0.05, and `max_games` is 20,000. A resumed duel keeps its own.
+    `openings` is a number of random moves or a book, and `paired` plays each deal from both seats.
     """
     bounds = {"elo0": elo0, "elo1": elo1, "alpha": alpha, "beta": beta}
     listener = ReportListener(quiet)
@@ -94,6 +99,8 @@ def duel(
         resume=resume,
         scheduler=scheduler,
         game=game,
+        openings=openings,
+        paired=paired,
         seed=seed,
         workers=workers,
         isolation=isolation,
@@ -107,5 +114,5 @@ def duel(
 def duel_of(summary: Summary) -> Duel:
     kind = summary.run.spec.format
     assert isinstance(kind, DuelFormat)
-    test = kind.test(summary.run.winners())
-    return Duel(**vars(test), players=kind.players, results=Results(summary))
+    notes = tuple(caveats.sentences(summary))
+    return Duel(**vars(kind.test(summary.run)), results=Results(summary), _caveats=notes)

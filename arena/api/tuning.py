@@ -1,5 +1,6 @@
 """`arena.tune`."""
 
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -25,7 +26,7 @@ class Tuning:
     folder: Path
     trials: pd.DataFrame = field(repr=False)
     duel: Duel | None = field(repr=False)
-    """The best against the defaults. A game with more seats, or ranked by score, has none."""
+    """The best against the defaults. There is none unless two seats play against each other."""
 
 
 def tune(
@@ -37,6 +38,8 @@ def tune(
     seed: int | str | None = None,
     config: Tournament | None = None,
     game: str | None = None,
+    openings: int | str | os.PathLike[str] | None = None,
+    paired: bool | None = None,
     workers: int | None = None,
     isolation: str | None = None,
     out: Folder = None,
@@ -58,6 +61,8 @@ def tune(
         config=config,
         out=out,
         game=game,
+        openings=openings,
+        paired=paired,
         seed=seed,
         workers=workers,
         isolation=isolation,

@@ -5,6 +5,7 @@ import pickle
 import signal
 import subprocess
 import tempfile
+from copy import deepcopy
 from dataclasses import replace
 from itertools import islice, zip_longest
 from pathlib import Path
@@ -53,6 +54,8 @@ def debug_game(
     seat = record.players.index(name)
     with run.game_errors():
         turns, last_news = _turns(run, record, seat)
+    opening = [turn.news for turn in turns if turn.ply <= record.opening]
+    turns = _with_time_left(turns[len(opening) :], record, seat)
     if ply and ply not in [turn.ply for turn in turns]:
         plies = ", ".join(
             str(turn.ply) for turn in sorted(turns, key=lambda t: abs(t.ply - ply))[:2]
@@ -61,7 +64,7 @@ def debug_game(
 
     seed = spec.seed_of(name, Pairing(record.game, record.round_number, record.players))
     forfeit = record.forfeit_of(seat)
-    script = Script(seed, seat, turns, last_news, ply, forfeit.detail if forfeit else "")
+    script = Script(seed, seat, opening, turns, last_news, ply, forfeit.detail if forfeit else "")
     stored = next(player for player in spec.players if player.name == name)
     messages = Messages(spec.conditions, run.game, stored.spec.params)
     if input_file:
@@ -151,12 +154,12 @@ def _turns(run: SavedRun, record: Record, seat: int) -> tuple[list[Turn], object
     for ply, _, state in islice(replay.steps(run.game, record), end + 1):
         if ply < end:
             if state.to_move == seat:
-                turns.append(Turn(ply + 1, state.news_for(seat), record.moves[ply]))
+                turns.append(Turn(ply + 1, deepcopy(state.news_for(seat)), record.moves[ply]))
         elif forfeit and state.to_move == seat:
             turns.append(Turn(ply + 1, state.news_for(seat), None))
-    if record.time_left:
-        left = record.time_left[seat]
-        turns = [
-            turn._replace(time_left=time) for turn, time in zip_longest(turns, left[: len(turns)])
-        ]
     return turns, state.news_for(seat)
+
+
+def _with_time_left(turns: list[Turn], record: Record, seat: int) -> list[Turn]:
+    left = record.time_left[seat] if record.time_left else ()
+    return [turn._replace(time_left=time) for turn, time in zip_longest(turns, left[: len(turns)])]

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -22,6 +23,7 @@ _ADVICE = "For your own debugger, save the input up to there: --ply {} --write-i
 def write_input(script: Script, messages: Messages, file: Path) -> None:
     """Write all that the program was sent in the game, or up to the move `stop_at`."""
     parts = [messages.start(script.seed, script.seat)]
+    messages.catch_up(script.opening)
     turns = [turn for turn in script.turns if turn.ply <= (script.stop_at or turn.ply)]
     parts += [messages.move(turn.news, turn.time_left) for turn in turns]
     if not script.stop_at:
@@ -65,6 +67,9 @@ class _ReplayedProgram:
 
     def begin(self, seed: int, seat: int) -> None:
         self._ask(self._messages.start(seed, seat))
+
+    def catch_up(self, told: Sequence[Any]) -> None:
+        self._messages.catch_up(told)
 
     def take_turn(self, turn: Turn) -> str:
         message = self._messages.move(turn.news, turn.time_left)

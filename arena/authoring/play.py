@@ -20,7 +20,7 @@ from arena.players.player import Player, PlayerSpec
 from arena.plugins.games import DEFAULT_GAME, find_game, game_errors, seat_ids
 from arena.referee import loop
 from arena.referee.record import Record
-from arena.referee.replay import Step
+from arena.referee.replay import Step, who_wins
 from arena.referee.seeds import GameSeeds, game_seeds
 from arena.referee.stand_in import has_stand_ins
 from arena.report import board
@@ -51,6 +51,7 @@ def play_against(
     """The player takes every seat but the person's. With a `folder`, the game is saved there."""
     listener, chosen = ReportListener(), folders.unused(folder)
     settings = read_settings(config or {}, options.pop("game", None))
+    settings = replace(settings, openings=0, paired=False)
     adviser = hints or _ADVISERS.get(settings.game, player)
     spec = prepare_match("play", (player, adviser), settings, listener, chosen, **options)
     for each in spec.players[:2]:
@@ -132,7 +133,7 @@ def _result(record: Record | None, mine: int) -> str:
         by_forfeit = len(record.forfeits) == len(points) - 1
         return f"You win by forfeit: {record.detail}" if by_forfeit else "You win."
     if record.winner:
-        return f"{record.winner} wins."
+        return f"{who_wins(record)}."
     return "It is a draw." if points[mine] == max(points) else "The others share first place."
 
 

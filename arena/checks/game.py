@@ -20,7 +20,7 @@ from arena.config.settings import checked_game
 from arena.errors import ArenaError, InputError
 from arena.game import Game, IllegalMove, Observer, Picture, Simultaneous, State
 from arena.referee.observer import import_object
-from arena.referee.values import final_scores, plain_termination, to_json, worst_score
+from arena.referee.values import final_scores, plain_teams, plain_termination, to_json, worst_score
 from arena.text import describe_error
 
 _NONSENSE = ("", "no such move", "9" * 5000, "\0", "\N{FROG FACE}")
@@ -133,6 +133,7 @@ class _GameCheck:
             list(observer.observe(_as_sent(state.news_for(seat))).legal_moves)
         lowest, worst = min(final_scores(state, len(self._seats))), worst_score(self._game)
         require(worst is None or lowest >= worst, f"gives {lowest}, below its worst_score {worst}")
+        plain_teams(getattr(state, "teams", ()), len(self._seats))
         self._end, self._setup = self._snapshot(state), _as_stored(state.setup)
         rows = self._game.setup_rows(self._setup)
         require(all(row[0] in self._seats for row in rows), "must start setup_rows with a seat")

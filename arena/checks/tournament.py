@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import NamedTuple
 
+from arena.checks.repeats import Repeating, find_repeating
 from arena.checks.same_moves import SameMoves, find_same_moves
 from arena.checks.trial import Trial, run_trial
 from arena.config.settings import checked_options, read_settings
@@ -33,11 +34,12 @@ class Estimate(NamedTuple):
 
 
 class TournamentCheck(NamedTuple):
-    seats: int
+    spec: RunSpec
     trials: list[Trial]
     estimate: Estimate | None
     """`None` if too few players can start to fill the seats, or the file has mistakes."""
     same_moves: list[SameMoves]
+    repeating: Repeating | None
     mistakes: Mistakes
     """In the file. They did not keep the other players from their trials."""
 
@@ -66,11 +68,14 @@ def check_tournament(
         same_moves = find_same_moves(spec, trials)
 
     starters, estimate = [trial.player.name for trial in trials if trial.records], None
+    repeating = None
     if len(starters) >= len(spec.seats) and not mistakes.found:
         with mistakes.collected(), error_prefix(settings.place):
             kind = spec.format.for_field(starters, len(trials), listener.warn)
             estimate = _estimate(spec, kind, starters, listener)
-    return TournamentCheck(len(spec.seats), trials, estimate, same_moves, mistakes)
+            with listener.status("Looking for repeated games"):
+                repeating = find_repeating(spec, kind, trials)
+    return TournamentCheck(spec, trials, estimate, same_moves, repeating, mistakes)
 
 
 def _estimate(spec: RunSpec, kind: Format, starters: list[str], listener: Listener) -> Estimate:
@@ -86,11 +91,14 @@ def _estimate(spec: RunSpec, kind: Format, starters: list[str], listener: Listen
 
 def _seconds_a_game(spec: RunSpec, sample: Sequence[Sequence[str]]) -> list[float]:
     """Time some games of each of these sets of players."""
-    rounds = range(1, max(_SAMPLE_GAMES // len(sample), 2) + 1)
+    # With pairs, the second game starts processes too.
+    warm_up = 2 if spec.conditions.paired else 1
+    rounds = range(1, max(_SAMPLE_GAMES // len(sample), 2 * warm_up) + 1)
     paces = []
     with interrupts.deferred(), local_pool(spec) as workers:
         for players in sample:
             # One task for each is enough, and its first game pays for starting processes.
             ends = next(dispatch.play_blocks(workers, [block_of(players, rounds)])).seconds
-            paces.append((ends[-1] - ends[0]) / (len(ends) - 1) if len(ends) > 1 else ends[0])
+            timed = len(ends) - warm_up
+            paces.append((ends[-1] - ends[warm_up - 1]) / timed if timed > 0 else ends[0])
     return paces

@@ -142,7 +142,8 @@ def _waits(trial: Trial) -> bool:
 def _warnings(trial: Trial, leftovers: list[Usage]) -> Iterator[Finding]:
     notices = _notices(trial)
     # A slow leak does not reach its allowance in these few games, but grows in each of them.
-    growths = [after.since(before) for before, after in pairwise(leftovers)]
+    processes = 2 if trial.spec.conditions.paired else 1
+    growths = [after.since(before) for before, after in pairwise(leftovers[::processes])]
     if len(growths) > 1 and NoticeKind.LEAKS not in notices:
         least = Usage(*map(min, zip(*growths, strict=True)))
         if leak := least.describe_beyond(_HARMLESS_GROWTH):

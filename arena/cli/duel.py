@@ -21,6 +21,8 @@ from arena.cli import options
     help="Go on with a stopped or undecided duel. Its players and settings need not be repeated.",
 )
 @options.game
+@options.openings
+@options.paired
 @options.seed
 @options.config
 @options.workers

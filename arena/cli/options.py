@@ -11,6 +11,14 @@ config = click.option(
 game = click.option(
     "--game", metavar="NAME", help="One of the games in arena list. The default is frogfinder."
 )
+openings = click.option(
+    "--openings",
+    metavar="N|FILE",
+    help="Begin each pair of games with N random moves, or with a line of this book.",
+)
+paired = click.option(
+    "--paired", is_flag=True, default=None, help="Play each deal from both seats."
+)
 workers = click.option(
     "--workers", type=click.IntRange(1), metavar="N", help="The default is one for each core."
 )

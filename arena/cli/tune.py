@@ -29,6 +29,8 @@ from arena.cli import options
     help="The games for the search, and the most for the test after it. The default is 4000.",
 )
 @options.game
+@options.openings
+@options.paired
 @options.seed
 @options.config
 @options.workers

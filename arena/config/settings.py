@@ -20,7 +20,7 @@ from arena.players.bot_file import command_words
 from arena.players.naming import spelled_params
 from arena.players.player import MAX_PLAYERS, PlayerSpec
 from arena.plugins.games import DEFAULT_GAME, find_game, game_errors, offered_game
-from arena.referee.conditions import ISOLATIONS, RANKINGS, Limits
+from arena.referee.conditions import ISOLATIONS, RANKINGS, Book, Limits
 from arena.text import file_name, one_line, suggest
 from arena.toml_files import check_depth
 
@@ -38,6 +38,8 @@ _KEYS: dict[str, dict[str, values.Reader]] = {
         "isolation": values.one_of(ISOLATIONS),
         "rank_by": values.one_of(RANKINGS),
         "anchor": values.name,
+        "openings": values.openings,
+        "paired": values.flag,
         "rounds": values.count(MAX_GAMES),
         "top": values.count(MAX_GAMES),
         "max_games": values.count(MAX_GAMES),
@@ -83,6 +85,10 @@ class Settings:
     rank_by: str | None = None
     """`None` leaves it to the game."""
     anchor: str | None = None
+    openings: int | str | Book | None = None
+    """A number of moves, a book's path, or a stored run's book. `None` leaves it to the game."""
+    paired: bool | None = None
+    """`None` pairs the games only if they have openings."""
     limits: Limits = field(default_factory=Limits)
     rules: Mapping[str, Any] = field(default_factory=dict)
     players: tuple[PlayerSpec, ...] | None = None
@@ -222,6 +228,8 @@ def _tournament(
 ) -> Settings:
     given = _read_table("[tournament]", table, _KEYS["[tournament]"], known)
     format_options = {key: given.pop(key) for key in [*given] if _formats_with(key)}
+    if isinstance(book := given.get("openings"), str):
+        given["openings"] = str(base.home / os.path.expanduser(book))  # noqa: PTH111
     settings = replace(base, **given, format_options=format_options)
     _check_format_keys("[tournament]", format_options, settings.format)
     return settings

@@ -13,6 +13,7 @@ from arena.text import CONTROL, FORMULA_STARTS, suggest
 
 Reader = Callable[[Any], Any]
 LONGEST_NAME = 200
+_MOST_OPENING_MOVES = 1000
 _MAX_DIGITS = 4300  # Python writes no longer number as text.
 
 
@@ -96,6 +97,18 @@ def seed(value: Any) -> str:
     with suppress(ValueError):
         return text(value) if isinstance(value, str) else str(whole(value))
     raise ValueError("must be a whole number or text")
+
+
+def openings(value: Any) -> int | str:
+    """Read a number of moves, or a book's path."""
+    with suppress(ValueError):
+        if isinstance(value, os.PathLike) or re.search(r"[^\d\s.+-]", text(value)):
+            return text(value)
+    with suppress(ValueError):
+        return int(count(_MOST_OPENING_MOVES, least=0)(value))
+    raise ValueError(
+        f'must be a number of moves from 0 to {_MOST_OPENING_MOVES:,}, or a file such as "book.txt"'
+    )
 
 
 def one_of(choices: Sequence[str]) -> Reader:

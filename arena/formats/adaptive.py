@@ -9,6 +9,8 @@ from itertools import combinations, pairwise
 from math import ceil, comb
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
+from arena.analysis.evidence import Evidence
+from arena.analysis.repeats import REPEATS_TO_STOP
 from arena.errors import InputError
 from arena.formats.base import Ranking, StoredGames, Warn, checked_top
 from arena.formats.blocks import shuffled
@@ -95,7 +97,11 @@ class Adaptive(StagedFormat):
         played = Counter[tuple[str, ...]]()
         if done:
             games_before = ends[done - 1]
-            places = _top_places(tuple(names), self.top, stored, games_before, done)
+            if self._only_repeats(stored, ends[:done]):
+                return Stage(games_before, [])
+            places = _top_places(
+                tuple(names), self.top, stored, games_before, done, not self.has_old_rules
+            )
             assert places  # The first stage connects the field.
             meetings = places.allocate((ends[done] - games_before) // self.games_per_pair)
             played = Counter({pair: places.games_between(*pair) for pair in meetings})
@@ -110,11 +116,26 @@ class Adaptive(StagedFormat):
             ],
         )
 
+    def _only_repeats(self, stored: StoredGames, ends: Sequence[int]) -> bool:
+        """Say whether the last of these stages brought no new game, nor the last few games."""
+        if self.has_old_rules or len(ends) < 2 or not _evidence(stored, ends[-1]).repeats:
+            return False
+        start = max(min(ends[-2], ends[-1] - REPEATS_TO_STOP), 0)
+        repeated = _evidence(stored, ends[-1]).repeated_games
+        return repeated - _evidence(stored, start).repeated_games == ends[-1] - start
+
+    def why_stopped(self, names: Sequence[str], stored: StoredGames) -> str | None:
+        if not ((places := self.top_places(names, stored)) and self.is_done(names, stored)):
+            return None
+        if places.state != "open":
+            return places.state
+        return "max_games" if stored.count >= self.max_games(names) else "repeats"
+
     def top_places(self, names: Sequence[str], stored: StoredGames) -> "TopPlaces | None":
         """Return how sure the top places are, or `None` while the games give no ratings."""
         ends = list(self._stage_ends(names))
         latest = bisect_left(ends, stored.count)
-        return _top_places(tuple(names), self.top, stored, ends[latest], latest + 1)
+        return _top_places(tuple(names), self.top, stored, ends[latest], latest + 1, True)
 
     def ranking(self, names: Sequence[str], stored: StoredGames) -> Ranking:
         places = self.top_places(names, stored)
@@ -124,11 +145,8 @@ class Adaptive(StagedFormat):
 
     def outcome(self, names: Sequence[str], stored: StoredGames) -> dict[str, Any]:
         places = self.top_places(names, stored)
-        stop = None
-        if places and self.is_done(names, stored):
-            stop = "max_games" if places.state == "open" else places.state
         return {
-            "stopped": stop,
+            "stopped": self.why_stopped(names, stored),
             "places": [place._asdict() for place in places.places] if places else [],
             "circle": places.circle if places else [],
         }
@@ -143,7 +161,7 @@ class Adaptive(StagedFormat):
 
 @lru_cache(maxsize=1)  # The runner and the reports each ask several times about the same games.
 def _top_places(
-    names: tuple[str, ...], top: int, stored: StoredGames, last_game: int, look: int
+    names: tuple[str, ...], top: int, stored: StoredGames, last_game: int, look: int, weighs: bool
 ) -> "TopPlaces | None":
     # Every worker imports this module, and should not pay for NumPy and pandas.
     from arena.analysis.top_places import top_places
@@ -152,4 +170,10 @@ def _top_places(
         (totals.players, totals.points, totals.forfeits)
         for totals in stored.totals(range(1, last_game + 1))
     )
-    return top_places(list(names), rows, top, look)
+    evidence = _evidence(stored, last_game) if weighs else None
+    return top_places(list(names), rows, top, look, evidence)
+
+
+@lru_cache(maxsize=2)
+def _evidence(stored: StoredGames, last_game: int) -> Evidence:
+    return stored.evidence(last_game)

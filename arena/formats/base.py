@@ -1,14 +1,14 @@
 """What the runner, the store and the reports need of a format."""
 
 from abc import ABC, abstractmethod
-from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, NamedTuple, Protocol
 
+from arena.analysis.evidence import Evidence
 from arena.errors import InputError
 from arena.formats.blocks import Block, Pairing
-from arena.formats.matches import Match, Totals
+from arena.formats.matches import Match, Result, Totals
 from arena.referee.record import Record
 
 Warn = Callable[[str], None]
@@ -27,8 +27,11 @@ class StoredGames(Hashable, Protocol):
     def secret(self) -> str:
         """Text that no player knows, and that stays the same when the run is resumed."""
 
-    def winners(self) -> Counter[str | None]:
-        """Count the games by their winner, and the draws under `None`."""
+    def results(self) -> Iterable[Result]:
+        """Stream the games in the order of their numbers."""
+
+    def evidence(self, last_game: int) -> Evidence:
+        """Return what the games up to this one are worth."""
 
     def totals(self, games: range) -> Iterable[Totals]:
         """Add up those of these games that are stored, for each lineup."""
@@ -38,12 +41,13 @@ class Ranking(NamedTuple):
     """How a format's standings differ from a round robin's."""
 
     merit: Mapping[str, tuple[float, ...]] | None = None
-    """What place goes by, the highest first. `None` leaves it to `rank_by`."""
+    """What place goes by, the highest first. `None` leaves it to `rank_by`.
+
+    Among those who are equal in its first item, fewer forfeits come before the other items.
+    """
     unplaced: Collection[str] = ()
     """The players who are listed last, with no place."""
     bye_points: Mapping[str, float] = {}
-    forfeits_break_ties: bool = False
-    """Whether fewer forfeits come before the score difference."""
     by_rating: bool = False
     """Whether ratings, where the games give any, take the place of points."""
 
@@ -68,6 +72,9 @@ class Format(ABC):
     seats: int = field(default=2, kw_only=True)
     """The players in each game. A format raises `InputError` for a number that it cannot seat."""
     rank_by: str = field(default="wins", kw_only=True)
+    has_old_rules: bool = field(default=False, kw_only=True)
+    """A run that was begun in store format 1 or 2 is planned and ended as it was then: every game
+    counts as evidence, and forfeits break no tie. Other rules would misread its stages."""
 
     def for_field(self, names: Sequence[str], entered: int, warn: Warn) -> "Format":
         """Return the format with its defaults filled in, once it is known who starts.

@@ -1,20 +1,22 @@
 """The duel: a round robin of two that ends as soon as a sequential test decides it."""
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any, ClassVar, Self
 
-from arena.analysis.sequential import Sprt, sprt
+from arena.analysis.sequential import bounds
 from arena.errors import InputError
 from arena.formats.base import StoredGames
+from arena.formats.duel_tally import DuelTest, Measure, Tally
+from arena.formats.matches import Result
 from arena.formats.round_robin import RoundRobin
 from arena.referee.record import Record
 
 
 @dataclass(frozen=True)
 class DuelFormat(RoundRobin):
-    """A duel with no verdict after `games_per_pair` games is undecided."""
+    """A duel is undecided after `games_per_pair` games with no verdict, or once it only repeats."""
 
     name: ClassVar[str] = "duel"
     players: tuple[str, str]
@@ -23,6 +25,8 @@ class DuelFormat(RoundRobin):
     elo1: float = 20
     alpha: float = 0.05
     beta: float = 0.05
+    paired: bool = False
+    zero_sum: bool = False
 
     def __post_init__(self) -> None:
         if self.seats != 2:
@@ -31,33 +35,66 @@ class DuelFormat(RoundRobin):
                 "To compare strategies in it, enter them in a tournament and use arena run."
             )
 
-    def test(self, winners: Counter[str | None]) -> Sprt:
-        first, second = self.players
-        wins, draws, losses = winners[first], winners[None], winners[second]
-        return sprt(wins, draws, losses, self.elo0, self.elo1, self.alpha, self.beta)
+    @property
+    def measure(self) -> Measure:
+        return "points" if self.rank_by == "wins" else "score" if self.zero_sum else None
+
+    def tally(self, stored: StoredGames) -> Tally:
+        tally = Tally(self.players[0], self.measure, self.paired)
+        for game in stored.results():
+            tally.add(game)
+        return tally
+
+    def test(self, stored: StoredGames) -> DuelTest:
+        return self.test_of(_stored_tally(self, stored))
+
+    def test_of(self, tally: Tally) -> DuelTest:
+        games, sample = tally.games_by_points, tally.sample(tally.repeats.weight)
+        return DuelTest(
+            *(games[1], games[0.5], games[0]),
+            *(self.elo0, self.elo1, sample.llr(self.elo0, self.elo1)),
+            *bounds(self.alpha, self.beta),
+            sample=sample,
+            players=self.players,
+            measure=self.measure,
+            mean_scores=tally.mean_scores,
+            distinct_games=tally.repeats.distinct,
+            only_repeats=tally.repeats.only_repeats,
+        )
 
     def is_done(self, names: Sequence[str], stored: StoredGames) -> bool:
-        return super().is_done(names, stored) or self.test(stored.winners()).verdict is not None
+        if super().is_done(names, stored):
+            return True
+        if self.has_old_rules:
+            by_wins = replace(self, rank_by="wins").tally(stored).sample(weight=1)
+            lower, upper = bounds(self.alpha, self.beta)
+            return not lower < by_wins.llr(self.elo0, self.elo1) < upper
+        return self._is_over(_stored_tally(self, stored))
+
+    def _is_over(self, tally: Tally) -> bool:
+        if tally.is_within_a_pair:
+            return False
+        return tally.repeats.only_repeats or self.test_of(tally).verdict is not None
 
     def games_to_store(
         self, arrivals: Iterable[list[Record]], stored: StoredGames
     ) -> Iterator[list[Record]]:
         """Count games in round order, or quick games would bias the test. Stop at the verdict."""
-        winners, due = stored.winners(), stored.count + 1
+        tally, due = self.tally(stored), stored.count + 1
         waiting: dict[int, list[Record]] = {}
         for arrived in arrivals:
             waiting[arrived[0].round_number] = arrived
             while records := waiting.pop(due, None):
                 for count, record in enumerate(records, 1):
-                    winners[record.winner] += 1
-                    if self.test(winners).verdict:
+                    tally.add(Result.of(record))
+                    if self._is_over(tally):
                         yield records[:count]
                         return
                 yield records
                 due += len(records)
 
     def outcome(self, names: Sequence[str], stored: StoredGames) -> dict[str, Any]:
-        return {"verdict": self.test(stored.winners()).verdict}
+        return {"verdict": self.test(stored).verdict}
 
     def renamed(self, new_name: Callable[[str], str]) -> Self:
         first, second = map(new_name, self.players)
@@ -71,10 +108,21 @@ class DuelFormat(RoundRobin):
             "alpha": float(self.alpha),
             "beta": float(self.beta),
             "max_games": self.games_per_pair,
+            "paired": self.paired,
+            "zero_sum": self.zero_sum,
         }
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any], **shared: Any) -> Self:
         first, second = data["players"]
-        bounds = data["elo0"], data["elo1"], data["alpha"], data["beta"]
-        return cls(data["max_games"], (first, second), *bounds, seats=shared["seats"])
+        return cls(
+            players=(first, second),
+            **{key: data[key] for key in ("elo0", "elo1", "alpha", "beta")},
+            **{key: data.get(key, False) for key in ("paired", "zero_sum")},
+            **shared | {"games_per_pair": data["max_games"]},
+        )
+
+
+@lru_cache(maxsize=1)  # The runner and the reports each ask several times about the same games.
+def _stored_tally(kind: DuelFormat, stored: StoredGames) -> Tally:
+    return kind.tally(stored)

@@ -74,8 +74,7 @@ class Gauntlet(Format):
         return list(islice(pairs, len(names)))
 
     def ranking(self, names: Sequence[str], stored: StoredGames) -> Ranking:
-        """Many may lose every game, and a crash at 0 to 0 must not be the best way to do that."""
-        return Ranking(unplaced=self.baselines, forfeits_break_ties=True)
+        return Ranking(unplaced=self.baselines)
 
     def renamed(self, new_name: Callable[[str], str]) -> Self:
         return replace(self, baselines=frozenset(map(new_name, self.baselines)))

@@ -140,10 +140,21 @@ class Knockout(StagedFormat):
             games_before, rounds = stage.games[-1], range(rounds.stop, rounds.stop + 2)
 
     def _winner(self, match: Match) -> str | None:
-        leader = match.leader(self.rank_by)
+        leader = match.leader(self.rank_by) or self._less_at_fault(match)
         if not leader and match.games == self.games_per_pair + _TIE_BREAK_GAMES:
             return min(match.players, key=self.seeds.index)
         return leader
+
+    def _less_at_fault(self, match: Match) -> str | None:
+        if self.has_old_rules or len(set(match.forfeits)) == 1:
+            return None
+        return match.players[match.forfeits.index(min(match.forfeits))]
+
+    def tie_break(self, match: Match) -> str:
+        """Say what decided a match that was level, if it was."""
+        if not match.winner or match.leader(self.rank_by):
+            return ""
+        return "fewer forfeits" if self._less_at_fault(match) else "higher seed"
 
     def sample(self, names: Sequence[str]) -> list[Sequence[str]]:
         return super().sample(self.qualifiers)

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from arena.analysis.scale import TIE_DIGITS
+from arena.referee.record import Record
+from arena.referee.values import to_json
 
 
 class Totals(NamedTuple):
@@ -16,6 +18,23 @@ class Totals(NamedTuple):
     forfeits: tuple[int, ...]
 
 
+class Result(NamedTuple):
+    """What a duel needs of one game. Each tuple is in seat order."""
+
+    players: tuple[str, ...]
+    points: tuple[float, ...]
+    scores: tuple[float, ...]
+    moves: int
+    deal: int
+    play: int
+    """Hashes of the setup and of the moves, as JSON. They hold only within one process."""
+
+    @classmethod
+    def of(cls, record: Record) -> "Result":
+        deal, play = hash(to_json(record.setup)), hash(to_json(record.moves))
+        return cls(record.players, record.points, record.scores, len(record.moves), deal, play)
+
+
 class Match(NamedTuple):
     stage: int
     players: tuple[str, ...]
@@ -23,6 +42,7 @@ class Match(NamedTuple):
     games: int
     points: tuple[float, ...]
     scores: tuple[float, ...]
+    forfeits: tuple[float, ...]
     winner: str | None = None
     """`None` if the match is tied, or not over."""
     is_for_third_place: bool = False
@@ -30,11 +50,11 @@ class Match(NamedTuple):
     @classmethod
     def unplayed(cls, stage: int, players: Sequence[str]) -> "Match":
         zeros = (0.0,) * len(players)
-        return cls(stage, tuple(players), 0, zeros, zeros)
+        return cls(stage, tuple(players), 0, zeros, zeros, zeros)
 
     @classmethod
     def bye(cls, stage: int, player: str, points: float = 0) -> "Match":
-        return cls(stage, (player,), 0, (points,), (0.0,), winner=player)
+        return cls(stage, (player,), 0, (points,), (0.0,), (0.0,), winner=player)
 
     @property
     def is_bye(self) -> bool:
@@ -50,6 +70,7 @@ class Match(NamedTuple):
             games=self.games + totals.games,
             points=added(self.points, totals.points),
             scores=added(self.scores, totals.scores),
+            forfeits=added(self.forfeits, totals.forfeits),
         )
 
     def leader(self, rank_by: str) -> str | None:

@@ -118,7 +118,8 @@ class Swiss(StagedFormat):
     def ranking(self, names: Sequence[str], stored: StoredGames) -> Ranking:
         matches = self.matches(names, stored)
         bye_points = {match.players[0]: match.points[0] for match in matches if match.is_bye}
-        return Ranking(self._merit(names, matches), bye_points=bye_points)
+        merit = self._merit(names, matches) if self.rank_by == "wins" else None
+        return Ranking(merit, bye_points=bye_points)
 
     def _merit(
         self, names: Sequence[str], matches: Sequence[Match]

@@ -127,6 +127,15 @@ class Game(Protocol):
     """The names of its two to eight seats."""
     rank_by: Literal["wins", "score"] = "wins"
     """What a tournament's places go by, unless its file says otherwise."""
+    zero_sum: bool = False
+    """Whether one seat's gain is the others' loss. Only then can a duel test the score."""
+    teams: tuple[tuple[int, ...], ...] = ()
+    """The seats that win together, such as `((0, 2), (1, 3))`. Where the sides change from game
+    to game, give the state an attribute `teams` instead."""
+    openings: int | str = 0
+    """The default for a tournament's `openings`. A book's path is relative to the game's file."""
+    has_secrets: bool = False
+    """Whether a seat may not see another's moves. What chance deals is taken as secret anyway."""
     worst_score: float | None = None
     """The lowest score possible, which a player gets if a stand-in has to finish its game."""
     tags: tuple[str, ...] = ()

@@ -4,6 +4,7 @@ import bdb
 import pdb
 import pickle
 import sys
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from random import Random
@@ -25,6 +26,8 @@ class Replayed(Protocol):
     def view(self) -> Any: ...
 
     def begin(self, seed: int, seat: int) -> None: ...
+
+    def catch_up(self, told: Sequence[Any]) -> None: ...
 
     def take_turn(self, turn: Turn) -> str: ...
 
@@ -85,6 +88,7 @@ def main() -> None:
 def replay(script: Script, player: Replayed, advice: str) -> int:
     """Report the first move that differs, with `advice` for its number. Return an exit status."""
     player.begin(script.seed, script.seat)
+    player.catch_up(script.opening)
     same = True
     for turn in script.turns:
         ply, recorded = turn.ply, turn.recorded

@@ -18,6 +18,7 @@ from typing import Any
 from arena.host import protocol, substitutes
 from arena.host.faults import as_forfeit
 from arena.host.protocol import (
+    AFTER_OPENING,
     BEGIN,
     CHOOSE_MOVE,
     CHOOSE_WITH_BANK,
@@ -62,6 +63,9 @@ def _serve(requests_fd: int, replies_fd: int) -> None:
             config, rlimits, readable = pickle.loads(argument)
             _prepare(rlimits, readable)
         try:
+            if kind == AFTER_OPENING:
+                told, kind, argument = argument
+                strategy.catch_up(told)
             if kind == CHOOSE_WITH_BANK:
                 kind, (argument, time_left) = CHOOSE_MOVE, argument
                 strategy.set_time_left(time_left)

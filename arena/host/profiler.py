@@ -31,6 +31,7 @@ class ProfiledStrategy(LoadedStrategy):
         self._profiler, self._seconds_by_ply = cProfile.Profile(), dict[int, float]()
         differing = None
         self.begin(script.seed)
+        self.catch_up(script.opening)
         try:
             for turn in script.turns:
                 self._profiled_ply = turn.ply if script.stop_at in (None, turn.ply) else None

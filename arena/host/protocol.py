@@ -16,6 +16,8 @@ from arena.referee.seat import Cause, Forfeit
 
 # The kinds of request, in the order that they are sent. Plain integers, which marshal can write.
 SET_UP, LOAD, BEGIN, CHOOSE_MOVE, CHOOSE_WITH_BANK, GAME_OVER, COLLECT_GARBAGE = range(7)
+AFTER_OPENING = 7
+"""It carries the opening's news with the next request, whose time limit then covers both."""
 
 SHORT_REQUEST = 400
 MAX_REPLY = 32_000

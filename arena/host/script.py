@@ -14,6 +14,8 @@ class Turn(NamedTuple):
 class Script(NamedTuple):
     seed: int
     seat: int
+    opening: list[Any]
+    """The news of the turns that the opening played for it."""
     turns: list[Turn]
     last_news: Any
     stop_at: int | None

@@ -2,7 +2,7 @@
 
 import random
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import partial
@@ -73,6 +73,10 @@ class LoadedStrategy(Seat):
             raise no_choose_move(strategy)
         self._choose, self._rng = choose, random.Random(seed)
         self._game_over = self._methods.bind(strategy, "game_over")
+
+    def catch_up(self, told: Sequence[Any]) -> None:
+        for news in told:
+            self._observer.observe(news)
 
     def set_time_left(self, seconds: float) -> None:
         """Set what the next move is told of the time bank."""

@@ -5,9 +5,12 @@ from functools import cached_property
 from random import Random
 from typing import Any, NoReturn
 
+import pyspiel
+
 from arena.game import ORDINALS, Game, Simultaneous, State
 from arena.openspiel import loading
 from arena.openspiel.loading import Parameters
+from arena.openspiel.measures import fixed_teams, is_zero_sum, wins_are_alike
 from arena.openspiel.states import Draw, SequentialGameState, SimultaneousGameState, hides_nothing
 
 _SEARCHABLE = "openspiel:perfect_information"
@@ -74,6 +77,7 @@ class OpenSpielGame(Game):
     """Its returns are the scores."""
 
     observer = "arena.openspiel.view:Observer"
+    rules_version = f"open_spiel {pyspiel.__version__}"
 
     def __init__(self, name: str, parameters: Parameters) -> None:
         self._name = name
@@ -84,12 +88,13 @@ class OpenSpielGame(Game):
         self._kind = self._game.get_type()
         self.move_columns = {"action": "category"}
         self.seats = self.former_seats = ORDINALS[: self._game.num_players()]
-        if _BLACK_AND_WHITE.intersection(loading.with_inner_games(name, parameters)):
+        names = set(loading.with_inner_games(name, parameters))
+        if names & _BLACK_AND_WHITE:
             self.seats = ("black", "white")
-        # Unless one player's gain is the others' loss, outscoring them is not the aim.
-        self.rank_by = (
-            "wins" if self._kind.utility.name in ("ZERO_SUM", "CONSTANT_SUM") else "score"
-        )
+        self.zero_sum = is_zero_sum(self._game, names)
+        self.rank_by = "wins" if self.zero_sum and wins_are_alike(self._game, names) else "score"
+        self.teams = fixed_teams(self._game, names)
+        self.has_secrets = not hides_nothing(self._kind)
         self.worst_score = self._game.min_utility()
 
     @property

@@ -7,6 +7,7 @@ import pyspiel
 
 from arena.game import IllegalMove, Picture, SimultaneousState, State, Termination
 from arena.openspiel.boards import BOARDS
+from arena.openspiel.measures import Teams, sides
 from arena.openspiel.position_text import explained
 from arena.openspiel.public_moves import is_public
 from arena.openspiel.view import apply_step
@@ -117,6 +118,10 @@ class SequentialGameState(_BaseState, State):
     @property
     def to_move(self) -> int:
         return int(self._state.current_player())
+
+    @property
+    def teams(self) -> Teams:
+        return sides(self._name, self.scores)
 
     def apply(self, move: str) -> str:
         state = self._state

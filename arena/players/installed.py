@@ -109,16 +109,22 @@ def pick(name: str, among: list[Strategy]) -> Strategy:
 
 def own_modules(strategy: Strategy) -> dict[str, str]:
     """Map the top-level modules of a strategy's package to their paths."""
-    modules = locate([strategy.target.partition(":")[0]])
+    module = strategy.target.partition(":")[0]
     if strategy.package == "frog-arena":
-        return modules
+        return locate([module])
+    return package_modules(strategy.distribution, module)
+
+
+def package_modules(package: metadata.Distribution, entry_module: str) -> dict[str, str]:
+    """Map a package's top-level modules to their paths, with those that its entry point imports."""
+    modules = locate([entry_module])
     for place in map(Path, list(modules.values())):
         if str(place.parent) not in site_packages():  # A checkout's metadata may list nothing.
             beside = imports_beside(place).modules
             modules |= {
                 name: str(path) for name, path in beside.items() if path.parent == place.parent
             }
-    for name, path in locate(_top_level(strategy.distribution)).items():
+    for name, path in locate(_top_level(package)).items():
         # In a checkout, any folder passes for a namespace package, results/ too.
         if Path(path).is_file() or Path(path, "__init__.py").exists():
             modules[name] = path

@@ -10,7 +10,7 @@ from arena.errors import ArenaError, InputError
 from arena.game import ORDINALS, Game
 from arena.plugins import hooks
 from arena.referee.conditions import RANKINGS
-from arena.referee.values import optional_member, worst_score
+from arena.referee.values import optional_member, plain_teams, worst_score
 from arena.text import describe_error, first_sentence, suggest
 
 DEFAULT_GAME = "frogfinder"
@@ -45,6 +45,15 @@ def offered_game(name: str) -> Game:
     return game
 
 
+def offering_plugin(name: str) -> str:
+    """Return the name of the plugin whose game `offered_game` returns."""
+    # Pluggy calls them from the last to the first.
+    for plugin in reversed(hooks.manager().hook.arena_game.get_hookimpls()):
+        if plugin.function(*[name for _ in plugin.argnames]) is not None:
+            return plugin.plugin_name
+    return ""
+
+
 def _refusal(name: str, reason: object) -> InputError:
     return InputError(f'the game "{name}" cannot be played: {reason}')
 
@@ -57,6 +66,7 @@ def check_members(game: Game) -> None:
     if (rank_by := optional_member(game, "rank_by")) not in RANKINGS:
         raise ValueError(f'rank_by must be "wins" or "score", not {rank_by!r}')
     worst_score(game)
+    plain_teams(optional_member(game, "teams"), len(seats))
 
 
 def seat_ids(game: Game) -> tuple[str, ...]:

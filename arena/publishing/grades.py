@@ -27,6 +27,7 @@ def entrants(players: Sequence[Player]) -> list[Player]:
 class Grades:
     def __init__(self, projection: Projection, public: Summary) -> None:
         self._projection = projection
+        self._public = public
         self._score_format = verdict.score_format(public)
         self._placed = int(public.standings["place"].notna().sum())
         self._standings = {row["player"]: row for row in public.standings.to_dict("records")}
@@ -56,6 +57,11 @@ class Grades:
     def feedback(self, player: Player) -> Feedback:
         shown = self._projection.name(player.name)
         sentences = [self._status(player)]
+        if (row := self._standings.get(shown)) and row["distinct_games"] < row["games"]:
+            sentences.append(
+                f"Of the {row['games']:,} games that count, {row['distinct_games']:,} differ. The "
+                "others repeat them, so they earn points but do not narrow the interval."
+            )
         if shown != player.name:
             sentences.append(f"On the public page, you are {shown}.")
         if player.submission:
@@ -76,7 +82,7 @@ class Grades:
         if player.exclusion:
             return f"Your strategy did not start: {player.exclusion.message}"
         row = self._standings[self._projection.name(player.name)]
-        played = f"Your strategy played {counted(row['games'], 'game')}"
+        played = f"Your strategy played {counted(self._public.games_of(row['player']), 'game')}"
         if pd.isna(row["place"]):
             return f"{played}."
         return f"{played}, and has place {row['place']} of {self._placed}."

@@ -59,9 +59,12 @@ class Projection:
         """Name each field that is passed on, so that a new one is not published by accident."""
         spec = self.run.spec
         shown = {name: self._player(self.players[name], owner) for name in players}
+        openings = spec.conditions.openings
+        if not isinstance(openings, int):  # A book may have lines that no game has shown yet.
+            openings = ((),)
         return RunSpec(
             name=spec.name,
-            conditions=replace(spec.conditions, seed=""),
+            conditions=replace(spec.conditions, seed="", openings=openings),
             players=tuple(sorted(shown.values(), key=lambda player: player.name)),
             format=kind,
             seats=spec.seats,
@@ -71,6 +74,7 @@ class Projection:
             options={},
             revisions={},
             rank_by=spec.rank_by,
+            zero_sum=spec.zero_sum,
             anchor=shown[spec.anchor].name if spec.anchor and spec.anchor in shown else None,
         )
 

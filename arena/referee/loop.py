@@ -1,7 +1,9 @@
 """The game loop. Every game is played by it, whoever is in the seats."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Sequence
+from copy import deepcopy
 from typing import Any, NamedTuple
 
 from arena.game import Game, IllegalMove
@@ -12,11 +14,11 @@ from arena.referee.replay import Step, news_so_far
 from arena.referee.seat import Forfeit, Seat
 from arena.referee.seeds import GameSeeds
 from arena.referee.stand_in import StandIn, has_stand_ins
-from arena.referee.values import final_scores, plain_termination, worst_score
+from arena.referee.values import final_scores, plain_teams, plain_termination, worst_score
 from arena.text import one_line
 
 _MEMORY_ADDRESS = re.compile(r"\b0x[0-9a-fA-F]{8,}")  # It would differ from run to run.
-_NO_TIME = Timing(0, 0.0, 0.0, 0.0)
+_NO_TIME = Timing(0, 0.0, 0.0, 0.0, None, 0.0)
 
 
 class Fault(NamedTuple):
@@ -112,7 +114,12 @@ class _Referee:
         """For each seat, how many moves had been made at each of its turns."""
 
     def begin(self) -> bool:
-        """Get every seat ready, and say whether the game can be played."""
+        """Play the opening, get every seat ready, and say whether the game can be played."""
+        state, told = self.state, defaultdict[int, list[Any]](list)
+        for move in self._seeds.opening:
+            # A copy, since a game may hand out a list that its next move changes.
+            told[state.to_move].append(deepcopy(state.news_for(state.to_move)))
+            self.moves.append(state.apply(move))
         for seat, seed in enumerate(self._seeds.players):
             try:
                 self.playing[seat].begin(seed, seat, self._banks[seat] if self._banks else None)
@@ -120,6 +127,8 @@ class _Referee:
             except Forfeit as forfeit:
                 if not self.forfeit(seat, forfeit):
                     return False
+        for seat, news in told.items():
+            self.playing[seat].catch_up(news)
         return True
 
     def forfeit(self, seat: int, forfeit: Forfeit, rejected_move: str | None = None) -> bool:
@@ -134,7 +143,7 @@ class _Referee:
         stand_in.begin(self._seeds.players[seat])
         if seat in self._begun:
             told = news_so_far(self._game, self.state.setup, self.moves, seat)
-            stand_in.catch_up(news for news, _ in told)
+            stand_in.take_over(news for news, _ in told)
             self._game_over(seat)
         self.playing[seat] = stand_in
         return True
@@ -149,8 +158,18 @@ class _Referee:
             scores = self._with_offenders_last(scores)
         setup, moves, timing = self.state.setup, tuple(self.moves), tuple(self._timing)
         left = tuple([tuple(bank.history) for bank in self._banks])
+        teams = getattr(self.state, "teams", None) or getattr(self._game, "teams", None)
         return Record(
-            self._names, scores, ending, setup, moves, timing, forfeits=forfeits, time_left=left
+            self._names,
+            scores,
+            ending,
+            setup,
+            moves,
+            timing,
+            forfeits=forfeits,
+            time_left=left,
+            opening=len(self._seeds.opening),
+            teams=plain_teams(teams, len(self._names)),
         )
 
     def _game_over(self, seat: int) -> None:
@@ -163,7 +182,9 @@ class _Referee:
         seconds = player.seconds
         slowest = max(seconds, default=0.0)
         ply = self.asked[seat][seconds.index(slowest)] + 1 if seconds else None
-        self._timing[seat] = Timing(len(seconds), sum(seconds), slowest, player.wall_seconds, ply)
+        self._timing[seat] = Timing(
+            len(seconds), sum(seconds), slowest, player.wall_seconds, ply, player.waited_seconds
+        )
 
     def _with_offenders_last(self, scores: tuple[float, ...]) -> tuple[float, ...]:
         declared = worst_score(self._game)

@@ -1,10 +1,12 @@
 """The record of a game that has been played."""
 
 from dataclasses import dataclass, field, replace
-from math import inf
+from math import fsum, inf
 from typing import Any, NamedTuple
 
 from arena.game import Termination
+
+Teams = tuple[tuple[int, ...], ...]
 
 
 class Timing(NamedTuple):
@@ -17,6 +19,8 @@ class Timing(NamedTuple):
     """`None` in a store that was written without wall times."""
     slowest_ply: int | None = None
     """The number of the move that took `max_seconds`. Store format 1 has none."""
+    waited_seconds: float | None = None
+    """How long its moves waited for a processor. Store formats 1 and 2 have none."""
 
 
 class SeatForfeit(NamedTuple):
@@ -50,16 +54,22 @@ class Record:
     """Sorted, and at most one for each seat. They fill in `at_fault` and `detail`."""
     time_left: tuple[tuple[float, ...], ...] = field(default=(), repr=False, compare=False)
     """Under a time bank, what each seat had left at the start of each of its turns."""
+    opening: int = field(default=0, repr=False)
+    """How many of the first moves the referee made."""
+    pair: int | None = field(default=None, repr=False)
+    """In a paired run, the number that these players' two games on one deal share."""
+    teams: Teams = field(default=(), repr=False)
+    """The seats that won or lost together, if any did."""
 
     def __post_init__(self) -> None:
         if self.forfeits and self.at_fault is None:
             object.__setattr__(self, "at_fault", self.forfeits[0].seat)
             object.__setattr__(self, "detail", "; ".join(each.detail for each in self.forfeits))
 
-    def numbered(self, game: int, round_number: int) -> "Record":
+    def numbered(self, game: int, round_number: int, **more: int | None) -> "Record":
         """Do as `dataclasses.replace` does, which takes a hundredth of a quick game's time."""
         copy = object.__new__(Record)
-        vars(copy).update(vars(self), game=game, round_number=round_number)
+        vars(copy).update(vars(self), game=game, round_number=round_number, **more)
         return copy
 
     def with_forfeits(self, forfeits: tuple[SeatForfeit, ...]) -> "Record":
@@ -67,10 +77,12 @@ class Record:
 
     @property
     def points(self) -> tuple[float, ...]:
-        """The share of the others that each seat finished ahead of, with a tie as half.
+        """The share of its opponents that each seat finished ahead of, with a tie as half.
 
         An offender finishes last, whatever its score.
         """
+        if self.teams:
+            return self._team_points()
         standing = list(self.scores)
         for forfeit in self.forfeits:
             standing[forfeit.seat] = -inf
@@ -79,6 +91,22 @@ class Record:
             (ascending.index(own) + (ascending.count(own) - 1) / 2) / others for own in standing
         )
 
+    def _team_points(self) -> tuple[float, ...]:
+        """Partners stand by their mean score. An offender does not take its partners with it."""
+        standing = [-inf] * len(self.players)
+        for team in self.teams:
+            sound = [seat for seat in team if not self.forfeit_of(seat)]
+            for seat in sound:
+                standing[seat] = fsum(self.scores[each] for each in sound) / len(sound)
+        points = []
+        for seat, own in enumerate(standing):
+            others = [s for n, s in enumerate(standing) if self.team_of(n) != self.team_of(seat)]
+            points.append(sum((own > other) + (own == other) / 2 for other in others) / len(others))
+        return tuple(points)
+
+    def team_of(self, seat: int) -> int | None:
+        return next((number for number, team in enumerate(self.teams) if seat in team), None)
+
     @property
     def result(self) -> float:
         """The first seat's points: with two seats, 1, 0.5 or 0."""
@@ -86,13 +114,23 @@ class Record:
 
     @property
     def winner(self) -> str | None:
-        """The player who is first alone."""
+        """The player who is first alone, or the first of the partners who are."""
         points = self.points
         return self.players[points.index(1)] if 1 in points else None
 
     def forfeit_of(self, seat: int) -> SeatForfeit | None:
         return next((forfeit for forfeit in self.forfeits if forfeit.seat == seat), None)
 
-    def is_stand_in(self, seat: int, ply: int) -> bool:
-        """Say whether a stand-in made the seat's move of this number, counted from 1."""
-        return any(forfeit.seat == seat and forfeit.ply < ply for forfeit in self.forfeits)
+    def in_place_of(self, seat: int, ply: int) -> str:
+        """Return "opening" or "stand-in" if the seat's player did not choose this move of the seat.
+
+        Moves are counted from 1.
+        """
+        if ply <= self.opening:
+            return "opening"
+        has_left = any(forfeit.seat == seat and forfeit.ply < ply for forfeit in self.forfeits)
+        return "stand-in" if has_left else ""
+
+    def chooser(self, seat: int, ply: int) -> str | None:
+        """Return the player who chose this move of the seat, if one did."""
+        return None if self.in_place_of(seat, ply) else self.players[seat]

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from arena.errors import ArenaError
 from arena.game import Game, State, Termination
 from arena.referee.record import Record, SeatForfeit
-from arena.text import describe_error
+from arena.text import describe_error, listed
 
 
 class Step(NamedTuple):
@@ -35,7 +35,7 @@ def steps(game: Game, record: Record) -> Iterator[Step]:
 
 def plies_of(game: Game, record: Record, seat: int) -> list[int]:
     """Number the moves that a seat's player was asked for, also one that it forfeited on."""
-    plies = [ply for ply, mover, _ in steps(game, record) if mover == seat]
+    plies = [ply for ply, mover, _ in steps(game, record) if mover == seat and ply > record.opening]
     if forfeit := record.forfeit_of(seat):
         return [*(ply for ply in plies if ply <= forfeit.ply), forfeit.ply + 1]
     return plies
@@ -57,7 +57,7 @@ def ending(record: Record) -> str:
     """Say in one line how a game ended."""
     if record.forfeits and record.forfeits[0].ply == len(record.moves) and record.winner:
         return f"{record.winner} wins by forfeit ({record.termination}): {record.detail}"
-    outcome = f"{record.winner} wins" if record.winner else "A draw"
+    outcome = who_wins(record) if record.winner else "A draw"
     if record.termination == Termination.MOVE_LIMIT:
         outcome += " at the move limit"
     order = sorted(zip(record.points, record.scores, record.players, strict=True), reverse=True)
@@ -66,6 +66,11 @@ def ending(record: Record) -> str:
     else:
         outcome += f": {', '.join(f'{name} {score:z.10g}' for _, score, name in order)}."
     return " ".join([outcome, *map(_stand_in_note, record.forfeits)])
+
+
+def who_wins(record: Record) -> str:
+    winners = [name for name, own in zip(record.players, record.points, strict=True) if own == 1]
+    return f"{listed(winners)} {'win' if len(winners) > 1 else 'wins'}"
 
 
 def _stand_in_note(forfeit: SeatForfeit) -> str:

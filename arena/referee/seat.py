@@ -1,6 +1,7 @@
 """What the referee needs of a player, and how a player forfeits."""
 
 from abc import abstractmethod
+from collections.abc import Sequence
 from enum import Enum, auto
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -68,6 +69,8 @@ class Seat(Protocol):
     """The processor time of each move in this game."""
     wall_seconds: float = 0.0
     """The wall time of those moves together."""
+    waited_seconds: float = 0.0
+    """How long those moves waited for a processor. It is set when the game is over."""
 
     @abstractmethod
     def begin(self, seed: int, seat: int = 0, bank: "TimeBank | None" = None) -> None:
@@ -75,6 +78,13 @@ class Seat(Protocol):
 
         A seat that keeps no clock ignores the bank.
         """
+
+    def catch_up(self, told: Sequence[Any]) -> None:
+        """Have the observer take in the news of the turns that the opening played for the seat.
+
+        A person's game has no opening, so that seat needs none of this.
+        """
+        return
 
     @abstractmethod
     def choose_move(self, news: Any) -> str: ...

@@ -1,6 +1,6 @@
 """The random player that finishes a game in place of one who has forfeited."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from random import Random
 from typing import Any
 
@@ -30,7 +30,11 @@ class StandIn(Seat):
     def begin(self, seed: int, seat: int = 0, bank: TimeBank | None = None) -> None:
         self._rng = Random(seed)
 
-    def catch_up(self, told: Iterable[Any]) -> None:
+    def catch_up(self, told: Sequence[Any]) -> None:
+        for news in told:
+            self._observer.observe(news)
+
+    def take_over(self, told: Iterable[Any]) -> None:
         """Observe all that the seat was told, up to the turn that the offender did not answer."""
         for news in told:
             self._unanswered_view = self._observer.observe(news)

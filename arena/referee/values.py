@@ -1,13 +1,16 @@
 """The values that a game hands over to be stored, checked and converted to plain ones."""
 
 import json
+from contextlib import suppress
 from decimal import Decimal
+from itertools import chain
 from math import isfinite
 from numbers import Integral, Real
+from operator import index
 from typing import Any
 
 from arena.game import Game, State, Termination
-from arena.referee.record import Record
+from arena.referee.record import Record, Teams
 
 _MAX_INTEGER = 2**63  # SQLite has no larger one.
 
@@ -30,6 +33,20 @@ def worst_score(game: Game) -> float | None:
     declared = optional_member(game, "worst_score")
     score = None if declared is None else _plain_score(declared)
     return score if score is not None and isfinite(score) else None
+
+
+def plain_teams(teams: Any, seats: int) -> Teams:
+    """Return the teams in one order, so that a record reads back from the store as it was."""
+    if not teams:
+        return ()
+    with suppress(TypeError):
+        plain = tuple(sorted(tuple(sorted(map(index, team))) for team in teams))
+        if len(plain) > 1 and all(plain) and sorted(chain(*plain)) == list(range(seats)):
+            return plain
+    raise ValueError(
+        f"teams must put each of the seats 0 to {seats - 1} in one of two or more teams, as in "
+        f"((0, 2), (1, 3)), not {teams!r}"
+    )
 
 
 def optional_member(game: Game, name: str) -> Any:

@@ -8,6 +8,7 @@ from rich.console import Console
 from rich.text import Text
 
 from arena.checks.player import Evidence, PlayerCheck
+from arena.checks.repeats import Repeating
 from arena.checks.same_moves import SameMoves
 from arena.checks.tournament import TournamentCheck
 from arena.checks.trial import Level
@@ -19,9 +20,11 @@ from arena.referee.conditions import Conditions
 from arena.referee.record import Record
 from arena.report import board
 from arena.report.terminal import line, paragraph, print_table
+from arena.results.caveats import IN_A_FILE, cure_for_repeats
 from arena.results.columns import Column
 from arena.storage.folders import display_path
-from arena.text import counted, listed, number_word, printable
+from arena.storage.run_spec import RunSpec
+from arena.text import counted, listed, number_word, one_line, printable
 
 _LABELS = {Level.OK: "ok", Level.WARNING: "warning", Level.FAILURE: "FAIL"}
 _STYLES = {Level.OK: "green", Level.WARNING: "yellow", Level.FAILURE: "bold red"}
@@ -107,10 +110,14 @@ def print_tournament_check(out: Console, check: TournamentCheck, strict: bool) -
             paragraph(out, f"{player.name} {finding.text}")
 
     _print_same_moves(out, check.same_moves)
+    if check.repeating:
+        _print_repeating(out, check.spec, check.repeating)
 
     if not check.estimate:
         if not check.mistakes.found:
-            paragraph(out, f"Fewer than {number_word(check.seats)} players can start.", "bold")
+            paragraph(
+                out, f"Fewer than {number_word(len(check.spec.seats))} players can start.", "bold"
+            )
         return
     games, seconds, workers, is_limit, tie_break_games = check.estimate
     duration = f"about {_duration(seconds)} with {counted(workers, 'worker')}"
@@ -142,6 +149,20 @@ def _print_same_moves(out: Console, groups: list[SameMoves]) -> None:
         out,
         "Every player had the same deals and the same rng. Shared starter code, or the same idea, "
         "can give the same moves too.\n",
+    )
+
+
+def _print_repeating(out: Console, spec: RunSpec, repeating: Repeating) -> None:
+    players, games, beginnings = repeating
+    paragraph(out, "Repeated games", "bold")
+    advice = "Their mean scores will be exact, so fewer games would do."
+    if spec.is_competitive:
+        advice = f"A repeat is no new evidence. {cure_for_repeats(spec, IN_A_FILE)}"
+    paragraph(
+        out,
+        f"This game has no chance, and {one_line(listed(players))} repeat their moves from game to "
+        f"game. Where they meet, as few as {beginnings:,} of the {games:,} games will differ. "
+        f"{advice}\n",
     )
 
 

@@ -118,6 +118,8 @@ def export(run: SavedRun, form: str, stream: TextIO, player: str | None = None) 
         if has_stand_ins(len(record.players), run.spec.rank_by):
             line["points"] = record.points
             line["forfeits"] = [forfeit._asdict() for forfeit in record.forfeits]
+        if record.opening:
+            line["opening"] = record.opening
         stream.write(_strict_json(line) + "\n")
 
 

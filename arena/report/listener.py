@@ -17,10 +17,11 @@ from rich.progress import (
 from rich.text import Text
 
 from arena.formats.duel import DuelFormat
+from arena.formats.matches import Result
 from arena.referee.record import Record
 from arena.report import files, terminal
 from arena.report.live_page import LivePage
-from arena.results import verdict
+from arena.results import duel_verdict
 from arena.results.summary import Summary
 from arena.runner.listener import Listener, OnGames
 from arena.storage.saved_run import SavedRun
@@ -105,11 +106,12 @@ class ReportListener(Listener):
 
     @contextmanager
     def _live_score(self, run: SavedRun, duel: DuelFormat) -> Iterator[OnGames]:
-        winners, live = run.winners(), Live(Text(), console=self._console, transient=True)
+        tally, live = duel.tally(run), Live(Text(), console=self._console, transient=True)
 
         def on_games(records: Sequence[Record]) -> None:
-            winners.update(record.winner for record in records)
-            score = "\n".join(verdict.scoreline(duel.test(winners)))
+            for record in records:
+                tally.add(Result.of(record))
+            score = "\n".join(duel_verdict.scoreline(duel.test_of(tally)))
             live.update(Text(score))
             if self._is_time_for_a_line():
                 self.inform(score)

@@ -69,7 +69,9 @@ def _frames(
         picture = state.picture(viewer)
         event = "Before the first move"
         if mover is not None:
-            who = game.seats[mover] + " (stand-in)" * record.is_stand_in(mover, ply)
+            who = game.seats[mover]
+            if substitute := record.in_place_of(mover, ply):
+                who += f" ({substitute})"
             event = f"Move {ply} of {len(record.moves)}, {who}: {picture.caption}"
         heading = f"{event}\n{board.scoreboard(game, record.players, state)}"
         frames.append(Frame(heading, picture, output[ply]))

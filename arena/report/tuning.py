@@ -3,6 +3,7 @@
 import re
 import shlex
 from collections.abc import Iterator
+from math import isfinite
 
 from rich.console import Console
 
@@ -11,6 +12,7 @@ from arena.players.naming import spelled_params
 from arena.report.duel import print_duel
 from arena.report.terminal import line, paragraph, print_table
 from arena.results import verdict
+from arena.results.caveats import cure_for_repeats
 from arena.results.columns import Column, numbers
 from arena.storage.folders import display_path
 from arena.text import counted, listed, one_line
@@ -83,6 +85,11 @@ def notes(tuned: Tuned) -> Iterator[str]:
         yield f"An opponent forfeited {counted(tuned.opponents_forfeits, 'game')}; see logs/."
     elif tuned.spec.rank_by == "wins" and not _LOPSIDED < best.mean < 1 - _LOPSIDED:
         yield "The games were too one-sided to tell much. Tune against a closer opponent."
+    if (distinct := best.repeats.distinct) < len(best.results) / 2:
+        yield (
+            f"Only {distinct:,} of the best setting's {len(best.results):,} games differ, so the "
+            f"search had little to go by. {cure_for_repeats(tuned.spec, '--openings 4')}"
+        )
     for name, values in search.space.items():
         if isinstance(values, Choices):
             tried = {repr(c.params[name]) for c in search.candidates}
@@ -97,10 +104,14 @@ def notes(tuned: Tuned) -> Iterator[str]:
 
 def _comparison(test: Comparison, rank_by: str) -> str:
     measure = "Their mean scores" if rank_by == "score" else "Their points a game"
+    margin = f"± {test.margin:.2g}, at 95%" if isfinite(test.margin) else "in too few games to tell"
+    differ = (
+        f", of which {test.distinct_games:,} differ" if test.distinct_games < test.games else ""
+    )
     return (
         "A duel does not tell who does better in this game, so each met the opponents in the same "
-        f"{counted(test.games, 'game')}. {measure} were {test.best:z.4g} and {test.defaults:z.4g}: "
-        f"a gain of {test.gain:+z.3g} ± {test.margin:.2g}, at 95%."
+        f"{counted(test.games, 'game')}{differ}. {measure} were {test.best:z.4g} and "
+        f"{test.defaults:z.4g}: a gain of {test.gain:+z.3g} {margin}."
     )
 
 
@@ -114,9 +125,11 @@ def conclusion(tuned: Tuned) -> str:
         chance = test.chance_better
     else:
         assert isinstance(test.run.spec.format, DuelFormat)
-        duel = test.run.spec.format.test(test.run.winners())
+        duel = test.run.spec.format.test(test.run)
         is_better, is_no_better = duel.verdict == "H1", duel.verdict == "H0"
         chance = duel.chance_stronger
+        if duel.only_repeats:
+            return f"{best} are not shown to be better than the defaults: too few games differ."
     if is_better:
         return f"{best} are better than the defaults."
     if chance < 1 - verdict.NEARLY_SURE:

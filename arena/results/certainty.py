@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from math import ceil, isinf, isnan, log10
 
+from arena.results.caveats import mostly_repeats
 from arena.results.summary import Summary
 from arena.text import counted, listed, number_word, one_line
 
@@ -19,15 +20,12 @@ def of_ranking(summary: Summary, games_a_meeting: float) -> str:
         return too_few
     is_complete = summary.run.is_complete
     settled, not_settled = ("settled", "not settled") if is_complete else ("clear so far", "open")
-    if all(lead.low == lead.high for lead in leads):
-        may_be_luck = games_a_meeting < _GAMES_TO_RULE_OUT_LUCK
-        unless = ", unless so few games agreed by luck" if may_be_luck else ""
-        return (
-            "No score varied between games of the same players, so the intervals have no width. "
-            f"The ranking is {settled}{unless}."
-        )
+    if exact := _exact(summary, games_a_meeting):
+        return exact
     if not (unclear := len(summary.close_calls)):
         every = "the lead" if len(leads) == 1 else "every lead over the next player"
+        if any(lead.is_exact_tie for lead in leads):
+            every = f"apart from those who always scored alike, {every}"
         return f"The ranking is {settled}: {every} is significant at 95%."
     reason = f"{_not_significant(unclear, len(leads))} at 95%"
     top = [lead.is_significant for lead in leads].index(False)
@@ -37,16 +35,35 @@ def of_ranking(summary: Summary, games_a_meeting: float) -> str:
     return f"{places} {settled}, but not the whole ranking: {reason}."
 
 
+def _exact(summary: Summary, games_a_meeting: float) -> str:
+    """Where no lead has any error, there is nothing to test, and so nothing is significant."""
+    if not all(lead.low == lead.high for lead in summary.leads.values()):
+        return ""
+    table = summary.contenders
+    if (table["mean_score_low"] < table["mean_score_high"]).any():
+        if all(lead.is_exact_tie for lead in summary.leads.values()):
+            return "The players scored alike in every game, so these games cannot separate them."
+        return "The scores varied, but the gaps between the players never did."
+    same = "No score varied between games of the same players in the same seats"
+    if summary.evidence.has_chance:
+        return f"{same}. But this game has chance, so a rare result may not have come up yet."
+    may_be_luck = games_a_meeting < _GAMES_TO_RULE_OUT_LUCK
+    unless = ", unless so few games agreed by luck" if may_be_luck else ""
+    return f"{same}. So the mean scores are exact for this field{unless}."
+
+
 def of_winner(summary: Summary) -> str:
     """For a format whose rules name a winner, say whether the games leave room for luck."""
-    if not summary.run.is_complete:
+    if not (summary.run.is_complete and summary.leads):
         return ""
     ((first, second), lead), *others = summary.leads.items()
     if isnan(lead.low):
         return _too_few_games(summary)
     if summary.run.spec.rank_by == "score":
         verb = "is" if lead.low > 0 else "is not"
-        sentence = f"In mean score, {first} {verb} significantly ahead of {second}, at 95%."
+        sentence = _exact(summary, summary.run.spec.format.games_per_pair) or (
+            f"In mean score, {first} {verb} significantly ahead of {second}, at 95%."
+        )
         return sentence + bool(others) * (
             " Each mean score and its interval are against that player's own opponents, so a round "
             "robin may give another order."
@@ -67,7 +84,7 @@ def of_winner(summary: Summary) -> str:
 
 def _too_few_games(summary: Summary) -> str:
     by_score = summary.run.spec.rank_by == "score"
-    if not (unknown := summary.standings["mean_score_low" if by_score else "elo"].isna()).any():
+    if not (unknown := summary.contenders["mean_score_low" if by_score else "elo"].isna()).any():
         return ""
     players = "the players" if unknown.all() else "all the players"
     return f"There are too few games to {'compare' if by_score else 'rate'} {players}."
@@ -86,12 +103,13 @@ def _not_significant(some: int, total: int) -> str:
 def games_needed(summary: Summary, games_a_meeting: float) -> list[str]:
     """Say which neighbors need more games, and about how many."""
     spec = summary.run.spec
-    if _too_few_games(summary):
+    if _too_few_games(summary) or mostly_repeats(summary):
         return []
     if spec.rank_by == "score" and summary.mean_scores.has_single_games:
+        once = "for only one pair of games" if spec.conditions.paired else "only once"
         return [
-            "Some players met only once, so the intervals also count the differences between "
-            "opponents, and are too wide. Two games of each meeting would narrow them."
+            f"Some players met {once}, so the intervals also count the differences between "
+            "opponents, and are too wide. A longer meeting would narrow them."
         ]
     seats = len(spec.seats)
     meeting = "a pair" if seats == 2 else f"for each set of {number_word(seats)}"

@@ -59,13 +59,14 @@ def combine(runs: Iterable[str | os.PathLike[str] | Results]) -> Results:
         raise InputError("Runs that are combined cannot be combined again. List them all at once.")
     saved = [SavedRun(results.folder) for results in given]
     combined = CombinedResults(saved)
-    limits = saved[0].spec.conditions.limits
-    if other := next((run for run in saved if run.spec.conditions.limits != limits), None):
-        warnings.warn(
-            f"{saved[0].folder} and {other.folder} have different [limits]. A player whose "
-            "strength depends on its time is still rated as one.",
-            stacklevel=2,
-        )
+    for key, label in (("limits", "[limits]"), ("openings", "openings")):
+        first = getattr(saved[0].spec.conditions, key)
+        if other := next((r for r in saved if getattr(r.spec.conditions, key) != first), None):
+            warnings.warn(
+                f"{saved[0].folder} and {other.folder} have different {label}. A player whose "
+                "strength depends on them is still rated as one.",
+                stacklevel=2,
+            )
     return combined
 
 
@@ -119,7 +120,9 @@ class CombinedResults(Results):
                     seen.add(digest)
                     self._run_of_game.append(index)
                     self._number_in_run.append(record.game)
-                    yield replace(record, players=players, game=len(seen), time_left=())
+                    # Each run counts its pairs from 1.
+                    pair = record.pair and record.pair * len(self._runs) + index
+                    yield replace(record, players=players, game=len(seen), time_left=(), pair=pair)
 
     @property
     def is_complete(self) -> bool:
@@ -165,6 +168,13 @@ def _require_same_game(first: SavedRun, other: SavedRun) -> None:
         {"the game": run.spec.conditions.game, "the seat count": len(run.spec.seats)}
         for run in (first, other)
     )
+    hashes = {run.spec.conditions.game_hash for run in (first, other)} - {""}
+    if one == two and len(hashes) > 1:
+        raise InputError(
+            f"{first.folder} and {other.folder} cannot be combined: the game's code changed "
+            "between them, so its rules may have too. If they did not, join the two frames of "
+            "games with pandas.concat, and rate that with arena.ratings."
+        )
     if one == two and first.spec.conditions.rules != other.spec.conditions.rules:
         # With the game's defaults, since a rule may be newer than one of the runs.
         one, two = dict(first.game.rules), dict(other.game.rules)

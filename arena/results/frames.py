@@ -84,8 +84,12 @@ class Results:
 
     @cached_property
     def games(self) -> pd.DataFrame:
-        """A row for each game."""
-        return typed_frame(self._run, self._run.game_rows(), self._run.game_columns)
+        """A row for each game. With repeats or pairs, `evidence` is what each counts for."""
+        table = typed_frame(self._run, self._run.game_rows(), self._run.game_columns)
+        if evidence := self._summary.evidence:
+            lineups = (table[f"player_{n + 1}"] for n in range(len(self._run.spec.seats)))
+            table["evidence"] = list(map(evidence.weight, zip(*lineups, strict=True)))
+        return table
 
     @cached_property
     def player_games(self) -> pd.DataFrame:

@@ -21,10 +21,9 @@ def move_columns(game: Game) -> dict[str, str]:
 
 
 def move_rows(game: Game, records: Iterable[Record]) -> Iterator[tuple[Any, ...]]:
-    """A stand-in's moves have no player."""
+    """The moves of an opening and of a stand-in have no player."""
     for record in records:
         for ply, mover, state in replay.steps(game, record):
             if mover is not None:
-                player = None if record.is_stand_in(mover, ply) else record.players[mover]
                 values = *plain_scores(state, len(record.players)), *state.move_details()
-                yield record.game, ply, player, record.moves[ply - 1], *values
+                yield record.game, ply, record.chooser(mover, ply), record.moves[ply - 1], *values

@@ -98,10 +98,12 @@ def notes(summary: Summary, layout: Layout) -> list[str]:
 def seat_columns(summary: Summary) -> list[Column]:
     """Return the outcomes, and then how often each came about."""
     table, seats = summary.seats, summary.run.spec.seats
-    total = pd.Series(table["games"].sum(), table.index)
+    total = pd.Series(summary.run.count, table.index)
+    outcomes = [*range(len(seats)), None]
+    worth = [summary.evidence.behind_seat_share(seat, summary.run.count) for seat in outcomes]
     return [
         Column("Outcome", [*(f"{seat} won" for seat in seats), "draw"], is_text=True),
         numbers("Games", table["games"]),
         numbers("Share", table["share"], ".2%"),
-        _share_intervals(*wilson(table["games"], total)),
+        _share_intervals(*wilson(table["games"], total, worth)),
     ]

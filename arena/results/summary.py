@@ -1,26 +1,22 @@
 """The tables that sum a run up, computed once for the reports and `Results` alike."""
 
-from collections.abc import Iterable, Iterator
 from functools import cached_property
-from itertools import islice, pairwise
-from typing import Any
+from itertools import pairwise
 
-import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from arena.analysis import standings
-from arena.analysis.bradley_terry import Array, Finishes, Fit
 from arena.analysis.circles import clear_wins, separate_circles
+from arena.analysis.evidence import Evidence
 from arena.analysis.leads import Lead, rating_leads
-from arena.analysis.mean_scores import Lineups, MeanScores, mean_scores
+from arena.analysis.mean_scores import MeanScores
 from arena.formats.base import Ranking
 from arena.formats.matches import Match
-from arena.results.typed_frames import typed_frame
+from arena.referee.stand_in import has_stand_ins
+from arena.results.estimates import Estimates
 from arena.storage.saved_run import SavedRun
 from arena.text import counted
 
-_GAMES_AT_A_TIME = 10_000
 _MAX_CIRCLES = 3
 
 
@@ -30,10 +26,11 @@ def planned_games(run: SavedRun) -> str:
 
 
 class Summary:
-    """A saved run with its summary frames. They come from SQL totals, so memory stays flat."""
+    """A saved run with its summary frames."""
 
     def __init__(self, run: SavedRun) -> None:
         self.run = run
+        self._all = Estimates(run)
 
     @cached_property
     def standings(self) -> pd.DataFrame:
@@ -41,15 +38,51 @@ class Summary:
 
     @cached_property
     def _ranked(self) -> pd.DataFrame:
-        ranking, totals = self.ranking, (self._seat_totals, self._pair_totals)
-        table = standings.standings(
-            *totals, self._model, self.mean_scores, ranking.bye_points, self.anchor
-        )
+        ranking, last = self.ranking, self.always_forfeiting
+        table = deciding = self._all.table(ranking.bye_points)
+        if self.sets_games_aside:
+            others = self._without_forfeiting.table(ranking.bye_points)
+            is_last = table["player"].isin(list(last))
+            deciding = pd.concat([others[~is_last], table[is_last]]).sort_index()
+            if self._shown is not self._all:  # A rating from other games would not compare.
+                table = deciding
+                table.loc[is_last, ["elo", "elo_low", "elo_high"]] = float("nan")
         rank_by = self.run.spec.rank_by
-        if ranking.by_rating and rank_by == "wins" and self._model:
-            rank_by = "rating"
-        merit = ranking.merit or standings.usual_merit(table, rank_by, ranking.forfeits_break_ties)
-        return standings.with_places(table, merit, ranking.unplaced)
+        if ranking.by_rating and rank_by == "wins" and self._shown.model:
+            rank_by, deciding = "rating", table
+        merit = ranking.merit or standings.usual_merit(deciding, rank_by)
+        forfeits = dict(zip(deciding["player"], deciding["forfeits"], strict=True))
+        return standings.with_places(table, merit, forfeits, last, ranking.unplaced)
+
+    @cached_property
+    def always_forfeiting(self) -> set[str]:
+        """The players who forfeited every game, unless some other player has met only them."""
+        totals = self._all.seat_totals
+        if not (totals["forfeits"].any() and (players := self._forfeiting)):
+            return set()
+        others = set(totals["player"]) - players
+        have_games = set(self._without_forfeiting.seat_totals["player"])
+        return players if others and others == have_games else set()
+
+    @property
+    def sets_games_aside(self) -> bool:
+        """Whether the others are placed without their games against those who always forfeit."""
+        return bool(self.always_forfeiting) and self.ranking.merit is None
+
+    @cached_property
+    def _forfeiting(self) -> set[str]:
+        return self.run.always_forfeiting()
+
+    @cached_property
+    def _without_forfeiting(self) -> Estimates:
+        return Estimates(self.run.without(self._forfeiting))
+
+    @property
+    def _shown(self) -> Estimates:
+        """A win by forfeit is the same for all, but what a stand-in gives away is not."""
+        spec = self.run.spec
+        is_skewed = self.sets_games_aside and has_stand_ins(len(spec.seats), spec.rank_by)
+        return self._without_forfeiting if is_skewed else self._all
 
     @cached_property
     def ranking(self) -> Ranking:
@@ -61,64 +94,87 @@ class Summary:
 
     @cached_property
     def pairs(self) -> pd.DataFrame:
-        return standings.pairs(self._pair_totals, self.run.spec.names)
+        return standings.pairs(self._all.pair_totals, self.run.spec.names)
 
     @cached_property
     def met_pairs(self) -> pd.DataFrame:
         """The rows of `pairs` that have games. In a large field they may be far fewer."""
-        return standings.pairs(self._pair_totals)
+        return standings.pairs(self._all.pair_totals)
 
     @cached_property
     def seats(self) -> pd.DataFrame:
-        return standings.seats(self._seat_totals, self.run.spec.seats)
+        return standings.seats(self._all.seat_totals, self.run.spec.seats, self.run.draws())
 
     @cached_property
     def timing(self) -> pd.DataFrame:
-        return standings.timing(self._seat_totals, self.run.spec.names)
+        return standings.timing(self._all.seat_totals, self.run.spec.names)
+
+    def games_of(self, player: str) -> int:
+        """Count all of a player's games, also any that its row of the standings leaves out."""
+        return self._games[player]
+
+    @cached_property
+    def _games(self) -> dict[str, int]:
+        games = self._all.seat_totals.groupby("player", observed=False)["games"].sum()
+        return dict(zip(games.index, games.tolist(), strict=True))
+
+    @cached_property
+    def contenders(self) -> pd.DataFrame:
+        """The rows of the standings whose order the games decide."""
+        placed = self._ranked.dropna(subset="place")
+        return placed[~placed["player"].isin(list(self.always_forfeiting))]
 
     @cached_property
     def leads(self) -> dict[tuple[str, str], Lead]:
-        """For each two neighbors among those with a place, from the top down, the first's lead."""
-        placed = self._ranked.dropna(subset="place")["player"].tolist()
-        neighbors = list(pairwise(placed))
+        """For each two neighbors among the contenders, from the top down, the first's lead."""
+        names, model = self.contenders["player"].tolist(), self._shown.model
+        neighbors = list(pairwise(names))
         if self.run.spec.rank_by == "score":
             return {pair: self.mean_scores.lead(*pair) for pair in neighbors}
-        if not self._model:
+        if not model:
             return dict.fromkeys(neighbors, Lead())
-        return dict(zip(neighbors, rating_leads(self._model, placed), strict=True))
+        return dict(zip(neighbors, rating_leads(model, names), strict=True))
 
     @cached_property
     def close_calls(self) -> dict[tuple[str, str], Lead]:
-        """The leads that are not significant."""
-        return {pair: lead for pair, lead in self.leads.items() if not lead.is_significant}
+        """The leads that more games could confirm or reverse."""
+        return {
+            pair: lead
+            for pair, lead in self.leads.items()
+            if not (lead.is_significant or lead.is_exact_tie)
+        }
+
+    @property
+    def evidence(self) -> Evidence:
+        return self._all.evidence
+
+    @property
+    def repeats(self) -> tuple[int, int]:
+        """How many games are repeats, and of how many. One who always forfeits has no part."""
+        source = self._without_forfeiting if self.always_forfeiting else self._all
+        games = source.seat_totals["games"].sum() // len(self.run.spec.seats)
+        return source.evidence.repeated_games, int(games)
+
+    @property
+    def mean_scores(self) -> MeanScores:
+        return self._shown.mean_scores
 
     @property
     def anchor(self) -> str | None:
-        """The player at 0 Elo. Until the run's anchor has a rating, zero is the field's mean."""
-        anchor = self.run.spec.anchor
-        return anchor if self._model and anchor in self._model.names else None
+        return self._shown.anchor
 
     @cached_property
     def rating_bounds(self) -> set[str]:
         """The players whose rating is only a bound."""
-        return set(self._model.bounds(self.anchor)) if self._model else set()
+        model = self._shown.model
+        return set(model.bounds(self.anchor)) if model else set()
 
     @cached_property
     def circles(self) -> list[list[str]]:
         """The highest few groups in which each player clearly beats the next, all the way round."""
-        ranking, totals = self._ranked["player"].tolist(), self._pair_totals
+        ranking, totals = self._ranked["player"].tolist(), self._shown.weighted_totals
         beats = clear_wins(standings.matrix(totals, ranking, totals["wins"]))
         return [[ranking[n] for n in circle] for circle in separate_circles(beats, _MAX_CIRCLES)]
-
-    @cached_property
-    def mean_scores(self) -> MeanScores:
-        seats = len(self.run.spec.seats)
-        players, sums = self._as_arrays(
-            self.run.lineup_totals(), self.run.spec.names, 1 + seats + seats**2
-        )
-        games, scores, products = sums[:, 0], sums[:, 1 : 1 + seats], sums[:, 1 + seats :]
-        lineups = Lineups(players, games, scores, products.reshape(-1, seats, seats))
-        return mean_scores(self.run.spec.names, lineups)
 
     @property
     def title(self) -> str:
@@ -127,33 +183,3 @@ class Summary:
         if not run.is_complete:
             games = f"incomplete, {run.count:,} of {planned_games(run)} games"
         return f"{run.spec.name}: {len(run.spec.names)} players, {games}"
-
-    @cached_property
-    def _model(self) -> Fit | None:
-        model = standings.rating_model(self._pair_totals, self.run.spec.names)
-        if model and len(self.run.spec.seats) > 2:
-            return model.clustered(self._finishes(model.names))
-        return model
-
-    def _finishes(self, names: list[str]) -> Iterator[Finishes]:
-        rows = self.run.finishes()
-        while some := list(islice(rows, _GAMES_AT_A_TIME)):
-            yield Finishes(*self._as_arrays(some, names, len(self.run.spec.seats)))
-
-    def _as_arrays(
-        self, rows: Iterable[tuple[Any, ...]], names: list[str], numbers: int
-    ) -> tuple[NDArray[np.intp], Array]:
-        """Split rows of a name for each seat and then some numbers. A name becomes its index."""
-        seats = len(self.run.spec.seats)
-        index = {name: place for place, name in enumerate(names)}
-        coded = ((*map(index.get, row[:seats]), *row[seats:]) for row in rows)
-        table: Any = np.fromiter(coded, np.dtype((float, seats + numbers)))
-        return table[:, :seats].astype(np.intp), table[:, seats:]
-
-    @cached_property
-    def _seat_totals(self) -> pd.DataFrame:
-        return typed_frame(self.run, self.run.seat_totals(), standings.SEAT_TOTALS)
-
-    @cached_property
-    def _pair_totals(self) -> pd.DataFrame:
-        return typed_frame(self.run, self.run.pair_totals(), standings.PAIR_TOTALS)

@@ -12,7 +12,7 @@ from arena.referee.record import Record
 class SeenMove(NamedTuple):
     ply: int
     player: str | None
-    """`None` for a stand-in."""
+    """`None` in the opening, and for a stand-in."""
     view: Any
     move: Any
     """One of `view.legal_moves`."""
@@ -26,6 +26,4 @@ def seen_moves(game: Game, record: Record) -> Iterator[SeenMove]:
         view = observer.observe(state.news_for(seat))
         # A game may record a move in another spelling than its observer's.
         move = next((m for m in view.legal_moves if observer.spell(m) == spelled), spelled)
-        yield SeenMove(
-            ply, None if record.is_stand_in(seat, ply) else record.players[seat], view, move
-        )
+        yield SeenMove(ply, record.chooser(seat, ply), view, move)

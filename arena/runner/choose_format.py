@@ -2,12 +2,14 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
+from math import factorial
 from pathlib import Path
 
 from arena.config.settings import Settings
 from arena.errors import InputError, error_prefix
 from arena.formats import TOURNAMENT_FORMATS
-from arena.formats.base import Format
+from arena.formats.base import Format, Warn
 from arena.formats.blocks import shuffled
 from arena.players.player import Player
 from arena.results.summary import Summary
@@ -44,6 +46,20 @@ def chosen_format(
     }
     games_per_pair = settings.games_per_pair or kind.default_games_per_pair
     return kind.from_json(data, games_per_pair=games_per_pair, seats=seats, rank_by=rank_by)
+
+
+def with_fair_partners(kind: Format, may_change: bool, warn: Warn) -> Format:
+    """Partners change every few rounds, and only all seat orders together pair everyone alike."""
+    games, cycle = kind.games_per_pair, factorial(kind.seats)
+    if kind.seats < 4 or games % cycle == 0:
+        return kind
+    if may_change and games > cycle:
+        return replace(kind, games_per_pair=games - games % cycle)
+    warn(
+        f"With games_per_pair = {games}, the players do not get each partner equally often. "
+        f"With {games - games % cycle + cycle}, they would."
+    )
+    return kind
 
 
 def _in_file_order(players: Sequence[Player], seed: str) -> list[str]:

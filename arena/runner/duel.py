@@ -16,6 +16,7 @@ from arena.plugins.games import find_game
 from arena.results.summary import Summary
 from arena.runner.listener import Listener
 from arena.runner.match import prepare_match
+from arena.runner.paired_games import require_whole_pairs
 from arena.runner.resume import changes
 from arena.runner.run import play_run
 from arena.storage import folders, store
@@ -24,6 +25,7 @@ from arena.storage.saved_run import SavedRun
 from arena.text import counted
 
 _DEFAULT_MAX_GAMES = 20_000
+_GAMES_WITH_NO_TEST = 200
 
 
 def run_duel(
@@ -62,13 +64,18 @@ def run_duel(
             old.folder if old else folder,
             previous=old,
             on_cluster=bool(scheduler),
-            games_per_pair=kind.games_per_pair,
+            games_per_pair=limit + limit % 2,
             **options,
         )
+        require_whole_pairs(spec.conditions, "--max-games", limit)
+        if not (spec.is_competitive or old or max_games):
+            kind = replace(kind, games_per_pair=_GAMES_WITH_NO_TEST)
         spec = as_duel(spec, kind)
         resumed = _with_new_limit(old, spec) if old else None
         if resumed and resumed.is_complete:
-            listener.inform("The duel is decided or at its --max-games, so no more is played.")
+            listener.inform(
+                "The duel is decided, only repeats, or is at its --max-games, so no more is played."
+            )
         advice = partial(how_to_resume, spec, scheduler=scheduler)
         return play_run(
             spec, listener, advice=advice, out=folder, resume=resumed, scheduler=scheduler
@@ -78,7 +85,16 @@ def run_duel(
 def as_duel(spec: RunSpec, kind: DuelFormat) -> RunSpec:
     """Return the spec of a duel between the first two players."""
     names = spec.players[0].name, spec.players[1].name
-    return replace(spec, format=replace(kind, players=names, seats=len(spec.seats)))
+    kind = replace(
+        kind,
+        players=names,
+        seats=len(spec.seats),
+        rank_by=spec.rank_by,
+        paired=spec.conditions.paired,
+        zero_sum=spec.zero_sum,
+        has_old_rules=False,
+    )
+    return replace(spec, format=kind)
 
 
 def how_to_resume(
@@ -121,6 +137,8 @@ def _stored_settings(run: SavedRun) -> Settings:
         limits=conditions.limits,
         isolation=conditions.isolation,
         rank_by=run.spec.rank_by,
+        openings=conditions.openings,
+        paired=conditions.paired or None,
         players=tuple(player.spec for player in run.spec.players),
     )
 
@@ -128,13 +146,15 @@ def _stored_settings(run: SavedRun) -> Settings:
 def _with_new_limit(old: SavedRun, new: RunSpec) -> SavedRun:
     """Refuse any other change, which would bias the test, and store the new `max_games`."""
     limit = new.format.games_per_pair
-    spec = replace(old.spec, format=replace(old.spec.format, games_per_pair=limit))
+    assert isinstance(old.spec.format, DuelFormat)
+    kind = replace(old.spec.format, games_per_pair=limit, zero_sum=new.zero_sum)
+    spec = replace(old.spec, format=kind)
     if found := changes(spec, new):
         raise InputError(f"{old.folder} cannot be resumed: {'; '.join(found)}. Start a new duel.")
     if limit < old.count:
         played = counted(old.count, "game")
         raise InputError(f"--max-games {limit} is less than the {played} in {old.folder}.")
-    if limit != old.spec.format.games_per_pair:
+    if new.format != old.spec.format:  # A duel in an earlier store goes on by the present test.
         with store.writing(old.folder) as writer:
-            writer.set_spec(spec)
+            writer.set_spec(replace(spec, format=new.format, zero_sum=new.zero_sum))
     return SavedRun(old.folder)

@@ -39,13 +39,15 @@ def prepare_match(
     """Return a spec with these players in this order. The last one fills any seats that are left.
 
     A player is a PLAYER's text, a class, an instance, or one that `previous` has stored.
-    Of `config`, it takes the game, the rules, the limits, the isolation and the players'
-    `files`. It must not take the seed, or a practice match would show the tournament's deals.
+    Of `config`, it takes the game, the rules, the limits, the openings, the isolation and the
+    players' `files`. It must not take the seed, or a practice match would show the tournament's
+    deals.
     """
     game_name = options.pop("game", None)
     tournament = config if isinstance(config, Settings) else read_settings(config or {}, game_name)
     settings = replace(tournament, name=name, home=Path.cwd(), seed=None)
     settings = replace(settings, format=RoundRobin.name, format_options={}, anchor=None)
+    settings = replace(settings, games_per_pair=None)
     settings = replace(settings, **checked_options(**options))
     game, hidden = find_game(settings.game, settings.rules), hidden_paths(settings, out)
     entered = [_entered(player, tournament, game, hidden, previous) for player in players]

@@ -15,6 +15,7 @@ from arena.config.settings import MAX_GAMES, Settings
 from arena.errors import InputError, Mistakes, error_prefix
 from arena.formats.base import Format
 from arena.players import builds
+from arena.players.game_code import game_hash
 from arena.players.in_process_imports import check_one_process
 from arena.players.player import MAX_PLAYERS, Player
 from arena.players.resolve import resolve_all
@@ -24,8 +25,9 @@ from arena.plugins.games import DEFAULT_GAME, find_game, game_errors, is_built_i
 from arena.referee.conditions import SHORT_SEED, Conditions
 from arena.referee.values import optional_member, to_json
 from arena.runner import isolation_checks
-from arena.runner.choose_format import chosen_format, open_seeding
+from arena.runner.choose_format import chosen_format, open_seeding, with_fair_partners
 from arena.runner.listener import Listener
+from arena.runner.paired_games import require_whole_pairs, with_pairs
 from arena.sandbox.cgroup import usable_cores
 from arena.seats import isolation
 from arena.storage import folders
@@ -72,11 +74,17 @@ def prepare_run(
     _warn_of_like_names(players, listener)
     rank_by = settings.rank_by or optional_member(game, "rank_by")
     seed = settings.seed or (previous.spec.conditions.seed if previous else secrets.token_hex(16))
+    conditions = Conditions(settings.game, settings.rules, settings.limits, level, seed)
     with error_prefix(settings.place):
+        conditions = with_pairs(conditions, settings, game)
         _check_players(players, len(game.seats), settings.game)
         _check_anchor(settings.anchor, players)
         seeding = open_seeding(settings)
         run_format = chosen_format(settings, players, seeding, len(game.seats), rank_by, seed)
+        if optional_member(game, "teams"):
+            is_set = settings.games_per_pair or (previous and previous.spec.format.has_old_rules)
+            run_format = with_fair_partners(run_format, not is_set, listener.warn)
+        require_whole_pairs(conditions, "games_per_pair", run_format.games_per_pair)
         games = _checked_games(players, run_format)
         if level == "sandbox":
             hidden = [*hidden_paths(settings, out), *_submissions(settings)]
@@ -101,11 +109,12 @@ def prepare_run(
     earlier = previous or seeding
     return RunSpec(
         name=settings.name,
-        conditions=Conditions(settings.game, settings.rules, settings.limits, level, seed, phase),
+        conditions=replace(conditions, phase=phase, game_hash=game_hash(settings.game, game)),
         players=tuple(players),
         format=run_format,
         seats=tuple(game.seats),
         rank_by=rank_by,
+        zero_sum=bool(optional_member(game, "zero_sum")),
         anchor=settings.anchor,
         workers=min(settings.workers or usable_cores(), max(games, 1)),
         home=str(settings.home),

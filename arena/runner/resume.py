@@ -8,14 +8,15 @@ from math import inf
 from typing import Any
 
 from arena.errors import ArenaError, InputError
+from arena.players.snapshot import json_hash
 from arena.plugins.games import offered_game, providers
-from arena.referee.conditions import Conditions
+from arena.referee.conditions import Book, Conditions
 from arena.referee.values import to_json
 from arena.runner import dispatch
 from arena.storage.folders import as_argument
 from arena.storage.run_spec import RunSpec
 from arena.storage.saved_run import SavedRun
-from arena.text import one_line
+from arena.text import counted, one_line
 from arena.workers.pool import WorkerPool
 
 
@@ -50,23 +51,33 @@ def changed_conditions(old: RunSpec, new: RunSpec) -> Iterator[str]:
         yield "the seed has changed"  # It may be a secret.
     if old.conditions.phase != new.conditions.phase:
         yield "a run gets new deals when it is seeded from another"
-    # Arena's own games keep their rules from release to release, and a plugin's may not.
+    # An earlier store has no hash, so there a plugin's version is all that can be compared.
+    is_same_game = old.conditions.game == new.conditions.game
+    if is_same_game and old.conditions.game_hash not in ("", new.conditions.game_hash):
+        yield "the game's code has changed"
     package = dict(providers()).get(new.conditions.game)
     if package and package.name != "frog-arena":
         was = old.versions.get(package.name, package.version)
         if was != package.version:
             yield f"the game's package {package.name} changed from {was} to {package.version}"
     before = old.conditions
-    if before.game == new.conditions.game:  # A rule that is new since then had its default.
+    if is_same_game:  # A rule that is new since then had its default.
         before = replace(before, rules={**offered_game(before.game).rules, **before.rules})
     yield from _changed_keys(_conditions_by_key(before), _conditions_by_key(new.conditions))
 
 
 def _conditions_by_key(conditions: Conditions) -> dict[str, Any]:
     """Return all but the seed, under the keys of a tournament file and as a store keeps them."""
-    named = {"game": conditions.game, "isolation": conditions.isolation}
+    named: dict[str, Any] = {"game": conditions.game, "isolation": conditions.isolation}
+    named |= {"openings": _shown(conditions.openings), "paired": to_json(conditions.paired)}
     limits = {k: "not set" if v in (None, inf) else v for k, v in asdict(conditions.limits).items()}
     return {**named, **limits, **json.loads(to_json(conditions.rules))}
+
+
+def _shown(openings: int | Book) -> int | str:
+    if isinstance(openings, int):
+        return openings
+    return f"a book of {counted(len(openings), 'line')} ({json_hash(openings)[:8]})"
 
 
 def _changed_keys(before: Mapping[str, Any], now: Mapping[str, Any]) -> Iterator[str]:
@@ -85,6 +96,7 @@ def _changed_schedule(old: RunSpec, new: RunSpec) -> Iterator[str]:
     if before == now and not players:  # The format's own settings depend on these.
         before = old.format.to_json()
         now = new.format.for_field(old.names, len(old.players), warn=lambda _: None).to_json()
+    now.pop("paired", None)  # It is among the conditions.
     yield from _changed_keys(before, now)
     yield from _changed_keys(
         *({"rank_by": spec.rank_by, "anchor": spec.anchor or "not set"} for spec in (old, new))

@@ -5,8 +5,10 @@ from dataclasses import replace
 from itertools import islice
 
 from arena.formats.blocks import Pairing
+from arena.plugins.games import find_game, is_built_in
 from arena.referee.record import Record
 from arena.referee.stand_in import has_stand_ins
+from arena.referee.values import optional_member, plain_teams
 from arena.runner import interrupts
 from arena.runner.listener import Listener
 from arena.runner.recording import Recorder
@@ -30,6 +32,11 @@ class Reuse:
         self._forfeits_differ = len(stand_ins) > 1
         self._copied = 0
         self._changes = list(changed_conditions(old.spec, new))
+        if not (self._changes or old.spec.conditions.game_hash or is_built_in(new.conditions.game)):
+            self._changes.append("it has no hash of the game's code, which may have changed")
+        # Store formats 1 and 2 kept no teams, and scored partners as a draw.
+        game = find_game(new.conditions.game, new.conditions.rules)
+        self._teams = plain_teams(optional_member(game, "teams"), len(new.seats))
         if self._changes:
             listener.warn(
                 f'No games can be reused from "{old.folder}": {"; ".join(self._changes)}.'
@@ -56,7 +63,11 @@ class Reuse:
         copied, players = 0, set[str]()
         while games := list(islice(wanted, _BATCH)):
             records = self._old.records_among(games)
-            valid = [replace(record, game=n) for record in records if (n := new_number(record))]
+            valid = [
+                replace(record, game=n, teams=record.teams or self._teams)
+                for record in records
+                if (n := new_number(record))
+            ]
             copied += len(self._recorder.store.add(valid))
             players.update(*(record.players for record in valid))
             interrupts.check()

@@ -14,6 +14,7 @@ from arena.sandbox import syscalls
 from arena.sandbox.limits import Usage
 
 _OWN_DESCRIPTORS = 6  # The standard streams, two pipes, and its /proc/self/maps.
+_SHORTEST_WAIT = 0.001  # A quick game is not slowed by reading the kernel's count.
 
 
 class ProcessStatus(NamedTuple):
@@ -37,12 +38,30 @@ class Meter(Protocol):
         """Say whether a thread is running or waiting for a processor or a disk, if known."""
 
 
-def own_queue_seconds() -> float:
-    """Return how long this thread has waited for a processor, or 0 where that is not known."""
+def queue_seconds(thread: int | str = "thread-self") -> float:
+    """Return how long a thread has waited for a processor, or 0 where that is not known."""
     try:
-        return int(Path("/proc/thread-self/schedstat").read_bytes().split()[1]) / 1e9
+        return int(Path(f"/proc/{thread}/schedstat").read_bytes().split()[1]) / 1e9
     except OSError:
         return 0.0
+
+
+class QueueTime:
+    """Tells how much of the time in which a thread did not run was a wait for a processor."""
+
+    def __init__(self, thread: int | str = "thread-self") -> None:
+        self._thread = thread
+        self._before = queue_seconds(thread)
+
+    def waited(self, not_running: float, seen_waiting: float = 0.0) -> float:
+        """Call it after each game, with the time in which that game's moves did not run.
+
+        The kernel's count lacks the other threads and a cgroup's throttling, which sampling sees.
+        """
+        if not_running < _SHORTEST_WAIT:
+            return 0.0
+        before, self._before = self._before, queue_seconds(self._thread)
+        return min(not_running, max(self._before - before, seen_waiting))
 
 
 def process_group(leader: int) -> Iterator[int]:

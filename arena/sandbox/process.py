@@ -19,7 +19,7 @@ from arena.referee.seat import Cause, Forfeit
 from arena.sandbox import interpreter, scratch
 from arena.sandbox.affinity import move_to_core
 from arena.sandbox.limits import MB, SCRATCH_MB, Usage
-from arena.sandbox.meter import meter_for
+from arena.sandbox.meter import QueueTime, meter_for
 from arena.sandbox.output import OutputBuffer
 from arena.sandbox.syscalls import SYSTEM_SIGNALS
 from arena.sandbox.wall_clock import TICK_MS, ChargingWallClock, WallClock, wall_seconds
@@ -70,6 +70,8 @@ class MeteredProcess:
         self.total_spent = 0.0
         self.wall_seconds = 0.0
         """The wall clock's reading for the last answer."""
+        self.excused_seconds = 0.0
+        """The time that the wall clock has left out, in all answers since this was reset."""
         self.idle_seconds = 0.0
         """How long the process has slept or blocked, in all answers since this was reset."""
         self.leftovers = Usage()
@@ -108,6 +110,7 @@ class MeteredProcess:
         self._only_a_reply = [(self._replies, select.POLLIN)]
         self._meter = meter_for(self._child.pid)
         self._cpu_seconds = self._meter.seconds
+        self.queue = QueueTime(self._child.pid)
 
     def is_alive(self) -> bool:
         """Say whether the process is running. One that has ended by itself is closed."""
@@ -205,6 +208,7 @@ class MeteredProcess:
         tick = wall.tick()
         self.idle_seconds += tick.idle
         self._asked_at += tick.excused
+        self.excused_seconds += tick.excused
         if spent + wall.charged_idle > limit:
             raise Forfeit.overtime(limit)
         if wall.seconds > wall_seconds(limit):

@@ -1,6 +1,7 @@
 """Isolation `process` and `sandbox`: a Python strategy runs in a child process."""
 
 import pickle
+from collections.abc import Sequence
 from typing import Any
 
 from arena.host import protocol
@@ -17,6 +18,7 @@ class ChildSeat(ProcessSeat[MeteredProcess]):
     def __init__(self, config: HostConfig, sandboxed: bool) -> None:
         super().__init__(config.limits, sandboxed)
         self._config = config
+        self._untold: Sequence[Any] = ()
 
     def _start_process(self) -> MeteredProcess:
         config, memory_mb = self._config, self._limits.memory_mb
@@ -37,15 +39,24 @@ class ChildSeat(ProcessSeat[MeteredProcess]):
         process.ask(request(protocol.LOAD, None), self._limits.startup_seconds)
 
     def _begin_request(self, seed: int, seat: int) -> bytes:
+        self._untold = ()
         return request(protocol.BEGIN, seed)
 
+    def catch_up(self, told: Sequence[Any]) -> None:
+        self._untold = told
+
     def _move_request(self, news: Any, time_left: float | None) -> bytes:
+        write = self._after_opening if self._untold else request
         if time_left is None:
-            return request(CHOOSE_MOVE, news)
-        return request(CHOOSE_WITH_BANK, (news, time_left))
+            return write(CHOOSE_MOVE, news)
+        return write(CHOOSE_WITH_BANK, (news, time_left))
 
     def _end_request(self, news: Any) -> bytes:
-        return request(protocol.GAME_OVER, news)
+        return (self._after_opening if self._untold else request)(protocol.GAME_OVER, news)
+
+    def _after_opening(self, kind: int, argument: Any) -> bytes:
+        told, self._untold = self._untold, ()
+        return request(protocol.AFTER_OPENING, (told, kind, argument))
 
     def _is_clean_end(self, answer: str) -> bool:
         return answer == protocol.done(protocol.GAME_OVER)

@@ -3,7 +3,7 @@
 import io
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from time import perf_counter, process_time, thread_time
 from typing import Any, TypeVar
@@ -13,7 +13,7 @@ from arena.host.shared_process import load_beside_others
 from arena.host.strategy import HostConfig, LoadedStrategy
 from arena.referee.bank import TimeBank
 from arena.referee.seat import Cause, Forfeit
-from arena.sandbox.meter import own_queue_seconds
+from arena.sandbox.meter import QueueTime, queue_seconds
 from arena.sandbox.output import OutputBuffer, Printed
 from arena.seats.hosted import HostedSeat
 from arena.seats.notices import Notice
@@ -38,6 +38,7 @@ class InProcessSeat(HostedSeat):
             "backslashreplace",
             write_through=True,
         )
+        self._queue = QueueTime()
         self._cpu_clock = process_time
         self._own_threads = {threading.current_thread()}
         self._threads_before: list[threading.Thread] = []
@@ -60,6 +61,9 @@ class InProcessSeat(HostedSeat):
         self._call(strategy.begin, seed, self._limits.startup_seconds)
         self._waited, self._is_playing = 0.0, True
 
+    def catch_up(self, told: Sequence[Any]) -> None:
+        self._loaded().catch_up(told)
+
     def choose_move(self, news: Any) -> str:
         """Do as `_call` does, without the call, and with no system call for a quick move."""
         assert self._strategy
@@ -80,6 +84,7 @@ class InProcessSeat(HostedSeat):
 
     def game_over(self, news: Any) -> None:
         self.wall_seconds, self._is_playing = sum(self.seconds) + self._waited, False
+        self.waited_seconds = self._queue.waited(self._waited)
         if self._strategy:
             self._call(self._strategy.game_over, news, self._limits.game_over_seconds)
 
@@ -139,11 +144,11 @@ class BankedInProcessSeat(InProcessSeat):
         return move
 
     def _on_the_clock(self, step: Callable[[], T], limit: float) -> tuple[T, float]:
-        started = perf_counter() - own_queue_seconds()
+        started = perf_counter() - queue_seconds()
         try:
             result = step()
         except Forfeit as fault:
             raise self._bank.overrun(limit) if fault.cause is Cause.OVERTIME else fault from None
-        if (seconds := perf_counter() - own_queue_seconds() - started) > limit:
+        if (seconds := perf_counter() - queue_seconds() - started) > limit:
             raise self._bank.overrun(limit)
         return result, max(seconds, 0.0)

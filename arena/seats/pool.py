@@ -19,6 +19,8 @@ from arena.seats.in_process import BankedInProcessSeat, InProcessSeat
 _MAX_CHILDREN = 64  # At three descriptors each, that fits even macOS's limit of 256.
 _MAX_CHILDREN_BESIDE_STRATEGIES = 12  # Under `none`, a worker with many descriptors is replaced.
 _MAX_BYTES = 2 * 2**30
+_Key = tuple[str, int]
+"""A player's name, and in a paired run, the side of the table that this process of it plays."""
 
 
 def host_config(player: Player, conditions: Conditions, game: Game) -> HostConfig:
@@ -45,22 +47,28 @@ class SeatPool:
         self._game = game
         self._isolation = conditions.isolation
         self._workers = workers
-        self._seats: dict[str, HostedSeat] = {}
-        self._closed: dict[str, HostedSeat] = {}
+        self._seats: dict[_Key, HostedSeat] = {}
+        self._closed: dict[_Key, HostedSeat] = {}
         """Seats with no process, which keep what they have learned of their player."""
         self._control: HostedSeat | None = None
 
     @contextmanager
     def seated(self, names: Sequence[str]) -> Iterator[dict[str, HostedSeat]]:
-        """Yield a seat for each player, starting processes as needed."""
-        for name in names:
-            seat = self._seats.pop(name, None) or self._closed.pop(name, None)
-            self._seats[name] = seat or self._new_seat(self._players[name])  # Now the newest.
-        while len(self._seats) > len(names) and self._is_full():
+        """Yield a seat for each player, starting processes as needed.
+
+        In a paired run, `names` are in seat order, and a player has a process for each side. So
+        what it saw of a deal from one side is in no memory or folder that it has on the other.
+        """
+        keys = [(name, side if self._conditions.paired else 0) for side, name in enumerate(names)]
+        for key in keys:
+            seat = self._seats.pop(key, None) or self._closed.pop(key, None)
+            self._seats[key] = seat or self._new_seat(self._players[key[0]])  # Now the newest.
+        kept = 2 * len(keys) if self._conditions.paired else len(keys)
+        while len(self._seats) > kept and self._is_full():
             oldest = next(iter(self._seats))
             self._closed[oldest] = self._seats.pop(oldest)
             self._closed[oldest].close()
-        seats = {name: self._seats[name] for name in names}
+        seats = {name: self._seats[name, side] for name, side in keys}
         for seat in seats.values():
             seat.opponents = [other for other in seats.values() if other is not seat]
         with pinned_to_core() if any(s.has_process for s in seats.values()) else nullcontext():
@@ -70,17 +78,18 @@ class SeatPool:
 
     def seat(self, name: str) -> HostedSeat:
         """Return one player's seat, for a caller that must not be pinned to a core."""
-        if name not in self._seats:
-            self._seats[name] = self._new_seat(self._players[name])
-        return self._seats[name]
+        if (name, 0) not in self._seats:
+            self._seats[name, 0] = self._new_seat(self._players[name])
+        return self._seats[name, 0]
 
     def add(self, player: Player) -> None:
         self._players[player.name] = player
 
     def remove(self, name: str) -> None:
         del self._players[name]
-        if seat := self._seats.pop(name, None) or self._closed.pop(name, None):
-            seat.close()
+        for key in ((name, 0), (name, 1)):
+            if seat := self._seats.pop(key, None) or self._closed.pop(key, None):
+                seat.close()
 
     def control_for(self, name: str) -> Control | None:
         """A program's process runs none of the game's code, so it needs no control."""

@@ -18,6 +18,7 @@ from arena.text import one_line
 
 _BOOT_SECONDS = 30.0
 _MAX_SLOW_GAME_OVERS = 2
+_HAND_OVER_SECONDS = 0.0002  # A move waits up to this long for its worker, on the same core.
 _MAX_CARRIED_SHARE = 0.05  # Of a full time bank.
 Process = TypeVar("Process", bound=MeteredProcess)
 
@@ -159,7 +160,7 @@ class ProcessSeat(HostedSeat, Generic[Process]):
             bank.charge(self._ask_on_the_clock(request, min(limit, bank.left))[1])
         else:
             process.ask(request, limit)
-        self._is_playing = True
+        self._is_playing, process.excused_seconds = True, 0.0
 
     def _ask_on_the_clock(self, request: bytes, limit: float) -> tuple[str, float]:
         """Return the answer, and the time to charge to the bank, which includes sleeping."""
@@ -192,6 +193,7 @@ class ProcessSeat(HostedSeat, Generic[Process]):
 
     def game_over(self, news: Any) -> None:
         process, limit, self._is_playing = self._process, self._limits.game_over_seconds, False
+        self.waited_seconds = self._waited(process) if process else 0.0
         if not process or process.closed or self._slow_game_overs >= _MAX_SLOW_GAME_OVERS:
             return
         idle_before, timed_out, request = process.idle_seconds, False, self._end_request(news)
@@ -204,6 +206,12 @@ class ProcessSeat(HostedSeat, Generic[Process]):
         finally:
             is_slow = timed_out or process.idle_seconds - idle_before > max(limit, 1)
             self._slow_game_overs = self._slow_game_overs + 1 if is_slow else 0
+
+    def _waited(self, process: Process) -> float:
+        """Return how long this game's moves were kept from running by other work."""
+        not_running = self.wall_seconds + process.excused_seconds - sum(self.seconds)
+        not_running -= _HAND_OVER_SECONDS * len(self.seconds)
+        return process.queue.waited(not_running, process.excused_seconds)
 
     def clean_up(self) -> list[Notice]:
         notices = [Notice.slow_game_over()] if self._slow_game_overs >= _MAX_SLOW_GAME_OVERS else []

@@ -14,6 +14,7 @@ from arena.formats.round_robin import RoundRobin
 from arena.players.player import Exclusion, ExclusionKind, Player, PlayerSpec, Submission
 from arena.referee.conditions import Conditions, Limits
 from arena.storage.run_spec import Revision, RunSpec
+from arena.storage.schema import OLD_RULES
 
 
 def encode(spec: RunSpec, stored: StoredGames | None = None) -> dict[str, Any]:
@@ -41,8 +42,16 @@ def encode(spec: RunSpec, stored: StoredGames | None = None) -> dict[str, Any]:
         "options": dict(spec.options),
         "lineage": {name: [r.identity, r.number] for name, r in spec.revisions.items()},
     }
-    if spec.anchor:
-        data["settings"]["anchor"] = spec.anchor
+    if_used = {
+        "anchor": spec.anchor,
+        "openings": conditions.openings,
+        "paired": conditions.paired,
+        "zero_sum": spec.zero_sum,
+        "game_hash": conditions.game_hash,
+    }
+    data["settings"] |= {key: value for key, value in if_used.items() if value}
+    if spec.format.has_old_rules:
+        data[OLD_RULES] = True
     if spec.pseudonym_key and not stored:
         data["pseudonym_key"] = spec.pseudonym_key
     if conditions.phase:
@@ -58,6 +67,7 @@ def decode(data: Mapping[str, Any]) -> RunSpec:
     format_type = next((kind for kind in FORMATS if kind.name in data), RoundRobin)
     seats, format_data = tuple(data["seats"]), data.get(format_type.name, {})
     rank_by = settings.get("rank_by", "wins")  # Format 1 has no other ranking.
+    openings = settings.get("openings", 0)
     return RunSpec(
         name=settings["name"],
         conditions=Conditions(
@@ -67,6 +77,9 @@ def decode(data: Mapping[str, Any]) -> RunSpec:
             isolation=data["isolation"],
             seed=data["seed"],
             phase=data.get("phase", 0),
+            openings=openings if isinstance(openings, int) else tuple(map(tuple, openings)),
+            paired=settings.get("paired", False),
+            game_hash=settings.get("game_hash", ""),
         ),
         players=tuple(map(_decode_player, data["players"])),
         format=format_type.from_json(
@@ -74,9 +87,11 @@ def decode(data: Mapping[str, Any]) -> RunSpec:
             games_per_pair=settings["games_per_pair"],
             seats=len(seats),
             rank_by=rank_by,
+            has_old_rules=data.get(OLD_RULES, False),
         ),
         seats=seats,
         rank_by=rank_by,
+        zero_sum=settings.get("zero_sum", False),
         anchor=settings.get("anchor"),
         workers=settings["workers"],
         home=data["home"],

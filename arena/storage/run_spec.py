@@ -37,6 +37,7 @@ class RunSpec:
     revisions: Mapping[str, Revision]
     """The last revision of each player in this run and the runs that it reused."""
     rank_by: str = "wins"
+    zero_sum: bool = False
     anchor: str | None = None
     """The player at 0 Elo. `None` puts the field's mean there."""
     pseudonym_key: str = ""
@@ -46,6 +47,11 @@ class RunSpec:
     def names(self) -> list[str]:
         """The sorted names of the players who are not excluded."""
         return sorted(player.name for player in self.players if not player.exclusion)
+
+    @property
+    def is_competitive(self) -> bool:
+        """Whether the aim is to beat the opponent, so that a match tells who is stronger."""
+        return self.rank_by == "wins" or self.zero_sum
 
     @property
     def exclusions(self) -> dict[str, str]:

@@ -2,21 +2,24 @@
 
 import json
 import sqlite3
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager
+from copy import copy
 from functools import cached_property
-from itertools import chain, combinations, islice, product
+from itertools import chain, combinations, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from arena.analysis.evidence import Evidence
+from arena.analysis.scale import PARTS_OF_A_POINT
 from arena.errors import ArenaError, InputError
 from arena.formats.blocks import Pairing
-from arena.formats.matches import Totals
+from arena.formats.matches import Result, Totals
 from arena.game import Game, Termination
 from arena.plugins.games import find_game, game_errors
 from arena.referee.record import Record, SeatForfeit, Timing
-from arena.storage import manifest, read_only, schema
+from arena.referee.stand_in import has_stand_ins
+from arena.storage import evidence_queries, manifest, read_only, schema
 from arena.storage.schema import APPLICATION_ID, FORMAT, for_seats
 from arena.storage.store import FILE_NAME, damaged, explaining_errors
 from arena.text import suggest
@@ -77,13 +80,13 @@ class SavedRun:
             self.store_format = self._checked_format(database)
             read_only.check_length(database, self._file)
             try:
-                stored = database.execute("SELECT manifest FROM run").fetchone()[0]
-                self.spec = manifest.decode(json.loads(stored))
+                self.spec = manifest.decode(schema.read_manifest(database))
             except (ValueError, TypeError, KeyError):
                 raise sqlite3.DatabaseError("its manifest cannot be read") from None
-            self._last, self.count = database.execute(
+            last, self.count = database.execute(
                 "SELECT coalesce(max(id), 0), count(*) FROM games"
             ).fetchone()
+        self._condition = f"+id <= {last}"
         self._seats = range(len(self.spec.seats))
 
     def _checked_format(self, database: sqlite3.Connection) -> int:
@@ -240,35 +243,45 @@ class SavedRun:
         select = f"""SELECT player_#, # - 1, count(*), sum(points_# = 1),
             sum(points_# < 1 AND points_# = {best}), sum(points_# < {best}), count(forfeit_#),
             sum(moves_#), total(seconds_#), max(max_seconds_#),
-            total(moves_# * (wall_seconds_# NOTNULL)), total(wall_seconds_#), game, slowest_ply_#
+            total(moves_# * (wall_seconds_# NOTNULL)), total(wall_seconds_#),
+            total(seconds_# * (waited_seconds_# NOTNULL)), total(waited_seconds_#),
+            total(round(points_# * {PARTS_OF_A_POINT})), total(score_#), game, slowest_ply_#
             FROM stored GROUP BY player_#"""
         return self._rows(self._each(select, " UNION ALL "))
 
-    def pair_totals(self) -> Iterator[tuple[Any, ...]]:
-        """Stream rows of `standings.PAIR_TOTALS`, each for two players in two given seats."""
+    def pair_totals(self, evidence: Evidence | None = None) -> Iterator[tuple[Any, ...]]:
+        """Stream rows of `standings.PAIR_TOTALS`, each for two opponents in two given seats.
+
+        With `evidence`, each game counts by its weight, which goes by all its players.
+        """
         for i, j in combinations(range(1, len(self._seats) + 1), 2):
-            for one, two, games, ahead, level, behind, score_1, score_2 in self._rows(
+            group = self._each("player_#") if evidence else f"player_{i}, player_{j}"
+            for one, two, *rest in self._rows(
                 f"""SELECT player_{i}, player_{j}, count(*), sum(points_{i} > points_{j}),
                 sum(points_{i} = points_{j}), sum(points_{i} < points_{j}),
-                total(score_{i}), total(score_{j}) FROM stored GROUP BY 1, 2"""
+                total(score_{i}), total(score_{j}), {group} FROM stored
+                WHERE coalesce(team_{i} != team_{j}, true) GROUP BY {group}"""
             ):
+                weight = evidence.weight(rest[6:]) if evidence else 1
+                games, ahead, level, behind, score_1, score_2 = (weight * n for n in rest[:6])
                 yield one, two, games, ahead, level, behind, score_1, score_2
                 yield two, one, games, behind, level, ahead, score_2, score_1
 
     def lineup_totals(self) -> Iterator[tuple[Any, ...]]:
-        """Stream what `mean_scores.Lineups` holds, for each lineup: players in one seat order.
+        return evidence_queries.lineup_totals(self._rows, self._seats)
 
-        Scores are measured from the first game's, or their products would round a small spread of
-        large scores away.
-        """
-        players = self._each("player_#")
-        scores = [f"(score_{seat + 1} - origin)" for seat in self._seats]
-        sums = (f"total({term})" for term in [*scores, *map(" * ".join, product(scores, scores))])
-        return self._rows(
-            f"""SELECT {players}, count(*), {", ".join(sums)}
-            FROM (SELECT score_1 AS origin FROM stored ORDER BY game LIMIT 1) CROSS JOIN stored
-            GROUP BY {players}"""
-        )
+    def evidence(self, last_game: int | None = None) -> Evidence:
+        run = self if last_game is None else self._where(f"game <= {last_game}")
+        return evidence_queries.read_evidence(run._rows, self._seats, self.spec.rank_by)
+
+    def results(self) -> Iterator[Result]:
+        seats = len(self._seats)
+        values = ", ".join(map(self._each, ["player_#", "points_#", "score_#"]))
+        query = f"""SELECT {values}, stored.moves, hash(setup), hash(plays.moves)
+            FROM stored JOIN plays USING (id) ORDER BY game"""
+        for row in self._rows(query):
+            players, points, scores = (row[n * seats : (n + 1) * seats] for n in range(3))
+            yield Result(players, points, scores, *row[3 * seats :])
 
     def totals(self, games: range) -> Iterator[Totals]:
         """Add up those of these games that are stored, for each lineup, in the order of play."""
@@ -281,12 +294,32 @@ class SavedRun:
             yield Totals(names, count, *rest)
 
     def finishes(self) -> Iterator[tuple[Any, ...]]:
-        """Stream each game's players, followed by their points."""
-        return self._rows(f"SELECT {self._each('player_#')}, {self._each('points_#')} FROM stored")
+        """Stream each game's players, followed by their points and by their teams' numbers."""
+        columns = map(self._each, ["player_#", "points_#", "coalesce(team_#, #)"])
+        return self._rows(f"SELECT {', '.join(columns)} FROM stored")
 
-    def winners(self) -> Counter[str | None]:
-        query = f"SELECT {self._winner}, count(*) FROM stored GROUP BY 1"
-        return Counter(dict(self._rows(query)))
+    def draws(self) -> int:
+        [(count,)] = self._rows(f"SELECT count(*) FROM stored WHERE ({self._winner}) ISNULL")
+        return int(count)
+
+    def always_forfeiting(self) -> set[str]:
+        """Return the players who forfeited every game that an opponent's forfeit did not end."""
+        plays_on = has_stand_ins(len(self._seats), self.spec.rank_by)
+        is_whole = "forfeit_# ISNULL" if plays_on else f"NOT ({self._has_forfeit})"
+        each = f"SELECT player_# AS player, forfeit_# AS kind, {is_whole} AS is_whole FROM stored"
+        query = f"""SELECT player FROM ({self._each(each, " UNION ALL ")})
+            GROUP BY 1 HAVING count(kind) AND NOT sum(is_whole)"""
+        return {player for (player,) in self._rows(query)}
+
+    def without(self, players: Iterable[str]) -> "SavedRun":
+        """Return a view whose queries leave out these players' games."""
+        names = ", ".join("'{}'".format(name.replace("'", "''")) for name in players)
+        return self._where(" AND ".join(f"player_{n + 1} NOT IN ({names})" for n in self._seats))
+
+    def _where(self, condition: str) -> "SavedRun":
+        view = copy(self)
+        view._condition = f"{self._condition} AND {condition}"
+        return view
 
     def forfeits(self) -> list[Forfeits]:
         each = """SELECT player_# AS player, forfeit_# AS kind, game, forfeit_detail_# AS detail
@@ -337,7 +370,8 @@ class SavedRun:
         """Stream a query on `stored`, which is this snapshot's part of the table `games`."""
         with self._connected() as database:
             # The format is looked up each time, since another process may migrate the store.
-            games = f"{schema.select_games(database)} WHERE +id <= {self._last}"
+            games = f"{schema.select_games(database)} WHERE {self._condition}"
+            database.create_function("hash", 1, hash)  # Long texts would be slow to sort.
             database.row_factory = sqlite3.Row if by_name else None
             yield from database.execute(
                 f"WITH stored AS NOT MATERIALIZED ({games}) {query}", parameters
@@ -365,7 +399,11 @@ def _record(row: sqlite3.Row, seats: range) -> Record:
         return [[row[f"{column}_{seat + 1}"] for column in columns] for seat in seats]
 
     players, scores = zip(*each("player", "score"), strict=True)
-    timing = each("moves", "seconds", "max_seconds", "wall_seconds", "slowest_ply")
+    timing = each(
+        "moves", "seconds", "max_seconds", "wall_seconds", "slowest_ply", "waited_seconds"
+    )
+    team_of = [row[f"team_{seat + 1}"] for seat in seats]
+    teams = sorted(set(team_of) - {None})
     forfeits = chain(*each("forfeit_ply", "forfeit", "forfeit_detail"))
     return Record(
         players=players,
@@ -378,4 +416,7 @@ def _record(row: sqlite3.Row, seats: range) -> Record:
         round_number=row["round_number"],
         game=row["game"],
         time_left=tuple(map(tuple, json.loads(row["time_left"]))),
+        opening=row["opening"],
+        pair=row["pair"],
+        teams=tuple(tuple(seat for seat in seats if team_of[seat] == team) for team in teams),
     )

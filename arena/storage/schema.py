@@ -1,9 +1,11 @@
-"""The store's tables, and reading and migrating those of format 1."""
+"""The store's tables, and reading and migrating those of earlier formats."""
 
+import json
 import sqlite3
 from collections.abc import Iterable
+from typing import Any
 
-FORMAT = 2
+FORMAT = 3
 APPLICATION_ID = int.from_bytes(b"Frog")
 
 _GAME_COLUMNS = {
@@ -13,6 +15,8 @@ _GAME_COLUMNS = {
     "termination": "TEXT NOT NULL",
     "moves": "INTEGER NOT NULL",
     "detail": "TEXT NOT NULL",
+    "opening": "INTEGER NOT NULL",
+    "pair": "INTEGER",
 }
 # Each seat's result, as `player_1`, `score_1` and so on: its type, and its value in format 1.
 # A game is one row, so that no query needs a join and a game is stored by one insert.
@@ -29,7 +33,13 @@ _SEAT_COLUMNS = {
     "max_seconds": ("REAL NOT NULL", "max_seconds_#"),
     "wall_seconds": ("REAL", "(SELECT wall_seconds_# FROM wall_times WHERE id = games.id)"),
     "slowest_ply": ("INTEGER", "NULL"),
+    "waited_seconds": ("REAL", "NULL"),
+    "team": ("INTEGER", "NULL"),
 }
+# The columns that format 3 added, and their values in an earlier store.
+_NEW_IN_FORMAT_3 = {"opening": "0", "pair": "NULL", "waited_seconds": "NULL", "team": "NULL"}
+OLD_RULES = "planned_by_old_rules"
+"""The manifest's key for a run that was begun in format 1 or 2."""
 
 # Only a run with a time bank has this table. It holds `Record.time_left` as JSON.
 CREATE_BANKS = (
@@ -66,13 +76,28 @@ def stored_format(database: sqlite3.Connection) -> int:
 
 def select_games(database: sqlite3.Connection) -> str:
     """Return a query for the table `games` as the present format has it, whatever the store's."""
-    if stored_format(database) == FORMAT:
+    if (version := stored_format(database)) == FORMAT:
         return "SELECT * FROM games"
-    values = {name: value for name, (_, value) in _SEAT_COLUMNS.items()}
-    if not database.execute("PRAGMA table_info(wall_times)").fetchone():  # It was optional.
-        values["wall_seconds"] = "NULL"
+    if version == 1:
+        values = {name: value for name, (_, value) in _SEAT_COLUMNS.items()}
+        if not database.execute("PRAGMA table_info(wall_times)").fetchone():  # It was optional.
+            values["wall_seconds"] = "NULL"
+    else:
+        values = {name: _NEW_IN_FORMAT_3.get(name, f"{name}_#") for name in _SEAT_COLUMNS}
+    shared = ", ".join(f"{_NEW_IN_FORMAT_3.get(name, name)} AS {name}" for name in _GAME_COLUMNS)
     each = ", ".join(f"{value} AS {name}_#" for name, value in values.items())
-    return f"SELECT {', '.join(_GAME_COLUMNS)}, {for_seats(each, range(2))} FROM games"
+    return f"SELECT {shared}, {for_seats(each, range(_seats(database)))} FROM games"
+
+
+def _seats(database: sqlite3.Connection) -> int:
+    query = "SELECT count(*) FROM pragma_table_info('games') WHERE name GLOB 'player_*'"
+    return int(database.execute(query).fetchone()[0])
+
+
+def read_manifest(database: sqlite3.Connection) -> dict[str, Any]:
+    """Return the manifest as the present format has it, whatever the store's."""
+    data = dict(json.loads(database.execute("SELECT manifest FROM run").fetchone()[0]))
+    return data if stored_format(database) == FORMAT else {**data, OLD_RULES: True}
 
 
 def migrate(database: sqlite3.Connection) -> None:
@@ -81,7 +106,8 @@ def migrate(database: sqlite3.Connection) -> None:
         return
     with database:
         database.execute("BEGIN IMMEDIATE")
-        database.execute(_create_games("migrated", seats=2))
+        database.execute("UPDATE run SET manifest = ?", [json.dumps(read_manifest(database))])
+        database.execute(_create_games("migrated", _seats(database)))
         database.execute(f"INSERT INTO migrated {select_games(database)}")
         database.execute("DROP TABLE IF EXISTS wall_times")
         database.execute("DROP TABLE games")

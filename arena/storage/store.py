@@ -52,11 +52,12 @@ def _row(record: Record) -> list[object]:
     """Return a record's values in the order of the table `games`, without `id`."""
     ending = record.termination.value
     row: list[object] = [record.game, record.round_number, ending, len(record.moves), record.detail]
+    row += record.opening, record.pair
     for seat, points in enumerate(record.points):
         row += record.players[seat], record.scores[seat], points
         forfeit = record.forfeit_of(seat)
         row += (forfeit.ply, forfeit.termination.value, forfeit.detail) if forfeit else [None] * 3
-        row += record.timing[seat]
+        row += *record.timing[seat], record.team_of(seat) if record.teams else None
     return row
 
 

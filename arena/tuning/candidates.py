@@ -1,12 +1,14 @@
 """A setting of the params, and how it has done."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from math import nan
 from statistics import fmean
 from typing import Any
 
+from arena.analysis.repeats import RepeatCounter
 from arena.players.naming import spelled_params
 
 
@@ -26,6 +28,7 @@ class Candidate:
     status: Status = Status.STOPPED
     results: list[float] = field(default_factory=list)
     """Its points in each game, or its score where that ranks. Game n is one deal for all."""
+    repeats: RepeatCounter = field(default_factory=RepeatCounter)
     forfeits: int = 0
     reason: str = ""
     """What it did in the first game that it forfeited."""
@@ -50,6 +53,11 @@ class Candidate:
     def has_failed(self) -> bool:
         """A rare forfeit only costs its game, as in a tournament."""
         return 2 * self.forfeits >= max(len(self.results), 1)
+
+
+def unit_means(results: Sequence[float], paired: bool) -> Sequence[float]:
+    """Return the results that are independent: those of the games, or the means of whole pairs."""
+    return list(map(fmean, zip(results[::2], results[1::2], strict=False))) if paired else results
 
 
 def is_trial_name(name: str) -> bool:

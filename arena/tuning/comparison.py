@@ -1,13 +1,13 @@
 """The best setting beside the defaults: both meet the opponents on the same new deals."""
 
 from collections import defaultdict
-from collections.abc import Callable
-from math import sqrt
-from statistics import NormalDist, stdev
+from collections.abc import Callable, Sequence
+from math import inf, sqrt
+from statistics import NormalDist, fmean, stdev
 from typing import TYPE_CHECKING, NamedTuple
 
-from arena.analysis.scale import Z95
-from arena.tuning.candidates import Candidate
+from arena.analysis.scale import Z95, t95
+from arena.tuning.candidates import Candidate, unit_means
 from arena.tuning.games import Games, OnGame
 
 if TYPE_CHECKING:
@@ -21,6 +21,7 @@ class Comparison(NamedTuple):
     error: float
     """The standard error of the difference."""
     has_same_moves: bool
+    distinct_games: int
 
     @property
     def gain(self) -> float:
@@ -46,6 +47,15 @@ def compare(
     playing.play(sides, search.in_cycles(games), skip=search.games)
     gains = [one - other for one, other in zip(ours.results, defaults.results, strict=True)]
     is_same = all(len(played) == 1 for played in moves.values())
-    return Comparison(
-        len(gains), ours.mean, defaults.mean, stdev(gains) / sqrt(len(gains)), is_same
-    )
+    # The difference is new evidence whenever either side's game is.
+    repeats = max(ours.repeats, defaults.repeats, key=lambda counter: counter.weight)
+    error = _error(unit_means(gains, search.paired), repeats.weight)
+    return Comparison(len(gains), ours.mean, defaults.mean, error, is_same, repeats.distinct)
+
+
+def _error(gains: Sequence[float], weight: float) -> float:
+    if weight == 1:
+        return stdev(gains) / sqrt(len(gains))
+    # The few games that differ may have ended alike by luck, so the spread is measured from zero.
+    worth, spread = weight * len(gains), sqrt(fmean(gain**2 for gain in gains))
+    return t95(worth - 1) / Z95 * spread / sqrt(worth) if spread else inf

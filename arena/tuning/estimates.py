@@ -10,7 +10,7 @@ from itertools import pairwise
 import numpy as np
 
 from arena.analysis.bradley_terry import Array
-from arena.tuning.candidates import Candidate
+from arena.tuning.candidates import Candidate, unit_means
 from arena.tuning.space import Space
 
 # The values that are tried for each hyperparameter. Each search starts from the first.
@@ -20,9 +20,9 @@ _NUGGETS = (0.01, 0.002, 0.1, 0.5)  # The share of the signal that neighbors do 
 _DEAL_SHARES = (0.1, 0.0, 0.4, 0.7, 0.9, 0.99)  # The share of a game's noise that its deal causes.
 
 
-def estimate(space: Space, candidates: Sequence[Candidate]) -> None:
+def estimate(space: Space, candidates: Sequence[Candidate], paired: bool = False) -> None:
     """Set each candidate's `estimate` and `error`. All must have games."""
-    model = _Model(space, candidates)
+    model = _Model(space, candidates, paired)
     grids = [_SIGNAL_VARIANCES, _NUGGETS, _DEAL_SHARES, *[_LENGTH_SCALES] * len(space)]
     hyperparameters = [grid[0] for grid in grids]
     for _ in range(2):  # Coordinate ascent on the marginal likelihood.
@@ -39,7 +39,7 @@ def estimate(space: Space, candidates: Sequence[Candidate]) -> None:
 class _Model:
     """An observation is one candidate's mean over a span of games that others played too."""
 
-    def __init__(self, space: Space, candidates: Sequence[Candidate]) -> None:
+    def __init__(self, space: Space, candidates: Sequence[Candidate], paired: bool) -> None:
         ends = sorted({0, *(len(candidate.results) for candidate in candidates)})
         rows = [
             (index, start, end - start, np.mean(candidate.results[start:end]))
@@ -50,9 +50,10 @@ class _Model:
         self._owners, starts, games, means = map(np.array, zip(*rows, strict=True))
         self._center, self._scale = means.mean(), means.std() or 1.0
         self._observed = (means - self._center) / self._scale
-        noise = _variance_of_a_game(candidates) / self._scale**2 + 1e-6
-        self._own_noise = np.diag(noise / games)
-        self._deal_noise = np.equal.outer(starts, starts) * noise / games
+        worth = games * np.array([each.repeats.weight for each in candidates])[self._owners]
+        noise = (_variance_of_a_game(candidates, paired) / self._scale**2 + 1e-6) / worth
+        self._own_noise = np.diag(noise)
+        self._deal_noise = np.equal.outer(starts, starts) * np.sqrt(np.outer(noise, noise))
         self._squared_distances = []
         for name, values in space.items():
             points = np.array([values.coordinates(each.params[name]) for each in candidates])
@@ -82,6 +83,8 @@ class _Model:
         return prior, prior[np.ix_(self._owners, self._owners)] + noise
 
 
-def _variance_of_a_game(candidates: Sequence[Candidate]) -> float:
-    squares = sum(np.var(each.results) * len(each.results) for each in candidates)
-    return float(squares / max(sum(len(each.results) - 1 for each in candidates), 1))
+def _variance_of_a_game(candidates: Sequence[Candidate], paired: bool) -> float:
+    """With pairs, it is the variance that would make independent games as noisy as those are."""
+    samples = [means for each in candidates if (means := unit_means(each.results, paired))]
+    squares = sum(np.var(means) * len(means) for means in samples)
+    return float((2 if paired else 1) * squares / max(sum(len(each) - 1 for each in samples), 1))

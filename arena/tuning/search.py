@@ -36,10 +36,16 @@ _GIVE_UP_AFTER = 3  # Batches in a row with no new setting, or from the start wi
 
 class Search:
     def __init__(
-        self, space: Space, games: int, cycle: int, seed: str, fixed: Mapping[str, Any]
+        self,
+        space: Space,
+        games: int,
+        cycle: int,
+        seed: str,
+        fixed: Mapping[str, Any],
+        paired: bool = False,
     ) -> None:
         """In `cycle` games, a candidate has each seat against each opponent."""
-        self._fixed = dict(fixed)
+        self._fixed, self.paired = dict(fixed), paired
         self.space, self.games, self._cycle = space, games, cycle
         self.candidates: list[Candidate] = []
         self._by_params: dict[str, Candidate] = {}
@@ -77,7 +83,7 @@ class Search:
         for candidate in self.candidates:
             candidate.estimate = candidate.error = nan
         if sound:
-            estimate(self.space, sound)
+            estimate(self.space, sound, self.paired)
         return sorted(sound, key=lambda candidate: -candidate.estimate)
 
     def choose(self) -> Candidate | None:

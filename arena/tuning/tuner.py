@@ -18,6 +18,7 @@ from arena.results.summary import Summary
 from arena.runner import dispatch, interrupts
 from arena.runner.duel import as_duel, how_to_resume
 from arena.runner.match import prepare_match, with_distinct_names
+from arena.runner.paired_games import require_whole_pairs
 from arena.runner.recording import writing_to
 from arena.runner.run import play_run
 from arena.storage import folders
@@ -52,7 +53,7 @@ class Tuned(NamedTuple):
     same_moves_in: int
     """If the best and the defaults made the same moves in some new games, how many."""
     against_defaults: Summary | Comparison
-    """A duel, where two play for the win."""
+    """A duel, where two play against each other."""
 
 
 def run_tuning(
@@ -75,7 +76,10 @@ def run_tuning(
             f"tune constructs the strategy with each setting, so give the class {name}."
         )
     entered = [player, *(against or [player])]
-    spec = prepare_match("tune", entered, config, listener, chosen, games_per_pair=games, **options)
+    spec = prepare_match(
+        "tune", entered, config, listener, chosen, games_per_pair=games + games % 2, **options
+    )
+    require_whole_pairs(spec.conditions, "--games", games)
     opponents = list(spec.players[1 : len(entered)])
     spec, tables = _with_tables(spec, opponents)
     search = _new_search(spec, space, games, cycle=len(spec.seats) * len(tables))
@@ -96,7 +100,7 @@ def run_tuning(
                 f"No setting can play: {search.candidates[0].name} {search.candidates[0].reason}\n"
                 f"The trials and their tracebacks are in {folders.display_path(folder)}"
             )
-        has_duel = len(spec.seats) == 2 and spec.rank_by == "wins"
+        has_duel = len(spec.seats) == 2 and spec.is_competitive
         new_games = _SAME_MOVES_GAMES if has_duel else games / _COMPARISON_SHARE
         with _naming(folder), listener.status("Comparing the best with the defaults"):
             comparison = compare(partial(Games, spec, tables, workers), search, best, new_games)
@@ -112,7 +116,14 @@ def _new_search(spec: RunSpec, space: Space, games: int, cycle: int) -> "Search"
         from arena.tuning.search import Search
     except ModuleNotFoundError:
         raise ArenaError('Tuning needs Optuna. Install the extra: pip install ".[tune]"') from None
-    search = Search(space, games, cycle, spec.conditions.seed, spec.players[0].spec.params)
+    search = Search(
+        space,
+        games,
+        cycle,
+        spec.conditions.seed,
+        spec.players[0].spec.params,
+        spec.conditions.paired,
+    )
     if games < search.fewest_games:
         raise InputError(f"--games must be at least {search.fewest_games} to compare any settings.")
     return search

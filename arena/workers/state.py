@@ -14,9 +14,9 @@ from arena.formats.blocks import Pairing
 from arena.host.source import Source
 from arena.plugins.games import find_game, game_errors
 from arena.referee import loop
+from arena.referee.openings import beginning, pair_of
 from arena.referee.record import Record
 from arena.referee.seat import Forfeit
-from arena.referee.seeds import game_seeds
 from arena.referee.values import check_storable
 from arena.seats.hosted import HostedSeat
 from arena.seats.notices import Notice, NoticeKind
@@ -42,6 +42,7 @@ class WorkerState:
     def __init__(self, spec: RunSpec) -> None:
         self._conditions = conditions = spec.conditions
         self.limits = conditions.limits
+        self.is_paired = conditions.paired
         self._rank_by = spec.rank_by
         self._revisions = spec.revision_numbers
         self._players = {player.name: player for player in spec.players}
@@ -75,7 +76,6 @@ class WorkerState:
         """Return a game's record, and what the players printed and did wrong in it."""
         number, round_number, names = pairing
         seeded_by = [""] * len(names) if same_deals else names
-        seeds = game_seeds(self._conditions.phase_seed, seeded_by, round_number, self._revisions)
         faults = []
 
         def on_fault(fault: loop.Fault) -> None:
@@ -92,13 +92,17 @@ class WorkerState:
 
         where = f" in game {number}, which is not stored"
         with game_errors(self._conditions.game, self._game, where):
+            seeds = beginning(
+                self._game, self._conditions, seeded_by, round_number, self._revisions
+            )
             in_order = [seats[name] for name in names]
             record = loop.play(
                 self._game, names, in_order, seeds, on_fault, None, self._rank_by, self.limits
             )
             check_storable(record)
         notices = self.clean_up(seats, number)
-        record = record.numbered(number, round_number)
+        pair = pair_of(round_number) if self.is_paired else None
+        record = record.numbered(number, round_number, pair=pair)
         return record, printed_in(self._game, record, seats) + faults + notices
 
     @contextmanager

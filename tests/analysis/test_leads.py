@@ -100,7 +100,8 @@ def test_the_intervals_hold_the_true_leads(games):
 def test_a_sweep_at_a_table_of_four_is_weaker_evidence_than_its_pairs_alone():
     names, games = list("abcd"), 7
     model = fit(names, np.triu(np.full((4, 4), float(games)), 1))
-    finishes = Finishes(np.tile(range(4), (games, 1)), np.tile([1, 2 / 3, 1 / 3, 0], (games, 1)))
+    seats, points = np.tile(range(4), (games, 1)), np.tile([1, 2 / 3, 1 / 3, 0], (games, 1))
+    finishes = Finishes(seats, points, teams=seats, weights=np.ones(games))
     assert rating_leads(model, names)[0].is_significant
     assert not rating_leads(model.clustered([finishes]), names)[0].is_significant
 

@@ -17,6 +17,7 @@ def estimate(scores_by_lineup, names=NAMES):
         np.array([len(rows) for rows in scores], float),
         np.array([rows.sum(axis=0) for rows in scores]),
         np.array([rows.T @ rows for rows in scores]),
+        *np.outer([1, 0, 1], np.ones(len(scores))),
     )
     return mean_scores(names, lineups)
 

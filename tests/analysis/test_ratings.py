@@ -126,7 +126,7 @@ def test_the_wilson_interval_equals_scipys():
     from scipy.stats import binomtest
 
     wins = pd.Series([0, 1, 81, 263])
-    low, high = wilson(wins, pd.Series([263] * 4))
+    low, high = wilson(wins, pd.Series([263] * 4), [263] * 4)
     expected = [binomtest(n, 263).proportion_ci(method="wilson") for n in wins]
     assert np.allclose(np.column_stack([low, high]), expected)
 

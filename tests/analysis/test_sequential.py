@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import arena
-from arena.results.verdict import scoreline
+from arena.analysis.sequential import Scores
 
 COUNT = st.integers(0, 10**6)
 
@@ -79,7 +79,7 @@ def test_a_meaningless_test_is_refused(options):
 
 def test_draws_alone_give_no_negative_zero_and_an_honest_interval():
     # If 11.6% of its games were wins, 2.5% of 30-game matches would still be all draws.
-    assert "Elo +0 ± 40" in scoreline(arena.sprt(0, 30, 0))[0]
+    assert round(arena.sprt(0, 30, 0).elo_error) == 40
     assert str(arena.sprt(0, 30, 0).elo) == "0.0"
     assert arena.sprt(1, 29, 0).elo_error >= arena.sprt(0, 30, 0).elo_error
 
@@ -90,3 +90,71 @@ def test_the_chance_of_being_stronger_is_that_of_the_beta_posterior(wins, losses
 
     expected = beta.sf(0.5, wins + 1, losses + 1)
     assert arena.sprt(wins, 4, losses).chance_stronger == pytest.approx(expected, rel=1e-4)
+
+
+def test_pairs_give_the_figure_in_fastchesss_tests():
+    test = arena.sprt(pairs=[223, 9863, 21279, 10037, 246], elo0=0.5, elo1=2.5)
+    assert (round(test.llr, 2), test.verdict) == (-3.07, "H0")
+    assert test.wins + test.draws + test.losses == 2 * 41_648
+
+
+def test_pairs_that_always_go_alike_are_worth_as_many_single_games():
+    pairs, games = arena.sprt(pairs=[40, 0, 0, 0, 60]), arena.sprt(60, 0, 40)
+    for figure in ("llr", "elo", "elo_error", "chance_stronger"):
+        assert getattr(pairs, figure) == pytest.approx(getattr(games, figure), rel=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"pairs": [1, 2, 3]}, "five counts"),
+        ({"pairs": 5}, "five counts"),
+        ({"pairs": [1, 2, 3, 4, -1]}, "zero or more"),
+        ({"pairs": "abcde"}, "must be numbers"),
+        ({"pairs": [1] * 5, "wins": 3}, "either pairs"),
+    ],
+)
+def test_pairs_that_are_not_five_counts_are_refused(options, message):
+    with pytest.raises(ValueError, match=message):
+        arena.sprt(**options)
+
+
+def test_on_wins_and_losses_normalized_elo_is_nearly_the_usual_one():
+    scores, points = Scores(2000, 0.05, 1 - 0.05**2, 1), arena.sprt(1050, 0, 950)
+    assert scores.elo() == pytest.approx(points.elo, rel=0.01)
+    assert scores.elo_error() == pytest.approx(points.elo_error, rel=0.01)
+    assert scores.llr(0, 20) == pytest.approx(points.llr, rel=0.01)
+
+
+def test_the_score_test_does_not_depend_on_the_size_of_a_chip():
+    assert Scores(90, 0.3, 2, 2.09).llr(0, 20) == pytest.approx(
+        Scores(90, 30, 2e4, 20900).llr(0, 20)
+    )
+
+
+def test_a_few_level_pairs_decide_nothing_and_many_give_h0():
+    assert Scores(5, 0, 0, 4).llr(0, 20) > -0.1
+    assert Scores(100, 0, 0, 4).llr(0, 20) < -2.95
+
+
+def test_even_at_a_large_lead_a_pair_is_worth_two_games_unless_they_go_alike():
+    unpaired = Scores(400, 0.5, 0.75, 1).llr(0, 20)
+    assert Scores(200, 0.5, 0.25, 1).llr(0, 20) == pytest.approx(2 * unpaired / 1.5, rel=0.02)
+    assert Scores(200, 0.5, 0.75, 1).llr(0, 20) == pytest.approx(unpaired / 2, rel=0.02)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("pair_variance", [None, 0.1])
+@pytest.mark.parametrize(("elo", "wrong"), [(0, "H1"), (60, "H0")])
+def test_the_score_tests_error_rates_are_near_alpha_and_beta(elo, wrong, pair_variance):
+    """Scores are skewed, as in poker, and a game's standard deviation is 1."""
+    rng, mean, verdicts = np.random.default_rng(1), elo * np.log(10) / 800, []
+    for _ in range(400):
+        values = mean + (rng.gamma(4, 0.5, 3000) - 2) * (pair_variance or 1) ** 0.5
+        for units, (total, squares) in enumerate(np.cumsum([values, values**2], axis=1).T, 1):
+            variance = max(squares / units - (total / units) ** 2, 0)
+            game_square = 1 + mean**2 if pair_variance else squares / units
+            if abs(llr := Scores(units, total / units, variance, game_square).llr(0, 60)) > 2.94:
+                break
+        verdicts.append("H1" if llr > 0 else "H0")
+    assert 0.005 <= verdicts.count(wrong) / 400 <= 0.075

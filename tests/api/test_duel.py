@@ -28,7 +28,7 @@ def test_a_duel_ends_with_a_verdict_and_saves_just_the_games_that_it_counted():
     assert about["duel"] == {
         "players": ["scatter", "deducer"],
         **{"elo0": 0, "elo1": 20, "alpha": 0.05, "beta": 0.05, "max_games": 20_000},
-        "verdict": "H0",
+        **{"paired": False, "zero_sum": False, "verdict": "H0"},
     }
 
 

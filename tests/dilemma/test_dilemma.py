@@ -61,7 +61,7 @@ def test_the_example_file_runs_and_its_verdict_is_on_scores():
     # The sandbox takes several times as long, so it plays only the first round.
     text = flat(cli("run", "dilemma.toml", "--out", "run", "--isolation", "none").stdout)
     first_round = arena.run("dilemma.toml", games_per_pair=1, workers=1).games
-    assert first_round.equals(arena.load("run").games[:21])
+    assert first_round.equals(arena.load("run").games[:21].drop(columns="evidence"))
     table = arena.load("run").standings
     assert (len(table), table.forfeits.sum()) == (7, 0)
     assert table.mean_score.is_monotonic_decreasing
@@ -160,10 +160,10 @@ def test_only_the_forfeited_games_are_played_again_for_another_ranking(capsys):
 
 
 @pytest.mark.slow
-def test_a_duel_says_that_its_verdict_is_not_the_games_ranking():
-    text = flat(invoke("duel", "defector", "grudger", "--game", GAME, "--elo1", 200).stdout)
-    assert "defector is stronger than grudger" in text
-    assert "prisoners_dilemma is ranked by mean score" in text
+def test_a_duel_gives_both_means_and_no_verdict_on_strength():
+    text = flat(invoke("duel", "defector", "grudger", "--game", GAME).stdout)
+    assert "defector scored 204 on average, and grudger 199" in text
+    assert "stronger" not in text
 
 
 @pytest.mark.slow

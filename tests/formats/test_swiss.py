@@ -102,7 +102,7 @@ def test_by_score_the_mean_score_decides_the_place_and_the_match():
     )
     results = arena.load(".")
     assert list(results.standings.player) == names(5)[::-1]
-    assert "against that player's own opponents" in printed(SavedRun(Path()))
+    assert "against that player's own opponents" in printed(SavedRun(Path())).replace("\n", " ")
     assert list(results.matches.columns[-2:]) == ["score_1", "score_2"]
 
 

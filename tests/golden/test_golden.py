@@ -58,7 +58,7 @@ def test_run_json_has_the_released_keys_values_and_code_hashes(frogfinder):
     released = json.loads(expected("run.json"))
     assert {"frog-arena", "python"} <= written["versions"].keys()
     written["versions"] = released["versions"]
-    assert (written["format"], written["settings"].pop("rank_by")) == (2, "wins")
+    assert (written["format"], written["settings"].pop("rank_by")) == (3, "wins")
     written["format"] = 1
     assert json.dumps(written, indent=1) == json.dumps(released, indent=1)  # The order too.
 

@@ -3,9 +3,11 @@
 import pickle
 from copy import deepcopy
 from dataclasses import replace
+from itertools import permutations
 from pathlib import Path
 from random import Random
 
+import numpy as np
 import pyspiel
 import pytest
 
@@ -118,9 +120,57 @@ def test_a_game_that_cannot_be_played_is_refused_with_one_reason(name, rules, wh
     assert (caught.value.exit_status, capfd.readouterr().err) == (2, "")
 
 
-def test_only_games_of_pure_competition_are_ranked_by_wins():
-    names = "chess", "kuhn_poker", "hanabi", "lewis_signaling", "matrix_pd"
-    assert [loaded(name).rank_by for name in names] == ["wins"] * 2 + ["score"] * 3
+@pytest.mark.parametrize(
+    ("names", "rank_by", "zero_sum"),
+    [
+        ("chess backgammon liars_dice maedn matrix_rps misere(game=nim())", "wins", True),
+        ("kuhn_poker leduc_poker gin_rummy skat euchre cribbage matrix_brps", "score", True),
+        (
+            "backgammon(scoring_type=full_scoring) dots_and_boxes(utility_margin=true)",
+            "score",
+            True,
+        ),
+        ("hanabi lewis_signaling matrix_pd hearts", "score", False),
+    ],
+)
+def test_only_games_that_are_simply_won_or_lost_are_ranked_by_wins(names, rank_by, zero_sum):
+    assert {(game.rank_by, game.zero_sum) for game in map(loaded, names.split())} == {
+        (rank_by, zero_sum)
+    }
+
+
+@pytest.mark.parametrize(
+    "name", ["euchre", "spades", "tiny_bridge_4p", "cribbage(players=4)", "skat", "dou_dizhu"]
+)
+def test_partners_win_together(name):
+    players = ["random"] * len(loaded(name).seats)
+    games = [arena.play_game(*players, game=f"openspiel:{name}", seed=seed) for seed in range(6)]
+    for game in games:
+        best = max(game.scores)
+        if min(game.scores) < best:
+            assert game.points == tuple(float(score == best) for score in game.scores)
+    assert any(game.points.count(1) == 2 for game in games)
+
+
+def test_in_kuhn_poker_the_equilibrium_wins_a_ninth_of_a_chip_with_fewer_of_the_hands():
+    bets = {"1pb": 1 / 3, "2pb": 1, "0p": 1 / 3, "2p": 1, "1b": 1 / 3, "2b": 1}
+    game = loaded("kuhn_poker")
+
+    def expected(deal, seat, moves=()):
+        """Return the equilibrium's mean score and points against always betting."""
+        state = game.restore(deal)
+        for move in moves:
+            state.apply(move)
+        if state.termination:
+            return np.array([state.scores[seat], state.scores[seat] > 0])
+        known = state.news_for(seat)[0]["information_state"]
+        bet = bets.get(known, 0) if state.to_move == seat else 1
+        after = (expected(deal, seat, (*moves, move)) for move in "01")
+        return sum(chance * each for chance, each in zip((1 - bet, bet), after, strict=True))
+
+    results = [expected(deal, seat) for deal in permutations(range(3), 2) for seat in (0, 1)]
+    assert list(np.mean(results, axis=0)) == pytest.approx([1 / 9, 7 / 18])
+    assert game.rank_by == "score"
 
 
 @pytest.mark.parametrize("name", ["chess", "misere(game=antichess())", "einstein_wurfelt_nicht"])

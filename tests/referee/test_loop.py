@@ -60,7 +60,7 @@ def test_seats_get_their_own_seeds_take_turns_and_are_both_told_of_the_end():
     assert blue.calls == [SEEDS.players[1], "move", "over"]
     assert game.moves == (FIND_BLUE[0], FIND_RED[0], FIND_BLUE[1])  # In the game's own spelling.
     assert (game.scores, game.termination, game.winner, faults) == ((13, 5), "finished", "ann", [])
-    assert (game.setup, game.timing) == (FROGS, ((2, 3.0, 2.0, 0, 3), (1, 1.0, 1.0, 0, 2)))
+    assert (game.setup, game.timing) == (FROGS, ((2, 3, 2, 0, 3, 0), (1, 1, 1, 0, 2, 0)))
 
 
 def test_an_illegal_move_forfeits_even_for_the_leader():
@@ -83,7 +83,7 @@ def test_a_seat_that_cannot_begin_forfeits_with_one_repeatable_line_and_no_time(
     game, faults = play(red, blue)
     assert (game.at_fault, game.termination, faults) == (1, "crash", [(1, CRASH)])
     assert game.detail == "bo crashed at 0x... again"
-    assert (red.calls[1:], blue.calls[1:], game.timing[1]) == (["over"], [], (0, 0, 0, 0, None))
+    assert (red.calls[1:], blue.calls[1:], game.timing[1]) == (["over"], [], (0, 0, 0, 0, None, 0))
 
 
 def test_a_fault_in_game_over_is_reported_and_changes_no_result():

@@ -17,7 +17,7 @@ def test_each_input_changes_the_deal_and_both_players_seeds():
         game_seeds("1", ("a", "b"), 1, {"a": 1}),
         game_seeds("1", ("a", "b"), 1, {"b": 1}),
     ]
-    assert len({seed for deal, players in games for seed in (deal, *players)}) == 3 * len(games)
+    assert len({seed for deal, players, _ in games for seed in (deal, *players)}) == 3 * len(games)
 
 
 def test_another_players_revision_changes_nothing():

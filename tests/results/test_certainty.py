@@ -60,7 +60,7 @@ def test_a_lead_has_its_interval_and_a_rating_that_is_a_bound_has_its_mark():
     report = printed(round_robin("abc", 60, ab=52))
     table = arena.load(".").standings
     assert list(table.lead[:2]) == pytest.approx(list(-table.elo.diff()[1:]))
-    assert (table.lead_high[1], table.iloc[-1, -3:].isna().all()) == (float("inf"), True)
+    assert (table.lead_high[1], table.iloc[-1, -4:-1].isna().all()) == (float("inf"), True)
     margin = table.lead_high[0] - table.lead[0]
     assert f"{table.elo[0]:+.0f} {table.lead[0]:.0f} ± {margin:.0f}\n" in report
     assert f"{table.elo[1]:+.0f} ≥ {table.lead_low[1]:.0f}\n" in report
@@ -93,7 +93,8 @@ def test_under_rank_by_score_the_lead_is_in_score():
 )
 def test_a_few_scores_that_never_varied_may_be_luck(games, ending):
     report = printed(saved(SimulatedRun(RoundRobin(games, rank_by="score"), names(2), by_name)))
-    assert f"The ranking is settled{ending}" in report
+    assert f"the mean scores are exact for this field{ending}" in report.replace("\n", " ")
+    assert ("settled" in report, "significant" in report) == (False, False)
 
 
 def test_more_games_are_not_advised_for_two_who_both_sweep_the_baseline():

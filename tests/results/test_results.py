@@ -15,14 +15,16 @@ COLUMNS = {
     "standings": (
         "place player games wins draws losses forfeits points win_rate win_rate_low win_rate_high"
         " draw_rate mean_score mean_score_against elo elo_low elo_high"
-        " mean_score_low mean_score_high lead lead_low lead_high"
+        " mean_score_low mean_score_high lead lead_low lead_high distinct_games"
     ),
     "pairs": "player opponent games wins draws losses win_rate mean_score mean_score_against",
     "seats": "outcome games share",
     "games": (
         "game round_number player_1 player_2 score_1 score_2 result winner termination moves detail"
     ),
-    "timing": "player moves mean_seconds max_seconds mean_wall_seconds slowest_game slowest_ply",
+    "timing": (
+        "player moves mean_seconds max_seconds mean_wall_seconds slowest_game slowest_ply cpu_share"
+    ),
 }
 
 
@@ -199,7 +201,7 @@ def overwrite(start, length=4096):
         (overwrite(0), 1, "is damaged"),
         (overwrite(-4096), 1, "is damaged"),
         (
-            lambda path: sqlite3.connect(path).execute("PRAGMA user_version = 3"),
+            lambda path: sqlite3.connect(path).execute("PRAGMA user_version = 4"),
             1,
             "by a newer Arena",
         ),

@@ -61,7 +61,7 @@ def test_the_default_seed_is_a_recorded_secret_that_repeats_the_run():
     document = {"players": ["random", "scatter"], "tournament": {"games_per_pair": 2, "workers": 1}}
     first, second = arena.run(document), arena.run(document)
     about = json.loads((first.folder / "run.json").read_text())
-    assert (about["format"], about["status"], len(about["seed"])) == (2, "complete", 32)
+    assert (about["format"], about["status"], len(about["seed"])) == (3, "complete", 32)
     assert [(p["name"], p["status"], len(p["code_hash"])) for p in about["players"]] == [
         ("random", "played", 64),
         ("scatter", "played", 64),

@@ -1,4 +1,4 @@
-"""A store of format 1 is read as it is, and is migrated only when it is written to."""
+"""A store of an earlier format is read as it is, and is migrated only when it is written to."""
 
 import shutil
 import sqlite3
@@ -35,16 +35,16 @@ def contents(run):
     return run.spec, [*map(vars, run.records())], [list(query()) for query in queries]
 
 
-@pytest.mark.parametrize("name", ["format-1", "format-1-duel", "format-1-unfinished"])
+@pytest.mark.parametrize("name", sorted(path.name for path in (ROOT / "tests/stores").iterdir()))
 def test_every_query_gives_the_same_before_and_after_also_for_a_run_that_was_open(name):
     shutil.copytree(ROOT / "tests/stores" / name, RUN)
     released, early = (RUN / store.FILE_NAME).read_bytes(), SavedRun(RUN)
     before = contents(early)
-    assert (early.store_format, (RUN / store.FILE_NAME).read_bytes()) == (1, released)
+    assert (early.store_format, (RUN / store.FILE_NAME).read_bytes()) == (int(name[7]), released)
     with store.writing(RUN):
         pass
     SavedRun(RUN).verify()
-    assert (SavedRun(RUN).store_format, contents(SavedRun(RUN))) == (2, before)
+    assert (SavedRun(RUN).store_format, contents(SavedRun(RUN))) == (3, before)
     assert contents(early) == before
 
 
@@ -73,4 +73,4 @@ def test_a_kill_during_the_migration_leaves_format_1_whole(statement):
     assert (SavedRun(RUN).store_format, contents(SavedRun(RUN))) == (1, before)
     with store.writing(RUN):
         pass
-    assert (SavedRun(RUN).store_format, contents(SavedRun(RUN))) == (2, before)
+    assert (SavedRun(RUN).store_format, contents(SavedRun(RUN))) == (3, before)

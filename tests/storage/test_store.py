@@ -109,12 +109,12 @@ def test_a_saved_run_keeps_to_the_games_that_it_was_opened_with(writer):
 def test_the_summaries_count_forfeits_and_draws(writer):
     writer.add(reversed(GAMES))
     run = SavedRun(HERE)
-    assert run.winners() == {"a": 3, None: 1}
+    assert run.draws() == 1
     assert run.forfeits() == [("b", "crash", 2, 2, "b fell")]
     assert run.score_range() == (-2, 9, False)
     assert set(run.score_histogram(-2, 6)) == {("a", 0, 3), ("a", 1, 1), ("b", 0, 3), ("b", 1, 1)}
     assert {("b", "a", 2, 0, 0, 2, 9, 0.5), ("b", "a", 2, 0, 1, 1, -1, 8)} < set(run.pair_totals())
-    totals = [row[:-2] for row in run.seat_totals()]
+    totals = [row[:12] for row in run.seat_totals()]
     assert ("b", 0, 2, 0, 0, 2, 2, 6, 1.0, 0.25, 0, 0) in totals
     assert ("b", 1, 2, 0, 1, 1, 0, 4, 0.25, 0.0625, 0, 0) in totals
 
@@ -136,7 +136,7 @@ def test_each_seat_of_a_larger_game_keeps_its_own_result():
     run = SavedRun(HERE)
     assert (run.spec, [vars(game) for game in run.records()]) == (spec, [*map(vars, games)])
     assert run.forfeits() == [("a", "error", 1, 1, "a raised"), ("c", "timeout", 1, 1, "c slept")]
-    assert run.winners() == {"b": 1, None: 1}
+    assert run.draws() == 1
     assert list(run.player_game_rows())[3:] == [
         (2, "b", None, "n", 5, 3.25, 0.75, False),
         (2, "c", None, "e", 1.5, 5, 0, False),

@@ -152,6 +152,23 @@ def test_a_worker_that_does_not_match_is_named_before_play(dask, install, tmp_pa
     assert not Path("results").exists()
 
 
+def test_a_book_needs_no_file_on_a_worker_but_the_games_code_must_match(dask, nim, tmp_path):
+    dask.worker("--no-nanny")
+    Path("book.txt").write_text("1, 2, 3\n3, 3\n")
+    file = write(
+        tournament("random", "b=random", game="nim", openings="book.txt", games_per_pair=4)
+    )
+    moves = arena.run(file, scheduler=dask.address).moves()
+    assert moves.equals(arena.run(file, workers=1).moves())
+    assert moves.player.isna().sum() == 10
+
+    other = shutil.copytree(nim.parent, tmp_path / "other")
+    (other / "nim.py").write_text(nim.read_text().replace("HEAP = 21", "HEAP = 22"))
+    dask.worker("--no-nanny", PYTHONPATH=str(other))
+    with pytest.raises(arena.ArenaError, match="its code of the game nim differs"):
+        arena.run(file, scheduler=dask.address)
+
+
 def test_submissions_play_the_same_games_on_a_cluster_and_a_class_duels_there(dask):
     worker = dask.worker()
     bot = code(top="import helpers", move="assert open('n.txt').read(); print(__file__)")

@@ -111,6 +111,7 @@ class _Encoder:
             before = pictures
         return {
             "ending": replay.ending(record),
+            "opening": record.opening,
             "movers": movers,
             "scores": list(zip(*scores, strict=True)),
             "views": list(zip(*changes, strict=True)),

@@ -13,6 +13,7 @@ from arena.formats.knockout import Knockout
 from arena.formats.round_robin import RoundRobin
 from arena.formats.single_game import SingleGame
 from arena.formats.swiss import Swiss
+from arena.results import caveats
 from arena.results.layouts import adaptive, combined, excerpt, knockout, round_robin, swiss
 from arena.results.layouts.base import Layout
 from arena.results.summary import Summary
@@ -32,4 +33,7 @@ _LAYOUTS: dict[type[Format], Callable[[Any, Summary], Layout]] = {
 
 def layout_of(summary: Summary) -> Layout:
     kind = summary.run.spec.format
-    return _LAYOUTS[type(kind)](kind, summary)
+    layout = _LAYOUTS[type(kind)](kind, summary)
+    return layout._replace(
+        certainty=" ".join([layout.certainty, *caveats.sentences(summary)]).strip()
+    )

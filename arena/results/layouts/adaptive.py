@@ -40,7 +40,7 @@ def layout(kind: Adaptive, summary: Summary) -> Layout:
     details.append("Place goes by rating. Wins and points are against unequal opponents.")
     return unrated._replace(
         headline=_headline(top, run.is_complete),
-        certainty=_why_it_stopped(top, run.count, goal) if run.is_complete else "",
+        certainty=_why_it_stopped(top, kind.why_stopped(run.spec.names, run), run.count, goal),
         details=details,
         tables=[_table(top)],
     )
@@ -57,13 +57,17 @@ def _headline(top: TopPlaces, is_complete: bool) -> str:
     return f"{first.player} leads, but is not separated from {first.rival}."
 
 
-def _why_it_stopped(top: TopPlaces, games: int, goal: str) -> str:
+def _why_it_stopped(top: TopPlaces, reason: str | None, games: int, goal: str) -> str:
+    if not reason:
+        return ""
     after = f"It stopped after {counted(games, 'game')}"
-    if top.state == "settled":
+    if reason == "settled":
         return f"{after}, with {goal} settled."
     settled = sum(place.is_settled for place in top.places)
     state = f"{goal} still open" if not settled else f"{settled} of {goal} settled"
-    if top.state == "open":
+    if reason == "repeats":
+        return f"{after}, with {state}: its games were repeating."
+    if reason == "max_games":
         return f"It stopped at max_games, after {counted(games, 'game')}, with {state}."
     return f"{after}, with {state}: more games would settle no more."
 

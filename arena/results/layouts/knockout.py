@@ -28,7 +28,7 @@ def layout(kind: Knockout, summary: Summary) -> Layout:
     headline = f"The knockout has reached the {rounds[-1].title.lower()}."
     if not summary.run.count:
         headline = verdict.NO_GAMES
-    details = ["Place goes by the round reached, and then by the seed."]
+    details = ["Place goes by the round reached, then by fewer forfeits, and then by the seed."]
     if others := len(kind.seeds) - len(kind.qualifiers):
         details[0] += f" {counted(others, 'player')} did not qualify."
     if summary.run.is_complete:
@@ -54,17 +54,16 @@ def _title(rounds_to_go: int) -> str:
 
 
 def _note(kind: Knockout, match: Match) -> str:
-    if match.winner and not match.leader(kind.rank_by):
-        return "higher seed"
-    return "tie-break" if match.games > kind.games_per_pair else ""
+    return kind.tie_break(match) or ("tie-break" if match.games > kind.games_per_pair else "")
 
 
 def _result_of_final(kind: Knockout, final: Match, shown: ShownMatch) -> str:
     winner, loser = sorted(shown.sides, key=lambda side: not side.has_won)
     result = f"{winner.result} to {loser.result}{' in mean score' * (kind.rank_by == 'score')}"
-    if not final.leader(kind.rank_by):
+    if reason := kind.tie_break(final):
+        how = "as the higher seed" if reason == "higher seed" else f"on {reason}"
         return (
-            f"{winner.player} wins as the higher seed: the final against {loser.player} was still "
-            f"tied after {counted(final.games, 'game')}."
+            f"{winner.player} wins {how}: the final against {loser.player} was still tied after "
+            f"{counted(final.games, 'game')}."
         )
     return f"{winner.player} wins, after beating {loser.player} {result} in the final."

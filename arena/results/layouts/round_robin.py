@@ -1,11 +1,12 @@
 """The reports of the formats in which all who get a place meet the same opponents."""
 
 from math import comb
+from statistics import fmean
 
 from arena.formats.duel import DuelFormat
 from arena.formats.gauntlet import Gauntlet
 from arena.formats.round_robin import RoundRobin
-from arena.results import certainty, verdict
+from arena.results import certainty, duel_verdict, verdict
 from arena.results.layouts.base import Layout
 from arena.results.summary import Summary
 from arena.text import counted
@@ -13,22 +14,22 @@ from arena.text import counted
 
 def layout(kind: RoundRobin, summary: Summary) -> Layout:
     players = len(summary.standings)
-    return _ranked_layout(summary, comb(players - 1, kind.seats - 1), "score difference")
+    return _ranked_layout(summary, comb(players - 1, kind.seats - 1))
 
 
 def gauntlet_layout(kind: Gauntlet, summary: Summary) -> Layout:
     baselines = [name for name in summary.standings["player"] if name in kind.baselines]
-    return _ranked_layout(summary, len(baselines), "forfeits or score difference")._replace(
+    return _ranked_layout(summary, len(baselines))._replace(
         description=f"a gauntlet against {counted(len(baselines), 'baseline')}", baselines=baselines
     )
 
 
-def _ranked_layout(summary: Summary, meetings: int, tie_break: str) -> Layout:
+def _ranked_layout(summary: Summary, meetings: int) -> Layout:
     """Each player with a place has this many `meetings`."""
-    placed = summary.standings.dropna(subset="place")
-    games_a_meeting = float(placed["games"].mean()) / meetings
+    placed = summary.standings.dropna(subset="place")["player"]
+    games_a_meeting = fmean(map(summary.games_of, placed)) / meetings
     return Layout(
-        verdict.headline(summary, tie_break),
+        verdict.headline(summary, "score difference"),
         certainty.of_ranking(summary, games_a_meeting),
         [*certainty.circles(summary), *certainty.games_needed(summary, games_a_meeting)],
         unseparated={ahead for ahead, _ in summary.close_calls},
@@ -36,11 +37,7 @@ def _ranked_layout(summary: Summary, meetings: int, tie_break: str) -> Layout:
 
 
 def duel_layout(kind: DuelFormat, summary: Summary) -> Layout:
-    run = summary.run
-    test = kind.test(run.winners())
-    stopped = f"The duel is undecided so far, after {counted(run.count, 'game')}."
-    stopped += f" {verdict.chance_stronger(test, *kind.players)}"
-    headline = verdict.conclusion(test, *kind.players) if run.is_complete else stopped
-    times = verdict.times_a_move(summary, kind.players)
-    details = [*verdict.scoreline(test), *times, *verdict.duel_caveats(run)]
-    return Layout(headline, "", details, private_details=verdict.namesakes(run, kind.players))
+    run, test = summary.run, kind.test(summary.run)
+    headline = duel_verdict.conclusion(test) if run.is_complete else duel_verdict.so_far(test)
+    details = [*duel_verdict.scoreline(test), *duel_verdict.times_a_move(summary, kind.players)]
+    return Layout(headline, "", details, private_details=duel_verdict.namesakes(run, kind.players))

@@ -17,7 +17,7 @@ def layout(kind: Swiss, summary: Summary) -> Layout:
         assert summary.ranking.merit
         opponents = [verdict.points(summary.ranking.merit[name][1]) for name in ranking]
         columns = [verdict.points_column(summary), Column("Opponents'\npoints", opponents)]
-        rule = "Place goes by points, and then by the opponents' points."
+        rule = "Place goes by points, then by fewer forfeits, and then by the opponents' points."
         if summary.ranking.bye_points:
             rule += f" A bye is worth {counted(kind.games_per_pair, 'point')}."
     by_stage = groupby(summary.matches or [], key=lambda match: match.stage)

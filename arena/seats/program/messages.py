@@ -1,6 +1,6 @@
 """What a program is sent: a message for each request, with the whole view."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Any
 
@@ -35,6 +35,11 @@ class Messages:
             "params": self._params,
         }
         return FIRST_LINE + self._message(data_lines(data), "start")
+
+    def catch_up(self, told: Sequence[Any]) -> None:
+        """Nothing is sent for the opening, since each later message has the whole view."""
+        for news in told:
+            self._view_lines(news)
 
     def move(self, news: Any, time_left: float | None) -> bytes:
         lines = self._view_lines(news)

@@ -1,6 +1,7 @@
 """A program in a child process, which is sent lines and answers in lines."""
 
 import os
+from collections.abc import Sequence
 from typing import Any
 
 from arena.game import Game, IllegalMove
@@ -51,6 +52,9 @@ class ProgramSeat(ProcessSeat[ProgramProcess]):
     def _begin_request(self, seed: int, seat: int) -> bytes:
         already_sent = b"" if self._messages.last_id else FIRST_LINE
         return self._request(self._messages.start(seed, seat)).removeprefix(already_sent)
+
+    def catch_up(self, told: Sequence[Any]) -> None:
+        self._messages.catch_up(told)
 
     def _move_request(self, news: Any, time_left: float | None) -> bytes:
         return self._request(self._messages.move(news, time_left))

@@ -12,6 +12,7 @@ from distributed import Reschedule, SchedulerPlugin, WorkerPlugin, get_worker
 
 from arena.errors import ArenaError
 from arena.players import installed
+from arena.players.game_code import game_hash
 from arena.players.player import Player, Program
 from arena.players.resolve import resolve
 from arena.players.snapshot import Snapshot, contents, count_files, digest
@@ -61,7 +62,9 @@ class RunPlugin(WorkerPlugin):
         conditions = self._spec.conditions
         if why := isolation.why_unavailable(conditions.isolation):
             raise ArenaError(f'it cannot offer isolation "{conditions.isolation}": {why}.')
-        find_game(conditions.game, conditions.rules)
+        game = find_game(conditions.game, conditions.rules)
+        if game_hash(conditions.game, game) != conditions.game_hash:
+            raise ArenaError(f"its code of the game {conditions.game} differs.")
         for player in self._spec.players:
             self._local_program(player)
 

@@ -225,6 +225,12 @@ def test_a_game_for_three_has_a_view_for_each_seat_and_marks_the_stand_in(visit)
     assert page.locator("#score b").all_inner_texts() == scores
 
 
+def test_the_openings_moves_are_marked(visit):
+    page = visit(play("openspiel:tic_tac_toe", "random", "b=random", openings=2), "#game=1")
+    expect(page.locator("#moves li").nth(1)).to_contain_text("2. second (opening)")
+    expect(page.locator("#moves li").nth(2)).not_to_contain_text("opening")
+
+
 def test_a_run_ranked_by_score_plots_scores_and_its_replay_hides_a_pending_move(visit):
     players = "defector", "grudger", "tit_for_tat"
     page = visit(play("prisoners_dilemma", *players, rules={"turns": 30}))

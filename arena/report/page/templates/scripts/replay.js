@@ -69,6 +69,7 @@ function openNeighbor(direction) {
 
 function moverOf(ply) {
   const seat = shown.replay.movers[ply];
+  if (ply <= shown.replay.opening) return `${run.seats[seat]} (opening)`;
   const isStandIn = shown.game.forfeits.some((forfeit) => forfeit.seat === seat && forfeit.ply < ply);
   return run.seats[seat] + (isStandIn ? " (stand-in)" : "");
 }
