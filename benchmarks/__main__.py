@@ -11,7 +11,7 @@ from statistics import median
 
 import click
 
-from benchmarks import flat_loop, peers
+from benchmarks import flat_loop, leduc, peers
 from benchmarks.large_class import class_seconds
 from benchmarks.large_field import scheduler_peak_mb
 from benchmarks.page import page_cost
@@ -86,6 +86,39 @@ def growth() -> Figures:
         "",
         (large.main_seconds - small.main_seconds) / 0.18,
     )
+
+
+def repeats() -> Figures:
+    """Without chance, every game is compared with the others, and with openings, paired too."""
+    settings = 'game = "openspiel:connect_four"\nopenings = 2\nisolation = "none"'
+    small, large = (
+        measure(["random"] * 2, games, "--workers=2", watch=True, settings=settings)
+        for games in (20_000, 200_000)
+    )
+    yield (
+        "connect four with openings: peak memory, 200,000 games ÷ 20,000",
+        "≤ 1.5",
+        large.peak_mb / small.peak_mb,
+    )
+    yield (
+        "connect four with openings: time a game, 200,000 games ÷ 20,000",
+        "≤ 1.1",
+        large.seconds / 10 / small.seconds,
+    )
+
+
+def pairing() -> Figures:
+    totals = {False: 0, True: 0}
+    for opponent in leduc.OPPONENTS:
+        seeds = [next(_SEEDS) for _ in range(10)]
+        games = {p: sum(leduc.games_to_a_verdict(opponent, p, s) for s in seeds) for p in totals}
+        totals = {paired: totals[paired] + games[paired] for paired in totals}
+        yield (
+            f"a duel in Leduc poker against `{opponent}`: games paired ÷ unpaired",
+            "",
+            games[True] / games[False],
+        )
+    yield "all three duels: games paired ÷ unpaired", "≤ 0.5", totals[True] / totals[False]
 
 
 def crowd() -> Figures:
@@ -172,6 +205,8 @@ PARTS: dict[str, Callable[[], Figures]] = {
         speed,
         workers,
         growth,
+        repeats,
+        pairing,
         crowd,
         start_up,
         cluster,

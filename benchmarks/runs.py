@@ -34,16 +34,20 @@ class Measured(NamedTuple):
 
 
 def measure(
-    strategies: Sequence[str], games_per_pair: int, *options: str, watch: bool = False
+    strategies: Sequence[str],
+    games_per_pair: int,
+    *options: str,
+    watch: bool = False,
+    settings: str = "",
 ) -> Measured:
+    """`settings` are more lines of the table `[tournament]`."""
     with tempfile.TemporaryDirectory() as folder:
         file, out = Path(folder, "benchmark.toml"), Path(folder, "run")
         players = (
             f'[[players]]\nstrategy = "{s}"\nname = "p{n:02}"\n' for n, s in enumerate(strategies)
         )
-        file.write_text(
-            f"[tournament]\nseed = 1\ngames_per_pair = {games_per_pair}\n{''.join(players)}"
-        )
+        table = f"[tournament]\nseed = 1\ngames_per_pair = {games_per_pair}\n{settings}\n"
+        file.write_text(table + "".join(players))
         started = time.perf_counter()
         with psutil.Popen(
             [ARENA, "run", str(file), "--out", str(out), "--quiet", *options],
