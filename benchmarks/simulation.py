@@ -6,7 +6,7 @@ from random import Random
 from arena.analysis.evidence import Evidence
 from arena.formats.base import Format
 from arena.formats.blocks import Pairing
-from arena.formats.matches import Result, Totals
+from arena.formats.matches import GameDigest, Totals
 
 Play = Callable[[tuple[str, ...]], tuple[float, ...]]
 """Gives the points of one game, in seat order."""
@@ -27,9 +27,9 @@ class SimulatedRun:
                 self.games |= {each.game: (each, play(each.players)) for each in block}
             self.count = len(self.games)
 
-    def results(self) -> Iterator[Result]:
+    def digests(self) -> Iterator[GameDigest]:
         for number, (pairing, points) in sorted(self.games.items()):
-            yield Result(pairing.players, points, points, moves=0, deal=number, play=0)
+            yield GameDigest(pairing.players, points, points, moves=0, deal=number, play=0)
 
     def evidence(self, last_game: int) -> Evidence:
         return Evidence()

@@ -44,7 +44,7 @@ class FirstToThree(RoundRobin):
     name = "first_to_three"
 
     def is_done(self, names, stored):
-        winners = (game.players[game.points.index(1)] for game in stored.results())
+        winners = (game.players[game.points.index(1)] for game in stored.digests())
         return 3 in Counter(winners).values()
 
     def next_blocks(self, names, stored):

@@ -18,8 +18,8 @@ PairResults = Mapping[tuple[float, float], int]
 """How many pairs gave a meeting's first player these points in the first seat and in the second."""
 _Measure = Callable[[float, float], float]
 
-_ONE_GAME = 2.0
-"""The largest design effect: both games of a pair always go alike, so they are worth one."""
+_LARGEST_EFFECT = 2.0
+"""The design effect if both games of a pair always go alike, so that they are worth one."""
 _LEAST_SCATTER, _ADDED_SCATTER = 1.0, 0.5
 """A few pairs, or pairs that nearly all ended level, show too little variance. These make up for
 it: in simulation, they bring the intervals nearest to 95% from 10 pairs up."""
@@ -28,7 +28,7 @@ _POOLING = 20
 
 
 class _Sample(NamedTuple):
-    """Of a value from 0 to 2 for each pair of games."""
+    """Sums of a value that lies between 0 and 2 for each pair of games, such as its points."""
 
     pairs: float
     total: float
@@ -83,15 +83,15 @@ class Evidence:
         effect = self._effects.get(meeting, self._pooled_effect) if self.pairs else 1.0
         return self._repeat_weights.get(meeting, 1.0) / effect
 
-    def behind_win_rate(self, player: str, games: int) -> float:
+    def games_behind_win_rate(self, player: str, games: int) -> float:
         """Return how many independent games a player's win rate is as sure as."""
         samples = [
             self._sample(meeting, _wins_of(1.0 if player == meeting[0] else 0.0))
             for meeting in self._paired[player]
         ]
-        return self._behind_share(games, self._repeating[player], samples)
+        return self._games_behind_share(games, self._repeating[player], samples)
 
-    def behind_seat_share(self, seat: int | None, games: int) -> float:
+    def games_behind_seat_share(self, seat: int | None, games: int) -> float:
         """Return the same for a seat's share of the wins, or with `None`, for the draws."""
         points = 0.5 if seat is None else 1.0 - seat
 
@@ -99,9 +99,9 @@ class Evidence:
             return (as_first == points) + (as_second == 1 - points)
 
         samples = [self._sample(meeting, count) for meeting in self.pairs]
-        return self._behind_share(games, self.repeats, samples)
+        return self._games_behind_share(games, self.repeats, samples)
 
-    def _behind_share(
+    def _games_behind_share(
         self, games: int, repeating: Iterable[Meeting], samples: Sequence[_Sample]
     ) -> float:
         more_variance = sum(
@@ -156,9 +156,9 @@ class Evidence:
         """Return the pairs' variance ÷ that of unpaired games."""
         degrees = sum(each.degrees for each in samples)
         if degrees < 1 or unpaired_variance <= 0:
-            return _ONE_GAME
+            return _LARGEST_EFFECT
         scatter = max(sum(each.scatter for each in samples), _LEAST_SCATTER) + _ADDED_SCATTER
-        effect = min(scatter / degrees / unpaired_variance, _ONE_GAME)
+        effect = min(scatter / degrees / unpaired_variance, _LARGEST_EFFECT)
         return max(effect, 1.0) if self.has_unpaired_games else effect
 
 

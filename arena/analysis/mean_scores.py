@@ -67,12 +67,12 @@ class MeanScores:
 
 
 @np.errstate(all="ignore")  # A player with fewer than two games gets NaN.
-def mean_scores(names: list[str], lineups: Lineups, doubts_sameness: bool = False) -> MeanScores:
-    """Games that all ended alike give exact means, unless the caller `doubts_sameness`.
+def mean_scores(names: list[str], lineups: Lineups, may_be_one_line: bool = False) -> MeanScores:
+    """Games that all ended alike give exact means, unless they `may_be_one_line` of play.
 
-    It should where the games are to show who is stronger, and may be one lucky line of play.
+    Set that where games can repeat and should show who is stronger, since one line may be luck.
     """
-    players, games, scores, products, sizes, swings, weights = _strata(lineups, doubts_sameness)
+    players, games, scores, products, sizes, swings, weights = _strata(lineups, may_be_one_line)
 
     def by_player(values: Array) -> Array:
         spread = np.broadcast_to(values, players.shape).ravel()
@@ -86,11 +86,11 @@ def mean_scores(names: list[str], lineups: Lineups, doubts_sameness: bool = Fals
     sample = np.where(is_single[:, None], by_player(games[:, None])[players], worth)
     scatter = products - _outer(center, scores) - _outer(scores - games[:, None] * center, center)
     scatter[abs(scatter) < _ROUNDING * abs(products)] = 0
-    if doubts_sameness:  # Their distance from a tie then stands in for their spread.
+    if may_be_one_line:  # Their distance from a tie then stands in for their spread.
         is_alike = ~scatter.any(axis=(1, 2))
         margins = center - center.mean(axis=1, keepdims=True)
         scatter[is_alike] = (games[:, None, None] * _outer(margins, margins))[is_alike]
-    # One imaginary game, or pairs that nearly all ended level would leave no doubt.
+    # Add one imaginary game. Without it, pairs that all ended level would leave no doubt.
     scatter += swings[:, None, None] * np.eye(players.shape[1])
     unbiased = np.where(sample > 1, np.sqrt(sample / (sample - 1)), np.nan)
     scatter *= _outer(unbiased, unbiased) / weights[:, None, None]
@@ -106,7 +106,7 @@ def mean_scores(names: list[str], lineups: Lineups, doubts_sameness: bool = Fals
     )
 
 
-def _strata(lineups: Lineups, doubts_sameness: bool) -> Lineups:
+def _strata(lineups: Lineups, may_be_one_line: bool) -> Lineups:
     """Merge the lineups of each set of players, unless every one of them has two games or more."""
     order = lineups.players.argsort(axis=1)
     rows = np.arange(len(order))[:, None]
@@ -115,7 +115,7 @@ def _strata(lineups: Lineups, doubts_sameness: bool) -> Lineups:
     products = lineups.products[rows[:, :, None], order[:, :, None], order[:, None, :]]
 
     games = (
-        (lineups.games * lineups.weights).round(TIE_DIGITS) if doubts_sameness else lineups.games
+        (lineups.games * lineups.weights).round(TIE_DIGITS) if may_be_one_line else lineups.games
     )
     sets = pd.Series(games).groupby([*players.T, lineups.sizes])
     key = np.where(sets.transform("min") < 2, -1 - sets.ngroup(), rows.ravel())

@@ -247,7 +247,7 @@ class Scores(NamedTuple):
         return sqrt(variance) if variance > 1e-9 * self.game_square else 0.0
 
     def _spread(self) -> float:
-        """Add one imaginary game, or pairs that have all been level would leave no doubt."""
+        """Add one imaginary game. Without it, pairs that all ended level would leave no doubt."""
         return self.variance + self.game_square / self.units
 
     def _error(self) -> float:

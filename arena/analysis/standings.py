@@ -50,7 +50,7 @@ def standings(
     table["points"] = table["point_parts"] / PARTS_OF_A_POINT
     table["points"] += [bye_points.get(name, 0) for name in scores.names]
     table["win_rate"] = table["wins"] / table["games"]
-    worth = list(map(evidence.behind_win_rate, scores.names, table["games"]))
+    worth = list(map(evidence.games_behind_win_rate, scores.names, table["games"]))
     table["win_rate_low"], table["win_rate_high"] = wilson(table["wins"], table["games"], worth)
     table["distinct_games"] = table["games"] - list(map(evidence.repeated_games_of, scores.names))
     table["draw_rate"] = table["draws"] / table["games"]

@@ -9,7 +9,7 @@ from arena.analysis.repeats import RepeatCounter
 from arena.checks.trial import Trial
 from arena.formats.base import Format
 from arena.formats.blocks import Pairing
-from arena.formats.matches import Result
+from arena.formats.matches import GameDigest
 from arena.players.naming import distinct_names
 from arena.plugins.games import find_game, game_errors
 from arena.referee import openings
@@ -67,6 +67,6 @@ def _repeats_itself(spec: RunSpec, name: str, workers: WorkerPool) -> bool:
         for record in dispatch.run_task(
             workers, PlayBlock(block[played:], False, variants)
         ).records:
-            game, played = Result.of(record), played + 1
+            game, played = GameDigest.of(record), played + 1
             counter.add(game.players, game.deal, game.play, game.moves, game.points[0])
     return counter.distinct <= _ENOUGH_VARIETY * played

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, NamedTuple, Protocol
 from arena.analysis.evidence import Evidence
 from arena.errors import InputError
 from arena.formats.blocks import Block, Pairing
-from arena.formats.matches import Match, Result, Totals
+from arena.formats.matches import GameDigest, Match, Totals
 from arena.referee.record import Record
 
 Warn = Callable[[str], None]
@@ -27,7 +27,7 @@ class StoredGames(Hashable, Protocol):
     def secret(self) -> str:
         """Text that no player knows, and that stays the same when the run is resumed."""
 
-    def results(self) -> Iterable[Result]:
+    def digests(self) -> Iterable[GameDigest]:
         """Stream the games in the order of their numbers."""
 
     def evidence(self, last_game: int) -> Evidence:

@@ -9,7 +9,7 @@ from arena.analysis.sequential import bounds
 from arena.errors import InputError
 from arena.formats.base import StoredGames
 from arena.formats.duel_tally import DuelTest, Measure, Tally
-from arena.formats.matches import Result
+from arena.formats.matches import GameDigest
 from arena.formats.round_robin import RoundRobin
 from arena.referee.record import Record
 
@@ -41,7 +41,7 @@ class DuelFormat(RoundRobin):
 
     def tally(self, stored: StoredGames) -> Tally:
         tally = Tally(self.players[0], self.measure, self.paired)
-        for game in stored.results():
+        for game in stored.digests():
             tally.add(game)
         return tally
 
@@ -86,7 +86,7 @@ class DuelFormat(RoundRobin):
             waiting[arrived[0].round_number] = arrived
             while records := waiting.pop(due, None):
                 for count, record in enumerate(records, 1):
-                    tally.add(Result.of(record))
+                    tally.add(GameDigest.of(record))
                     if self._is_over(tally):
                         yield records[:count]
                         return

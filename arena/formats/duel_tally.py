@@ -7,7 +7,7 @@ from typing import Literal
 
 from arena.analysis.repeats import RepeatCounter
 from arena.analysis.sequential import Points, Sample, Scores, Sprt, Untested
-from arena.formats.matches import Result
+from arena.formats.matches import GameDigest
 
 Measure = Literal["points", "score"] | None
 """What tells who is stronger. In a game that is not a contest between the two, nothing does."""
@@ -30,7 +30,7 @@ class DuelTest(Sprt):
 
 
 class Tally:
-    """Games must be added in round order, so that the two of a pair follow each other."""
+    """A duel's running totals. Add games in round order, so that a pair's two come together."""
 
     def __init__(self, first: str, measure: Measure, paired: bool) -> None:
         self._first, self._measure = first, measure
@@ -43,7 +43,7 @@ class Tally:
         self._units_by_points = [0] * (2 * self._unit + 1)
         self._units, self._total, self._squares, self._game_squares = 0, 0.0, 0.0, 0.0
 
-    def add(self, game: Result) -> None:
+    def add(self, game: GameDigest) -> None:
         seat = game.players.index(self._first)
         own, other = game.scores[seat], game.scores[1 - seat]
         self.games_by_points[game.points[seat]] += 1

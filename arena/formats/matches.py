@@ -18,8 +18,8 @@ class Totals(NamedTuple):
     forfeits: tuple[int, ...]
 
 
-class Result(NamedTuple):
-    """What a duel needs of one game. Each tuple is in seat order."""
+class GameDigest(NamedTuple):
+    """Enough of a game to score it and to see if it is a repeat. Tuples are in seat order."""
 
     players: tuple[str, ...]
     points: tuple[float, ...]
@@ -30,7 +30,7 @@ class Result(NamedTuple):
     """Hashes of the setup and of the moves, as JSON. They hold only within one process."""
 
     @classmethod
-    def of(cls, record: Record) -> "Result":
+    def of(cls, record: Record) -> "GameDigest":
         deal, play = hash(to_json(record.setup)), hash(to_json(record.moves))
         return cls(record.players, record.points, record.scores, len(record.moves), deal, play)
 

@@ -121,7 +121,7 @@ class Record:
     def forfeit_of(self, seat: int) -> SeatForfeit | None:
         return next((forfeit for forfeit in self.forfeits if forfeit.seat == seat), None)
 
-    def in_place_of(self, seat: int, ply: int) -> str:
+    def substitute(self, seat: int, ply: int) -> str:
         """Return "opening" or "stand-in" if the seat's player did not choose this move of the seat.
 
         Moves are counted from 1.
@@ -133,4 +133,4 @@ class Record:
 
     def chooser(self, seat: int, ply: int) -> str | None:
         """Return the player who chose this move of the seat, if one did."""
-        return None if self.in_place_of(seat, ply) else self.players[seat]
+        return None if self.substitute(seat, ply) else self.players[seat]

@@ -20,7 +20,7 @@ from arena.referee.conditions import Conditions
 from arena.referee.record import Record
 from arena.report import board
 from arena.report.terminal import line, paragraph, print_table
-from arena.results.caveats import IN_A_FILE, cure_for_repeats
+from arena.results.caveats import OPENINGS_IN_A_FILE, cure_for_repeats
 from arena.results.columns import Column
 from arena.storage.folders import display_path
 from arena.storage.run_spec import RunSpec
@@ -157,7 +157,7 @@ def _print_repeating(out: Console, spec: RunSpec, repeating: Repeating) -> None:
     paragraph(out, "Repeated games", "bold")
     advice = "Their mean scores will be exact, so fewer games would do."
     if spec.is_competitive:
-        advice = f"A repeat is no new evidence. {cure_for_repeats(spec, IN_A_FILE)}"
+        advice = f"A repeat is no new evidence. {cure_for_repeats(spec, OPENINGS_IN_A_FILE)}"
     paragraph(
         out,
         f"This game has no chance, and {one_line(listed(players))} repeat their moves from game to "

@@ -17,7 +17,7 @@ from rich.progress import (
 from rich.text import Text
 
 from arena.formats.duel import DuelFormat
-from arena.formats.matches import Result
+from arena.formats.matches import GameDigest
 from arena.referee.record import Record
 from arena.report import files, terminal
 from arena.report.live_page import LivePage
@@ -110,7 +110,7 @@ class ReportListener(Listener):
 
         def on_games(records: Sequence[Record]) -> None:
             for record in records:
-                tally.add(Result.of(record))
+                tally.add(GameDigest.of(record))
             score = "\n".join(duel_verdict.scoreline(duel.test_of(tally)))
             live.update(Text(score))
             if self._is_time_for_a_line():

@@ -70,7 +70,7 @@ def _frames(
         event = "Before the first move"
         if mover is not None:
             who = game.seats[mover]
-            if substitute := record.in_place_of(mover, ply):
+            if substitute := record.substitute(mover, ply):
                 who += f" ({substitute})"
             event = f"Move {ply} of {len(record.moves)}, {who}: {picture.caption}"
         heading = f"{event}\n{board.scoreboard(game, record.players, state)}"

@@ -5,9 +5,9 @@ from arena.results.summary import Summary
 from arena.storage.run_spec import RunSpec
 from arena.text import listed, one_line
 
-IN_A_FILE = "openings = 4 in [tournament]"
+OPENINGS_IN_A_FILE = "openings = 4 in [tournament]"
 _NOTABLE_REPEATS = 0.2
-"""Of the games. Fewer cost too little evidence to call for openings."""
+"""A share of the games. Fewer repeats cost too little evidence to call for openings."""
 _LOW_CPU_SHARE = 0.75
 _SHORTEST_SEARCH = 0.005
 """The seconds that a mean move must take before a player may be thinking by the clock."""
@@ -18,7 +18,7 @@ def sentences(summary: Summary) -> list[str]:
     return [*_repeats(summary), *_set_aside(summary), *_starved(summary)]
 
 
-def mostly_repeats(summary: Summary) -> bool:
+def has_many_repeats(summary: Summary) -> bool:
     repeated, games = summary.repeats
     return repeated > _NOTABLE_REPEATS * games
 
@@ -32,11 +32,11 @@ def _repeats(summary: Summary) -> list[str]:
         f"{games - repeated:,} of the {games:,} {which} differ, and the rest repeat them move for "
         "move. A repeat counts in the totals, but is no new evidence."
     )
-    if not mostly_repeats(summary):
+    if not has_many_repeats(summary):
         return [text]
     if spec.is_competitive:
         is_duel = isinstance(spec.format, DuelFormat)
-        text += f" {cure_for_repeats(spec, '--openings 4' if is_duel else IN_A_FILE)}"
+        text += f" {cure_for_repeats(spec, '--openings 4' if is_duel else OPENINGS_IN_A_FILE)}"
     return [f"Only {text}"]
 
 

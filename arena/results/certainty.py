@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from math import ceil, isinf, isnan, log10
 
-from arena.results.caveats import mostly_repeats
+from arena.results.caveats import has_many_repeats
 from arena.results.summary import Summary
 from arena.text import counted, listed, number_word, one_line
 
@@ -103,7 +103,7 @@ def _not_significant(some: int, total: int) -> str:
 def games_needed(summary: Summary, games_a_meeting: float) -> list[str]:
     """Say which neighbors need more games, and about how many."""
     spec = summary.run.spec
-    if _too_few_games(summary) or mostly_repeats(summary):
+    if _too_few_games(summary) or has_many_repeats(summary):
         return []
     if spec.rank_by == "score" and summary.mean_scores.has_single_games:
         once = "for only one pair of games" if spec.conditions.paired else "only once"

@@ -23,7 +23,7 @@ _WEIGHTED_TOTALS = {
 
 
 class Estimates:
-    """All come from SQL totals, so memory stays flat."""
+    """A run's ratings and mean scores. They come from SQL totals, so memory stays flat."""
 
     def __init__(self, run: SavedRun) -> None:
         self._run = run
@@ -76,8 +76,8 @@ class Estimates:
         (sizes, swings, games), scores = sums[:, :3].T, sums[:, 3 : 3 + seats]
         products = sums[:, 3 + seats :].reshape(-1, seats, seats)
         lineups = Lineups(players, games, scores, products, sizes, swings, weights)
-        doubts_sameness = self._run.spec.is_competitive and self.evidence.can_repeat
-        return mean_scores(self._names, lineups, doubts_sameness)
+        may_be_one_line = self._run.spec.is_competitive and self.evidence.can_repeat
+        return mean_scores(self._names, lineups, may_be_one_line)
 
     def _finishes(self, names: list[str]) -> Iterator[Finishes]:
         rows = self._run.finishes()

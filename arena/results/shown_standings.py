@@ -100,7 +100,7 @@ def seat_columns(summary: Summary) -> list[Column]:
     table, seats = summary.seats, summary.run.spec.seats
     total = pd.Series(summary.run.count, table.index)
     outcomes = [*range(len(seats)), None]
-    worth = [summary.evidence.behind_seat_share(seat, summary.run.count) for seat in outcomes]
+    worth = [summary.evidence.games_behind_seat_share(seat, summary.run.count) for seat in outcomes]
     return [
         Column("Outcome", [*(f"{seat} won" for seat in seats), "draw"], is_text=True),
         numbers("Games", table["games"]),

@@ -64,7 +64,7 @@ def run_duel(
             old.folder if old else folder,
             previous=old,
             on_cluster=bool(scheduler),
-            games_per_pair=limit + limit % 2,
+            games_per_pair=limit + limit % 2,  # An odd limit is refused below, by its own name.
             **options,
         )
         require_whole_pairs(spec.conditions, "--max-games", limit)

@@ -14,7 +14,7 @@ from arena.analysis.evidence import Evidence
 from arena.analysis.scale import PARTS_OF_A_POINT
 from arena.errors import ArenaError, InputError
 from arena.formats.blocks import Pairing
-from arena.formats.matches import Result, Totals
+from arena.formats.matches import GameDigest, Totals
 from arena.game import Game, Termination
 from arena.plugins.games import find_game, game_errors
 from arena.referee.record import Record, SeatForfeit, Timing
@@ -274,14 +274,14 @@ class SavedRun:
         run = self if last_game is None else self._where(f"game <= {last_game}")
         return evidence_queries.read_evidence(run._rows, self._seats, self.spec.rank_by)
 
-    def results(self) -> Iterator[Result]:
+    def digests(self) -> Iterator[GameDigest]:
         seats = len(self._seats)
         values = ", ".join(map(self._each, ["player_#", "points_#", "score_#"]))
         query = f"""SELECT {values}, stored.moves, hash(setup), hash(plays.moves)
             FROM stored JOIN plays USING (id) ORDER BY game"""
         for row in self._rows(query):
             players, points, scores = (row[n * seats : (n + 1) * seats] for n in range(3))
-            yield Result(players, points, scores, *row[3 * seats :])
+            yield GameDigest(players, points, scores, *row[3 * seats :])
 
     def totals(self, games: range) -> Iterator[Totals]:
         """Add up those of these games that are stored, for each lineup, in the order of play."""

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from arena.formats.blocks import LONGEST_BLOCK, Block, Pairing
-from arena.formats.matches import Result
+from arena.formats.matches import GameDigest
 from arena.referee.record import Record
 from arena.runner import dispatch
 from arena.storage.logs import LogEntry
@@ -63,7 +63,7 @@ class Games:
         values = record.scores if self._spec.rank_by == "score" else record.points
         candidate.results.append(values[seat])
         if self._spec.is_competitive:  # Otherwise a mean that never varies is exact.
-            game = Result.of(record)
+            game = GameDigest.of(record)
             candidate.repeats.add(game.players, game.deal, game.play, game.moves, values[seat])
         if forfeit := record.forfeit_of(seat):
             candidate.forfeits += 1

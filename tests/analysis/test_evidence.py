@@ -30,8 +30,8 @@ def test_independent_games_are_worth_as_much_as_unpaired_ones():
 def test_pairs_that_the_deal_decides_say_much_of_the_players_and_little_of_the_seats():
     evidence = paired({(1, 0): 45, (0, 1): 45, (1, 1): 5, (0, 0): 5})
     assert evidence.weight(AB) == pytest.approx(5, rel=0.1)
-    assert evidence.behind_win_rate("b", 200) == pytest.approx(1000, rel=0.1)
-    assert evidence.behind_seat_share(0, 200) == pytest.approx(111, rel=0.1)
+    assert evidence.games_behind_win_rate("b", 200) == pytest.approx(1000, rel=0.1)
+    assert evidence.games_behind_seat_share(0, 200) == pytest.approx(111, rel=0.1)
 
 
 def test_beside_unpaired_games_pairing_narrows_nothing():
@@ -41,7 +41,7 @@ def test_beside_unpaired_games_pairing_narrows_nothing():
 def test_draws_do_not_make_a_win_rate_look_surer():
     evidence = paired({(0.5, 0.5): 160, (1, 0.5): 20, (0.5, 1): 20})
     assert evidence.weight(AB) > 2
-    assert evidence.behind_win_rate("a", 400) == pytest.approx(400, rel=0.15)
+    assert evidence.games_behind_win_rate("a", 400) == pytest.approx(400, rel=0.15)
 
 
 @pytest.mark.slow
@@ -54,7 +54,7 @@ def test_with_paired_deals_and_with_openings_the_intervals_hold_the_truth(luck, 
         run = estimated(AB, games, lucky_deals(rng, strengths, luck, False, has_chance), True)
         leads += run.leads[0].low <= (elo if run.order[0] == "a" else -elo) <= run.leads[0].high
         wins.append(sum(record.winner == "a" for record in run.records))
-        worth.append(run.evidence.behind_win_rate("a", games))
+        worth.append(run.evidence.games_behind_win_rate("a", games))
         play = lucky_deals(rng, strengths, luck, True, has_chance)
         run = estimated(AB, games, play, True, "score")
         scores += run.leads[0].low <= (0.4 if run.order[0] == "a" else -0.4) <= run.leads[0].high

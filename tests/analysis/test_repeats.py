@@ -5,7 +5,7 @@ import pytest
 from arena.analysis.repeats import RepeatCounter
 from arena.formats.duel import DuelFormat
 from arena.formats.duel_tally import Tally
-from arena.formats.matches import Result
+from arena.formats.matches import GameDigest
 from made_up import equals_with_lines, estimated
 
 
@@ -79,5 +79,5 @@ def test_nor_does_a_duel_between_them_come_near_h1_at_any_time(games, bots, rank
             players = ("a", "b") if number % 2 else ("b", "a")
             game = play(type("Pairing", (), {"players": players}))
             points = tuple((score + 1) / 2 for score in game["scores"])
-            tally.add(Result(players, points, game["scores"], 3, 0, hash(game["moves"])))
+            tally.add(GameDigest(players, points, game["scores"], 3, 0, hash(game["moves"])))
             assert duel.test_of(tally).llr < 1.5

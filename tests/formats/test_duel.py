@@ -5,7 +5,7 @@ import pytest
 
 import arena
 from arena.formats.duel import DuelFormat
-from arena.formats.matches import Result
+from arena.formats.matches import GameDigest
 from arena.results import duel_verdict
 from driving import record
 from made_up import earlier_name_wins, game, played
@@ -19,8 +19,8 @@ class Stored:
         self._scores = [(1, 0)] * a + [(0, 1)] * b + [(0, 0)] * draws
         self.count = len(self._scores)
 
-    def results(self):
-        return (Result.of(record(scores=scores)) for scores in self._scores)
+    def digests(self):
+        return (GameDigest.of(record(scores=scores)) for scores in self._scores)
 
 
 def won_by_b(first, last):
