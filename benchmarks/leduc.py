@@ -55,4 +55,4 @@ def games_to_a_verdict(opponent: str, paired: bool, seed: int) -> int:
             out=Path(folder, "duel"),
             quiet=True,
         )
-        return duel.wins + duel.draws + duel.losses
+        return duel.games

@@ -13,6 +13,8 @@ from typing import Any, Literal, NamedTuple, Protocol
 
 ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth")
 """A name for each seat that a game may have."""
+Teams = tuple[tuple[int, ...], ...]
+"""The seats of each side."""
 
 
 class IllegalMove(ValueError):
@@ -129,7 +131,7 @@ class Game(Protocol):
     """What a tournament's places go by, unless its file says otherwise."""
     zero_sum: bool = False
     """Whether one seat's gain is the others' loss. Only then can a duel test the score."""
-    teams: tuple[tuple[int, ...], ...] = ()
+    teams: Teams = ()
     """The seats that win together, such as `((0, 2), (1, 3))`. Where the sides change from game
     to game, give the state an attribute `teams` instead."""
     openings: int | str = 0

@@ -3,6 +3,8 @@
 from collections.abc import Sequence, Set
 from typing import Any
 
+from arena.game.protocol import Teams
+
 # Most games that are only won or lost pay from -1 to 1. These are the exceptions, both ways.
 _WINNER_TAKES_ALL = {"chinese_checkers", "maedn", "quoridor"}
 _PAY_FRACTIONS = {"skat", "efg_game", "nfg_game"}
@@ -10,8 +12,6 @@ _ADD_UP_GAMES = {"repeated_game"}
 
 _PARTNERS_SIT_OPPOSITE = {"bridge", "cribbage", "euchre", "spades", "tiny_bridge_4p"}
 _SIDES_CHANGE = {"dou_dizhu", "skat", "social_deduction"}
-
-Teams = tuple[tuple[int, ...], ...]
 
 
 def is_zero_sum(game: Any, names: Set[str]) -> bool:

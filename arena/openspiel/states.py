@@ -6,8 +6,9 @@ from typing import Any
 import pyspiel
 
 from arena.game import IllegalMove, Picture, SimultaneousState, State, Termination
+from arena.game.protocol import Teams
 from arena.openspiel.boards import BOARDS
-from arena.openspiel.measures import Teams, sides
+from arena.openspiel.measures import sides
 from arena.openspiel.position_text import explained
 from arena.openspiel.public_moves import is_public
 from arena.openspiel.view import apply_step

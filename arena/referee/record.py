@@ -5,8 +5,7 @@ from math import fsum, inf
 from typing import Any, NamedTuple
 
 from arena.game import Termination
-
-Teams = tuple[tuple[int, ...], ...]
+from arena.game.protocol import Teams
 
 
 class Timing(NamedTuple):

@@ -10,7 +10,8 @@ from operator import index
 from typing import Any
 
 from arena.game import Game, State, Termination
-from arena.referee.record import Record, Teams
+from arena.game.protocol import Teams
+from arena.referee.record import Record
 
 _MAX_INTEGER = 2**63  # SQLite has no larger one.
 

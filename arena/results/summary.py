@@ -41,18 +41,24 @@ class Summary:
         ranking, last = self.ranking, self.always_forfeiting
         table = deciding = self._all.table(ranking.bye_points)
         if self.sets_games_aside:
-            others = self._without_forfeiting.table(ranking.bye_points)
-            is_last = table["player"].isin(list(last))
-            deciding = pd.concat([others[~is_last], table[is_last]]).sort_index()
-            if self._shown is not self._all:  # A rating from other games would not compare.
-                table = deciding
-                table.loc[is_last, ["elo", "elo_low", "elo_high"]] = float("nan")
+            table, deciding = self._with_games_set_aside(table)
         rank_by = self.run.spec.rank_by
         if ranking.by_rating and rank_by == "wins" and self._shown.model:
             rank_by, deciding = "rating", table
         merit = ranking.merit or standings.usual_merit(deciding, rank_by)
         forfeits = dict(zip(deciding["player"], deciding["forfeits"], strict=True))
         return standings.with_places(table, merit, forfeits, last, ranking.unplaced)
+
+    def _with_games_set_aside(self, table: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """Return the standings to show, and those that decide the places."""
+        others = self._without_forfeiting.table(self.ranking.bye_points)
+        is_last = table["player"].isin(list(self.always_forfeiting))
+        deciding = pd.concat([others[~is_last], table[is_last]]).sort_index()
+        if self._shown is self._all:
+            return table, deciding
+        # Their ratings come from other games than the rest, and would not compare.
+        deciding.loc[is_last, ["elo", "elo_low", "elo_high"]] = float("nan")
+        return deciding, deciding
 
     @cached_property
     def always_forfeiting(self) -> set[str]:

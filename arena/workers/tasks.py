@@ -83,12 +83,11 @@ class PlayBlock:
 
     def run(self, worker: WorkerState) -> BlockResult:
         worker.enter(self.variants)
-        records: list[Record] = []
-        logs, ends, is_time_up = {}, [], False
+        records, logs, ends, is_time_up = [], {}, [], False
         started = time.monotonic()
-        while len(records) < len(self.block) and not is_time_up:
-            # In a paired run, each game has other processes than the one before.
-            sitting = self.block[len(records) :][:1] if worker.is_paired else self.block
+        # In a paired run, each game has other processes than the one before.
+        sittings = [[pairing] for pairing in self.block] if worker.is_paired else [self.block]
+        for sitting in sittings:
             with worker.seated(sitting[0].players) as seats:
                 for pairing in sitting:
                     record, log = worker.play(pairing, seats, self.same_deals)
@@ -98,6 +97,8 @@ class PlayBlock:
                     ends.append(time.monotonic() - started)
                     if is_time_up := ends[-1] > _BLOCK_SECONDS or worker.must_be_replaced():
                         break
+            if is_time_up:
+                break
         peak_bytes = {name: seat.resident_bytes for name, seat in seats.items()}
         leftovers = {name: seat.leftovers for name, seat in seats.items()}
         return BlockResult(records, logs, ends, self.block[len(records) :], peak_bytes, leftovers)

@@ -6,6 +6,7 @@ import pytest
 import arena
 from arena.formats.duel import DuelFormat
 from arena.formats.matches import GameDigest
+from arena.referee.openings import pair_of
 from arena.results import duel_verdict
 from driving import record
 from made_up import earlier_name_wins, game, played
@@ -77,7 +78,7 @@ def test_games_that_differ_still_decide_it():
 def test_with_pairs_it_tests_the_pairs_and_ends_after_a_whole_one():
     def play(pairing):
         """Of every three pairs, a wins one, and the first seat wins the other two."""
-        if (pairing.round_number + 1) // 2 % 3:
+        if pair_of(pairing.round_number) % 3:
             return game(1, pairing.game)
         return earlier_name_wins(pairing, pairing.game)
 

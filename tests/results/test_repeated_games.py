@@ -11,6 +11,7 @@ from arena.formats.gauntlet import Gauntlet
 from arena.formats.knockout import Knockout
 from arena.formats.round_robin import RoundRobin
 from arena.formats.swiss import Swiss
+from arena.referee.openings import pair_of
 from arena.results.summary import Summary
 from driving import crashes, flat
 from made_up import earlier_name_wins, equals_with_lines, estimated, game, lucky_deals, played
@@ -170,7 +171,7 @@ def test_combining_runs_finds_the_repeats_between_them_and_keeps_their_pairs_apa
 
 def test_pairs_that_all_ended_level_do_not_make_the_means_exact():
     def play(pairing):
-        deal = (pairing.round_number + 1) // 2
+        deal = pair_of(pairing.round_number)
         return game((-2, 2)[deal % 2], "", deal)
 
     table = standings(RoundRobin(20, rank_by="score"), "ab", play, paired=True)
