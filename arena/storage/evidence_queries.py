@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from itertools import product
 from typing import Any
 
-from arena.analysis.evidence import Evidence, Meeting
+from arena.analysis.evidence import Evidence, Meeting, PairResults
 from arena.analysis.repeats import Repeats, repeats_matter
 from arena.storage.schema import for_seats
 
@@ -24,16 +24,22 @@ _PAIRS = """SELECT min(player_1, player_2) AS one, max(player_1, player_2) AS tw
 
 
 def read_evidence(rows: Rows, seats: range, rank_by: str) -> Evidence:
-    [(longest, unpaired)] = rows("SELECT max(moves), count(*) - count(pair) FROM stored")
-    pairs: dict[Meeting, dict[tuple[float, float], int]] = defaultdict(dict)
-    query = f"SELECT one, two, as_first, as_second, count(*) FROM ({_PAIRS}) GROUP BY 1, 2, 3, 4"
-    for one, two, as_first, as_second, count in rows(query):
-        pairs[one, two][as_first, as_second] = count
+    query = "SELECT max(moves), count(pair), count(*) - count(pair) FROM stored"
+    [(longest, paired, unpaired)] = rows(query)
+    pairs = _pair_results(rows) if paired else {}
     has_chance = _has_chance(rows)
     can_repeat = repeats_matter(has_chance, longest or 0, len(seats))
     measure = "score" if rank_by == "score" else "points"
     repeats = _repeats(rows, seats, measure) if can_repeat else {}
-    return Evidence(repeats, dict(pairs), bool(unpaired), has_chance, can_repeat)
+    return Evidence(repeats, pairs, bool(unpaired), has_chance, can_repeat)
+
+
+def _pair_results(rows: Rows) -> dict[Meeting, PairResults]:
+    pairs: dict[Meeting, dict[tuple[float, float], int]] = defaultdict(dict)
+    query = f"SELECT one, two, as_first, as_second, count(*) FROM ({_PAIRS}) GROUP BY 1, 2, 3, 4"
+    for one, two, as_first, as_second, count in rows(query):
+        pairs[one, two][as_first, as_second] = count
+    return dict(pairs)
 
 
 def _has_chance(rows: Rows) -> bool:
