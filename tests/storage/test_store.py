@@ -1,5 +1,6 @@
 import json
 import sqlite3
+from collections import Counter
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -106,10 +107,15 @@ def test_a_saved_run_keeps_to_the_games_that_it_was_opened_with(writer):
     assert (early.planned_games, SavedRun(HERE).is_complete) == (4, True)
 
 
+def winners(run):
+    column = list(run.game_columns).index("winner")
+    return Counter(row[column] for row in run.game_rows())
+
+
 def test_the_summaries_count_forfeits_and_draws(writer):
     writer.add(reversed(GAMES))
     run = SavedRun(HERE)
-    assert run.draws() == 1
+    assert (winners(run), run.draws()) == ({"a": 3, None: 1}, 1)
     assert run.forfeits() == [("b", "crash", 2, 2, "b fell")]
     assert run.score_range() == (-2, 9, False)
     assert set(run.score_histogram(-2, 6)) == {("a", 0, 3), ("a", 1, 1), ("b", 0, 3), ("b", 1, 1)}
@@ -136,7 +142,7 @@ def test_each_seat_of_a_larger_game_keeps_its_own_result():
     run = SavedRun(HERE)
     assert (run.spec, [vars(game) for game in run.records()]) == (spec, [*map(vars, games)])
     assert run.forfeits() == [("a", "error", 1, 1, "a raised"), ("c", "timeout", 1, 1, "c slept")]
-    assert run.draws() == 1
+    assert (winners(run), run.draws()) == ({"b": 1, None: 1}, 1)
     assert list(run.player_game_rows())[3:] == [
         (2, "b", None, "n", 5, 3.25, 0.75, False),
         (2, "c", None, "e", 1.5, 5, 0, False),
