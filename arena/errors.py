@@ -19,6 +19,19 @@ class InputError(ArenaError, ValueError):
         return "\n".join(map(str, self.args))
 
 
+class CannotPlay(Exception):
+    """One player is left out, and the others play. The message is the reason."""
+
+    def __init__(self, reason: str, output: str = "") -> None:
+        super().__init__(reason)
+        self.output = output
+        """What its build printed, for its log."""
+
+
+class CannotRunHere(CannotPlay):
+    """This machine lacks or breaks what one player needs, which is no fault of that player."""
+
+
 class Mistakes:
     """Collects mistakes, so that a user learns of them all in one pass."""
 

@@ -101,6 +101,8 @@ def against_random(spec: RunSpec, player: Player) -> RunSpec:
 def _examine(trial: Trial, games: int) -> Iterator[Finding]:
     if exclusion := trial.player.exclusion:
         what = "does not install" if trial.player.spec.package else "cannot start"
+        if trial.player.was_not_run:
+            what = "cannot be run on this machine"
         yield Finding(Level.FAILURE, f"{what}: {exclusion.message}")
         return
     with local_pool(trial.spec) as workers:

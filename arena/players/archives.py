@@ -7,6 +7,7 @@ import zipfile
 from collections.abc import Iterable
 from pathlib import Path
 
+from arena.errors import CannotPlay
 from arena.sandbox.limits import MB
 
 _MAX_MB = 2048
@@ -14,12 +15,8 @@ _ALWAYS_ALLOWED_MB, _MAX_RATIO = 100, 100
 _BLOCK_BYTES = 4096  # Even an empty file takes about this much.
 
 
-class InvalidSubmission(Exception):
-    """A submission that must be excluded. The message is the reason."""
-
-    def __init__(self, reason: str, output: str = "") -> None:
-        super().__init__(reason)
-        self.output = output
+class InvalidSubmission(CannotPlay):
+    """What was handed in is wrong."""
 
 
 class SizeLimit:

@@ -8,11 +8,12 @@ from pathlib import Path
 
 from arena.blame import programs as blame
 from arena.blame.installs import machine_errors, not_its_fault
+from arena.errors import CannotPlay
 from arena.players import private_copy
 from arena.players.archives import InvalidSubmission
 from arena.players.cache import cached
 from arena.players.player import Player, Program
-from arena.players.programs import excluded, excluding_from_a_class, not_installed
+from arena.players.programs import not_installed
 from arena.players.snapshot import contents, count_files, json_hash
 from arena.referee.conditions import Limits
 from arena.sandbox import batch, launches, scratch
@@ -37,14 +38,13 @@ def install(player: Player, limits: Limits, sandboxed: bool, hidden: Container[P
     with machine_errors(player.name):
         try:
             code, folder = _Builder(player.name, program, limits, sandboxed).cached(hidden)
-            with excluding_from_a_class(player.spec):
-                command = _built_command(player.name, program, folder)
-        except InvalidSubmission as error:
-            return excluded(player, error)
+            command = _built_command(program, folder)
+        except CannotPlay as error:
+            return player.excluded(error)
         except OSError as error:
             if error.errno != errno.ENAMETOOLONG:
                 raise
-            return excluded(player, InvalidSubmission("it has a path that is too long"))
+            return player.excluded(InvalidSubmission("it has a path that is too long"))
     player.snapshot.file_counts[str(folder)] = count_files(folder)
     player.snapshot.watch(contents(folder))
     return replace(
@@ -55,7 +55,7 @@ def install(player: Player, limits: Limits, sandboxed: bool, hidden: Container[P
     )
 
 
-def _built_command(name: str, program: Program, folder: Path) -> tuple[str, ...]:
+def _built_command(program: Program, folder: Path) -> tuple[str, ...]:
     """Return its command, which must start with a runtime or with a file of the built folder."""
     if program.runtime:
         return program.command
@@ -63,7 +63,7 @@ def _built_command(name: str, program: Program, folder: Path) -> tuple[str, ...]
     if (folder / first).is_file():
         return (first if "/" in first else f"./{first}", *arguments)
     if "/" not in first:
-        raise not_installed(name, first)
+        raise not_installed(first)
     made = " after its build" * bool(program.build)
     raise InvalidSubmission(f"its command runs {first}, which is not there{made}")
 

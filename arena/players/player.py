@@ -8,11 +8,14 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from arena.errors import CannotPlay, CannotRunHere
 from arena.host.source import Source
 from arena.players.snapshot import Snapshot
 from arena.sandbox.runtimes import Runtime
+from arena.text import one_line
 
 MAX_PLAYERS = 1000
+NOT_RUN = "not_run"
 
 
 @dataclass(frozen=True)
@@ -69,7 +72,9 @@ class Program(NamedTuple):
 class ExclusionKind(Enum):
     OTHER_GAME = auto()
     FAILED = auto()
-    """It cannot be installed or loaded. A store keeps no kind, so it gives this one for all."""
+    """It cannot be installed or loaded. A store gives this kind for `OTHER_GAME` too."""
+    NOT_RUN = auto()
+    """This machine cannot run it, through no fault of its own."""
 
 
 class Exclusion(NamedTuple):
@@ -79,6 +84,20 @@ class Exclusion(NamedTuple):
     message: str
     output: str = ""
     """What its build printed, for its log."""
+
+    @classmethod
+    def of(cls, error: CannotPlay) -> "Exclusion":
+        kind = ExclusionKind.NOT_RUN if isinstance(error, CannotRunHere) else ExclusionKind.FAILED
+        output = error.output and error.output.removesuffix("\n") + "\n"
+        return cls(kind, one_line(str(error), 800), output)
+
+    @property
+    def outcome(self) -> str:
+        """It completes a sentence that starts with the player's name."""
+        return "could not be run here" if self.kind is ExclusionKind.NOT_RUN else "did not start"
+
+    def __str__(self) -> str:
+        return f"{self.outcome}: {self.message}"
 
 
 @dataclass(frozen=True)
@@ -109,6 +128,9 @@ class Player:
         params = {**self.spec.params, **changes}
         return replace(self, name=name, spec=replace(self.spec, name=name, params=params))
 
+    def excluded(self, error: CannotPlay) -> "Player":
+        return replace(self, source=None, program=None, code_hash="", exclusion=Exclusion.of(error))
+
     @property
     def id(self) -> str:
         return self.submission.id if self.submission else ""
@@ -129,7 +151,13 @@ class Player:
 
     @property
     def status(self) -> str:
+        if self.was_not_run:
+            return NOT_RUN
         return "did_not_start" if self.exclusion else "played"
+
+    @property
+    def was_not_run(self) -> bool:
+        return bool(self.exclusion and self.exclusion.kind is ExclusionKind.NOT_RUN)
 
     @property
     def is_installed(self) -> bool:

@@ -4,33 +4,23 @@ import os
 import re
 import shlex
 import shutil
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from arena.blame.programs import toolchain_trouble
-from arena.errors import ArenaError, InputError
+from arena.errors import ArenaError, CannotPlay, CannotRunHere, InputError
 from arena.host.source import Source
 from arena.players import files
 from arena.players.archives import InvalidSubmission
 from arena.players.bot_file import BOT_FILE, is_bot_file, read_bot_file
 from arena.players.locate import hashed_player
-from arena.players.player import Exclusion, ExclusionKind, Player, PlayerSpec, Program
+from arena.players.player import Player, PlayerSpec, Program
 from arena.players.snapshot import Snapshot, file_hash
 from arena.sandbox import runtimes, toolchains
 from arena.sandbox.runtimes import Runtime
 from arena.text import one_line
 
 _CODE_FILE = re.compile(r"[^-:=*][^:=*\s]*\.([cm]?js|py|jar|java|rb|pl|lua|sh)")
-
-
-class CannotRunHere(ArenaError):
-    """This machine lacks what a program needs. It stops a run, but not a class of `submissions`."""
-
-    def __init__(self, message: str, reason: str = "") -> None:
-        super().__init__(message)
-        self.reason = reason
 
 
 def folder_of(text: str, home: Path) -> Path | None:
@@ -58,7 +48,6 @@ def command_of(text: str, home: Path) -> tuple[str, ...]:
 
 def from_command(spec: PlayerSpec, home: Path, command: Sequence[str]) -> Player:
     """The organizer wrote the command, so each path in it is a file of the program's own."""
-    _require_unix()
     first, *arguments = command
     runtime_name = _runtime_name(first, home)
     for word in arguments:
@@ -80,7 +69,11 @@ def from_command(spec: PlayerSpec, home: Path, command: Sequence[str]) -> Player
         words = [*runtimes.shebang(executable), script, *arguments]
         runtime_name = words[0] if words[0] != script else ""
     name = spec.name or (own[0].stem if own else Path(first).name)
-    runtime = _find(name, runtime_name) if runtime_name else None
+    try:
+        _require_unix()
+        runtime = _find(runtime_name) if runtime_name else None
+    except CannotRunHere as error:
+        return Player(name, spec).excluded(error)
 
     snapshot = Snapshot()
     code = [*command, snapshot.digest(own)]
@@ -126,19 +119,18 @@ def from_folder(spec: PlayerSpec, home: Path, folder: Path) -> Player:
     """Return the player with its `files` alone. `builds.install` adds its folder."""
     name = spec.name or folder.name
     try:
-        with excluding_from_a_class(spec):
-            _require_unix()
-            bot = read_bot_file(folder)
-            build, compiler = _submitted_command(name, bot.build, folder, ())
-            command, runtime = _submitted_command(name, bot.command, folder, bot.build)
-    except InvalidSubmission as error:
-        return excluded(Player(name, spec), error)
+        _require_unix()
+        bot = read_bot_file(folder)
+        build, compiler = _submitted_command(bot.build, folder, ())
+        command, runtime = _submitted_command(bot.command, folder, bot.build)
+    except CannotPlay as error:
+        return Player(name, spec).excluded(error)
     player = hashed_player(spec, name, Source("", str(home)), Snapshot(), [], None)
     return replace(player, program=Program(command, runtime, folder, build, compiler))
 
 
 def _submitted_command(
-    name: str, words: tuple[str, ...], folder: Path, build: Sequence[str]
+    words: tuple[str, ...], folder: Path, build: Sequence[str]
 ) -> tuple[tuple[str, ...], Runtime | None]:
     """An author's command is untrusted input. It may name its own files, or what the PATH has."""
     if not words:
@@ -158,10 +150,10 @@ def _submitted_command(
         first, arguments = Path(interpreter[0]).name, [*interpreter[1:], script, *arguments]
     _check_program_name(first)
     if shutil.which(first):
-        return (first, *arguments), _find(name, first)
+        return (first, *arguments), _find(first)
     if build and not (is_own or toolchains.is_known(first)):
         return (first, *arguments), None  # Its build may yet make a file of that name.
-    raise not_installed(name, first)
+    raise not_installed(first)
 
 
 def _check_program_name(word: str) -> None:
@@ -177,46 +169,21 @@ def _check_program_name(word: str) -> None:
         raise InvalidSubmission(f'{BOT_FILE} names "{word}". Did you mean "{meant}"?')
 
 
-def not_installed(player: str, program: str) -> CannotRunHere:
+def not_installed(program: str) -> CannotRunHere:
     """Arena cannot tell a misspelled name from a rare language, so the organizer decides."""
     return CannotRunHere(
-        f'{one_line(player)} cannot be run on this machine: "{program}" is not installed, or is '
-        f"not on the PATH, and is not one of its files.\nInstall it, or correct its {BOT_FILE} if "
-        "the name is a mistake, or leave this player out. Then run the same command again.",
-        f'its {BOT_FILE} names "{program}", which is not installed on the organizer\'s machine, '
-        "and is not one of its files. Correct the name, or ask the organizer to install it",
+        f'its {BOT_FILE} names "{program}", which is not on the PATH of the organizer\'s machine, '
+        "and is not one of its files"
     )
 
 
-@contextmanager
-def excluding_from_a_class(spec: PlayerSpec) -> Iterator[None]:
-    """Any author could otherwise stop a whole class, by naming a program that is not here."""
-    try:
-        yield
-    except CannotRunHere as error:
-        raise InvalidSubmission(error.reason) if spec.submissions else error from None
-
-
-def excluded(player: Player, error: InvalidSubmission) -> Player:
-    output = error.output and error.output.removesuffix("\n") + "\n"
-    exclusion = Exclusion(ExclusionKind.FAILED, one_line(str(error), 800), output)
-    return replace(player, source=None, program=None, code_hash="", exclusion=exclusion)
-
-
-def _find(player: str, program: str) -> Runtime:
+def _find(program: str) -> Runtime:
     try:
         return runtimes.find(program)
     except ArenaError as error:
-        raise CannotRunHere(
-            str(toolchain_trouble(player, error)),
-            f'its {BOT_FILE} names "{program}", which does not work on the organizer\'s machine. '
-            "Ask the organizer to mend it",
-        ) from None
+        raise CannotRunHere(str(error).rstrip(".")) from None
 
 
 def _require_unix() -> None:
     if os.name != "posix":
-        raise CannotRunHere(
-            "A player that is a program needs Linux or macOS.",
-            "it is a program, and the organizer's machine runs only Python strategies",
-        )
+        raise CannotRunHere("it is a program, and those need Linux or macOS")

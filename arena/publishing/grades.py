@@ -49,7 +49,8 @@ class Grades:
         yield from (player.name, player.id, self._projection.pseudonyms.get(player.name))
         yield from (player.origin, player.status, player.exclusion and player.exclusion.message)
         yield standing.get("place")
-        yield from (standing.get(column, 0) for column in _COUNTS)
+        no_games = None if player.was_not_run else 0
+        yield from (standing.get(column, no_games) for column in _COUNTS)
         yield from map(standing.get, _RATES)
         for pair in map(self._pairs[shown].get, baselines):
             yield pair and (pair["wins"] + pair["draws"] / 2) / pair["games"]
@@ -79,8 +80,13 @@ class Grades:
         return Feedback(sentences, self._figures(shown) if opponents else [], sorted(opponents))
 
     def _status(self, player: Player) -> str:
+        if player.was_not_run:
+            return (
+                f"Your strategy {player.exclusion}. That is not your fault, so it has no marks "
+                "yet. Tell the organizer, who can add its games later."
+            )
         if player.exclusion:
-            return f"Your strategy did not start: {player.exclusion.message}"
+            return f"Your strategy {player.exclusion}"
         row = self._standings[self._projection.name(player.name)]
         played = f"Your strategy played {counted(self._public.games_of(row['player']), 'game')}"
         if pd.isna(row["place"]):

@@ -9,7 +9,7 @@ from pathlib import Path
 from arena.formats.base import Format
 from arena.formats.blocks import Pairing
 from arena.game import Termination
-from arena.players.player import Exclusion, ExclusionKind, Player, PlayerSpec
+from arena.players.player import Exclusion, Player, PlayerSpec
 from arena.publishing.pseudonyms import pseudonyms
 from arena.referee.record import Record
 from arena.storage import store
@@ -18,7 +18,7 @@ from arena.storage.saved_run import SavedRun
 
 _BATCH = 2000
 # A reason may quote what a strategy wrote, and name its files.
-_EXCLUDED = Exclusion(ExclusionKind.FAILED, "its author's feedback says why")
+_HIDDEN_REASON = "its author's feedback says why"
 _FAULTS = {
     Termination.ILLEGAL_MOVE: "made an illegal move",
     Termination.ERROR: "raised an error",
@@ -82,7 +82,8 @@ class Projection:
         if player.name == owner:
             return replace(player, spec=replace(player.spec, submissions=""), passed_over=())
         spec = PlayerSpec(baseline=player.spec.baseline)
-        return Player(self.name(player.name), spec, exclusion=player.exclusion and _EXCLUDED)
+        exclusion = player.exclusion and Exclusion(player.exclusion.kind, _HIDDEN_REASON)
+        return Player(self.name(player.name), spec, exclusion=exclusion)
 
     def _renumbered(self) -> Iterator[tuple[int, tuple[int, int]]]:
         """Yield each game's number, with a new number and round that go by the pseudonyms.

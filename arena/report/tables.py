@@ -25,6 +25,9 @@ def print_run(out: Console, summary: Summary) -> None:
     conditions, layout = summary.run.spec.conditions, layout_of(summary)
     about = f"{summary.title} of {conditions.game}", layout.description
     paragraph(out, ", ".join(filter(None, [*about, f"isolation {conditions.isolation}"])))
+    if not_run := sum(player.was_not_run for player in summary.run.spec.players):
+        missing = f"{counted(not_run, 'player')} could not be run here"
+        paragraph(out, f"{missing}, so these results are without them.", "yellow")
     out.print()
     if summary.run.count:
         _standings(out, summary, layout)
@@ -155,8 +158,9 @@ def print_faults(out: Console, run: SavedRun) -> None:
         for *_, game, detail in forfeits:
             paragraph(out, f"Game {game}: {one_line(detail)}")
         out.print()
-    if excluded := run.spec.exclusions:
-        paragraph(out, f"{counted(len(excluded), 'player')} did not start", "bold")
-        for name, reason in excluded.items():
-            paragraph(out, f"{name}: {reason}")
+    for outcome, count in run.spec.excluded_counts.items():
+        paragraph(out, f"{counted(count, 'player')} {outcome}", "bold")
+        for name, exclusion in run.spec.exclusions.items():
+            if exclusion.outcome == outcome:
+                paragraph(out, f"{name}: {exclusion.message}")
         out.print()

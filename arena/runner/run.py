@@ -22,6 +22,7 @@ from arena.text import counted, number_word
 from arena.workers.pool import WorkerPool, local_pool
 
 _QUICK_TO_REPORT = 10_000  # Games.
+_NOT_RUN_ADVICE = "It gets no marks. Once that is mended, --reuse adds its games."
 
 
 def play_run(
@@ -109,8 +110,11 @@ def _open_folder(
     players = (dispatch.with_exclusion(player, loads) for player in spec.players)
     spec = replace(spec, players=tuple(player for player in players if not player.is_omitted))
     _require_enough(spec)
-    for name, reason in spec.exclusions.items():
-        listener.warn(f"{name} is excluded: {reason}")
+    for name, exclusion in spec.exclusions.items():
+        if exclusion.kind is ExclusionKind.NOT_RUN:
+            listener.warn(f"{name} {exclusion}. {_NOT_RUN_ADVICE}")
+        else:
+            listener.warn(f"{name} is excluded: {exclusion.message}")
     for sentence in (each for player in spec.players for each in player.passed_over_notes):
         listener.warn(sentence)
     if spec.anchor and spec.anchor not in spec.names:
@@ -124,7 +128,7 @@ def _require_enough(spec: RunSpec) -> None:
     if (starters := len(spec.names)) >= len(spec.seats):
         return
     seats = number_word(len(spec.seats))
-    excluded = [f"{name} did not start: {reason}" for name, reason in spec.exclusions.items()]
+    excluded = [f"{name} {exclusion}" for name, exclusion in spec.exclusions.items()]
     if not excluded:
         raise InputError(
             f"A tournament needs at least {seats} players, and this game has {starters} installed. "

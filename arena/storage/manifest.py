@@ -11,7 +11,7 @@ from typing import Any
 from arena.formats import FORMATS
 from arena.formats.base import StoredGames
 from arena.formats.round_robin import RoundRobin
-from arena.players.player import Exclusion, ExclusionKind, Player, PlayerSpec, Submission
+from arena.players.player import NOT_RUN, Exclusion, ExclusionKind, Player, PlayerSpec, Submission
 from arena.referee.conditions import Conditions, Limits
 from arena.storage.run_spec import Revision, RunSpec
 from arena.storage.schema import OLD_RULES
@@ -162,6 +162,7 @@ def _encode_player(player: Player) -> dict[str, Any]:
 
 def _decode_player(data: Mapping[str, Any]) -> Player:
     entry, reason, given = data["entry"], data["reason"], data.get("submission")
+    kind = ExclusionKind.NOT_RUN if data["status"] == NOT_RUN else ExclusionKind.FAILED
     return Player(
         name=data["name"],
         spec=PlayerSpec(
@@ -178,7 +179,7 @@ def _decode_player(data: Mapping[str, Any]) -> Player:
         package=data["package"],
         version=data["version"],
         code_hash=data["code_hash"],
-        exclusion=Exclusion(ExclusionKind.FAILED, reason) if reason else None,
+        exclusion=Exclusion(kind, reason) if reason else None,
         submission=given and Submission(*(given[key] for key in Submission._fields)),
         passed_over=tuple(data.get("passed_over", ())),
     )

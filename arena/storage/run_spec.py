@@ -1,5 +1,6 @@
 """What a run is. The runner prepares it, every worker is sent it, and the store keeps it."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -7,7 +8,7 @@ from typing import Any, NamedTuple
 from arena.formats.base import Format
 from arena.formats.blocks import Pairing
 from arena.formats.excerpt import Excerpt
-from arena.players.player import Player
+from arena.players.player import Exclusion, Player
 from arena.referee.conditions import Conditions
 from arena.referee.seeds import game_seeds
 
@@ -54,9 +55,13 @@ class RunSpec:
         return self.rank_by == "wins" or self.zero_sum
 
     @property
-    def exclusions(self) -> dict[str, str]:
-        """For each player who is excluded, the message that says why."""
-        return {p.name: p.exclusion.message for p in self.players if p.exclusion}
+    def exclusions(self) -> dict[str, Exclusion]:
+        return {p.name: p.exclusion for p in self.players if p.exclusion}
+
+    @property
+    def excluded_counts(self) -> Counter[str]:
+        """How many players have each `Exclusion.outcome`."""
+        return Counter(exclusion.outcome for exclusion in self.exclusions.values())
 
     def seed_of(self, player: str, game: Pairing) -> int:
         """Return the seed of a player's `rng` in a game."""

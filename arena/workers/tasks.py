@@ -4,6 +4,7 @@ import time
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol, TypeVar
 
+from arena.errors import CannotRunHere
 from arena.formats.blocks import Block
 from arena.players.player import Exclusion, ExclusionKind
 from arena.referee.bank import new_bank
@@ -42,18 +43,26 @@ class LoadCheck:
             try:
                 seats[self.name].begin(0, 0, new_bank(worker.limits))
             except Forfeit as fault:
-                worker.confirm_load_failure(self.name, fault)
+                exclusion = self._exclusion(worker, fault)
                 seats[self.name].close()
-                reason = one_line(worker.without_paths(self.name, fault.reason))
-                other_game = fault.cause is Cause.OTHER_GAME
-                kind = ExclusionKind.OTHER_GAME if other_game else ExclusionKind.FAILED
-                reason += " (refused by the sandbox)" * (fault.cause is Cause.REFUSED)
-                text = worker.without_copy(self.name, f"{fault.traceback}did not start: {reason}")
+                reason = exclusion.message.removeprefix("it ")
+                text = f"{fault.traceback}{exclusion.outcome}: {reason}"
+                text = worker.without_copy(self.name, text)
                 entry = LogEntry(self.name, None, text, is_fault=True, forfeit=fault)
-                log = [*self._output(seats[self.name]), entry]
-                return LoadResult(self.name, Exclusion(kind, f"it {reason}"), log)
+                return LoadResult(self.name, exclusion, [*self._output(seats[self.name]), entry])
             notices = worker.clean_up(seats, None)
             return LoadResult(self.name, None, self._output(seats[self.name]) + notices)
+
+    def _exclusion(self, worker: WorkerState, fault: Forfeit) -> Exclusion:
+        try:
+            worker.confirm_load_failure(self.name, fault)
+        except CannotRunHere as error:
+            return Exclusion.of(error)
+        reason = one_line(worker.without_paths(self.name, fault.reason))
+        if fault.cause is Cause.REFUSED:
+            reason += " (refused by the sandbox)"
+        kind = ExclusionKind.OTHER_GAME if fault.cause is Cause.OTHER_GAME else ExclusionKind.FAILED
+        return Exclusion(kind, f"it {reason}")
 
     def _output(self, seat: HostedSeat) -> list[LogEntry]:
         return [LogEntry(self.name, None, text) for _, text in seat.take_output()]

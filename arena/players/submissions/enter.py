@@ -7,6 +7,7 @@ from pathlib import Path
 from packaging.utils import canonicalize_name
 
 from arena.blame.installs import machine_errors
+from arena.errors import CannotPlay
 from arena.host.source import RESERVED_MODULES, Source
 from arena.players import cache, installed, installer, private_copy, programs
 from arena.players.archives import InvalidSubmission
@@ -33,7 +34,7 @@ def enter(spec: PlayerSpec, home: Path, hand_in: HandIn) -> Player:
         try:
             copy, main = _private_copy(hand_in)
         except InvalidSubmission as error:
-            return programs.excluded(Player(hand_in.author, spec, submission=submission), error)
+            return Player(hand_in.author, spec, submission=submission).excluded(error)
     submission = submission._replace(main=main, copy=copy.name)
     player = _from_copy(Player(hand_in.author, spec, submission=submission), home, copy)
     if player.package and hand_in.parts[0].is_bare_wheel:
@@ -49,7 +50,7 @@ def enter_again(spec: PlayerSpec, home: Path, earlier: Player) -> Player:
     if earlier.exclusion:
         return replace(earlier, spec=spec, code_hash="")
     reason = InvalidSubmission("it is still being copied")
-    return programs.excluded(replace(earlier, spec=spec), reason)
+    return replace(earlier, spec=spec).excluded(reason)
 
 
 def _private_copy(hand_in: HandIn) -> tuple[Path, str]:
@@ -93,8 +94,8 @@ def _from_copy(player: Player, home: Path, copy: Path) -> Player:
             entered = programs.from_folder(spec, home, file.parent)
         else:
             entered = _strategy(spec, home, copy, file, class_name)
-    except InvalidSubmission as error:
-        return programs.excluded(player, error)
+    except CannotPlay as error:
+        return player.excluded(error)
     return replace(entered, name=player.name, spec=player.spec, submission=player.submission)
 
 

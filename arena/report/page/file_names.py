@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from pathlib import PurePath
 
-from arena.players.player import Player
+from arena.players.player import Exclusion, Player
 from arena.referee.record import SeatForfeit
 
 _HIDDEN = "[file]"
@@ -42,8 +42,8 @@ class FileNames:
             rest = rest.replace(known, _HIDDEN)
         return start + _FILE_NAME.sub(_replacement, rest)
 
-    def hidden_in_exclusions(self, reasons: Mapping[str, str]) -> list[tuple[str, str]]:
-        return [(name, self.hidden_in(name, reason)) for name, reason in reasons.items()]
+    def hidden_in_exclusions(self, exclusions: Mapping[str, Exclusion]) -> list[tuple[str, str]]:
+        return [(name, self.hidden_in(name, str(each))) for name, each in exclusions.items()]
 
     def hidden_in_forfeits(
         self, names: tuple[str, ...], forfeits: Iterable[SeatForfeit]

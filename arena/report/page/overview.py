@@ -38,6 +38,7 @@ def context(summary: Summary, layout: Layout, file_names: FileNames) -> dict[str
         "rules": conditions.rules,
         "time_limits": _time_limits(conditions.limits),
         "excluded": file_names.hidden_in_exclusions(spec.exclusions),
+        "excluded_counts": spec.excluded_counts,
         "stored": run.count,
         "planned": None if run.is_complete else planned_games(run),
         "layout": layout,

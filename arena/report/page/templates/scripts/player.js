@@ -85,7 +85,7 @@ function pairFigures({ player, opponent }) {
 }
 
 function whyNoResults(name) {
-  if (run.excluded.has(name)) return `${name} did not start: ${run.excluded.get(name)}`;
+  if (run.excluded.has(name)) return `${name} ${run.excluded.get(name)}`;
   return players.includes(name) ? "" : `This run has no player named ${name}.`;
 }
 
