@@ -24,7 +24,7 @@ class SimulatedRun:
         self.count = 0
         while not self.format.is_done(names, self):
             for block in list(self.format.next_blocks(names, self)):
-                self.games |= {each.game: (each, play(each.players)) for each in block}
+                self.games |= {each.game: (each, play(each.players)) for each in sorted(block)}
             self.count = len(self.games)
 
     def digests(self) -> Iterator[GameDigest]:

@@ -9,7 +9,7 @@ from math import isfinite
 from pathlib import Path
 from typing import NamedTuple
 
-from arena.formats.blocks import Pairing, block_of, seated
+from arena.formats.blocks import block_of
 from arena.players.player import ExclusionKind, Player, PlayerSpec
 from arena.players.resolve import resolve
 from arena.referee.record import Record
@@ -217,5 +217,5 @@ def play_rounds(
     for number in rounds:
         block = block_of(match.names, [number])
         if same_deals:  # Then the names must not decide the seats either.
-            block = [Pairing(number, number, seated(names, number))]
+            block = block_of(names, [number])
         yield dispatch.run_task(workers, PlayBlock(block, same_deals))

@@ -13,7 +13,7 @@ from arena.analysis.evidence import Evidence
 from arena.analysis.repeats import REPEATS_TO_STOP
 from arena.errors import InputError
 from arena.formats.base import Ranking, StoredGames, Warn, checked_top
-from arena.formats.blocks import shuffled
+from arena.formats.lots import Lots
 from arena.formats.stages import Stage, StagedFormat
 
 if TYPE_CHECKING:
@@ -47,7 +47,7 @@ class Adaptive(StagedFormat):
 
     def for_field(self, names: Sequence[str], entered: int, warn: Warn) -> Self:
         top = checked_top(self.top, len(names), entered, warn)
-        if (least := self._stage_size(self._first_meetings(names))) > self._limit(names):
+        if (least := self._first_stage_size(names)) > self._limit(names):
             raise InputError(
                 f"max_games = {self._limit(names)} is too few to rate {len(names):,} players with "
                 f"games_per_pair = {self.games_per_pair}. That takes at least {least:,} games."
@@ -60,24 +60,28 @@ class Adaptive(StagedFormat):
     def max_games(self, names: Sequence[str]) -> int:
         return self._limit(names) - self._limit(names) % self.games_per_pair
 
-    def _first_meetings(self, names: Sequence[str]) -> Counter[tuple[str, ...]]:
+    def _first_meetings(self, names: Sequence[str], lots: Lots) -> Counter[tuple[str, ...]]:
         """Give everyone equally many games, in at most half of `max_games` if that can be done."""
         affordable = self.max_games(names) // (2 * len(names) * self.games_per_pair)
         rings = max(min(ceil(_FIRST_GAMES / 2 / self.games_per_pair), affordable), 1)
         if len(names) - 1 <= 2 * rings:
             most = self.max_games(names) // (comb(len(names), 2) * self.games_per_pair)
             round_robins = min(ceil(2 * rings / (len(names) - 1)), max(most, 1))
-            return Counter(dict.fromkeys(combinations(names, 2), round_robins))
+            pairs = combinations(self._in_tie_order(names, lots), 2)
+            return Counter({tuple(sorted(pair)): round_robins for pair in pairs})
         # In each ring, everyone meets two neighbors. One ring connects the field.
-        orders = (shuffled(names, ring) for ring in range(rings))
+        orders = (lots.shuffled(names, ring) for ring in range(rings))
         return Counter(tuple(sorted(p)) for order in orders for p in pairwise([*order, order[0]]))
 
-    def _stage_size(self, meetings: Counter[tuple[str, ...]]) -> int:
-        return meetings.total() * self.games_per_pair
+    def _in_tie_order(self, names: Sequence[str], lots: Lots) -> tuple[str, ...]:
+        return tuple(names if self.has_old_rules else lots.shuffled(names))
+
+    def _first_stage_size(self, names: Sequence[str]) -> int:
+        return self._first_meetings(names, Lots()).total() * self.games_per_pair
 
     def _stage_ends(self, names: Sequence[str]) -> Iterator[int]:
         """Yield how many games there are after each stage."""
-        first = games = self._stage_size(self._first_meetings(names))
+        first = games = self._first_stage_size(names)
         while games < self.max_games(names):
             yield games
             games += (
@@ -93,14 +97,16 @@ class Adaptive(StagedFormat):
         done = sum(end <= stored.count for end in ends)
         if done == len(ends):
             return Stage(stored.count, [])
-        games_before, meetings = 0, self._first_meetings(names)
+        lots = self.lots(stored)
+        games_before, meetings = 0, self._first_meetings(names, lots)
         played = Counter[tuple[str, ...]]()
         if done:
             games_before = ends[done - 1]
             if self._only_repeats(stored, ends[:done]):
                 return Stage(games_before, [])
+            field = self._in_tie_order(names, lots)
             places = _top_places(
-                tuple(names), self.top, stored, games_before, done, not self.has_old_rules
+                field, self.top, stored, games_before, done, not self.has_old_rules
             )
             assert places  # The first stage connects the field.
             meetings = places.allocate((ends[done] - games_before) // self.games_per_pair)
@@ -109,8 +115,9 @@ class Adaptive(StagedFormat):
             games_before,
             [
                 self.meeting(
-                    shuffled(pair, *pair),
+                    lots.shuffled(pair, *pair),
                     range(played[pair] + 1, played[pair] + times * self.games_per_pair + 1),
+                    lots,
                 )
                 for pair, times in meetings.items()
             ],
@@ -159,7 +166,7 @@ class Adaptive(StagedFormat):
         return cls(top=data.get("top", 1), game_limit=data.get("max_games"), **shared)
 
 
-@lru_cache(maxsize=1)  # The runner and the reports each ask several times about the same games.
+@lru_cache(maxsize=2)  # The runner and the reports each ask several times about the same games.
 def _top_places(
     names: tuple[str, ...], top: int, stored: StoredGames, last_game: int, look: int, weighs: bool
 ) -> "TopPlaces | None":

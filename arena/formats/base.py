@@ -8,6 +8,7 @@ from typing import Any, ClassVar, NamedTuple, Protocol
 from arena.analysis.evidence import Evidence
 from arena.errors import InputError
 from arena.formats.blocks import Block, Pairing
+from arena.formats.lots import Lots
 from arena.formats.matches import GameDigest, Match, Totals
 from arena.referee.record import Record
 
@@ -74,7 +75,11 @@ class Format(ABC):
     rank_by: str = field(default="wins", kw_only=True)
     has_old_rules: bool = field(default=False, kw_only=True)
     """A run that was begun in store format 1 or 2 is planned and ended as it was then: every game
-    counts as evidence, and forfeits break no tie. Other rules would misread its stages."""
+    counts as evidence, forfeits break no tie, and lots have no secret. Other rules would misread
+    its stages."""
+
+    def lots(self, stored: StoredGames) -> Lots:
+        return Lots(None if self.has_old_rules else stored.secret)
 
     def for_field(self, names: Sequence[str], entered: int, warn: Warn) -> "Format":
         """Return the format with its defaults filled in, once it is known who starts.

@@ -1,11 +1,11 @@
 """The games of one set of players, and the seats that they take in each round."""
 
-import json
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
-from hashlib import sha256
 from itertools import permutations
 from typing import NamedTuple
+
+from arena.formats.lots import Lots
 
 _FIRST_SWEEP, LONGEST_BLOCK = 10, 200
 
@@ -23,24 +23,41 @@ Block = list[Pairing]
 """Games between the same players, which one worker plays in a row."""
 
 
-def block_of(players: Sequence[str], rounds: Iterable[int], index: int = 0, sets: int = 1) -> Block:
-    """Return these rounds of the set at `index` among `sets`, numbered round by round."""
-    players = starting_order(players)
-    return [
-        Pairing((number - 1) * sets + index + 1, number, seated(players, number))
-        for number in rounds
-    ]
+def block_of(players: Sequence[str], rounds: Iterable[int]) -> Block:
+    """Return these rounds as the games of the same numbers."""
+    return [Pairing(number, number, seated(players, number)) for number in rounds]
 
 
-def number_in(pairing: Pairing, index: int, sets: int) -> int | None:
-    """Return the number that `block_of` gives this game, unless it seats the players otherwise."""
-    [own] = block_of(sorted(pairing.players), [pairing.round_number], index, sets)
-    return own.game if own.players == pairing.players else None
+class Fixture(NamedTuple):
+    """All the games of one set of players, in a run that numbers its games round by round."""
 
+    players: Sequence[str]
+    """In name order."""
+    position: int
+    """Among the run's `sets`."""
+    sets: int
+    rounds: int
+    lots: Lots
 
-def starting_order(players: Sequence[str]) -> Sequence[str]:
-    # A large field plays less than a rotation, and name order would then decide the seats.
-    return shuffled(players, *players) if len(players) > 2 else players
+    def block(self, rounds: range) -> Block:
+        """Return the games to play at this point, which may be those of the neighboring rounds."""
+        return self._games(self.lots.order_of_play(self.players, rounds, self.rounds))
+
+    def number(self, pairing: Pairing) -> int | None:
+        """Return the number of another run's game here, if it is among these games."""
+        if pairing.round_number > self.rounds:
+            return None
+        [own] = self._games([pairing.round_number])
+        return own.game if own.players == pairing.players else None
+
+    def _games(self, rounds: Iterable[int]) -> Block:
+        order, games = self.lots.starting_order(self.players), []
+        for number in rounds:
+            seats = seated(order, number)
+            if number == self.rounds and number % 2 and self.lots.favors_second(order):
+                seats = seats[::-1]  # The odd game out has no twin that would hide the name order.
+            games.append(Pairing((number - 1) * self.sets + self.position + 1, number, seats))
+        return games
 
 
 def seated(players: Sequence[str], round_number: int) -> tuple[str, ...]:
@@ -59,11 +76,6 @@ def _seat_orders(seats: int) -> list[tuple[int, ...]]:
     orders = ((0, *rest) for rest in permutations(range(1, seats)))
     circles = dict.fromkeys(each for order in orders for each in (order, (0, *order[:0:-1])))
     return [circle[turn:] + circle[:turn] for circle in circles for turn in range(seats)]
-
-
-def shuffled(names: Iterable[str], *salt: object) -> list[str]:
-    """Return the names in an order that owes nothing to the alphabet, and never changes."""
-    return sorted(names, key=lambda name: sha256(json.dumps([name, *salt]).encode()).digest())
 
 
 def sweeps(rounds: int, first_length: int = _FIRST_SWEEP) -> Iterator[range]:

@@ -7,7 +7,8 @@ from typing import Any, ClassVar, Self
 
 from arena.errors import InputError
 from arena.formats.base import Format, Numbering, Ranking, StoredGames, Warn
-from arena.formats.blocks import Block, Pairing, block_of, number_in, sweeps
+from arena.formats.blocks import Block, Fixture, Pairing, sweeps
+from arena.formats.lots import Lots
 
 
 @dataclass(frozen=True)
@@ -45,29 +46,28 @@ class Gauntlet(Format):
         return len(self.challengers(names)) * len(self.baselines) * self.games_per_pair
 
     def next_blocks(self, names: Sequence[str], stored: StoredGames) -> Iterator[Block]:
-        indexes = self._pair_indexes(names)
+        fixtures = self._fixtures(names, self.lots(stored)).values()
         for rounds in sweeps(self.games_per_pair):
-            for pair in self._pairs(names):
-                yield block_of(pair, rounds, indexes[pair], len(indexes))
+            yield from (fixture.block(rounds) for fixture in fixtures)
 
     def numbering(self, names: Sequence[str], stored: StoredGames) -> Numbering:
-        indexes = self._pair_indexes(names)
+        fixtures = self._fixtures(names, self.lots(stored))
 
         def number(pairing: Pairing) -> int | None:
-            index = indexes.get(tuple(sorted(pairing.players)))
-            if index is None or pairing.round_number > self.games_per_pair:
-                return None
-            return number_in(pairing, index, len(indexes))
+            fixture = fixtures.get(tuple(sorted(pairing.players)))
+            return fixture.number(pairing) if fixture else None
 
         return number
 
-    def _pairs(self, names: Sequence[str]) -> Iterator[tuple[str, ...]]:
+    def _fixtures(self, names: Sequence[str], lots: Lots) -> dict[tuple[str, ...], Fixture]:
         """Go a challenger at a time, so that a worker starts its process once in a sweep."""
-        for pair in product(self.challengers(names), sorted(self.baselines)):
-            yield tuple(sorted(pair))
-
-    def _pair_indexes(self, names: Sequence[str]) -> dict[tuple[str, ...], int]:
-        return {pair: index for index, pair in enumerate(sorted(self._pairs(names)))}
+        sides = lots.shuffled(self.challengers(names)), lots.shuffled(self.baselines)
+        pairs = [tuple(sorted(pair)) for pair in product(*sides)]
+        positions = {pair: position for position, pair in enumerate(sorted(pairs))}
+        return {
+            pair: Fixture(pair, positions[pair], len(pairs), self.games_per_pair, lots)
+            for pair in pairs
+        }
 
     def sample(self, names: Sequence[str]) -> list[Sequence[str]]:
         pairs = zip(cycle(self.challengers(names)), cycle(sorted(self.baselines)))

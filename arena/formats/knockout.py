@@ -125,11 +125,11 @@ class Knockout(StagedFormat):
     ) -> tuple[list[Match], Stage]:
         """Return a round's matches with their results so far, and the games that they need next."""
         by_players = {frozenset(match.players): match for match in matches}
-        rounds = range(1, self.games_per_pair + 1)
+        rounds, lots = range(1, self.games_per_pair + 1), self.lots(stored)
         while True:
             undecided = [match for match in by_players.values() if not match.winner]
             pairs = (sorted(match.players, key=self.seeds.index) for match in undecided)
-            stage = Stage(games_before, [self.meeting(pair, rounds) for pair in pairs])
+            stage = Stage(games_before, [self.meeting(pair, rounds, lots) for pair in pairs])
             for totals in stored.totals(stage.games):
                 pair = frozenset(totals.players)
                 match = by_players[pair].with_games(totals)

@@ -7,7 +7,8 @@ from typing import ClassVar
 
 from arena.formats.balanced_order import balanced_sets
 from arena.formats.base import Format, Numbering, StoredGames
-from arena.formats.blocks import Block, Pairing, block_of, number_in, shuffled, sweeps
+from arena.formats.blocks import Block, Fixture, Pairing, sweeps
+from arena.formats.lots import Lots
 
 
 @dataclass(frozen=True)
@@ -20,18 +21,17 @@ class RoundRobin(Format):
         return comb(len(names), self.seats) * self.games_per_pair
 
     def next_blocks(self, names: Sequence[str], stored: StoredGames) -> Iterator[Block]:
-        """Sweep through all sets a few rounds at a time, so a stopped run is nearly balanced.
-
-        A strategy can read the clock, so an order that it could work out would name its opponents.
-        """
-        places = {name: place for place, name in enumerate(names)}
-        circle = [places[name] for name in shuffled(names, stored.secret)]
-        sets = comb(len(names), self.seats)
+        """Sweep through all sets a few rounds at a time, so a stopped run is nearly balanced."""
+        places, lots = {name: place for place, name in enumerate(names)}, self.lots(stored)
+        circle = [places[name] for name in lots.shuffled(names)]
         for rounds in sweeps(self.games_per_pair, self._first_sweep(names)):
             for in_circle in balanced_sets(len(names), self.seats):
                 chosen = sorted(circle[place] for place in in_circle)
-                players = [names[place] for place in chosen]
-                yield block_of(players, rounds, _set_index(chosen, len(names)), sets)
+                yield self._fixture(names, chosen, lots).block(rounds)
+
+    def _fixture(self, names: Sequence[str], chosen: Sequence[int], lots: Lots) -> Fixture:
+        players, sets = [names[place] for place in chosen], comb(len(names), self.seats)
+        return Fixture(players, _set_index(chosen, len(names)), sets, self.games_per_pair, lots)
 
     def _first_sweep(self, names: Sequence[str]) -> int:
         """Return how many rounds of one set for each player fit well within a tenth of the run."""
@@ -39,14 +39,13 @@ class RoundRobin(Format):
         return rounds - rounds % self.seats or 1
 
     def numbering(self, names: Sequence[str], stored: StoredGames) -> Numbering:
-        places = {name: place for place, name in enumerate(names)}
-        sets = comb(len(names), self.seats)
+        places, lots = {name: place for place, name in enumerate(names)}, self.lots(stored)
 
         def number(pairing: Pairing) -> int | None:
             chosen = sorted(places[name] for name in pairing.players if name in places)
-            if len(chosen) < self.seats or pairing.round_number > self.games_per_pair:
+            if len(chosen) < self.seats:
                 return None
-            return number_in(pairing, _set_index(chosen, len(names)), sets)
+            return self._fixture(names, chosen, lots).number(pairing)
 
         return number
 

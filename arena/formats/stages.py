@@ -10,7 +10,8 @@ from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
 from arena.formats.base import Format, Numbering, StoredGames
-from arena.formats.blocks import LONGEST_BLOCK, Block, Pairing, seated, starting_order
+from arena.formats.blocks import LONGEST_BLOCK, Block, Pairing, seated
+from arena.formats.lots import Lots
 
 
 class Meeting(NamedTuple):
@@ -51,8 +52,11 @@ class StagedFormat(Format):
 
     def next_blocks(self, names: Sequence[str], stored: StoredGames) -> Iterator[Block]:
         for (players, rounds), offset in self.next_stage(names, stored).with_offsets():
+            in_order: Sequence[int] = rounds
+            if self._is_even:
+                in_order = self.lots(stored).order_of_play(players, rounds, rounds[-1])
             for start in range(0, len(rounds), LONGEST_BLOCK):
-                part = rounds[start : start + LONGEST_BLOCK]
+                part = in_order[start : start + LONGEST_BLOCK]
                 yield [Pairing(offset + number, number, seated(players, number)) for number in part]
 
     def numbering(self, names: Sequence[str], stored: StoredGames) -> Numbering:
@@ -71,10 +75,13 @@ class StagedFormat(Format):
 
         return number
 
-    def meeting(self, players: Sequence[str], rounds: range) -> Meeting:
+    def meeting(self, players: Sequence[str], rounds: range, lots: Lots) -> Meeting:
         """The first of `players` gets the first seat in an odd game out.
 
         With no such game they sit as in a round robin, whose games can then be reused.
         """
-        is_even = self.games_per_pair % self.seats == 0
-        return Meeting(starting_order(sorted(players)) if is_even else players, rounds)
+        return Meeting(lots.starting_order(sorted(players)) if self._is_even else players, rounds)
+
+    @property
+    def _is_even(self) -> bool:
+        return self.games_per_pair % self.seats == 0

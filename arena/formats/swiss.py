@@ -9,7 +9,6 @@ from typing import Any, ClassVar, Self
 from arena.analysis.scale import TIE_DIGITS
 from arena.errors import InputError
 from arena.formats.base import Ranking, StoredGames, Warn
-from arena.formats.blocks import shuffled
 from arena.formats.matches import Match
 from arena.formats.stages import Stage, StagedFormat
 from arena.formats.swiss_pairing import pair_round, seat_tables
@@ -66,18 +65,21 @@ class Swiss(StagedFormat):
         past = list(self._matches(names, stored, done))
         times_met = Counter(frozenset(match.players) for match in past)
         starts = Counter(match.players[0] for match in past if not match.is_bye)
-        meetings = []
-        for players in self._tables(names, past, self.round_count(names) - done - 1):
+        meetings, lots = [], self.lots(stored)
+        for players in self._tables(lots.shuffled(names), past, self.round_count(names) - done - 1):
             first = times_met[frozenset(players)] * self.games_per_pair + 1
             in_order = sorted(players, key=starts.__getitem__)
-            meetings.append(self.meeting(in_order, range(first, first + self.games_per_pair)))
+            meetings.append(self.meeting(in_order, range(first, first + self.games_per_pair), lots))
         return Stage(done * self._games_a_round(names), meetings)
 
     def _tables(
         self, names: Sequence[str], past: Sequence[Match], later_rounds: int
     ) -> list[list[str]]:
-        """Return who meets in the next round, from the top down. The others have a bye."""
-        order = sorted(shuffled(names), key=self._merit(names, past).__getitem__, reverse=True)
+        """Return who meets in the next round, from the top down. The others have a bye.
+
+        Players of equal merit keep their order in `names`.
+        """
+        order = sorted(names, key=self._merit(names, past).__getitem__, reverse=True)
         places = {name: place for place, name in enumerate(order)}
         bye, byes = len(order), len(order) % self.seats  # The bye is a player after the last.
         met: list[set[int]] = [set() for _ in range(len(order) + bool(byes))]

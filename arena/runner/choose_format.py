@@ -3,14 +3,14 @@
 import os
 from collections.abc import Sequence
 from dataclasses import replace
-from math import factorial
+from math import factorial, inf
 from pathlib import Path
 
 from arena.config.settings import Settings
 from arena.errors import InputError, error_prefix
 from arena.formats import TOURNAMENT_FORMATS
 from arena.formats.base import Format, Warn
-from arena.formats.blocks import shuffled
+from arena.formats.lots import Lots
 from arena.players.player import Player
 from arena.results.summary import Summary
 from arena.storage.folders import display_path
@@ -38,11 +38,11 @@ def chosen_format(
 ) -> Format:
     """Offer the format all that a file can say. It takes what it uses."""
     kind = TOURNAMENT_FORMATS[settings.format]
-    in_file_order = _in_file_order(players, seed)
+    drawn = Lots(seed).shuffled(player.name for player in players)
     data = {
         **settings.format_options,
         "baselines": [player.name for player in players if player.spec.baseline],
-        "seeds": _seeds(seeding, in_file_order) if seeding else in_file_order,
+        "seeds": _by_standings(drawn, seeding) if seeding else _in_file_order(drawn, players),
     }
     games_per_pair = settings.games_per_pair or kind.default_games_per_pair
     return kind.from_json(data, games_per_pair=games_per_pair, seats=seats, rank_by=rank_by)
@@ -62,15 +62,15 @@ def with_fair_partners(kind: Format, may_change: bool, warn: Warn) -> Format:
     return kind
 
 
-def _in_file_order(players: Sequence[Player], seed: str) -> list[str]:
-    """Submissions have no order, and the alphabet would be unfair, so they draw lots."""
-    drawn = shuffled((player.name for player in players if player.spec.submissions), seed)
-    lots = {name: lot for lot, name in enumerate(drawn)}
-    return [p.name for p in sorted(players, key=lambda p: (p.entry_number, lots.get(p.name, 0)))]
+def _in_file_order(drawn: Sequence[str], players: Sequence[Player]) -> list[str]:
+    """Those whom one table enters have no order, and keep the one that they have drawn."""
+    tables = {player.name: player.entry_number for player in players}
+    return sorted(drawn, key=tables.__getitem__)
 
 
-def _seeds(seeding: SavedRun, entered: Sequence[str]) -> list[str]:
-    """Return the entered players in the order of the standings, then those who did not start."""
-    ranked = Summary(seeding).standings["player"].tolist()
-    excluded = [player.name for player in seeding.spec.players if player.exclusion]
-    return [name for name in [*ranked, *excluded] if name in entered]
+def _by_standings(drawn: Sequence[str], seeding: SavedRun) -> list[str]:
+    """Those who share a place keep the order that they have drawn. Those with none come last."""
+    places = dict.fromkeys((player.name for player in seeding.spec.players), inf)
+    standings = Summary(seeding).standings
+    places |= zip(standings["player"], standings["place"].fillna(len(places)), strict=True)
+    return sorted((name for name in drawn if name in places), key=places.__getitem__)

@@ -97,6 +97,8 @@ def _changed_schedule(old: RunSpec, new: RunSpec) -> Iterator[str]:
         before = old.format.to_json()
         now = new.format.for_field(old.names, len(old.players), warn=lambda _: None).to_json()
     now.pop("paired", None)  # It is among the conditions.
+    if old.format.has_old_rules:  # Its ties went by name, and it keeps the seeds that it has.
+        now.pop("seeds", None)
     yield from _changed_keys(before, now)
     yield from _changed_keys(
         *({"rank_by": spec.rank_by, "anchor": spec.anchor or "not set"} for spec in (old, new))
