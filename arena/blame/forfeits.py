@@ -18,6 +18,7 @@ from arena.text import one_line
 Control = Callable[[], AbstractContextManager[Seat]]
 """Gives a seat like any player's, for a strategy that only returns a legal move."""
 _BEYOND_A_LIMIT = (Termination.TIMEOUT, Termination.MEMORY, Termination.CRASH)
+_FILES = 4000  # About as many temporary files as a player may have.
 
 
 def confirm_fault(
@@ -87,10 +88,15 @@ def _machine_trouble(cause: Cause | None, memory_mb: int) -> str | None:
         return trouble
     if cause is Cause.NO_THREAD and not machine.can_start_thread():
         return "the machine can start no more threads. Raise `ulimit -u`, or use fewer --workers"
+    folder = machine.temporary_folder()
+    if cause is Cause.NO_DISK_SPACE and not machine.has_room(folder, SCRATCH_MB * MB, _FILES):
+        return (
+            f"the temporary disk is full, or has less than the {SCRATCH_MB} MB free that a player "
+            "may use. Free some space, or set TMPDIR"
+        )
     # A full disk can also show as any other exception, as a crash or as an illegal move.
-    is_short = machine.is_disk_low if cause is Cause.NO_DISK_SPACE else machine.is_disk_full
-    if is_short(machine.temporary_folder()):
-        return "the temporary disk is full or nearly so. Free some space, or set TMPDIR"
+    if machine.is_disk_full(folder):
+        return "the temporary disk is full. Free some space, or set TMPDIR"
     return None
 
 

@@ -1,34 +1,30 @@
-"""Deciding whether a failure of uv or git is the submission's fault."""
+"""Deciding whether a failure of uv or git is the submission's fault.
+
+Their messages change from version to version, and quote what a submission wrote. So each verdict
+comes from an experiment, of which only success or failure counts.
+"""
 
 import errno
-import os
-import re
-import shutil
 import signal
 import tempfile
-from collections.abc import Callable, Iterator
+import urllib.error
+import urllib.request
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from http import HTTPStatus
 from pathlib import Path
+from typing import Protocol
 
 from arena.blame import machine
-from arena.errors import ArenaError
-from arena.text import describe_error, one_line
+from arena.errors import ArenaError, CannotRunHere
+from arena.sandbox.limits import MB
+from arena.text import describe_error, listed, one_line
 
-# uv quotes a submission's own text, so these match only where uv itself speaks: at its start.
-# When the index refuses a package or garbles it, uv calls that "No solution" too.
-_INDEX_FAILED = re.compile(
-    r".{0,12}(Failed to (fetch|download)|No solution found.*(hint: An index|the network was "
-    r"disabled|invalid package format))"
-)
-_BUILD_SCRIPT_FAILED = re.compile(r"The build backend returned an error")
-_KILLED = re.compile(r"failed \(signal: (9|15|24)\b")
-_UNREACHABLE = re.compile(
-    r"Failed to (fetch|download|connect)|Could not resolve (host|proxy)|unable to (access|connect)"
-    r"|Connection (refused|reset|timed out)|Network is unreachable|early EOF|hint: An index"
-    r"|the network was disabled"
-)
-_NO_SUCH_ADDRESS = re.compile(r"\(404 Not Found\)|returned error: 40[134]")
-_NO_SPACE = re.compile(r"No space left on device|Disk quota exceeded")
+_ON_EVERY_INDEX = ("packaging", "pip", "setuptools", "numpy")
+_WORKING_ROOM = 16 * MB
+_COPIES = 3  # Arena's copy of a wheel, uv's cache, and the installation.
+_REFUSALS = (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN)
+_ASK_SECONDS = 30
 _MACHINE_ERRORS = (
     *(errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS, errno.EIO, errno.EACCES),
     *(errno.EMFILE, errno.ENFILE, errno.ENOMEM),
@@ -48,70 +44,109 @@ class ToolFailure(Exception):
         # The end of a build's output explains the most.
         return f"{reason[:200]} ... {reason[-500:]}" if len(reason) > 700 else reason
 
+    @property
+    def is_unsolvable(self) -> bool:
+        """uv exits with 1 if it has found no solution, and with 2 if it could not look."""
+        return self.status == 1
+
+
+class Experiments(Protocol):
+    """Each runs uv with the organizer's settings, and returns its failure, if it fails."""
+
+    folder: Path
+
+    def install_empty_wheel(self) -> ToolFailure | None: ...
+
+    def install_alone(self, wheel: Path) -> ToolFailure | None:
+        """Leave out its dependencies."""
+
+    def has_index(self) -> bool: ...
+
+    def download(self, package: str) -> ToolFailure | None:
+        """Get it from the index, and not from a cache or a folder of wheels."""
+
+    def look_up(self, requirements: Sequence[str]) -> ToolFailure | None:
+        """Find a wheel for each, without opening it."""
+
+    def resolve(self, requirements: Sequence[str]) -> ToolFailure | None: ...
+
+    def install(self, requirements: Sequence[str]) -> ToolFailure | None: ...
+
+
+def rule_out_machine_and_index(name: str, failure: ToolFailure, uv: Experiments) -> None:
+    """Raise for trouble that would fail any submission."""
+    _rule_out_machine(name, failure, uv.folder)
+    if control := uv.install_empty_wheel():
+        raise not_its_fault(name, control)
+    if not uv.has_index():
+        return
+    for package in _ON_EVERY_INDEX:
+        if not (control := uv.download(package)):
+            return
+        if not control.is_unsolvable:
+            raise not_its_fault(name, f"the package index does not work: {control}")
+    raise not_its_fault(
+        name,
+        f"the package index gives none of {listed(_ON_EVERY_INDEX)}, so check its address, or add "
+        f"one of them to it. uv said: {failure}",
+    )
+
 
 def confirm_install_failure(
-    name: str,
-    failure: ToolFailure,
-    folder: Path,
-    install: Callable[..., None],
-    install_empty_wheel: Callable[[], None],
+    failure: ToolFailure, wheel: Path, size: int, requirements: Sequence[str], uv: Experiments
 ) -> None:
-    """Return if the wheel is wrong, or needs what is wrong or not on the index.
-
-    `install` tries the wheel again, with any further options for uv.
-    """
-    _rule_out_machine(name, failure, folder, install_empty_wheel)
+    """Return if the wheel is wrong, or asks for what the index lacks or cannot be combined."""
     if failure.status is None:  # None of its code has run, so none can have hung.
-        raise not_its_fault(name, failure)
-    is_index_failure = bool(_INDEX_FAILED.match(failure.output))
-    try:  # A wheel that is wrong fails again, and if the index failed, also without the index.
-        install(*["--no-deps"] * is_index_failure)
-    except ToolFailure as again:
-        _rule_out_machine(name, again, folder, None)
-        if is_index_failure or not _INDEX_FAILED.match(again.output):
-            return
-    raise not_its_fault(name, failure)
+        raise CannotRunHere(f"its installation takes too long: {failure}")
+    if uv.install_alone(wheel):
+        if not machine.has_room(uv.folder, _COPIES * size):
+            raise CannotRunHere(f"the disk has no room for its {size / MB:,.0f} MB")
+    elif requirements and (trouble := _dependency_trouble(requirements, uv)):
+        raise CannotRunHere(f"a package that it needs cannot be installed: {trouble}")
 
 
-def confirm_build_failure(
-    name: str, failure: ToolFailure, folder: Path, install_empty_wheel: Callable[[], None] | None
-) -> None:
-    """Return if cloning or building failed because of the submission, as is to be presumed."""
-    _rule_out_machine(name, failure, folder, install_empty_wheel)
-    output = failure.output
-    if _BUILD_SCRIPT_FAILED.search(output):
-        if _KILLED.search(output):
-            raise not_its_fault(name, failure)
-    elif _UNREACHABLE.search(output) and not _NO_SUCH_ADDRESS.search(output):
-        raise not_its_fault(name, failure)
+def _dependency_trouble(requirements: Sequence[str], uv: Experiments) -> ToolFailure | None:
+    """Find a package that the index has, but refuses, damages, or cannot give what it needs."""
+    if failure := uv.look_up(requirements):
+        # uv exits alike for a package that is missing and one that is refused.
+        is_refused = any(f"{status} {status.phrase}" in failure.output for status in _REFUSALS)
+        return failure if is_refused or not failure.is_unsolvable else None
+    if not uv.resolve(requirements):
+        return uv.install(requirements)
+    return next(filter(None, (uv.resolve([each]) for each in requirements)), None)
+
+
+def confirm_clone_failure(address: str, failure: ToolFailure, folder: Path) -> None:
+    """Return if there is no such repository, as far as the organizer may know."""
+    _rule_out_machine(address, failure, folder)
+    if address.startswith("file:"):
+        return
+    if address.startswith(("http:", "https:")):
+        try:  # This is git's own first request.
+            query = f"{address.rstrip('/')}/info/refs?service=git-upload-pack"
+            urllib.request.urlopen(query, timeout=_ASK_SECONDS).close()
+        except urllib.error.HTTPError as answer:
+            answer.close()
+            if answer.code in (*_REFUSALS, HTTPStatus.NOT_FOUND):
+                return
+        except (OSError, ValueError):
+            pass
+    raise not_its_fault(address, failure)
 
 
 def confirm_read_failure(name: str, error: Exception) -> None:
     """Return if reading or unpacking a submission failed because of its contents."""
-    if isinstance(error, shutil.Error):  # `copytree` collects its errors as text.
-        is_machines = bool(_NO_SPACE.search(str(error)))
-    else:
-        is_machines = isinstance(error, OSError) and error.errno in _MACHINE_ERRORS
-    if is_machines:
+    is_machines = isinstance(error, OSError) and error.errno in _MACHINE_ERRORS
+    if is_machines or machine.is_disk_full(machine.temporary_folder()):
         raise not_its_fault(name, describe_error(error)) from None
 
 
-def _rule_out_machine(
-    name: str, failure: ToolFailure, folder: Path, install_empty_wheel: Callable[[], None] | None
-) -> None:
+def _rule_out_machine(name: str, failure: ToolFailure, folder: Path) -> None:
     if (failure.status or 0) < 0:
         raise not_its_fault(name, failure)
-    if _NO_SPACE.search(failure.output):
-        used = [folder, Path(tempfile.gettempdir()), Path(os.environ.get("UV_CACHE_DIR", folder))]
-        if any(machine.is_disk_low(place) for place in used if place.is_dir()):
-            raise not_its_fault(name, failure)
-    if machine.is_disk_full(folder):
-        raise not_its_fault(name, f"the disk of {folder} is full")
-    try:
-        if install_empty_wheel:
-            install_empty_wheel()
-    except ToolFailure as control:  # uv is not set up to install anything.
-        raise not_its_fault(name, control) from None
+    for place in (folder, tempfile.gettempdir()):
+        if not machine.has_room(place, _WORKING_ROOM):
+            raise not_its_fault(name, f"the disk of {place} is full or nearly so: {failure}")
 
 
 @contextmanager

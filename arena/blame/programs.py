@@ -45,7 +45,7 @@ def confirm_build_failure(
     """Return if the submission is wrong. `build` runs another command under the same conditions."""
     if outcome.was_killed:
         raise toolchain_trouble(name, "its build was killed, as when a machine runs out of memory")
-    is_short = machine.is_disk_low if "No space left" in outcome.output else machine.is_disk_full
+    is_short = machine.is_disk_full
     for place in (folder, machine.temporary_folder()):
         if is_short(place):
             raise toolchain_trouble(name, f"the disk of {place} is full or nearly so")

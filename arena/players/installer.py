@@ -21,12 +21,11 @@ from arena.players import archives
 from arena.players.archives import InvalidSubmission
 from arena.players.cache import cached
 from arena.players.snapshot import Snapshot, contents, digest
-from arena.players.uv_and_git import git, uv
+from arena.players.uv_and_git import build_wheel, git, pip_install
+from arena.players.uv_experiments import UvExperiments
 from arena.players.wheels import EMPTY_PACKAGE, Wheel, read_wheel, write_empty_wheel
+from arena.sandbox import scratch
 from arena.text import describe_error
-
-# The earliest date of a zip file. With a fixed date, building again gives the same wheel.
-_FIXED_DATE = {"SOURCE_DATE_EPOCH": "315532800"}
 
 
 def install(wheel: Wheel, home: Path, name: str = "") -> Path:
@@ -37,13 +36,12 @@ def install(wheel: Wheel, home: Path, name: str = "") -> Path:
 
     def fill(target: Path, work: Path) -> None:
         copy = wheel.copy_for_installing(work)
-        try:
-            _install(home, copy, target)
-        except ToolFailure as failure:
-            again = partial(_install, home, copy, work / "again")
-            empty = partial(_install_empty_wheel, home, work)
-            blame.confirm_install_failure(name, failure, work, again, empty)
-            raise InvalidSubmission(f"it cannot be installed: {failure}") from None
+        uv = UvExperiments(home, work)
+        step = partial(pip_install, home, work, target, ["--compile-bytecode", f"./{copy.name}"])
+        if failure := _failure(name, step, target, uv):
+            size, requirements = wheel.unpacked_size(), wheel.requirements()
+            blame.confirm_install_failure(failure, copy, size, requirements, uv)
+            raise InvalidSubmission(f"it cannot be installed: {failure}")
 
     with blame.machine_errors(name):
         return cached("installed", digest([wheel.path]), fill)
@@ -59,23 +57,21 @@ def install_requirements(requirements: Sequence[str], home: Path, name: str) -> 
             raise InvalidSubmission(reason.partition(", we can conclude that it ")[0]) from None
 
 
-def _install(home: Path, wheel: Path, target: Path, *options: str) -> None:
-    # Arena supplies itself. A package of that name on an index could be anyone's.
-    wheel.with_name("excludes.txt").write_text("frog-arena\n")
-    uv(
-        home,
-        wheel.parent,
-        *("pip", "install", "--quiet", "--target", str(target), *options),
-        *("--no-build", "--excludes", "excludes.txt"),
-        # Copies, because links into uv's cache would be shared between submissions.
-        *("--link-mode", "copy", "--compile-bytecode", f"./{wheel.name}"),
-    )
-
-
-def _install_empty_wheel(home: Path, work: Path) -> None:
-    # Apart from the wheel that failed, which may have the same name.
-    (folder := work / "control").mkdir(exist_ok=True)
-    _install(home, write_empty_wheel(folder), folder / "empty")
+def _failure(
+    name: str, step: Callable[[], None], target: Path, uv: UvExperiments
+) -> ToolFailure | None:
+    """Take a step, and return its failure only if it fails twice while all else works."""
+    for is_last_try in (False, True):
+        try:
+            step()
+        except ToolFailure as failure:
+            scratch.remove(str(target))
+            blame.rule_out_machine_and_index(name, failure, uv)
+            if is_last_try or failure.status is None:
+                return failure
+        else:
+            break
+    return None
 
 
 def build(source: Path | str, home: Path) -> Wheel:
@@ -90,12 +86,9 @@ def build(source: Path | str, home: Path) -> Wheel:
         place = hashlib.sha256(os.fsencode(project.relative_to(copy).as_posix())).hexdigest()[:8]
 
         def fill(target: Path, work: Path) -> None:
-            try:
-                uv(home, work, "build", "--wheel", "--out-dir", target, project, **_FIXED_DATE)
-            except ToolFailure as failure:
-                empty = partial(_install_empty_wheel, home, work)
-                blame.confirm_build_failure(name, failure, work, empty)
-                raise InvalidSubmission(f"it cannot be built: {failure}") from None
+            step = partial(build_wheel, home, work, project, target)
+            if failure := _failure(name, step, target, UvExperiments(home, work)):
+                raise InvalidSubmission(f"it cannot be built: {failure}")
 
         # A repository's history is there for tools that take the version from it. It is no content.
         is_archive = isinstance(source, Path) and source.is_file()
@@ -137,9 +130,13 @@ def _clone(url: str, copy: Path) -> Path:
     address = f"{parts.scheme}://{parts.netloc}{path}"
     try:
         git(copy.parent, "clone", "--quiet", "--", address, copy)
+    except ToolFailure as failure:
+        blame.confirm_clone_failure(address, failure, copy.parent)
+        raise InvalidSubmission(f"it cannot be cloned: {failure}") from None
+    try:
         if revision:
             git(copy, "checkout", "--quiet", revision.lstrip("-"), "--")
     except ToolFailure as failure:
-        blame.confirm_build_failure(url, failure, copy.parent, None)
-        raise InvalidSubmission(f"it cannot be cloned: {failure}") from None
+        blame.confirm_clone_failure(copy.as_uri(), failure, copy.parent)
+        raise InvalidSubmission(f"it cannot be checked out: {failure}") from None
     return copy / parse_qs(parts.fragment).get("subdirectory", [""])[0].lstrip("/")

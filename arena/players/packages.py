@@ -9,12 +9,12 @@ from pathlib import Path
 
 from packaging.version import Version
 
-from arena.errors import InputError
+from arena.errors import CannotPlay, InputError
 from arena.players import files, installer
 from arena.players.archives import InvalidSubmission
 from arena.players.locate import from_wheel
 from arena.players.naming import safe_name
-from arena.players.player import MAX_PLAYERS, Exclusion, ExclusionKind, Player, PlayerSpec
+from arena.players.player import MAX_PLAYERS, Player, PlayerSpec
 from arena.players.wheels import Wheel, read_wheel
 from arena.text import one_line
 
@@ -101,8 +101,7 @@ def _unusable(package: str, reason: str) -> Wheel:
 def _submission(spec: PlayerSpec, home: Path, wheel: Wheel) -> Player:
     try:
         return from_wheel(spec, home, wheel)
-    except InvalidSubmission as error:
+    except CannotPlay as error:
         name = spec.name or spec.strategy or wheel.name
         version = "" if wheel.reason else str(wheel.version)
-        exclusion = Exclusion(ExclusionKind.FAILED, one_line(str(error), 800))
-        return Player(name, spec, None, wheel.name, version, exclusion=exclusion)
+        return Player(name, spec, None, wheel.name, version).excluded(error)

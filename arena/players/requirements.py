@@ -19,9 +19,7 @@ _FROM_INDEX = re.compile(r"""[\w\s.,()\[\]<>=!~*+'"-]*(;(?!.*=\?).*)?""")
 
 def without_unused_urls(package: str, metadata: bytes) -> bytes:
     """Drop the URLs in extras that nobody asked for, or for other platforms. Refuse any other."""
-    end = re.search(rb"\n\r?\n|\Z", metadata)
-    assert end
-    headers, rest = metadata[: end.start() + 1], metadata[end.start() + 1 :]
+    headers, rest = _split(metadata)
     extras = _own_extras(package, [_text(found) for found in _HEADER.finditer(headers)])
 
     def kept(found: re.Match[bytes]) -> bytes:
@@ -37,6 +35,27 @@ def without_unused_urls(package: str, metadata: bytes) -> bytes:
         return b""
 
     return _HEADER.sub(kept, headers) + rest
+
+
+def from_the_index(package: str, metadata: bytes) -> list[str]:
+    """Return the requirements that hold on this machine and can be read, with no markers."""
+    lines = [_text(found) for found in _HEADER.finditer(_split(metadata)[0])]
+    extras, wanted = _own_extras(package, lines), []
+    for line in lines:
+        with suppress(InvalidRequirement):
+            each = Requirement(line)
+            is_supplied = canonicalize_name(each.name) in (package, "frog-arena")
+            if _applies(each, extras) and not (is_supplied or each.url):
+                each.marker = None
+                wanted.append(str(each))
+    return wanted
+
+
+def _split(metadata: bytes) -> tuple[bytes, bytes]:
+    """Return the headers, and the description after them."""
+    end = re.search(rb"\n\r?\n|\Z", metadata)
+    assert end
+    return metadata[: end.start() + 1], metadata[end.start() + 1 :]
 
 
 def _text(header: re.Match[bytes]) -> str:

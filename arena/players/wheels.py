@@ -16,7 +16,7 @@ from packaging.version import InvalidVersion, Version
 from arena.blame.installs import confirm_read_failure
 from arena.players import archives
 from arena.players.archives import InvalidSubmission
-from arena.players.requirements import without_unused_urls
+from arena.players.requirements import from_the_index, without_unused_urls
 from arena.text import describe_error
 
 MAX_METADATA_BYTES = 2**20
@@ -52,6 +52,14 @@ class Wheel:
                     is_metadata = member.filename == name
                     changed.writestr(member, metadata if is_metadata else archive.read(member))
         return copy
+
+    def unpacked_size(self) -> int:
+        with zipfile.ZipFile(self.path) as archive:
+            return sum(member.file_size for member in archive.infolist())
+
+    def requirements(self) -> list[str]:
+        with zipfile.ZipFile(self.path) as archive:
+            return from_the_index(self.name, archive.read(_metadata_name(archive)))
 
     def installed_files(self, library: Path) -> list[Path]:
         """Return the wheel's own files in the folder that it is installed in."""

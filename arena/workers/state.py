@@ -16,7 +16,7 @@ from arena.plugins.games import find_game, game_errors
 from arena.referee import loop
 from arena.referee.openings import beginning, pair_of
 from arena.referee.record import Record
-from arena.referee.seat import Forfeit
+from arena.referee.seat import Cause, Forfeit
 from arena.referee.values import check_storable
 from arena.seats.hosted import HostedSeat
 from arena.seats.notices import Notice, NoticeKind
@@ -81,6 +81,8 @@ class WorkerState:
         def on_fault(fault: loop.Fault) -> None:
             name, forfeit = names[fault.seat], fault.forfeit
             self._at_fault.add(name)
+            if forfeit.cause is Cause.NO_DISK_SPACE:
+                seats[name].close()  # Its own files must not pass for the machine's shortage.
             control = self.seat_pool.control_for(name)
             confirm_fault(name, fault, self._game, self._conditions, control)
             text = f"{forfeit.traceback}{forfeit.termination}: {forfeit.reason}"

@@ -43,8 +43,8 @@ class LoadCheck:
             try:
                 seats[self.name].begin(0, 0, new_bank(worker.limits))
             except Forfeit as fault:
-                exclusion = self._exclusion(worker, fault)
                 seats[self.name].close()
+                exclusion = self._exclusion(worker, fault)
                 reason = exclusion.message.removeprefix("it ")
                 text = f"{fault.traceback}{exclusion.outcome}: {reason}"
                 text = worker.without_copy(self.name, text)
