@@ -55,6 +55,12 @@ def prepare_run(
     cannot be resolved is noted there and left out.
     """
     settings = replace(settings, **options)
+    if on_cluster:  # Each Dask worker checks its own machine.
+        level = settings.isolation or "sandbox"
+    else:
+        specs = settings.players or () if players is None else ()
+        has_strangers = any(spec.submissions or spec.package for spec in specs)
+        level = isolation.choose(settings.isolation, listener.warn, has_strangers)
     if players is None:
         with error_prefix(settings.place), listener.status("Preparing the players"):
             # Only a default field depends on it, and asking loads the game.
@@ -64,10 +70,6 @@ def prepare_run(
             players = resolve_all(settings.players, settings.home, built_in, intake, mistakes)
             if mistakes:
                 mistakes.found = [f"{settings.place}: {each}" for each in mistakes.found]
-    if on_cluster:  # Each Dask worker checks its own machine.
-        level = settings.isolation or "sandbox"
-    else:
-        level = isolation.choose(settings.isolation, listener.warn)
     game = find_game(settings.game, settings.rules)
     with game_errors(settings.game, game):
         to_json(settings.rules)  # They must be storable.
