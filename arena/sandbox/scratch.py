@@ -1,7 +1,6 @@
 """A strategy's temporary folder, whose contents are untrusted."""
 
 import os
-import tempfile
 from contextlib import suppress
 from pathlib import Path
 
@@ -40,7 +39,7 @@ def remove(top: str) -> None:
                     path.unlink()
                 else:
                     path.chmod(0o700)
-                    folders.append(path.replace(tempfile.mkdtemp(dir=top)))
+                    folders.append(path.rename(Path(top, os.urandom(8).hex())))
             folder.rmdir()
     with suppress(OSError):
         Path(top).rmdir()
