@@ -23,7 +23,7 @@ def command(run: str | None, form: str | None, output: str | None, player: str |
     from arena.storage import folders
     from arena.storage.saved_run import SavedRun
 
-    saved = SavedRun(Path(run) if run else folders.newest())
+    saved = SavedRun(Path(run) if run else folders.newest_first()[0])
     form = form or ("csv" if output and output.endswith(".csv") else "jsonl")
     if output and output != "-":
         files.export_to(saved, form, Path(output), player)

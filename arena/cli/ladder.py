@@ -17,17 +17,31 @@ _DEFAULT_SECONDS = 30
     metavar="SECONDS",
     help=f"How often to look at the files. The default is {_DEFAULT_SECONDS}.",
 )
+@click.option(
+    "--final", is_flag=True, help="End the ladder with one last edition, on new deals for everyone."
+)
+@options.names
 @options.anonymous
 @options.quiet
 def command(
-    file: str, out: str, once: bool, every: float | None, anonymous: bool, quiet: bool
+    file: str,
+    out: str,
+    once: bool,
+    every: float | None,
+    final: bool,
+    names: bool,
+    anonymous: bool,
+    quiet: bool,
 ) -> None:
     """Keep the tournament in FILE up to date, and published.
 
-    Whenever a submission arrives, changes or is withdrawn, this plays only the new games.
+    Whenever a submission arrives, changes or is withdrawn, this plays only the new games. That is
+    practice. The edition that --final plays decides the grades.
     """
-    if once and every:
-        raise click.UsageError("--once looks only once, so it takes no --every.")
+    if (once or final) and every:
+        flag = "--once" if once else "--final"
+        raise click.UsageError(f"{flag} looks only once, so it takes no --every.")
+    hidden = options.hidden(names, anonymous)
     if every and isnan(every):
         raise click.UsageError("--every takes a number of seconds.")
     from pathlib import Path
@@ -35,5 +49,5 @@ def command(
     from arena.ladder.updates import keep_ladder
     from arena.report.listener import ReportListener
 
-    seconds = None if once else every or _DEFAULT_SECONDS
-    keep_ladder(file, Path(out), seconds, anonymous, ReportListener(quiet, with_reports=False))
+    seconds = None if once or final else every or _DEFAULT_SECONDS
+    keep_ladder(file, Path(out), seconds, final, hidden, ReportListener(quiet, with_reports=False))

@@ -1,6 +1,11 @@
 """The options that several commands share. Their values are checked where the API's are."""
 
+from typing import TYPE_CHECKING
+
 import click
+
+if TYPE_CHECKING:
+    from arena.publishing.pseudonyms import Hidden
 
 seed = click.option(
     "--seed", metavar="SEED", help="A number or text. The default is a random secret."
@@ -37,7 +42,21 @@ site = click.option(
     required=True,
     help="A new or empty folder, or one that was published into before.",
 )
+names = click.option(
+    "--names", is_flag=True, help="Show the real names. By default, submissions get pseudonyms."
+)
 anonymous = click.option(
-    "--anonymous", is_flag=True, help="Show pseudonyms in place of all names but the baselines'."
+    "--anonymous", is_flag=True, help="Give pseudonyms to your own players too, but not baselines."
 )
 quiet = click.option("--quiet", is_flag=True, help="Show no progress.")
+
+
+def hidden(names: bool, anonymous: bool) -> "Hidden | None":
+    """Return whose names these two flags hide, or `None` if neither is given."""
+    if names and anonymous:
+        raise click.UsageError("--names and --anonymous are opposites. Give one of them.")
+    from arena.publishing.pseudonyms import Hidden
+
+    if anonymous:
+        return Hidden.ALL_BUT_BASELINES
+    return Hidden.NOBODY if names else None

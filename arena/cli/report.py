@@ -16,7 +16,7 @@ def command(run: str | None) -> None:
     from arena.storage import folders
     from arena.storage.saved_run import SavedRun
 
-    summary = Summary(SavedRun(Path(run) if run else folders.newest()))
+    summary = Summary(SavedRun(Path(run) if run else folders.newest_first()[0]))
     summary.run.verify()
     try:
         files.write_all(summary)

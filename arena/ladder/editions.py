@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from arena.errors import ArenaError, InputError
+from arena.private_files import make_private
 from arena.publishing.projection import Projection
 from arena.publishing.pseudonyms import pseudonym
 from arena.report import files
@@ -22,22 +23,31 @@ KEPT = 2
 _MARK = ".ladder"
 _HISTORY = "history.json"
 """An edition is finished once it has this file, which covers all editions up to it."""
+_FINAL = ".final"
 
 
 class Edition(NamedTuple):
     number: int
     run: SavedRun
 
+    @property
+    def is_final(self) -> bool:
+        return (self.run.folder / _FINAL).exists()
+
+    @property
+    def notice(self) -> str:
+        if self.is_final:
+            return "This is the ladder's final edition, played with new deals for everyone."
+        return "This ladder is practice. Only its final edition counts, and that has new deals."
+
 
 class Editions:
     def __init__(self, folder: Path) -> None:
         """It removes what it finds in `folder`, so it takes only one that it has made."""
-        if not (folder / _MARK).exists():
-            if folder.exists() and any(folder.iterdir()):
-                raise InputError(f"{folder} has files that are not a ladder's. Move them first.")
-            folder.mkdir(exist_ok=True)
-            (folder / _MARK).touch()
-        self._folder = folder
+        if folder.exists() and not (folder / _MARK).exists() and any(folder.iterdir()):
+            raise InputError(f"{folder} has files that are not a ladder's. Move them first.")
+        self._folder = make_private(folder)
+        (folder / _MARK).touch()
 
     def last(self) -> Edition | None:
         finished = [n for n in self._numbers() if (self._path(n) / _HISTORY).exists()]
@@ -54,8 +64,12 @@ class Editions:
     def discard_unfinished(self, last: Edition | None) -> None:
         scratch.remove(str(self.next_folder(last)))
 
-    def finish(self, summary: Summary, last: Edition | None) -> Edition:
+    def finish(self, summary: Summary, last: Edition | None, is_final: bool) -> Edition:
         number = last.number + 1 if last else 1
+        if is_final:
+            (summary.run.folder / _FINAL).touch()
+        else:
+            (summary.run.folder / _FINAL).unlink(missing_ok=True)  # A kill may have left it.
         rows = [*(_read_history(last) if last else []), *_rows(summary, number)]
         with files.replacing(summary.run.folder / _HISTORY) as stream:
             json.dump(rows, stream)
@@ -77,9 +91,11 @@ def public_history(edition: Edition, projection: Projection) -> list[Entry]:
     """Those who have withdrawn keep their pseudonyms too."""
 
     def shown(row: dict[str, Any]) -> str:
-        name, now = row["player"], projection.players.get(row["player"])
-        if (now and now.id == row["id"]) or row["baseline"] or not projection.is_anonymous:
+        name, now = str(row["player"]), projection.players.get(row["player"])
+        if now and now.id == row["id"]:
             return projection.name(name)
+        if not projection.hidden.covers(row.get("submitted", False), row["baseline"]):
+            return name
         return pseudonym(edition.run.spec.pseudonym_key, name, row["id"])
 
     entries = (
@@ -87,6 +103,17 @@ def public_history(edition: Edition, projection: Projection) -> list[Entry]:
         for row in _read_history(edition)
     )
     return sorted(entries, key=lambda e: (e.edition, not e.place, e.place or 0, e.player))
+
+
+def first_played(edition: Edition) -> dict[str, tuple[int, str]]:
+    """Return the edition, and its time, since which each player's version has played."""
+    since: dict[str, tuple[int, str]] = {}
+    versions: dict[str, str | None] = {}
+    for row in _read_history(edition):
+        if row["player"] not in since or versions[row["player"]] != row.get("version"):
+            since[row["player"]] = row["edition"], row["time"]
+            versions[row["player"]] = row.get("version")
+    return since
 
 
 def _rows(summary: Summary, number: int) -> Iterator[dict[str, Any]]:
@@ -100,6 +127,8 @@ def _rows(summary: Summary, number: int) -> Iterator[dict[str, Any]]:
             "player": player.name,
             "id": player.id,
             "baseline": player.spec.baseline,
+            "submitted": bool(player.spec.submissions),
+            "version": (player.submission.copy if player.submission else player.code_hash)[:12],
             **{key: None if pd.isna(row[key]) else row[key] for key in ("place", "points", "elo")},
         }
 

@@ -2,17 +2,20 @@
 
 import time
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from arena.config.settings import Settings, read_settings
 from arena.errors import ArenaError, InputError
-from arena.ladder import arrivals
+from arena.ladder import arrivals, versions
 from arena.ladder.editions import Edition, Editions, public_history
 from arena.players.cache import own_cache
 from arena.players.player import Player
-from arena.publishing.output import PUBLIC, Output, Shown, claimed
+from arena.publishing.output import PUBLIC, Output, claimed
 from arena.publishing.projection import Projection
-from arena.publishing.publish import caveats, publish
+from arena.publishing.pseudonyms import Hidden
+from arena.publishing.publish import LadderEdition, publish
 from arena.runner import resume
 from arena.runner.listener import Listener
 from arena.runner.prepare import prepare_run
@@ -25,21 +28,28 @@ _ADVICE = "The ladder goes on from there when it next looks at the files."
 
 
 def keep_ladder(
-    file: str, out: Path, every: float | None, anonymous: bool, listener: Listener
+    file: str,
+    out: Path,
+    every: float | None,
+    is_final: bool,
+    hidden: Hidden | None,
+    listener: Listener,
 ) -> None:
-    """Look at the files this often, for ever. With `None`, look once, and raise if that fails."""
+    """Look at the files this often, until the ladder has ended.
+
+    With no `every`, look once, and raise if that fails. With no `hidden`, a folder that was
+    published before keeps its choice.
+    """
     for folder in arrivals.submissions_folders(read_settings(file)):
         if out.resolve().is_relative_to(folder):
             raise InputError(f"--out {out} is among the submissions. Name a folder outside them.")
     with claimed(out) as output:
-        if output.shown.is_anonymous and not anonymous:
-            raise InputError(
-                f"{out} has pseudonyms, and its history would give them all away. Add "
-                "--anonymous, or name another folder."
-            )
-        ladder, last_failure = _Ladder(file, output, anonymous, listener), ""
+        hidden = output.publication.hidden if hidden is None else hidden
+        ladder, last_failure = _Ladder(file, output, hidden, listener), ""
+        if ladder.has_ended():
+            return
         if every is None:
-            ladder.update()
+            ladder.update(is_final)
             return
         while True:
             try:
@@ -53,10 +63,10 @@ def keep_ladder(
 
 
 class _Ladder:
-    def __init__(self, file: str, output: Output, anonymous: bool, listener: Listener) -> None:
+    def __init__(self, file: str, output: Output, hidden: Hidden, listener: Listener) -> None:
         self._file = file
         self._output = output
-        self._anonymous = anonymous
+        self._hidden = hidden
         self._listener = listener
         self._editions = Editions(output.folder / "editions")
         self._imported: list[Path] = []
@@ -66,7 +76,16 @@ class _Ladder:
         self._waiting: set[Path] = set()
         """Those of them that were still being copied."""
 
-    def update(self) -> None:
+    def has_ended(self) -> bool:
+        if not ((last := self._editions.last()) and last.is_final):
+            return False
+        self._publish(last)
+        self._listener.warn(
+            f"The ladder has ended with its final edition, {last.number}, so no more is played."
+        )
+        return True
+
+    def update(self, is_final: bool = False) -> None:
         settings = read_settings(self._file)
         stamps = arrivals.look(settings, self._imported)
         if stamps == self._stamps and self._waiting <= arrivals.unfinished(stamps):
@@ -75,16 +94,23 @@ class _Ladder:
         if last:  # First, so that the site has it even if the next edition fails.
             self._publish(last)
         with own_cache(self._output.own / "cache") as cache:
-            if not (settled := self._prepare(settings, stamps, last)):
-                return
-            cache.remove_unused()
+            settled = self._prepare(settings, stamps, last)
+        if is_final and (not settled or settled[2] & settled[1].keys()):
+            raise ArenaError(
+                "The final edition is not played while a file is still being copied. Run the "
+                "command again when it is whole, or remove it."
+            )
+        if not settled:
+            return
         spec, stamps, arriving = settled
-        changes = list(_changes(last.run.spec, spec)) if last else ["the ladder begins"]
-        if changes:
+        if is_final:
+            self._play_final(spec, settings, last)
+        elif changes := _changes_since(last, spec):
             self._listener.inform(one_line(f"A new edition: {'; '.join(changes)}.", 1000))
             self._publish(self._play(spec, settings, last))
         elif last and not self._stamps:
             self._listener.inform(f"Nothing has changed since edition {last.number}.")
+        cache.remove_unused()  # Only now, or a failed edition would lose the working versions.
         self._imported = [Path(path) for player in spec.players for path in player.snapshot.texts]
         self._stamps, self._waiting = stamps, arriving & stamps.keys()
 
@@ -104,15 +130,32 @@ class _Ladder:
             if any(path.parent not in folders for path in arriving):
                 return None
             out = self._editions.next_folder(last)
-            spec = prepare_run(
-                settings, {}, self._listener, out=out, previous=previous, arriving=arriving
-            )
+            prepare = partial(prepare_run, settings, {}, self._listener, out=out, previous=previous)
+            spec = prepare(arriving=arriving)
+            players = versions.with_working_versions(spec, last.run.spec) if last else spec.players
+            if tuple(players) != spec.players:
+                spec = prepare(players=players)
             stamps, now = now, arrivals.look(settings, self._imported)
             if (meanwhile := arrivals.changed(stamps, now)) <= arriving:
                 return spec, now, arriving
             arriving |= meanwhile
 
-    def _play(self, spec: RunSpec, settings: Settings, last: Edition | None) -> Edition:
+    def _play_final(self, spec: RunSpec, settings: Settings, last: Edition | None) -> None:
+        """Any change deals an author anew, who could so keep a lucky result if these stayed."""
+        if last:
+            conditions = replace(spec.conditions, phase=spec.conditions.phase + 1)
+            spec = replace(spec, conditions=conditions)
+        self._listener.inform("The final edition, with new deals for everyone.")
+        self._publish(self._play(spec, settings, last, is_final=True))
+
+    def _play(
+        self, spec: RunSpec, settings: Settings, last: Edition | None, is_final: bool = False
+    ) -> Edition:
+        if not last:
+            self._output.require_related(spec)
+        for player in spec.players:
+            if player.submission and (reason := player.submission.rejected):
+                self._listener.warn(f"{player.name} plays its last working version: {reason}")
         begun = self._editions.unfinished(last)
         if not begun or any(_changes(begun.spec, spec)):
             self._editions.discard_unfinished(last)
@@ -124,29 +167,36 @@ class _Ladder:
                 advice=lambda _: _ADVICE,
                 out=self._editions.next_folder(last),
                 resume=begun,
-                reuse=last and last.run,
+                reuse=last.run if last and not is_final else None,
                 place=settings.place,
             )
         except ArenaError:
             if begun and SavedRun(begun.folder).count == begun.count:  # It may be past resuming.
                 self._editions.discard_unfinished(last)
             raise
-        return self._editions.finish(summary, last)
+        return self._editions.finish(summary, last, is_final)
 
     def _publish(self, edition: Edition) -> None:
         """Do nothing if the site already shows this edition."""
-        if (
-            self._output.shown != Shown(self._anonymous, edition.number)
-            or not self._output.is_whole
-        ):
-            projection = Projection(edition.run, self._anonymous)
-            with self._listener.status("Publishing"):
-                publish(projection, self._output, public_history(edition, projection))
-            for caveat in caveats(edition.run.spec, self._anonymous):
-                self._listener.warn(caveat)
+        shown = self._output.publication
+        is_shown = (shown.hidden, shown.edition) == (self._hidden, edition.number)
+        if not (is_shown and self._output.is_whole):
+            projection = Projection(edition.run, self._hidden)
+            history, notes = public_history(edition, projection), versions.notes(edition)
+            about = LadderEdition(edition.number, edition.notice, history, notes)
+            publish(projection, self._output, self._listener, about)
             page = self._output.folder / PUBLIC / "index.html"
-            self._listener.inform(f"Edition {edition.number} is in {page}")
+            kind = "the final one" if edition.is_final else "for practice until --final"
+            self._listener.inform(f"Edition {edition.number} is in {page} ({kind})")
         self._editions.remove_old(edition)
+
+
+def _changes_since(last: Edition | None, spec: RunSpec) -> list[str]:
+    if not last:
+        return ["the ladder begins"]
+    return list(_changes(last.run.spec, spec)) or [
+        f'"{name}" can now be run' for name in versions.runnable_again(spec, last.run.spec)
+    ]
 
 
 def _changes(old: RunSpec, new: RunSpec) -> Iterator[str]:

@@ -11,7 +11,9 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from arena.errors import ArenaError
 from arena.players.snapshot import count_files
+from arena.private_files import make_private
 from arena.sandbox import scratch
 
 
@@ -43,9 +45,23 @@ def own_cache(folder: Path) -> Iterator[OwnCache]:
 
 
 def cache_folder() -> Path:
-    users = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "arena")
-    base = own.folder if (own := _own_cache.get()) else users
+    """It holds the students' work, so it is its owner's alone."""
+    try:
+        base = own.folder if (own := _own_cache.get()) else _users_cache()
+        make_private(base)
+        tempfile.TemporaryFile(dir=base).close()
+    except (OSError, RuntimeError) as error:  # RuntimeError means that there is no home folder.
+        cause = f"{base} cannot be written: {error.strerror}" if isinstance(error, OSError) else ""
+        raise ArenaError(
+            f"Arena needs a cache for its copies of the submissions, but "
+            f"{cause or 'this user has no home folder'}. Set XDG_CACHE_HOME to a folder that you "
+            "can write to."
+        ) from None
     return (base / f"{sys.implementation.cache_tag}-{sysconfig.get_platform()}").resolve()
+
+
+def _users_cache() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "arena")
 
 
 def existing(kind: str, key: str) -> Path | None:

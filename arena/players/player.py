@@ -51,6 +51,8 @@ class Submission(NamedTuple):
     """What plays: `path/file.py:Class`, or a program's `path/bot.toml`."""
     copy: str = ""
     """The name of its private copy in the cache."""
+    rejected: str = ""
+    """On a ladder, why a newer version does not play in its place."""
 
     @property
     def played(self) -> str:

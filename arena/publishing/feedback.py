@@ -1,36 +1,31 @@
 """Each author's folder: a run with only that player's games and log, and a page about it."""
 
-import hashlib
-import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
 from arena.formats.blocks import Pairing
 from arena.formats.excerpt import Excerpt
-from arena.publishing.grades import Grades, entrants
+from arena.publishing.grades import Grades
 from arena.publishing.projection import Projection, save
+from arena.publishing.publication import entrants
 from arena.report import files
 from arena.report.page import feedback as page
 from arena.storage.logs import LogEntry, Logs, log_paths
 from arena.storage.saved_run import SavedRun
 
-_LONGEST_NAME_BYTES = 120
-# What some file system refuses, hides or drops.
-_UNUSABLE = re.compile(r'(?i)[<>:"/\\|?*]|^[.\s]+|[.\s]+$|^(con|prn|aux|nul|com\d|lpt\d)(?=\.|$)')
-
 
 def write_all(projection: Projection, grades: Grades, folder: Path) -> None:
     run = projection.run
-    players = entrants(run.spec.players)
     games = defaultdict(list)
     for pairing in run.pairings():
         for name in pairing.players:
             games[name].append(pairing)
     logs = Logs(run.folder, list(projection.players))
     folder.mkdir()
-    for player, name in zip(players, folder_names([p.name for p in players]), strict=True):
-        excerpt = _save_games(projection, player.name, games[player.name], folder / name)
+    for player in entrants(run.spec.players):
+        own = folder / grades.folder_of(player)
+        excerpt = _save_games(projection, player.name, games[player.name], own)
         feedback = grades.feedback(player)
         _copy_log(projection, logs, player.name, excerpt)
         with files.replacing(excerpt.folder / "games.csv") as stream:
@@ -40,18 +35,6 @@ def write_all(projection: Projection, grades: Grades, folder: Path) -> None:
             print(player.name, *feedback.sentences, *figures, sep="\n", file=stream)
         with files.replacing(excerpt.folder / "index.html") as stream:
             stream.write(page.render(excerpt, player.name, feedback))
-
-
-def folder_names(names: Sequence[str]) -> list[str]:
-    """A name is kept as it is, wherever every system can tell it from the others."""
-    spellings = Counter(name.casefold() for name in names)
-    folders = []
-    for name in names:
-        usable = _UNUSABLE.sub("-", name).encode()[:_LONGEST_NAME_BYTES].decode(errors="ignore")
-        if usable != name or spellings[name.casefold()] > 1:
-            usable = f"{usable.strip('-')}-{hashlib.sha256(name.encode()).hexdigest()[:8]}"
-        folders.append(usable.lstrip("-."))
-    return folders
 
 
 def _save_games(

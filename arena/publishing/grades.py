@@ -1,13 +1,14 @@
 """Each entrant's results: a row of grades.csv, and the same for its author to read."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, TextIO
 
 import pandas as pd
 
 from arena.players.player import Player
 from arena.publishing.projection import Projection
+from arena.publishing.publication import Owner, Publication, entrants
 from arena.report.files import write_csv
 from arena.report.page.feedback import Feedback
 from arena.results import verdict
@@ -18,14 +19,17 @@ _COUNTS = ("games", "wins", "draws", "losses", "forfeits", "points")
 _RATES = ("win_rate", "win_rate_low", "mean_score")
 
 
-def entrants(players: Sequence[Player]) -> list[Player]:
-    """Leave out the baselines, and the built-in strategies that a class plays against."""
-    has_class = any(player.spec.submissions for player in players)
-    return [p for p in players if not (p.spec.baseline or (has_class and p.is_built_in))]
-
-
 class Grades:
-    def __init__(self, projection: Projection, public: Summary) -> None:
+    def __init__(
+        self,
+        projection: Projection,
+        public: Summary,
+        publication: Publication,
+        notes: Mapping[str, Sequence[str]],
+    ) -> None:
+        """`notes` has further sentences for some players' feedback."""
+        self._folders = publication.folders()
+        self._notes = notes
         self._projection = projection
         self._public = public
         self._score_format = verdict.score_format(public)
@@ -36,28 +40,35 @@ class Grades:
         for row in public.met_pairs.to_dict("records"):
             self._pairs[row["player"]][row["opponent"]] = row
 
+    def folder_of(self, player: Player) -> str:
+        return self._folders[Owner(player.name, player.id)]
+
     def write_csv(self, stream: TextIO) -> None:
         players = self._projection.run.spec.players
         baselines = [player.name for player in players if player.spec.baseline]
         about = "player", "id", "pseudonym", "source", "status", "reason", "place"
         header = [*about, *_COUNTS, *_RATES, *(f"points_vs_{name}" for name in baselines)]
+        header.append("feedback")
         write_csv(stream, header, (self._row(player, baselines) for player in entrants(players)))
 
     def _row(self, player: Player, baselines: Sequence[str]) -> Iterator[Any]:
         shown = self._projection.name(player.name)
         standing = self._standings.get(shown, {})
         yield from (player.name, player.id, self._projection.pseudonyms.get(player.name))
-        yield from (player.origin, player.status, player.exclusion and player.exclusion.message)
+        rejected = player.submission and player.submission.rejected
+        reason = player.exclusion.message if player.exclusion else rejected or None
+        yield from (player.origin, player.status, reason)
         yield standing.get("place")
         no_games = None if player.was_not_run else 0
         yield from (standing.get(column, no_games) for column in _COUNTS)
         yield from map(standing.get, _RATES)
-        for pair in map(self._pairs[shown].get, baselines):
+        for pair in map(self._pairs[shown].get, map(self._projection.name, baselines)):
             yield pair and (pair["wins"] + pair["draws"] / 2) / pair["games"]
+        yield self.folder_of(player)
 
     def feedback(self, player: Player) -> Feedback:
         shown = self._projection.name(player.name)
-        sentences = [self._status(player)]
+        sentences = [self._status(player), *self._notes.get(player.name, ())]
         if (row := self._standings.get(shown)) and row["distinct_games"] < row["games"]:
             sentences.append(
                 f"Of the {row['games']:,} games that count, {row['distinct_games']:,} differ. The "

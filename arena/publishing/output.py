@@ -5,26 +5,27 @@ import json
 import os
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path, PurePosixPath
-from typing import Any, NamedTuple
+from typing import Any
 
 from arena.errors import ArenaError, InputError
+from arena.players.snapshot import file_hash
+from arena.private_files import PRIVATE_FILE, make_private
+from arena.publishing.pseudonyms import Hidden
+from arena.publishing.publication import Owner, Publication
 from arena.report import files
 from arena.sandbox import scratch
 from arena.storage import folders
+from arena.storage.run_spec import RunSpec
+from arena.storage.saved_run import SavedRun
+from arena.storage.store import StoreUnusable
+from arena.text import counted, one_line
 
 PUBLIC, FEEDBACK, GRADES = OUTPUTS = "public", "feedback", "grades.csv"
 _AT_FDCWD, _EXCHANGE = -100, 2
-
-
-class Shown(NamedTuple):
-    """What the outputs are of."""
-
-    is_anonymous: bool = False
-    edition: int | None = None
-    """A ladder's."""
 
 
 class Output:
@@ -36,28 +37,36 @@ class Output:
         self._note = self.own / "shown.json"
 
     @contextmanager
-    def replacing(self, shown: Shown) -> Iterator[Path]:
+    def replacing(self, new: Publication, warn: Callable[[str], None]) -> Iterator[Path]:
         """Yield a folder to write the outputs in. Each then takes the old one's place at once."""
         draft = self.own / "draft"
         for name in OUTPUTS:  # Where two folders cannot be swapped, a kill may leave neither.
             if (draft / f"{name}.old").exists() and not os.path.lexists(self.folder / name):
                 (draft / f"{name}.old").rename(self.folder / name)
         scratch.remove(str(draft))
-        draft.mkdir()
         try:
+            draft.mkdir()
             yield draft
-            before = set(_read_list(self._list))
+            _close_to_others(draft)
+            old, before = self.publication, set(_read_json(self._list) or ())
             now = {path for name in OUTPUTS for path in _tree(draft, name)}
             for name in OUTPUTS:
                 self._keep_foreign_files(name, before, draft)
             for path in before & now:
                 _copy_rights(self.folder / path, draft / path)
+            self._keep_edited_grades(old, warn)
             _write_json(self._list, sorted(before | now))
-            _write_json(self._note, Shown(self.shown.is_anonymous))
+            # After a kill from here on, the next time must hide whatever either of the two hid.
+            self._write_note(new._replace(hidden=max(old.hidden, new.hidden), edition=None))
             for name in OUTPUTS:
                 _put_in_place(draft / name, self.folder / name)
             _write_json(self._list, sorted(now))
-            _write_json(self._note, shown)
+            self._write_note(new._replace(grades_hash=file_hash(self.folder / GRADES)))
+        except (OSError, StoreUnusable) as error:
+            raise ArenaError(
+                f"{self.folder} cannot be written: {error.strerror or error}. Free some space or "
+                "name another folder with --out, and publish again."
+            ) from None
         finally:
             if not any(draft.glob("*.old")) or self.is_whole:
                 scratch.remove(str(draft))
@@ -67,8 +76,46 @@ class Output:
         return all((self.folder / name).exists() for name in OUTPUTS)
 
     @property
-    def shown(self) -> Shown:
-        return Shown(*_read_list(self._note)[:2])
+    def publication(self) -> Publication:
+        note = _read_json(self._note)
+        return Publication.from_json(note) if note else Publication()
+
+    def require_related(self, spec: RunSpec) -> None:
+        if not (old := self.publication).is_related(spec):
+            raise InputError(
+                f'{self.folder} has the grades of another tournament, "{one_line(old.tournament)}" '
+                f"with {counted(len(old.entrants), 'entrant')}. Nothing is overwritten. Name a new "
+                "folder with --out, or the run that belongs there."
+            )
+
+    def migrate(self) -> None:
+        """Bring over a folder that 0.2.0 published, which was open to other users."""
+        if not isinstance(note := _read_json(self._note), list):
+            return
+        _close_to_others(self.folder)
+        hidden = Hidden.ALL_BUT_BASELINES if note[0] else Hidden.NOBODY
+        old, owners = Publication(hidden), {}
+        for folder in (self.folder / FEEDBACK).glob("*/"):
+            owners[folder.name] = Owner("", "")  # One who has left may have a comment there.
+            with suppress(ArenaError, StopIteration):
+                spec = SavedRun(folder).spec
+                owner = next(player for player in spec.players if player.name == spec.owner)
+                owners[folder.name] = Owner(owner.name, owner.id)
+                old = old._replace(tournament=spec.name, game=spec.conditions.game)
+        names = [owner.name for owner in owners.values() if owner.name]
+        self._write_note(old._replace(entrants=names, owners=owners))
+
+    def _write_note(self, publication: Publication) -> None:
+        _write_json(self._note, publication._asdict())
+
+    def _keep_edited_grades(self, old: Publication, warn: Callable[[str], None]) -> None:
+        grades = self.folder / GRADES
+        if old.grades_hash and grades.is_file() and file_hash(grades) != old.grades_hash:
+            copies = (grades.with_stem(f"grades-edited-{number}") for number in count(1))
+            copy = next(copy for copy in copies if not os.path.lexists(copy))
+            copy.touch(PRIVATE_FILE)
+            shutil.copyfile(grades, copy)
+            warn(f"{grades} had been edited. That version is now {copy.name}.")
 
     def _keep_foreign_files(self, name: str, written: set[str], draft: Path) -> None:
         """Carry over what someone else has put among the outputs, such as a CNAME or a comment."""
@@ -97,16 +144,17 @@ def claimed(out: Path) -> Iterator[Output]:
             f"--out {out} has files that Arena did not publish, and nothing is overwritten. Name "
             "a new or empty folder."
         )
-    output.own.mkdir(0o700, parents=True, exist_ok=True)
+    make_private(output.own)
     with folders.locked(output.own, f"Another process is publishing into {out}."):
+        output.migrate()
         yield output
 
 
-def _read_list(file: Path) -> list[Any]:
+def _read_json(file: Path) -> Any:
     try:
-        return list(json.loads(file.read_text("utf-8")))
-    except (FileNotFoundError, ValueError, TypeError):
-        return []
+        return json.loads(file.read_text("utf-8"))
+    except (FileNotFoundError, ValueError):
+        return None
 
 
 def _write_json(file: Path, value: object) -> None:
@@ -114,8 +162,16 @@ def _write_json(file: Path, value: object) -> None:
         json.dump(value, stream, indent=0)
 
 
+def _close_to_others(root: Path) -> None:
+    """Each author's folder is closed too, so that opening one does not open the others."""
+    for folder in (*root.glob(FEEDBACK), *root.glob(f"{FEEDBACK}/*/")):
+        make_private(folder)
+    with suppress(OSError):  # Some file systems keep no modes.
+        (root / GRADES).chmod(PRIVATE_FILE)
+
+
 def _copy_rights(old: Path, new: Path) -> None:
-    """An organizer may have closed grades.csv to others, or opened a folder to one author."""
+    """An organizer may have opened grades.csv to the staff, or a folder to its author."""
     with suppress(OSError):
         if old.is_dir() == new.is_dir():
             shutil.copymode(old, new)

@@ -10,7 +10,7 @@ from arena.formats.base import Format
 from arena.formats.blocks import Pairing
 from arena.game import Termination
 from arena.players.player import Exclusion, Player, PlayerSpec
-from arena.publishing.pseudonyms import pseudonyms
+from arena.publishing.pseudonyms import Hidden, pseudonyms
 from arena.referee.record import Record
 from arena.storage import store
 from arena.storage.run_spec import RunSpec
@@ -31,12 +31,12 @@ _FAULTS = {
 class Projection:
     """Where a method takes an `owner`, that player keeps its name and its reasons."""
 
-    def __init__(self, run: SavedRun, anonymous: bool) -> None:
+    def __init__(self, run: SavedRun, hidden: Hidden) -> None:
         self.run = run
-        self.is_anonymous = anonymous
-        self.pseudonyms = pseudonyms(run.spec) if anonymous else {}
+        self.hidden = hidden
+        self.pseudonyms = pseudonyms(run.spec, hidden)
         self.players = {player.name: player for player in run.spec.players}
-        self._numbers = dict(self._renumbered()) if anonymous else {}
+        self._numbers = dict(self._renumbered()) if self.pseudonyms else {}
 
     def name(self, player: str, owner: str | None = None) -> str:
         return player if player == owner else self.pseudonyms.get(player, player)

@@ -2,6 +2,7 @@
 
 import hmac
 import json
+from enum import IntEnum
 
 from arena.players.naming import free_name
 from arena.storage.run_spec import RunSpec
@@ -11,6 +12,19 @@ _SYMBOLS = "BCDFGHJKMNPQRSTVWXZ2345679"
 _LENGTH = 6
 
 
+class Hidden(IntEnum):
+    """Whose names are replaced. Each level hides all that the one before does."""
+
+    NOBODY = 0
+    SUBMISSIONS = 1
+    ALL_BUT_BASELINES = 2
+
+    def covers(self, is_submitted: bool, is_baseline: bool) -> bool:
+        if is_submitted:
+            return self >= Hidden.SUBMISSIONS
+        return self is Hidden.ALL_BUT_BASELINES and not is_baseline
+
+
 def pseudonym(key: str, name: str, author_id: str) -> str:
     digest = hmac.digest(
         key.encode(), json.dumps(["pseudonym", name, author_id]).encode(), "sha256"
@@ -18,12 +32,12 @@ def pseudonym(key: str, name: str, author_id: str) -> str:
     return "Player " + "".join(_SYMBOLS[byte % len(_SYMBOLS)] for byte in digest[:_LENGTH])
 
 
-def pseudonyms(spec: RunSpec) -> dict[str, str]:
-    """Map each player but the baselines to a pseudonym of its own."""
+def pseudonyms(spec: RunSpec, hidden: Hidden) -> dict[str, str]:
+    """Map each hidden player to a pseudonym of its own."""
     taken = {player.name for player in spec.players}
     found: dict[str, str] = {}
     for player in spec.players:
-        if not player.spec.baseline:
+        if hidden.covers(bool(player.spec.submissions), player.spec.baseline):
             wanted = pseudonym(spec.pseudonym_key, player.name, player.id)
             taken.add(found.setdefault(player.name, free_name(wanted, taken)))
     return found

@@ -1,23 +1,54 @@
 """Writing the public site, each author's feedback and grades.csv."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from arena.errors import InputError
+from arena.formats import TOURNAMENT_FORMATS
 from arena.publishing import feedback
 from arena.publishing.grades import Grades
-from arena.publishing.output import FEEDBACK, GRADES, PUBLIC, Output, Shown, claimed
+from arena.publishing.output import FEEDBACK, GRADES, PUBLIC, Output, claimed
 from arena.publishing.projection import Projection, save
+from arena.publishing.pseudonyms import Hidden
 from arena.referee.conditions import SHORT_SEED
 from arena.report import files, page
 from arena.report.page.history import Entry
 from arena.results.summary import Summary
 from arena.runner.listener import Listener
+from arena.runner.match import RANDOM
+from arena.storage import folders
 from arena.storage.run_spec import RunSpec
 from arena.storage.saved_run import SavedRun
 
 
-def publish_run(run: SavedRun, out: Path, anonymous: bool, listener: Listener) -> None:
+class LadderEdition(NamedTuple):
+    """What a ladder adds to a run."""
+
+    number: int
+    notice: str
+    """Says whether it counts."""
+    history: Sequence[Entry]
+    """Under the names that the public knows."""
+    notes: Mapping[str, Sequence[str]]
+    """Sentences for each player's feedback."""
+
+
+def newest_tournament() -> SavedRun:
+    """Pass over the duels, the games against a person, and the games that a check has saved."""
+    for run in map(SavedRun, folders.newest_first()):
+        spec = run.spec
+        is_check = spec.name == "check" and any(p.spec.strategy == RANDOM for p in spec.players)
+        if spec.format.name in TOURNAMENT_FORMATS and not is_check:
+            return run
+    raise InputError(
+        f"There is no tournament under {folders.RESULTS}/. Name a run's folder, or make one with "
+        "arena run."
+    )
+
+
+def publish_run(run: SavedRun, out: Path, hidden: Hidden | None, listener: Listener) -> Projection:
+    """With no `hidden`, a folder that was published before keeps its choice."""
     run.require_whole_run("published")
     if not run.is_complete:
         raise InputError(
@@ -25,39 +56,39 @@ def publish_run(run: SavedRun, out: Path, anonymous: bool, listener: Listener) -
             "--resume."
         )
     run.verify()
-    with claimed(out) as output, listener.status("Publishing"):
-        was_anonymous = output.shown.is_anonymous
-        publish(Projection(run, anonymous), output)
-    if was_anonymous and not anonymous:
-        listener.warn(
-            f"{out} had pseudonyms, and now has the real names. If you did not mean that, publish "
-            "again with --anonymous before anyone sees it."
-        )
-    for caveat in caveats(run.spec, anonymous):
-        listener.warn(caveat)
+    with claimed(out) as output:
+        projection = Projection(run, output.publication.hidden if hidden is None else hidden)
+        publish(projection, output, listener)
+    return projection
 
 
-def publish(projection: Projection, output: Output, history: Sequence[Entry] = ()) -> None:
-    """A ladder gives its `history`, under the names that the public knows."""
+def publish(
+    projection: Projection, output: Output, listener: Listener, edition: LadderEdition | None = None
+) -> None:
     run = projection.run
+    output.require_related(run.spec)
     spec = projection.spec(projection.players, run.spec.format.renamed(projection.name))
-    shown = Shown(projection.is_anonymous, history[-1].edition if history else None)
-    with output.replacing(shown) as draft:
+    number, notes = (edition.number, edition.notes) if edition else (None, {})
+    publication = output.publication.followed_by(run.spec, projection.hidden, number)
+    with listener.status("Publishing"), output.replacing(publication, listener.warn) as draft:
         public = Summary(save(draft / "run", spec, map(projection.record, run.records())))
-        _write_site(public, history, draft / PUBLIC)
-        grades = Grades(projection, public)
+        _write_site(public, edition, draft / PUBLIC)
+        grades = Grades(projection, public, publication, notes)
         feedback.write_all(projection, grades, draft / FEEDBACK)
         with files.replacing(draft / GRADES) as stream:
             grades.write_csv(stream)
+    for caveat in _caveats(run.spec, bool(projection.pseudonyms)):
+        listener.warn(caveat)
 
 
-def _write_site(public: Summary, history: Sequence[Entry], folder: Path) -> None:
+def _write_site(public: Summary, edition: LadderEdition | None, folder: Path) -> None:
     writers = files.table_writers(public)
+    history, notice = (edition.history, edition.notice) if edition else ((), "")
     if history:
         writers["history.csv"] = lambda stream: files.write_csv(stream, Entry._fields, history)
     downloads = list(writers)
     writers["index.html"] = lambda stream: stream.write(
-        page.render(public, history=history, downloads=downloads)
+        page.render(public, history=history, notice=notice, downloads=downloads)
     )
     folder.mkdir()
     for name, write in writers.items():
@@ -65,7 +96,7 @@ def _write_site(public: Summary, history: Sequence[Entry], folder: Path) -> None
             write(stream)
 
 
-def caveats(spec: RunSpec, anonymous: bool) -> Iterator[str]:
+def _caveats(spec: RunSpec, anonymous: bool) -> Iterator[str]:
     """Say what the organizer should know before anyone else sees the files."""
     if len(spec.conditions.seed) < SHORT_SEED:
         yield (
@@ -73,11 +104,12 @@ def caveats(spec: RunSpec, anonymous: bool) -> Iterator[str]:
             f"gives away all deals{', and who played them' * anonymous}. Leave seed out of the "
             "file."
         )
-    if anonymous and spec.format.games_per_pair % len(spec.seats):
+    kind = spec.format
+    follows_names = kind.has_stages or kind.seats > 2 or kind.games_per_pair % 2
+    if anonymous and kind.has_old_rules and follows_names:
         yield (
-            f"With games_per_pair = {spec.format.games_per_pair}, the players did not get each "
-            "seat equally often. Who had the first one more often goes by their real names, and "
-            "so hints at them."
+            "An earlier version played this run, and its seats or pairings follow from the real "
+            "names. Someone with the class list could tell who is who. Play it again to hide that."
         )
     for player in spec.players:
         for note in player.passed_over_notes:

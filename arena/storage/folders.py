@@ -10,6 +10,7 @@ from datetime import datetime
 from pathlib import Path
 
 from arena.errors import ArenaError, InputError
+from arena.private_files import PRIVATE_FOLDER, make_private
 from arena.storage.store import FILE_NAME
 from arena.text import file_name
 
@@ -27,19 +28,18 @@ def unused(out: Folder) -> Path | None:
 
 
 def create(home: Path, name: str, out: Path | None, subfolder: str = "") -> Path:
-    """Make `out`, or a folder under results/ that no other run has.
+    """Make `out`, or a folder under results/ that no other run has, for its owner alone.
 
     A run in a `subfolder` of results/ never counts as the newest.
     """
     if out:
-        out.mkdir(parents=True, exist_ok=True)
-        return out
+        return make_private(out)
     (parent := home / RESULTS / subfolder).mkdir(parents=True, exist_ok=True)
     stem = f"{file_name(name)}-{datetime.now():%Y%m%d-%H%M%S}"
     for attempt in itertools.count(1):
         folder = parent / (stem if attempt == 1 else f"{stem}-{attempt}")
         with suppress(FileExistsError):
-            folder.mkdir()
+            folder.mkdir(PRIVATE_FOLDER)
             break
     return folder
 
@@ -79,16 +79,15 @@ def locked(folder: Path, if_taken: str = "") -> Iterator[None]:
         os.close(descriptor)
 
 
-def newest() -> Path:
-    """Return the run under results/ that was played last. The shipped example never counts."""
-    runs = {store.parent for store in Path(RESULTS).glob(f"*/{FILE_NAME}")} - {
-        Path(RESULTS, _EXAMPLE)
-    }
+def newest_first() -> list[Path]:
+    """Return the runs under results/ by when they were played. The shipped example never counts."""
+    runs = {store.parent for store in Path(RESULTS).glob(f"*/{FILE_NAME}")}
+    runs.discard(Path(RESULTS, _EXAMPLE))
     if not runs:
         raise InputError(
             f"There is no run under {RESULTS}/. Name a run's folder, or make one with arena run."
         )
-    return max(runs, key=lambda run: ((run / FILE_NAME).stat().st_mtime, run.name))
+    return sorted(runs, key=lambda run: ((run / FILE_NAME).stat().st_mtime, run.name), reverse=True)
 
 
 def display_path(path: Path) -> str:

@@ -154,7 +154,7 @@ def _encode_player(player: Player) -> dict[str, Any]:
             "source": submission.source,
             "main": submission.main,
             "copy": submission.copy,
-        }
+        } | ({"rejected": submission.rejected} if submission.rejected else {})
     if player.passed_over:
         data["passed_over"] = list(player.passed_over)
     return data
@@ -180,6 +180,6 @@ def _decode_player(data: Mapping[str, Any]) -> Player:
         version=data["version"],
         code_hash=data["code_hash"],
         exclusion=Exclusion(kind, reason) if reason else None,
-        submission=given and Submission(*(given[key] for key in Submission._fields)),
+        submission=given and Submission(*(given.get(key, "") for key in Submission._fields)),
         passed_over=tuple(data.get("passed_over", ())),
     )

@@ -14,6 +14,14 @@ from arena.storage.run_spec import RunSpec
 FILE_NAME = "games.sqlite"
 
 
+class StoreUnusable(ArenaError):
+    """The store is sound, but its disk is full, locked or closed to this user."""
+
+    def __init__(self, folder: Path, strerror: str) -> None:
+        super().__init__(f"{folder / FILE_NAME} cannot be used: {strerror}.")
+        self.strerror = strerror
+
+
 class StoreWriter:
     """Appends to a store. A run has one."""
 
@@ -102,5 +110,5 @@ def explaining_errors(folder: Path) -> Iterator[None]:
     except sqlite3.Error as error:
         not_damage = ("FULL", "IOERR", "READONLY", "CANTOPEN", "BUSY", "LOCKED", "PERM")
         if getattr(error, "sqlite_errorname", "").removeprefix("SQLITE_").startswith(not_damage):
-            raise ArenaError(f"{folder / FILE_NAME} cannot be used: {error}.") from None
+            raise StoreUnusable(folder, str(error)) from None
         raise damaged(folder, error) from None

@@ -22,11 +22,13 @@ def render(
     replays: Replays | None = None,
     *,
     history: Sequence[Entry] = (),
+    notice: str = "",
     downloads: Sequence[str] = (),
 ) -> str:
     """Return the page, after adding up to `more_moves` to the `replays` of an earlier one.
 
-    A published page links to the `downloads` beside it, and a ladder's shows its `history`.
+    A published page links to the `downloads` beside it, and a ladder's shows its `history`
+    under a `notice`.
     """
     run, layout, file_names = summary.run, layout_of(summary), FileNames(summary.run.spec.players)
     replays, ranking = replays or Replays(file_names), summary.standings["player"].tolist()
@@ -34,7 +36,7 @@ def render(
     games, data = game_list.packed(run, ranking, about, file_names, layout.lists_last_games)
     context = overview.context(summary, layout, file_names)
     context |= {"data": data, "listed": len(games), "downloads": downloads}
-    context["history"] = history and plot(history)
+    context |= {"history": history and plot(history), "notice": notice}
     if history:
         context["columns"].insert(0, movement(history, ranking))
     template = TEMPLATES.get_template("report.html")
