@@ -123,7 +123,7 @@ TEAMS = {
     22: ("Torn Toad", "cannot be unpacked"),
     23: ("Escaping Eel", "leads out of its folder"),
     24: ("Linking Lynx", "cannot be a URL, a path or an option"),
-    25: ("Rare Rail", '"frogc", which is not installed'),
+    25: ("Rare Rail", '"frogc", which is not on the PATH'),
 }
 
 

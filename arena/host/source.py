@@ -41,6 +41,8 @@ class Source:
     """The folders of a submission's private copy from which it imports. They are among `files`."""
     pickled: bytes = field(default=b"", repr=False)
     """In place of a `target`, a class or an instance from the caller's own memory."""
+    withheld: Mapping[str, str] = field(default_factory=dict)
+    """The other players' modules that it names, with their paths as `files` would have them."""
 
     @property
     def paths(self) -> list[str]:
@@ -133,9 +135,18 @@ def load(source: Source) -> Any:
     if source.pickled:
         given = pickle.loads(source.pickled)
         return given if isinstance(given, type) else lambda: pickle.loads(source.pickled)
-    if source.target.endswith(":"):
-        return _only_strategy(import_module(source.target[:-1]))
-    return import_object(source.target)
+    try:
+        if source.target.endswith(":"):
+            return _only_strategy(import_module(source.target[:-1]))
+        return import_object(source.target)
+    except ImportError as error:
+        for name, path in source.withheld.items():
+            if error.name in (name, name.rpartition(".")[0]):
+                raise ImportError(
+                    f"{name} belongs to another player. To share it, add files = [{path!r}] to "
+                    "this player in the tournament file."
+                ) from None
+        raise
 
 
 def cached_again(function: Callable[..., Any], settings: Mapping[str, Any]) -> object:

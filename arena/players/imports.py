@@ -4,7 +4,7 @@ import ast
 import re
 import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from importlib.machinery import BYTECODE_SUFFIXES, EXTENSION_SUFFIXES, ModuleSpec
 from importlib.util import find_spec
@@ -22,14 +22,16 @@ class Imports(NamedTuple):
     """The folders with no `__init__.py` that those are imported through."""
     others: set[str]
     """The top-level names that must come from somewhere else."""
+    withheld: dict[str, Path]
+    """The modules that it names, but may not have."""
 
 
-def imports_beside(path: Path) -> Imports:
+def imports_beside(path: Path, is_withheld: Callable[[Path], bool] = lambda _: False) -> Imports:
     """Find the modules beside a file or package that it imports, directly or not.
 
     Only these become readable, and only these count as its code: a folder may hold many players.
     """
-    found, roots = Imports({}, {}, set()), [path.parent]
+    found, roots = Imports({}, {}, set(), {}), [path.parent]
     queue = [(file, path.parent) for file in _python_files(path)]
     while queue:
         file, root = queue.pop()
@@ -42,14 +44,16 @@ def imports_beside(path: Path) -> Imports:
                 continue
             for root in roots:
                 if _module_at(root / top) or _is_namespace(root / top):
-                    queue += [(new, root) for new in _add(found, dotted, root)]
+                    queue += [(new, root) for new in _add(found, dotted, root, is_withheld)]
                     break
             else:
                 found.others.add(top)
     return found
 
 
-def _add(found: Imports, dotted: str, place: Path) -> list[Path]:
+def _add(
+    found: Imports, dotted: str, place: Path, is_withheld: Callable[[Path], bool]
+) -> list[Path]:
     """Follow a name down from a folder to a module. Return its Python files if it is new."""
     parts = dotted.split(".")
     for depth, part in enumerate(parts, 1):
@@ -57,6 +61,9 @@ def _add(found: Imports, dotted: str, place: Path) -> list[Path]:
         if name in found.modules:
             break
         if module := _module_at(place):
+            if is_withheld(module):
+                found.withheld[name] = module
+                break
             found.modules[name] = module
             return _python_files(module)
         if not place.is_dir():

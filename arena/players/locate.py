@@ -1,5 +1,7 @@
 """Locating and hashing the code of an installed strategy, a file or a wheel."""
 
+import os
+from collections.abc import Callable
 from dataclasses import replace
 from importlib import metadata
 from pathlib import Path
@@ -43,14 +45,25 @@ def from_installed(spec: PlayerSpec, home: Path, strategy: installed.Strategy) -
     )
 
 
-def from_file(spec: PlayerSpec, home: Path, relative: str, class_name: str) -> Player:
+def from_file(
+    spec: PlayerSpec,
+    home: Path,
+    relative: str,
+    class_name: str,
+    is_rivals: Callable[[Path, Path], bool],
+) -> Player:
+    """`is_rivals` says whether a module is another player's, as seen from this file."""
     path = files.must_exist(home, relative)
     if not path.is_file():
         raise InputError(f'"{relative}" is not a file.')
     class_name = files.strategy_class(path, class_name)
     listed = [files.must_exist(home, name) for name in spec.files]
     beside = [file for file in listed if file.parent == path.parent]
-    imports, snapshot = imports_beside(path), Snapshot()
+
+    def is_withheld(module: Path) -> bool:
+        return is_rivals(module, path) and not any(map(module.resolve().is_relative_to, listed))
+
+    imports, snapshot = imports_beside(path, is_withheld), Snapshot()
     # A listed folder is hashed with the other `files`, and all of it can be imported.
     folders = {f.name: f for f in beside if f.is_dir() and f.name.isidentifier()}
     folders = {name: folder for name, folder in folders.items() if not is_installed(name)}
@@ -67,6 +80,8 @@ def from_file(spec: PlayerSpec, home: Path, relative: str, class_name: str) -> P
     modules |= {name: str(place) for name, place in (folders | own | {module: path}).items()}
     namespaces = {name: str(folder) for name, folder in imports.namespaces.items()}
     source = Source(f"{module}:{class_name}", str(home), modules, namespaces=namespaces)
+    withheld = {name: os.path.relpath(file, home) for name, file in imports.withheld.items()}
+    source = replace(source, withheld=withheld)
     return hashed_player(spec, class_name or path.stem, source, snapshot, [class_name, code], None)
 
 

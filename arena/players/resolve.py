@@ -11,6 +11,7 @@ from arena.players.bot_file import names_a_strategy
 from arena.players.locate import from_file, from_installed
 from arena.players.naming import free_name, safe_name
 from arena.players.player import Player, PlayerSpec
+from arena.players.rivals import Rivals
 from arena.players.submissions import entries
 from arena.players.submissions.entries import Intake
 
@@ -40,7 +41,7 @@ def resolve_all(
         return bool(spec.submissions) or packages.is_pattern(spec, home)
 
     players: dict[str, Player] = {}
-    found = mistakes or Mistakes()
+    found, rivals = mistakes or Mistakes(), Rivals(specs, home)
     # Installing takes time, so other mistakes come first; those who enter many take the names left.
     in_order = sorted(enumerate(specs, 1), key=lambda e: (enters_many(e[1]), bool(e[1].package)))
     for number, spec in in_order:
@@ -53,7 +54,7 @@ def resolve_all(
             elif enters_many(spec):
                 entered = packages.resolve_pattern(spec, home)
             else:
-                entered = [player := resolve(spec, home, strategies, intake.hidden)]
+                entered = [player := resolve(spec, home, strategies, intake.hidden, rivals)]
                 if player.name in players:
                     raise InputError(
                         f'two players are called "{player.name}". Give each a name of its own, '
@@ -74,6 +75,7 @@ def resolve(
     home: Path,
     strategies: list[installed.Strategy] | None = None,
     hidden: Container[Path] = (),
+    rivals: Rivals | None = None,
 ) -> Player:
     """Return the one player that a spec names. A submission's copy lacks the `hidden` paths."""
     if spec.command:
@@ -81,7 +83,7 @@ def resolve(
     elif spec.package:
         player = packages.resolve_package(spec, home)
     else:
-        player = _named(spec, home, strategies, hidden)
+        player = _named(spec, home, strategies, hidden, rivals or Rivals())
     return replace(player, name=spec.name or safe_name(player.name))
 
 
@@ -90,6 +92,7 @@ def _named(
     home: Path,
     strategies: list[installed.Strategy] | None,
     hidden: Container[Path],
+    rivals: Rivals,
 ) -> Player:
     """Resolve `strategy`. A Python file or an installed strategy goes before anything else."""
     text, file = spec.strategy, files.split(spec.strategy)
@@ -111,7 +114,7 @@ def _named(
     if command := programs.command_of(text, home):
         return programs.from_command(spec, home, command)
     if file:
-        return from_file(spec, home, *file)
+        return from_file(spec, home, *file, rivals.own)
     if os.path.isdir(path):  # noqa: PTH112  # Any length is fine.
         return entries.resolve_one(spec, home, path.resolve(), hidden)
     if os.path.isfile(home / f"{text}.py"):  # noqa: PTH113

@@ -1,6 +1,10 @@
-"""Only a submission that is itself wrong is excluded. The index is a server on loopback."""
+"""Only a submission that is itself wrong is excluded. The index is a server on loopback.
+
+Apart from its address, uv and git have the settings that users have, retries included.
+"""
 
 import os
+import pwd
 import shutil
 import threading
 import zipfile
@@ -38,12 +42,10 @@ def index(tmp_path, monkeypatch):
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         for name in [name for name in os.environ if name.startswith(("PIP_", "UV_"))]:
             monkeypatch.delenv(name)
-        Path("empty.toml").touch()
-        monkeypatch.setenv("UV_CONFIG_FILE", str(tmp_path / "empty.toml"))
         monkeypatch.setenv("UV_DEFAULT_INDEX", f"{server.url}/simple")
-        monkeypatch.setenv("UV_HTTP_RETRIES", "0")
         monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
         wheel("simple/helper", "helper", {"helper.py": ""})
+        wheel("simple/packaging", "packaging", {})
         yield server
         server.shutdown()
 
@@ -83,6 +85,7 @@ def test_while_the_index_is_down_the_run_exits_1_and_afterward_it_succeeds(index
     [
         (lambda path: 401, "401 Unauthorized"),
         (lambda path: 403, "403"),
+        (lambda path: 404, "check its address"),
         (lambda path: path.endswith(".whl") and 404, "404 Not Found"),
         (kill_uv, "uv was ended by a signal"),
     ],
@@ -95,8 +98,7 @@ def test_other_trouble_with_the_index_or_with_uv_excludes_nobody(index, trouble,
 
 
 @pytest.mark.parametrize(
-    ("name", "value"),
-    [("UV_OFFLINE", "1"), ("UV_CONFIG_FILE", "/dev/null/x"), ("XDG_CACHE_HOME", "/dev/null/x")],
+    ("name", "value"), [("UV_OFFLINE", "1"), ("UV_CONFIG_FILE", "/dev/null/x")]
 )
 def test_settings_under_which_it_cannot_be_installed_exclude_nobody(monkeypatch, name, value):
     submit("needy", requires=["helper"])
@@ -108,23 +110,76 @@ def test_settings_under_which_it_cannot_be_installed_exclude_nobody(monkeypatch,
 def test_trouble_with_the_network_excludes_no_project_that_is_to_be_built(index):
     Path("heron").mkdir()
     Path("heron/pyproject.toml").write_text('[build-system]\nrequires = ["helper"]')
-    index.trouble = lambda path: 503
-    for source in ("heron", f"git+{index.url}/heron.git"):
-        with pytest.raises(arena.ArenaError, match=r"(?s)503.*nobody is excluded"):
+    for source, status in (("heron", 403), (f"git+{index.url}/heron.git", 503)):
+        index.trouble = lambda path, status=status: status
+        with pytest.raises(arena.ArenaError, match=f"(?s){status}.*nobody is excluded"):
             reasons({"package": source, "build": True}, "scatter")
     index.trouble = lambda path: None
     missing = {"package": f"git+{index.url}/heron.git", "build": True, "name": "lost"}
     assert "cannot be cloned" in reasons(missing, "scatter")["lost"]
 
 
-def test_a_dependency_that_arrives_cut_short_excludes_nobody():
+def test_a_dependency_that_the_index_damages_or_refuses_leaves_out_only_those_who_need_it(index):
+    for name in ("cut", "gone", "refused"):
+        wheel(f"simple/{name}", name, {})
+    os.truncate("simple/cut/cut-1.0-py3-none-any.whl", 200)
+    wheel("simple/outer", "outer", {}, requires=["cut"])
+    wheel("simple/fussy", "fussy", {}, requires=["helper<2"])
+    wheel("simple/helper", "helper", {}, version="2.0")
+    index.trouble = lambda path: ("refused" in path and 403) or ("gone-1.0" in path and 404)
+    needs = {name: [name] for name in ("cut", "gone", "refused", "outer", "helper")}
+    for name, requires in (needs | {"conflict": ["fussy", "helper>=2"]}).items():
+        submit(f"with-{name}", requires=requires)
+    statuses = play({"package": "class/*.whl"}).players.groupby("status").player.agg(" ".join)
+    assert statuses.to_dict() == {
+        "played": "random with-helper",
+        "not_run": "with-cut with-gone with-outer with-refused",
+        "did_not_start": "with-conflict",
+    }
+
+
+def test_an_index_that_fails_once_costs_nobody_anything(index):
     submit("needy", requires=["helper"])
-    os.truncate("simple/helper/helper-1.0-py3-none-any.whl", 200)
-    with pytest.raises(arena.ArenaError, match="nobody is excluded"):
+    failures = iter([404])
+    index.trouble = lambda path: next(failures, None)
+    assert reasons() == {}
+
+
+@pytest.mark.parametrize("setting", ["uv.toml", "PIP_NO_INDEX"])
+def test_with_no_index_a_package_that_the_organizer_does_not_offer_is_a_mistake(
+    monkeypatch, setting
+):
+    if setting == "uv.toml":
+        Path("uv.toml").write_text("no-index = true")
+    else:
+        monkeypatch.setenv(setting, "1")
+    submit("needy", requires=["helper"])
+    statuses = play({"package": "class/*.whl"}, "scatter").players.set_index("player").status
+    assert statuses["needy"] == "did_not_start"
+
+
+def test_a_folder_of_wheels_does_not_vouch_for_an_index_that_has_nothing(index, monkeypatch):
+    monkeypatch.setenv("PIP_FIND_LINKS", "simple/packaging")
+    index.trouble = lambda path: 404
+    submit("needy", requires=["helper"])
+    with pytest.raises(arena.ArenaError, match="check its address"):
         reasons()
 
 
-def test_a_build_that_fails_is_excluded_whatever_it_prints_unless_it_was_killed():
+@pytest.mark.parametrize("has_home", [False, True])
+def test_with_no_cache_to_write_to_the_message_has_the_cure(monkeypatch, has_home):
+    monkeypatch.delenv("XDG_CACHE_HOME")
+    if has_home:
+        monkeypatch.setenv("HOME", "/proc")
+    else:
+        monkeypatch.delenv("HOME")
+        monkeypatch.setattr(pwd, "getpwuid", {}.__getitem__)
+    cause = "/proc/.cache/arena cannot be written" if has_home else "has no home folder"
+    with pytest.raises(arena.ArenaError, match=f"{cause}.*Set XDG_CACHE_HOME"):
+        entered(lay_out("class", {"ann.py": PLAIN}))
+
+
+def test_a_build_that_fails_is_excluded_whatever_it_prints_but_not_for_being_killed_once():
     Path("heron").mkdir()
     Path("heron/pyproject.toml").write_text(
         '[build-system]\nrequires = []\nbuild-backend = "backend"\nbackend-path = ["."]'
@@ -132,9 +187,16 @@ def test_a_build_that_fails_is_excluded_whatever_it_prints_unless_it_was_killed(
     players = {"package": "heron", "build": True}, "scatter"
     Path("heron/backend.py").write_text("raise SystemExit('Failed to download weights.bin')")
     assert "cannot be built" in reasons(*players)["heron"]
-    Path("heron/backend.py").write_text("import os; os.kill(os.getpid(), 9)")
-    with pytest.raises(arena.ArenaError, match="nobody is excluded"):
-        reasons(*players)
+    built, mark = Path(submit("heron")).resolve(), Path("was-killed").resolve()
+    Path("heron/backend.py").write_text(f"""
+import os, shutil
+if not os.path.exists({str(mark)!r}):
+    os.mkdir({str(mark)!r})
+    os.kill(os.getpid(), 9)
+def build_wheel(folder, *_, **__):
+    return os.path.basename(shutil.copy({str(built)!r}, folder))
+""")
+    assert (reasons(*players), mark.exists()) == ({}, True)
 
 
 def test_while_the_disk_is_full_the_run_exits_1_and_afterward_it_succeeds():
@@ -152,7 +214,7 @@ def test_a_requirement_that_the_index_lacks_excludes_its_author_and_an_outage_no
     files = {f"{name}/bot.py": PLAIN for name in "abc"}
     lines = {"a": "helper", "b": "helpr", "c": "helper==99"}
     lay_out("class", files | {f"{name}/requirements.txt": line for name, line in lines.items()})
-    index.trouble = lambda path: 503
+    index.trouble = lambda path: 404
     with pytest.raises(arena.ArenaError, match="nobody is excluded"):
         entered("class")
     index.trouble = lambda path: None
@@ -215,7 +277,6 @@ def test_metadata_that_uv_accepts_plays_and_no_url_is_fetched(index):
 def test_wheels_are_found_where_the_organizers_settings_say(monkeypatch, setting):
     wheel("cup/vendor", "private", {"private.py": ""})
     path = Path(submit("needy", requires=["private"])).resolve()
-    monkeypatch.delenv("UV_CONFIG_FILE")
     if setting == "uv.toml":
         Path("cup/uv.toml").write_text('find-links = ["vendor"]')
     else:

@@ -137,6 +137,21 @@ def test_a_temporary_disk_that_the_opponent_has_filled_stops_the_run(need):
     assert list(arena.load("run").games.termination) == ["finished"] * 2
 
 
+def test_on_a_small_temporary_disk_a_player_that_feigns_or_causes_a_shortage_forfeits():
+    create = "open(tempfile.mktemp(), 'wb')"
+    full = "raise OSError(28, 'No space left on device')"
+    tricks = {
+        "feigns": full,
+        "hoards": f"os.posix_fallocate((f := {create}).fileno(), 0, 200 * 2**20); {full}",
+        "sparse": f"[{create}.truncate(200 * 2**20) for _ in range(2)]; time.sleep(0.1)",
+    }
+    players = [strategy(name, move=trick) for name, trick in tricks.items()]
+    baseline = {"strategy": "random", "baseline": True}
+    write(tournament(*players, baseline, format="gauntlet", rules=SMALL, workers=1))
+    with_small_disk(300, "arena run t.toml --out run", TMPDIR=str(Path("disk").resolve()))
+    assert list(arena.load("run").games.termination) == ["error", "error", "memory"] * 2
+
+
 def test_a_run_that_could_not_be_made_on_a_full_disk_can_be_started_again():
     write(tournament("random", "scatter", rules=SMALL, workers=1))
     command = 'arena run t.toml --out disk/run >/dev/null; echo "status $?"'

@@ -1,5 +1,6 @@
 """A standing competition: what it plays, what it publishes, and what it survives."""
 
+import shutil
 import signal
 import subprocess
 from contextlib import suppress
@@ -13,7 +14,7 @@ from arena.errors import ArenaError
 from arena.ladder import arrivals, updates
 from arena.storage.saved_run import SavedRun
 from classroom import code, everything_in, lay_out, zipped
-from driving import SMALL, after, all_gone, eventually, family, flat, tournament, write
+from driving import SMALL, after, all_gone, eventually, family, flat, submission, tournament, write
 from in_process import invoke
 
 pytestmark = pytest.mark.slow
@@ -72,7 +73,7 @@ def test_one_resubmission_among_30_replays_29_pairs():
 
 def test_it_follows_arrivals_changes_and_withdrawals_and_keeps_two_editions():
     set_up({"ann.py": WEAK, "bob.py": code()})
-    once()
+    once("--names")
     assert "Nothing has changed since edition 1" in once()
     lay_out("class", {"ann.py": STRONG})
     once()
@@ -95,16 +96,70 @@ def test_it_follows_arrivals_changes_and_withdrawals_and_keeps_two_editions():
 
 def test_pseudonyms_last_through_the_history_also_of_those_who_have_left():
     set_up({"Adalbert.py": code(), "Bernadette.py": code(), "Cornelius.py": code()})
-    once("--anonymous")
+    once()
     names = pd.read_csv("site/grades.csv").set_index("player").pseudonym
     Path("class/Adalbert.py").unlink()
-    once("--anonymous")
+    once()
     by_edition = history().groupby("edition").player.agg(set)
     assert list(by_edition) == [set(names), set(names.drop("Adalbert"))]
-    assert "Add --anonymous" in once(status=2)
-    invoke("publish", "site/editions/2", "--out", "site")
-    once("--anonymous")
     assert [name for name in names.index if name in everything_in(Path("site/public"))] == []
+    once("--names")
+    assert set(history().player) == set(names.index)
+
+
+def grades():
+    return pd.read_csv("site/grades.csv").set_index("player")
+
+
+def test_the_last_working_version_plays_on_however_often_a_newer_one_does_not_start():
+    set_up({"ann/bot.py": STRONG, "bob.py": code()})
+    once()
+    games = arena.load("site/editions/1").games
+    broken = {"SyntaxError": f"{STRONG}\ndef oops(", "No module named": f"import nothing\n{STRONG}"}
+    for reason, text in [*broken.items(), ("choose_move", "")]:
+        lay_out("class", {"ann/bot.py": text, "ann/notes.txt": "mine"})
+        assert "ann plays its last working version" in once()
+        feedback = Path("site/feedback/ann/status.txt").read_text()
+        assert reason in feedback and reason in grades().reason["ann"]
+        assert "The version that plays is ann from edition 1, 20" in feedback
+    assert arena.load("site/editions/4").games.equals(games)
+    assert "Nothing has changed" in once()
+    lay_out("class", {"ann/bot.py": WEAK})
+    once()
+    assert (grades().forfeits["ann"], grades().reason.count()) == (2, 0)
+    assert "from edition 5" in Path("site/feedback/ann/status.txt").read_text()
+
+
+def test_the_final_deals_anew_for_everyone_and_nothing_changes_after_it():
+    set_up({"ann.py": code(), "bob.py": code()})
+    once()
+    assert all("is practice" in everything_in(Path("site", p)) for p in ("public", "feedback"))
+    lay_out("class", {"cy.py.part": ""})
+    assert "still being copied" in once("--final", status=1)
+    Path("class/cy.py.part").unlink()
+    invoke(*COMMAND, "--final")
+    assert "is practice" not in everything_in(Path("site/public"))
+    practice, final = (SavedRun(Path("site/editions", n)).records() for n in "12")
+    assert [one.setup != other.setup for one, other in zip(practice, final, strict=True)] == [
+        True
+    ] * 2
+    before = everything_in(Path("site"))
+    lay_out("class", {"ann.py": STRONG})
+    for options in (["--once"], ["--final"], []):
+        assert "has ended" in invoke(*COMMAND, *options).stderr
+    assert everything_in(Path("site")) == before
+
+
+def test_a_player_joins_once_the_machine_can_run_it(monkeypatch):
+    set_up({"ann.py": code(), "bob.py": code()}, isolation="process")
+    submission("class/cy", command=["frogsh", "bot.sh"])
+    once()
+    assert grades().status["cy"] == "not_run"
+    Path("tools").mkdir()
+    shutil.copy("/bin/sh", "tools/frogsh")
+    monkeypatch.setenv("PATH", str(Path("tools").resolve()), prepend=":")
+    once()
+    assert grades().games["cy"] == 4
 
 
 def test_a_file_that_is_still_being_copied_waits_and_the_last_version_plays():
@@ -158,7 +213,8 @@ def test_it_survives_a_failed_edition_and_a_kill_and_keeps_the_last_good_site():
     good, hurry = everything_in(Path("site/public")), Path("hurry").resolve()
     slow = code(top="import os, time", move=f"os.path.exists({str(hurry)!r}) or time.sleep(0.03)")
     lay_out("later", {"ann.py": code(), "bob.py": slow, "cy.py": WEAK})
-    lay_out("class", {"bob.py": "import missing", "cy.py": "import missing"})
+    for name in ("bob.py", "cy.py"):
+        Path("class", name).unlink()
     program = after("from arena.ladder import arrivals; arrivals.QUIET_SECONDS = 0")
     with Path("errors").open("w") as errors:
         ladder = subprocess.Popen([*program, *COMMAND, "--every", "0.1"], stderr=errors)

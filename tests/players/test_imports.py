@@ -11,7 +11,8 @@ import pytest
 
 import arena
 from arena.players.player import PlayerSpec
-from arena.players.resolve import resolve
+from arena.players.resolve import resolve, resolve_all
+from arena.players.submissions.entries import Intake
 from driving import BOTS, forfeits, log, play, require_sandbox, strategy
 
 PLAIN = (BOTS / "harmless/plain.py").read_text()
@@ -55,6 +56,32 @@ def test_folders_dynamic_imports_and_compiled_modules_are_found_and_hashed():
         before = code_hash()
         Path(name).write_text(Path(name).read_text() + "\n")
         assert (code_hash() != before) == (name in used), name
+
+
+@pytest.mark.parametrize(
+    "name", ["rival", "through", "link", "team.bot", "team.brain", "kit", "handins.late"]
+)
+def test_in_a_tournament_a_file_gets_no_other_players_code_but_does_get_shared_helpers(name):
+    rivals = ["rival.py", "team/bot.py", "kit/entry.py"]
+    create(dict.fromkeys([*rivals, "team/brain.py", "handins/late.py"], f"{PLAIN}# private"))
+    create({"kit/__init__.py": "", "shared.py": "", "through.py": "import rival"})
+    Path("link.py").symlink_to("rival.py")
+    strategy("nosy", f"import shared, {name}")
+    specs = [PlayerSpec(file, file) for file in ("nosy.py", *rivals)]
+    players = resolve_all([*specs, PlayerSpec(submissions="handins")], Path.cwd(), True, Intake())
+    [source] = [player.source for player in players if player.name == "nosy.py"]
+    own = [Path(path) for path in source.paths if Path(path).is_relative_to(Path.cwd())]
+    assert {path.name for path in own} - {"through.py"} == {"nosy.py", "shared.py"}
+
+
+@pytest.mark.slow
+def test_another_players_file_can_be_imported_once_it_is_listed_and_in_a_duel():
+    old, new = strategy("bots/v1"), strategy("bots/v2", "import v1")
+    reason = play(old, new).players.set_index("player").reason["v2"]
+    assert "v1 belongs to another player. To share it, add files = ['bots/v1.py']" in reason
+    assert set(play(old, {**new, "files": ["bots/v1.py"]}).players.status) == {"played"}
+    duel = arena.duel("bots/v2.py", "bots/v1.py", max_games=2, workers=1)
+    assert (len(duel.results.games), forfeits(duel.results)) == (2, [])
 
 
 def test_the_rest_of_an_imported_folder_stays_closed():

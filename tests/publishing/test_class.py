@@ -28,7 +28,7 @@ def home(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("UV_CONFIG_FILE", fill_index(home / "index"))
         invoke("run", write(document, home / "lab2.toml"), "--out", home / "run")
-    invoke("publish", home / "run", "--out", home / "named")
+    invoke("publish", home / "run", "--out", home / "named", "--names")
     invoke("publish", home / "run", "--out", home / "anonymous", "--anonymous")
     return home
 
@@ -51,13 +51,19 @@ def test_grades_csv_has_one_row_for_each_team(home):
     table = grades(home / "named")
     assert ",".join(table.columns) == (
         "player,id,pseudonym,source,status,reason,place,games,wins,draws,losses,forfeits,points,"
-        "win_rate,win_rate_low,mean_score,points_vs_deducer,points_vs_scatter"
+        "win_rate,win_rate_low,mean_score,points_vs_deducer,points_vs_scatter,feedback"
     )
     assert list(table.index) == list(TEAMS)
     for team, (name, reason) in TEAMS.items():
         row = table.loc[team]
         assert row.player == name
-        if reason:
+        if team == 25:
+            assert (row.status, pd.isna(row.points), reason in row.reason) == (
+                "not_run",
+                True,
+                True,
+            )
+        elif reason:
             assert (row.status, row.games, row.points) == ("did_not_start", 0, 0)
             assert reason in row.reason
         else:

@@ -1,5 +1,7 @@
 """The folder that is published into."""
 
+import errno
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -8,7 +10,8 @@ import pytest
 
 from arena.errors import ArenaError, InputError
 from arena.publishing import output
-from arena.publishing.output import Shown, claimed
+from arena.publishing.output import claimed
+from arena.publishing.publication import Publication
 from classroom import lay_out
 
 SITE = Path("site")
@@ -16,7 +19,7 @@ SITE = Path("site")
 
 def publish(text, *players):
     files = {"public/index.html": text, "grades.csv": text}
-    with claimed(SITE) as folder, folder.replacing(Shown()) as draft:
+    with claimed(SITE) as folder, folder.replacing(Publication(), print) as draft:
         lay_out(draft, files | {f"feedback/{player}/index.html": text for player in players})
 
 
@@ -25,10 +28,20 @@ def contents():
     return {path.relative_to(SITE).as_posix(): path.read_text() for path in paths}
 
 
-@pytest.fixture(params=["swapped", "renamed"])
+@pytest.fixture(params=["swapped", "as on Windows"])
 def way(request, monkeypatch):
-    if request.param == "renamed":
+    def never_onto_a_folder(move):
+        def refusing(source, target):
+            if Path(target).is_dir():
+                raise PermissionError(errno.EACCES, "Access is denied")
+            move(source, target)
+
+        return refusing
+
+    if request.param != "swapped":
         monkeypatch.setattr(output, "_swap", lambda *_: False)
+        for name in ("rename", "replace"):
+            monkeypatch.setattr(os, name, never_onto_a_folder(getattr(os, name)))
 
 
 def test_publishing_again_replaces_its_own_files_and_keeps_all_others(way):
@@ -39,11 +52,20 @@ def test_publishing_again_replaces_its_own_files_and_keeps_all_others(way):
     new = dict.fromkeys(["public/index.html", "grades.csv", "feedback/ann/index.html"], "new")
     assert contents() == mine | new
     assert not Path("site/feedback/cy").exists()
+    assert not Path("site/.arena/draft").exists()
+
+
+def test_the_grades_and_each_feedback_folder_are_closed_and_the_site_follows_the_umask():
+    Path("usual").mkdir()
+    publish("old", "ann")
+    modes = {path: (SITE / path).stat().st_mode & 0o777 for path in ("grades.csv", "feedback/ann")}
+    assert modes == {"grades.csv": 0o600, "feedback/ann": 0o700}
+    assert {(SITE / p).stat().st_mode for p in ("", "public")} == {Path("usual").stat().st_mode}
 
 
 def test_the_rights_that_the_organizer_has_set_are_kept():
     publish("old", "ann")
-    modes = {"grades.csv": 0o600, "feedback": 0o711, "feedback/ann": 0o750}
+    modes = {"grades.csv": 0o640, "feedback": 0o711, "feedback/ann": 0o750}
     for path, mode in modes.items():
         (SITE / path).chmod(mode)
     publish("new", "ann")
@@ -73,7 +95,7 @@ def test_a_failure_while_writing_leaves_the_old_output():
     with (
         pytest.raises(ZeroDivisionError),
         claimed(SITE) as folder,
-        folder.replacing(Shown()) as draft,
+        folder.replacing(Publication(), print) as draft,
     ):
         lay_out(draft, {"public/index.html": "half", "grades.csv": 1 / 0})
     assert contents() == before

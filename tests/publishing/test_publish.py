@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import arena
-from arena.publishing.feedback import folder_names
+from arena.publishing.publication import folder_names
 from classroom import code, everything_in, lay_out, says
 from driving import NASTY, ROOT, SMALL, flat, tournament, write
 from in_process import invoke
@@ -93,7 +93,13 @@ def test_each_format_is_published_with_the_same_standings_and_no_name(settings):
 
 def test_an_opponent_learns_only_the_kind_of_a_forfeit():
     lay_out("class", {"a.py": code(), "b.py": code(move=f"{says(2)}; return 'my own words'")})
-    invoke("publish", arena.run(tournament({"submissions": "class"}, **QUICK)).folder, "--out", "s")
+    invoke(
+        "publish",
+        arena.run(tournament({"submissions": "class"}, **QUICK)).folder,
+        "--out",
+        "s",
+        "--names",
+    )
     assert set(arena.load("s/feedback/a").games.detail) == {"b made an illegal move"}
     assert "my own words" in arena.load("s/feedback/b").games.detail[0]
     text = everything_in(Path("s/feedback/a")) + everything_in(Path("s/public"))
@@ -112,16 +118,17 @@ def test_names_stay_text_in_the_names_of_folders_and_in_csv_cells():
     assert len({folder.name.casefold() for folder in folders}) == 10
     assert sorted(path.parent for path in Path("deep").rglob("status.txt")) == sorted(folders)
     cells = pd.read_csv("deep/site/grades.csv", dtype=str, keep_default_na=False)
+    assert sorted(cells.feedback) == sorted(folder.name for folder in folders)
     assert set(cells.player) > {name[:60] for name in names}
     assert [cell for cell in cells.to_numpy().flat if cell.startswith(("=", "@", "+"))] == []
 
 
-def test_it_warns_of_what_could_give_names_away():
+def test_it_warns_of_a_short_seed_and_of_pairings_that_an_earlier_version_made():
     run = arena.run(tournament(hand_in(NAMES[:2]), **QUICK | {"seed": 1}, games_per_pair=3))
-    warnings = flat(invoke("publish", run.folder, "--out", "site", "--anonymous").stderr)
-    assert "seed is short" in warnings
-    assert "games_per_pair = 3" in warnings
-    assert "now has the real names" in flat(invoke("publish", run.folder, "--out", "site").stderr)
+    warnings = flat(invoke("publish", run.folder, "--out", "site").stderr)
+    assert ("seed is short" in warnings, "earlier version" in warnings) == (True, False)
+    old = shutil.copytree(ROOT / "tests/stores/format-2-swiss", "old")
+    assert "earlier version" in flat(invoke("publish", old, "--out", "s", "--anonymous").stderr)
 
 
 def test_a_run_of_format_1_is_published_and_an_unfinished_one_is_refused():

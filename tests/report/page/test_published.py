@@ -28,7 +28,8 @@ def site(tmp_path_factory):
         patch.setattr(arrivals, "QUIET_SECONDS", 0)
         for files in (first, {"climber.py": STRONG, "late.py": code(move="1 / 0")}):
             lay_out(home / "class", files)
-            invoke("ladder", write(document, home / "t.toml"), "--out", home / "site", "--once")
+            file = write(document, home / "t.toml")
+            invoke("ladder", file, "--out", home / "site", "--once", "--names")
     return home / "site"
 
 
@@ -44,6 +45,8 @@ def test_feedback_leads_from_a_forfeit_to_what_was_printed_at_that_move(feedback
     expect(page.locator(".headline")).to_contain_text("played 6 games, and has place 3 of 4")
     expect(page.locator("#log pre")).to_contain_text(f"[move 1] I saw 0 {NASTY}")
     page.locator("#forfeits a").click()
+    expect(page.get_by_role("button", name="Close")).to_be_visible()
+    expect(page.get_by_role("button", name="Copy link")).to_have_count(0)
     expect(page.locator("#printed h3").nth(0)).to_have_text(
         "Printed while choosing move 3, which failed"
     )

@@ -1,0 +1,170 @@
+"""With no option given, publishing shows no student's name and loses nothing."""
+
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import arena
+from classroom import code, everything_in, lay_out, moodle, wheel_of
+from driving import ARENA, SMALL, flat, require, tournament, with_small_disk, write
+from in_process import invoke
+
+pytestmark = pytest.mark.slow
+
+QUICK = {"rules": SMALL, "isolation": "none", "workers": 1, "seed": "long enough to be a secret"}
+
+
+def run(*students, **settings):
+    lay_out("class", {name: code() for name in students})
+    players = {"submissions": "class"}, "scatter"
+    return arena.run(write(tournament(*players, **QUICK | settings)), quiet=True).folder
+
+
+def publish(*arguments, status=0):
+    done = invoke("publish", *arguments, "--out", "site", status=status)
+    return flat(done.stdout + done.stderr)
+
+
+def shown():
+    return {name for name in ("Adalbert", "scatter") if name in everything_in(Path("site/public"))}
+
+
+def test_submissions_get_pseudonyms_and_a_folder_keeps_its_choice_until_a_flag_changes_it():
+    run("Adalbert.py")
+    assert "with 1 pseudonym" in publish()
+    assert shown() == {"scatter"}
+    for flag, names in (("--anonymous", set()), ("--names", {"Adalbert", "scatter"})):
+        for flags in ([flag], []):
+            publish(*flags)
+            assert shown() == names
+    assert "opposites" in publish("--names", "--anonymous", status=2)
+
+
+def test_submissions_that_are_baselines_get_pseudonyms_too():
+    old = {"submissions": lay_out("old", {"Adalbert.py": code()}), "baseline": True}
+    arena.run(tournament(old, {"strategy": "scatter"}, **QUICK, format="gauntlet"))
+    publish()
+    assert shown() == {"scatter"}
+
+
+def test_the_newest_tournament_is_published_and_an_unrelated_run_replaces_nothing():
+    tournament_folder = run("Adalbert.py", "Bo.py")
+    lay_out(".", {"broken.py": code(move="1 / 0")})
+    invoke("check", "broken.py", "--isolation", "none", status=1)
+    duel = arena.duel("scatter", "random", max_games=2, workers=1, isolation="none").results.folder
+    [check] = Path("results").glob("check-*")
+    assert tournament_folder.name in publish()
+    before = everything_in(Path("site"))
+    another_lab = run(name="another lab")
+    shutil.rmtree("class")
+    for other in (check, duel, another_lab, run("Cy.py")):
+        assert "the grades of another tournament" in publish(other, status=2)
+    assert everything_in(Path("site")) == before
+    publish(run("Adalbert.py", "Bo.py"))
+    assert list(pd.read_csv("site/grades.csv").player) == ["Adalbert", "Bo", "Cy"]
+
+
+def owners():
+    grades = pd.read_csv("site/grades.csv")
+    for row in grades.itertuples():
+        assert f"_{row.id}_" in Path("site/feedback", row.feedback, "status.txt").read_text()
+    return dict(zip(grades.feedback, grades.id - 700100, strict=True))
+
+
+def test_a_feedback_folder_stays_with_its_id_even_after_its_owner_has_left():
+    second, first, third = (moodle("Anna Berg", number, "bot.py") for number in (2, 1, 3))
+    publish(run(second, moodle("Bo", 9, "bot.py")))
+    publish(run(first))
+    assert owners() == {"Anna Berg": 2, "Anna Berg-700101": 1, "Bo": 9}
+    Path("class", second).unlink()
+    publish(run())
+    Path("class", first).unlink()
+    publish(run(third))
+    assert owners() == {"Anna Berg-700103": 3, "Bo": 9}
+
+
+def test_marks_that_were_typed_into_the_grades_are_kept():
+    run("Adalbert.py")
+    assert "edited" not in publish() + publish()
+    Path("site/grades.csv").write_text("Adalbert,A+")
+    assert "grades-edited-1.csv" in publish()
+    kept = Path("site/grades-edited-1.csv")
+    assert (kept.read_text(), kept.stat().st_mode & 0o077) == ("Adalbert,A+", 0)
+
+
+@pytest.mark.parametrize("was_anonymous", [False, True])
+def test_a_folder_of_an_earlier_version_keeps_its_names_and_owners_and_is_closed(was_anonymous):
+    publish(run(moodle("Adalbert", 2, "bot.py")))
+    Path("site/.arena/shown.json").write_text(json.dumps([was_anonymous, None]))
+    private = [Path("site", name) for name in ("feedback", "feedback/Adalbert", "grades.csv")]
+    for path in private:
+        path.chmod(0o755)
+    publish(run(name="another lab"), status=2)
+    publish(run(moodle("Adalbert", 1, "bot.py")))
+    assert shown() == (set() if was_anonymous else {"Adalbert", "scatter"})
+    assert owners() == {"Adalbert": 2, "Adalbert-700101": 1}
+    assert [path.stat().st_mode & 0o077 for path in private] == [0] * 3
+
+
+def test_one_whom_this_machine_cannot_run_has_no_marks_and_is_counted_in_the_header():
+    lay_out("class", {"Rare/bot.toml": 'command = ["frogc", "bot.frog"]', "Torn.py": "def ("})
+    folder = run("Adalbert.py")
+    assert "1 player could not be run here, so" in flat(invoke("report", folder).stdout)
+    publish()
+    grades = pd.read_csv("site/grades.csv").set_index("player")
+    assert list(grades.status) == ["played", "not_run", "did_not_start"]
+    assert grades.loc["Rare", "place":"mean_score"].isna().all()
+    assert grades.points["Torn"] == 0
+    assert "not your fault" in Path("site/feedback/Rare/status.txt").read_text()
+    page = Path("site/public/index.html").read_text()
+    assert "and 1 who could not be run here, and 1 who did not start" in page
+
+
+def test_a_full_disk_leaves_the_last_site_and_says_what_to_do():
+    run("Adalbert.py")
+    command = 'arena publish --out disk/site >/dev/null; echo "status $?"'
+    script = f"{command}; cat /dev/zero >disk/filler; {command}; cat disk/site/grades.csv"
+    output = with_small_disk(4, script)
+    assert (
+        "Free some space or name another folder with --out, and publish again. status 1" in output
+    )
+    assert "Adalbert" in output.partition("status 1")[2]
+
+
+def test_another_user_can_read_nothing_but_the_public_site():
+    require(os.geteuid() != 0 and "only root can act as two other users")
+    teacher, student = 61001, 61002
+
+    def as_user(user, *command):
+        identity = {"user": user, "group": 100, "extra_groups": [], "umask": 0o022}
+        environment = {"PATH": os.defpath, "HOME": top, "TMPDIR": f"{top}/tmp", "PIP_NO_INDEX": "1"}
+        done = subprocess.run(command, cwd=top, env=environment, capture_output=True, **identity)
+        assert done.returncode == 0 or user == student, done.stderr
+        return done.stdout.decode()
+
+    with tempfile.TemporaryDirectory(dir="/tmp") as top:
+        handed_in = {"in/class/ann.py": code(), "in/class/bob/bot.py": code(move="1 / 0")}
+        handed_in["in/cy-0.1.0-py3-none-any.whl"] = wheel_of("cy", code())
+        players = {"submissions": "in/class"}, {"package": "in/*.whl"}
+        write(tournament(*players, rules=SMALL, seed="x" * 32), lay_out(top, handed_in) + "/t.toml")
+        for folder in ("tmp", "empty"):
+            Path(top, folder).mkdir()
+        subprocess.run(["chown", "-R", str(teacher), top], check=True)
+        for name, mode in {".": 0o755, "in": 0o700, "t.toml": 0o600}.items():
+            Path(top, name).chmod(mode)
+        as_user(teacher, *ARENA, "run", "t.toml")
+        as_user(teacher, *ARENA, "run", "t.toml", "--out", "empty")
+        as_user(teacher, *ARENA, "publish", "--out", "site")
+        as_user(teacher, *ARENA, "ladder", "t.toml", "--out", "ladder", "--once")
+        assert list(pd.read_csv(f"{top}/site/grades.csv").status) == ["played"] * 3
+        files = [path for path in Path(top).rglob("*") if path.is_file()]
+        tries = 'for file; do cat "$file" >/dev/null && echo "$file"; done'
+        readable = as_user(student, "sh", "-c", tries, "sh", *files).splitlines()
+        assert set(map(Path, readable)) == {file for file in files if file.parent.name == "public"}
+        assert f"{top}/site/public/index.html" in readable
