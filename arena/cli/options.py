@@ -30,7 +30,7 @@ workers = click.option(
 isolation = click.option(
     "--isolation",
     metavar="MODE",
-    help="sandbox, process or none. The default is the strongest here.",
+    help="sandbox, process or none. The default is the sandbox, where there is one.",
 )
 scheduler = click.option("--scheduler", metavar="ADDRESS", help="Play on this Dask cluster.")
 out = click.option(

@@ -110,6 +110,9 @@ def _open_folder(
     players = (dispatch.with_exclusion(player, loads) for player in spec.players)
     spec = replace(spec, players=tuple(player for player in players if not player.is_omitted))
     _require_enough(spec)
+    for player in spec.players:
+        if player.spec.baseline and player.was_not_run:  # Everyone's marks depend on it.
+            raise ArenaError(f"The baseline {player.name} {player.exclusion}.")
     for name, exclusion in spec.exclusions.items():
         if exclusion.kind is ExclusionKind.NOT_RUN:
             listener.warn(f"{name} {exclusion}. {_NOT_RUN_ADVICE}")

@@ -126,6 +126,12 @@ def test_one_whom_this_machine_cannot_run_has_no_marks_and_is_counted_in_the_hea
     assert "and 1 who could not be run here, and 1 who did not start" in page
 
 
+def test_a_baseline_that_this_machine_cannot_run_stops_the_run():
+    baselines = {"command": ["frogc"], "baseline": True}, {"strategy": "random", "baseline": True}
+    with pytest.raises(arena.ArenaError, match="The baseline frogc could not be run here"):
+        arena.run(tournament(*baselines, "scatter", **QUICK, format="gauntlet"))
+
+
 def test_a_full_disk_leaves_the_last_site_and_says_what_to_do():
     run("Adalbert.py")
     command = 'arena publish --out disk/site >/dev/null; echo "status $?"'
