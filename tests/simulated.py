@@ -42,7 +42,7 @@ def by_chance(seed):
 def saved(run, games=None, scores=lambda players, points: points):
     """Put a simulated run, or only these of its games, in a real store in the current folder."""
     players = tuple(Player(name, PlayerSpec(name)) for name in run.names)
-    conditions = Conditions("frogfinder", {}, Limits(), "none", "seed")
+    conditions = Conditions("frogfinder", {}, Limits(), "none", run.secret)
     seats = tuple("abcdefgh"[: run.format.seats])
     spec = RunSpec("cup", conditions, players, run.format, seats, 1, ".", {}, {}, {})
     store.create(Path(), replace(spec, rank_by=run.format.rank_by))

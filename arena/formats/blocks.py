@@ -39,8 +39,13 @@ class Fixture(NamedTuple):
     rounds: int
     lots: Lots
 
-    def block(self, rounds: range) -> Block:
-        """Return the games to play at this point, which may be those of the neighboring rounds."""
+    def block(self, rounds: range, opponents: int) -> Block:
+        """Return the games to play at this point, which may be those of the neighboring rounds.
+
+        A player with only one possible opponent knows who that is, so its rounds stay in order.
+        """
+        if opponents == 1:
+            return self._games(rounds)
         return self._games(self.lots.order_of_play(self.players, rounds, self.rounds))
 
     def number(self, pairing: Pairing) -> int | None:

@@ -48,7 +48,7 @@ class Gauntlet(Format):
     def next_blocks(self, names: Sequence[str], stored: StoredGames) -> Iterator[Block]:
         fixtures = self._fixtures(names, self.lots(stored)).values()
         for rounds in sweeps(self.games_per_pair):
-            yield from (fixture.block(rounds) for fixture in fixtures)
+            yield from (fixture.block(rounds, len(self.baselines)) for fixture in fixtures)
 
     def numbering(self, names: Sequence[str], stored: StoredGames) -> Numbering:
         fixtures = self._fixtures(names, self.lots(stored))

@@ -27,7 +27,7 @@ class RoundRobin(Format):
         for rounds in sweeps(self.games_per_pair, self._first_sweep(names)):
             for in_circle in balanced_sets(len(names), self.seats):
                 chosen = sorted(circle[place] for place in in_circle)
-                yield self._fixture(names, chosen, lots).block(rounds)
+                yield self._fixture(names, chosen, lots).block(rounds, len(names) - 1)
 
     def _fixture(self, names: Sequence[str], chosen: Sequence[int], lots: Lots) -> Fixture:
         players, sets = [names[place] for place in chosen], comb(len(names), self.seats)

@@ -61,7 +61,7 @@ class RunSpec:
     @property
     def excluded_counts(self) -> Counter[str]:
         """How many players have each `Exclusion.outcome`."""
-        return Counter(exclusion.outcome for exclusion in self.exclusions.values())
+        return Counter(sorted(exclusion.outcome for exclusion in self.exclusions.values()))
 
     def seed_of(self, player: str, game: Pairing) -> int:
         """Return the seed of a player's `rng` in a game."""

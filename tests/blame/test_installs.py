@@ -288,7 +288,7 @@ def test_wheels_are_found_where_the_organizers_settings_say(monkeypatch, setting
 def test_an_installation_that_was_partly_deleted_is_made_again():
     submit("needy", {"bot.py": f"import helper\n{PLAIN}"}, requires=["helper"])
     reasons()
-    [file] = Path("cache/arena").rglob("helper.py")
+    [file] = Path("cache/arena").glob("*/installed/*/helper.py")
     file.unlink()
     assert reasons() == {}
 

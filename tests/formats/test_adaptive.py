@@ -113,6 +113,6 @@ def test_a_stage_is_planned_alike_whichever_of_its_games_have_arrived():
     assert run.format.next_stage(run.names, saved(run, [])).games == range(1, 113)
     stored = saved(run, [*range(1, 113), *range(130, 160)])
     planned = [game for block in run.format.next_blocks(run.names, stored) for game in block]
-    assert planned == [run.games[number][0] for number in range(113, 169)]
+    assert sorted(planned) == [run.games[number][0] for number in range(113, 169)]
     assert "incomplete, 142 of at most 400 games" in printed(stored)
     assert "too few games to rate" in printed(saved(run, [1]))

@@ -68,6 +68,7 @@ FORMATS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("games", [2, 3])
 @pytest.mark.parametrize("kind", FORMATS)
 def test_no_seat_pairing_or_order_of_play_favors_a_name(kind, games):
@@ -82,7 +83,7 @@ def test_no_seat_pairing_or_order_of_play_favors_a_name(kind, games):
 
 
 def test_a_gauntlet_does_not_tell_whose_name_comes_before_the_baselines():
-    runs = [order_of_play(Gauntlet(3, frozenset({"p02"})), secret) for secret in SECRETS]
+    runs = [order_of_play(Gauntlet(3, frozenset({"p01", "p02"})), secret) for secret in SECRETS]
     for name in ("p00", "p04"):
         for what in ("sits first in their first game", "sits first more often"):
             assert abs(sum(signs(lineups, name, "p02")[what] for lineups in runs)) < 25

@@ -41,7 +41,7 @@ def test_each_number_is_used_once_and_each_pair_plays_each_way_equally(players, 
 
 def test_the_schedule_is_lazy_and_stays_balanced():
     blocks = islice(RoundRobin(10**8).next_blocks(["a", "b", "c"], NO_GAMES), 6)
-    rounds = [(block[0].round_number, block[-1].round_number) for block in blocks]
+    rounds = [(min(block).round_number, max(block).round_number) for block in blocks]
     assert rounds == [(1, 10)] * 3 + [(11, 20)] * 3
 
 
@@ -130,7 +130,7 @@ def test_a_large_field_needs_few_more_processes_than_it_has_players():
 
 def test_the_order_of_play_does_not_follow_from_the_names():
     def pairs(secret):
-        blocks = RoundRobin(1).next_blocks(names(8), SimpleNamespace(count=0, secret=secret))
+        blocks = RoundRobin(2).next_blocks(names(8), SimpleNamespace(count=0, secret=secret))
         return [game for block in blocks for game in block]
 
     assert pairs("one") != pairs("other")

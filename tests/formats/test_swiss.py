@@ -123,7 +123,7 @@ def test_a_round_is_planned_alike_whichever_of_its_games_have_arrived():
     run = SimulatedRun(Swiss(2), names(9), by_name)
     stored = saved(run, [*range(1, 17), 18, 23, 24])
     planned = [game for block in run.format.next_blocks(run.names, stored) for game in block]
-    assert planned == [run.games[number][0] for number in range(17, 25)]
+    assert sorted(planned) == [run.games[number][0] for number in range(17, 25)]
     begun, over = arena.load(".").matches.query("stage == 3").itertuples()
     assert (begun.games, over.games) == (1, 2)
     assert arena.load(".").matches.query("games == 1").winner.isna().all()

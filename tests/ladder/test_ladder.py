@@ -64,7 +64,7 @@ def test_one_resubmission_among_30_replays_29_pairs():
     lay_out("class", {"team07.py": counted + "# Now better"})
     assert "Copied 406 games" in once()
     made = pd.Series(Path("played").read_text().split()).value_counts()
-    assert (made["team07"] - made["team00"], set(made.drop("team07"))) == (28, {made["team00"]})
+    assert (made["team07"] - made["team00"], set(made.drop("team07"))) == (29, {made["team00"]})
     after = arena.load("site/editions/2").games
     others = "'team07' != player_1 and 'team07' != player_2"
     assert (len(after), len(after.query(others))) == (435, 406)

@@ -12,8 +12,9 @@ import pytest
 
 import arena
 from classroom import code, everything_in, lay_out, moodle, wheel_of
-from driving import ARENA, SMALL, flat, require, tournament, with_small_disk, write
+from driving import ARENA, SMALL, flat, tournament, with_small_disk, write
 from in_process import invoke
+from other_users import as_user, require_root
 
 pytestmark = pytest.mark.slow
 
@@ -144,16 +145,14 @@ def test_a_full_disk_leaves_the_last_site_and_says_what_to_do():
 
 
 def test_another_user_can_read_nothing_but_the_public_site():
-    require(os.geteuid() != 0 and "only root can act as two other users")
     teacher, student = 61001, 61002
 
-    def as_user(user, *command):
-        identity = {"user": user, "group": 100, "extra_groups": [], "umask": 0o022}
-        environment = {"PATH": os.defpath, "HOME": top, "TMPDIR": f"{top}/tmp", "PIP_NO_INDEX": "1"}
-        done = subprocess.run(command, cwd=top, env=environment, capture_output=True, **identity)
-        assert done.returncode == 0 or user == student, done.stderr
-        return done.stdout.decode()
+    def teacher_runs(*arguments):
+        environment = {"PATH": os.defpath, "HOME": top, "TMPDIR": f"{top}/tmp"}
+        done = as_user(teacher, [*ARENA, *arguments], cwd=top, env=environment)
+        assert done.returncode == 0, done.stderr
 
+    require_root()
     with tempfile.TemporaryDirectory(dir="/tmp") as top:
         handed_in = {"in/class/ann.py": code(), "in/class/bob/bot.py": code(move="1 / 0")}
         handed_in["in/cy-0.1.0-py3-none-any.whl"] = wheel_of("cy", code())
@@ -164,13 +163,13 @@ def test_another_user_can_read_nothing_but_the_public_site():
         subprocess.run(["chown", "-R", str(teacher), top], check=True)
         for name, mode in {".": 0o755, "in": 0o700, "t.toml": 0o600}.items():
             Path(top, name).chmod(mode)
-        as_user(teacher, *ARENA, "run", "t.toml")
-        as_user(teacher, *ARENA, "run", "t.toml", "--out", "empty")
-        as_user(teacher, *ARENA, "publish", "--out", "site")
-        as_user(teacher, *ARENA, "ladder", "t.toml", "--out", "ladder", "--once")
+        teacher_runs("run", "t.toml")
+        teacher_runs("run", "t.toml", "--out", "empty")
+        teacher_runs("publish", "--out", "site")
+        teacher_runs("ladder", "t.toml", "--out", "ladder", "--once")
         assert list(pd.read_csv(f"{top}/site/grades.csv").status) == ["played"] * 3
         files = [path for path in Path(top).rglob("*") if path.is_file()]
         tries = 'for file; do cat "$file" >/dev/null && echo "$file"; done'
-        readable = as_user(student, "sh", "-c", tries, "sh", *files).splitlines()
+        readable = as_user(student, ["sh", "-c", tries, "sh", *files], cwd=top).stdout.splitlines()
         assert set(map(Path, readable)) == {file for file in files if file.parent.name == "public"}
         assert f"{top}/site/public/index.html" in readable
