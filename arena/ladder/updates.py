@@ -94,14 +94,8 @@ class _Ladder:
         if last:  # First, so that the site has it even if the next edition fails.
             self._publish(last)
         with own_cache(self._output.own / "cache") as cache:
-            settled = self._prepare(settings, stamps, last)
-        if is_final and (not settled or settled[2] & settled[1].keys()):
-            raise ArenaError(
-                "The final edition is not played while a file is still being copied. Run the "
-                "command again when it is whole, or remove it."
-            )
-        if not settled:
-            return
+            if not (settled := self._prepare(settings, stamps, last, is_final)):
+                return
         spec, stamps, arriving = settled
         if is_final:
             self._play_final(spec, settings, last)
@@ -115,7 +109,11 @@ class _Ladder:
         self._stamps, self._waiting = stamps, arriving & stamps.keys()
 
     def _prepare(
-        self, settings: Settings, stamps: dict[Path, arrivals.Stamp], last: Edition | None
+        self,
+        settings: Settings,
+        stamps: dict[Path, arrivals.Stamp],
+        last: Edition | None,
+        is_final: bool,
     ) -> tuple[RunSpec, dict[Path, arrivals.Stamp], set[Path]] | None:
         """Take in the files that are at rest. Return the run, their stamps, and the others."""
         time.sleep(arrivals.QUIET_SECONDS)
@@ -124,6 +122,11 @@ class _Ladder:
         folders = arrivals.submissions_folders(settings)
         previous = last.run if last else self._editions.unfinished(last)
         while True:
+            if is_final and arriving:
+                raise ArenaError(
+                    f"{one_line(min(arriving).name)} is still being copied, and the final edition "
+                    "cannot be played twice. Try again when it is whole, or remove it."
+                )
             for path in sorted(arriving & now.keys()):
                 self._listener.inform(one_line(f"{path.name} is still being copied."))
             # Only among submissions can one player wait while the others play.
@@ -141,7 +144,7 @@ class _Ladder:
             arriving |= meanwhile
 
     def _play_final(self, spec: RunSpec, settings: Settings, last: Edition | None) -> None:
-        """Any change deals an author anew, who could so keep a lucky result if these stayed."""
+        """Every change gives its author new deals, so the last results may be picked luck."""
         if last:
             conditions = replace(spec.conditions, phase=spec.conditions.phase + 1)
             spec = replace(spec, conditions=conditions)

@@ -14,13 +14,11 @@ from typing import Any
 from arena.errors import ArenaError, InputError
 from arena.players.snapshot import file_hash
 from arena.private_files import PRIVATE_FILE, make_private
-from arena.publishing.pseudonyms import Hidden
-from arena.publishing.publication import Owner, Publication
+from arena.publishing.publication import Publication
 from arena.report import files
 from arena.sandbox import scratch
 from arena.storage import folders
 from arena.storage.run_spec import RunSpec
-from arena.storage.saved_run import SavedRun
 from arena.storage.store import StoreUnusable
 from arena.text import counted, one_line
 
@@ -47,11 +45,11 @@ class Output:
         try:
             draft.mkdir()
             yield draft
-            _close_to_others(draft)
             old, before = self.publication, set(_read_json(self._list) or ())
             now = {path for name in OUTPUTS for path in _tree(draft, name)}
             for name in OUTPUTS:
                 self._keep_foreign_files(name, before, draft)
+            _close_to_others(draft)
             for path in before & now:
                 _copy_rights(self.folder / path, draft / path)
             self._keep_edited_grades(old, warn)
@@ -90,20 +88,9 @@ class Output:
 
     def migrate(self) -> None:
         """Bring over a folder that 0.2.0 published, which was open to other users."""
-        if not isinstance(note := _read_json(self._note), list):
-            return
-        _close_to_others(self.folder)
-        hidden = Hidden.ALL_BUT_BASELINES if note[0] else Hidden.NOBODY
-        old, owners = Publication(hidden), {}
-        for folder in (self.folder / FEEDBACK).glob("*/"):
-            owners[folder.name] = Owner("", "")  # One who has left may have a comment there.
-            with suppress(ArenaError, StopIteration):
-                spec = SavedRun(folder).spec
-                owner = next(player for player in spec.players if player.name == spec.owner)
-                owners[folder.name] = Owner(owner.name, owner.id)
-                old = old._replace(tournament=spec.name, game=spec.conditions.game)
-        names = [owner.name for owner in owners.values() if owner.name]
-        self._write_note(old._replace(entrants=names, owners=owners))
+        if isinstance(note := _read_json(self._note), list):
+            _close_to_others(self.folder)
+            self._write_note(Publication.from_feedback(self.folder / FEEDBACK, note[0]))
 
     def _write_note(self, publication: Publication) -> None:
         _write_json(self._note, publication._asdict())

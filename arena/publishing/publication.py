@@ -4,12 +4,16 @@ import hashlib
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from itertools import chain, count
+from pathlib import Path
 from typing import Any, NamedTuple
 
+from arena.errors import ArenaError
 from arena.players.player import Player
 from arena.publishing.pseudonyms import Hidden
 from arena.storage.run_spec import RunSpec
+from arena.storage.saved_run import SavedRun
 
 _LONGEST_NAME_BYTES = 120
 # What some file system refuses, hides or drops.
@@ -40,6 +44,20 @@ class Publication(NamedTuple):
     def from_json(cls, data: Mapping[str, Any]) -> "Publication":
         owners = {folder: Owner(*owner) for folder, owner in data["owners"].items()}
         return cls(**data)._replace(hidden=Hidden(data["hidden"]), owners=owners)
+
+    @classmethod
+    def from_feedback(cls, folder: Path, was_anonymous: bool) -> "Publication":
+        """0.2.0 noted only whether it hid the names. Its feedback folders tell the rest."""
+        found, owners = cls(Hidden.ALL_BUT_BASELINES if was_anonymous else Hidden.NOBODY), {}
+        for own in folder.glob("*/"):
+            owners[own.name] = Owner("", "")  # One who has left may have a comment there.
+            with suppress(ArenaError, StopIteration):
+                spec = SavedRun(own).spec
+                player = next(player for player in spec.players if player.name == spec.owner)
+                owners[own.name] = Owner(player.name, player.id)
+                found = found._replace(tournament=spec.name, game=spec.conditions.game)
+        names = [owner.name for owner in owners.values() if owner.name]
+        return found._replace(entrants=names, owners=owners)
 
     def is_related(self, spec: RunSpec) -> bool:
         """Say whether the run goes on from this one, or is the same tournament played again."""

@@ -130,6 +130,20 @@ def test_the_last_working_version_plays_on_however_often_a_newer_one_does_not_st
     assert "from edition 5" in Path("site/feedback/ann/status.txt").read_text()
 
 
+def test_a_ladder_of_an_earlier_version_keeps_its_history_its_names_and_its_working_versions():
+    set_up({"ann.py": STRONG, "bob.py": code()})
+    once()
+    Path("site/.arena/shown.json").write_text("[false, 1]")
+    file = Path("site/editions/1/history.json")
+    rows = pd.read_json(file).drop(columns=["submitted", "version"])
+    file.write_text(rows.to_json(orient="records"))
+    Path("site/editions").chmod(0o755)
+    lay_out("class", {"ann.py": "def oops("})
+    once()
+    assert list(history().player) == ["ann", "bob"] * 2
+    assert Path("site/editions").stat().st_mode & 0o077 == 0
+
+
 def test_the_final_deals_anew_for_everyone_and_nothing_changes_after_it():
     set_up({"ann.py": code(), "bob.py": code()})
     once()
