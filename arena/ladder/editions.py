@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from arena.errors import ArenaError, InputError
+from arena.players.player import Player
 from arena.private_files import make_private
 from arena.publishing.projection import Projection
 from arena.publishing.pseudonyms import pseudonym
@@ -128,7 +129,7 @@ def _rows(summary: Summary, number: int) -> Iterator[dict[str, Any]]:
             "id": player.id,
             "baseline": player.spec.baseline,
             "submitted": bool(player.spec.submissions),
-            "version": (player.submission.copy if player.submission else player.code_hash)[:12],
+            "version": _version(player),
             **{key: None if pd.isna(row[key]) else row[key] for key in ("place", "points", "elo")},
         }
 
@@ -136,6 +137,15 @@ def _rows(summary: Summary, number: int) -> Iterator[dict[str, Any]]:
 def _read_history(edition: Edition) -> list[dict[str, Any]]:
     file = edition.run.folder / _HISTORY
     try:
-        return list(json.loads(file.read_text("utf-8")))
+        rows = list(json.loads(file.read_text("utf-8")))
     except (ValueError, TypeError):
         raise ArenaError(f"{file} is damaged. Restore it, or remove its folder.") from None
+    players = {player.name: player for player in edition.run.spec.players}
+    for row in rows:
+        if row["edition"] == edition.number:  # 0.2.0 noted no versions, but the run has them.
+            row.setdefault("version", _version(players[row["player"]]))
+    return rows
+
+
+def _version(player: Player) -> str:
+    return (player.submission.copy if player.submission else player.code_hash)[:12]

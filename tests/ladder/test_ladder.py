@@ -141,6 +141,7 @@ def test_a_ladder_of_an_earlier_version_keeps_its_history_its_names_and_its_work
     lay_out("class", {"ann.py": "def oops("})
     once()
     assert list(history().player) == ["ann", "bob"] * 2
+    assert "from edition 1," in Path("site/feedback/ann/status.txt").read_text()
     assert Path("site/editions").stat().st_mode & 0o077 == 0
 
 
