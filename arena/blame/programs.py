@@ -1,67 +1,130 @@
-"""Deciding whether a program that does not build or start is at fault, or its toolchain is."""
+"""Deciding whether a program that does not build or start is at fault, or its toolchain is.
+
+An author may name any program on the PATH. So in a run with the sandbox, every control is confined.
+"""
 
 import tempfile
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
-from arena.blame import machine
-from arena.errors import ArenaError
+from arena.blame import build_trace, machine
+from arena.errors import ArenaError, CannotRunHere
 from arena.referee.conditions import Conditions
-from arena.sandbox import batch, launches
+from arena.sandbox import batch, launches, runtimes, toolchains
 from arena.sandbox.batch import BatchLimits, Outcome
-from arena.sandbox.limits import SCRATCH_MB
+from arena.sandbox.launcher import Launch
+from arena.sandbox.limits import SCRATCH_MB, resource_limits
 from arena.sandbox.runtimes import Runtime
-from arena.sandbox.toolchains import toolchain
 from arena.text import one_line
 
-_CONTROL_SECONDS, _CONTROL_TASKS = 60, 256
+_CONTROL = BatchLimits(seconds=20, memory_mb=4096, disk_mb=SCRATCH_MB, tasks=256)
+_HARMLESS = ((), ("--version",), ("-version",), ("version",))
+"""Nearly every tool accepts one of these. To an interpreter, no input is an empty program."""
+_Run = Callable[..., Outcome]
 
 
 def confirm_runtime(name: str, runtime: Runtime | None, conditions: Conditions) -> None:
     """Return unless the runtime of a program that did not start fails with no program too."""
-    if not (runtime and (arguments := toolchain(runtime.name).no_program)):
+    if not runtime:
         return
     memory_mb, sandboxed = conditions.limits.memory_mb, conditions.isolation == "sandbox"
-    command = [runtime.name, *arguments]
-    limits = BatchLimits(_CONTROL_SECONDS, memory_mb, SCRATCH_MB, _CONTROL_TASKS)
-    with tempfile.TemporaryDirectory() as folder:
-        launch = launches.for_program(command, runtime, folder, (), memory_mb, sandboxed)
-        outcome = batch.run(launch, limits)
-    if outcome.failure:
-        raise toolchain_trouble(
-            name,
-            f"with no program, {runtime.name} {outcome.failure} under these limits and isolation "
-            f'"{conditions.isolation}": {one_line(outcome.output)}',
-        )
+    launch = launches.for_program([runtime.name], runtime, "", ["."], memory_mb, sandboxed)
+    limits = _CONTROL._replace(memory_mb=memory_mb)
+    _confirm_start(runtime.name, partial(_control, name, launch, limits))
 
 
 def confirm_build_failure(
     name: str,
     outcome: Outcome,
+    launch: Launch,
+    limits: BatchLimits,
     compiler: Runtime | None,
-    folder: Path,
-    build: Callable[[Sequence[str], Path], Outcome],
+    scripts: str,
+    copy_to: Callable[[Path], None],
 ) -> None:
-    """Return if the submission is wrong. `build` runs another command under the same conditions."""
+    """Return if the submission is wrong. `copy_to` makes a new copy of it."""
+    _rule_out_machine(name, outcome, launch.folder)
+    suspects = [compiler] if compiler else []
+    is_plain_compiler = compiler and toolchains.empty_project(compiler.name, scripts)
+    if not (outcome.exceeded_limit or is_plain_compiler):
+        trace = build_trace.trace(launch, limits, outcome.output, copy_to)
+        try:
+            suspects += map(runtimes.find, [*trace.missing, *trace.failed])
+        except ArenaError as error:
+            raise CannotRunHere(
+                f"its build calls a tool, but {error}"[:-1], outcome.output
+            ) from None
+        if trace.missing:
+            reason = (
+                f'its build calls "{trace.missing[0]}", which is not among the tools for builds'
+            )
+            raise CannotRunHere(reason, outcome.output)
+    helpers = (compiler, *compiler.helpers) if compiler else ()
+    for suspect in dict.fromkeys(suspects):
+        tool = suspect._replace(helpers=helpers)
+        alone = launches.for_build([tool.name], tool, "", limits, launch.sandboxed)
+        if not (project := toolchains.empty_project(tool.name, scripts)):
+            brief = limits._replace(seconds=_CONTROL.seconds)
+            _confirm_start(tool.name, partial(_control, name, alone, brief))
+        elif (control := _control(name, alone, limits, project.arguments, project)).failure:
+            raise _broken(f"{tool.name} cannot build an empty program", control)
+
+
+def _confirm_start(tool: str, run: _Run) -> None:
+    """Raise if a tool fails whatever it is asked, or only because of the sandbox or the limits."""
+    known = toolchains.toolchain(tool).no_program
+    failures = []
+    for arguments in [known] if known else _HARMLESS:
+        if not (outcome := run(arguments)).failure:
+            return
+        if not (known or run(arguments, is_loose=True).failure):
+            raise _broken(f"the sandbox or the limits keep {tool} from starting", outcome)
+        failures.append(outcome)
+    # One that tells its version and is otherwise silent, as `false` is, fails on purpose.
+    if len({bool(failure.output) for failure in failures}) == 1:
+        raise _broken(f"{tool} fails even with no program", failures[0])
+
+
+def _control(
+    name: str,
+    launch: Launch,
+    limits: BatchLimits,
+    arguments: Sequence[str],
+    project: toolchains.Project | None = None,
+    is_loose: bool = False,
+) -> Outcome:
+    """Run a tool with Arena's own arguments and files.
+
+    A loose control may read anything and start processes, so its output must never be shown.
+    """
+    if is_loose:
+        limits, rlimits = _CONTROL, list(resource_limits(_CONTROL.memory_mb).items())
+        launch = launch._replace(runnable=["/"], closed=(), rlimits=rlimits, is_build=True)
+    with tempfile.TemporaryDirectory() as folder:
+        for file, text in project.files.items() if project else ():
+            Path(folder, file).write_text(text)
+        outcome = batch.run(launch._replace(folder=folder, arguments=arguments), limits)
+        if outcome.failure:
+            _rule_out_machine(name, outcome, folder)
+    return outcome
+
+
+def _rule_out_machine(name: str, outcome: Outcome, folder: str) -> None:
+    """Stop the run for trouble that would hit any player, and that passes."""
+    full = [place for place in (folder, machine.temporary_folder()) if machine.is_disk_full(place)]
     if outcome.was_killed:
-        raise toolchain_trouble(name, "its build was killed, as when a machine runs out of memory")
-    is_short = machine.is_disk_full
-    for place in (folder, machine.temporary_folder()):
-        if is_short(place):
-            raise toolchain_trouble(name, f"the disk of {place} is full or nearly so")
-    if compiler and (empty_source := toolchain(compiler.name).empty_source):
-        file, text = empty_source
-        with tempfile.TemporaryDirectory() as empty:
-            Path(empty, file).write_text(text)
-            control = build([compiler.name, file], Path(empty))
-        if control.failure:
-            why = one_line(control.output) or f"it {control.failure}"
-            raise toolchain_trouble(name, f"{compiler.name} cannot build an empty program: {why}")
-
-
-def toolchain_trouble(name: str, cause: object) -> ArenaError:
-    return ArenaError(
-        f"{one_line(name)} cannot be run on this machine: {str(cause).rstrip('.: ')}.\n"
-        "That is not the player's fault, so nobody is excluded. Mend it and run the same command "
-        "again, or leave this player out."
+        cause = "its build was killed, as when a machine runs out of memory"
+    elif full:
+        cause = f"the disk of {full[0]} is full"
+    else:
+        return
+    raise ArenaError(
+        f"{one_line(name)} cannot be run now: {cause}.\nThat is not the player's fault, so nobody "
+        "is excluded. Mend it and run the same command again."
     )
+
+
+def _broken(what: str, control: Outcome) -> CannotRunHere:
+    why = one_line(control.output).rstrip(".: ") or f"it {control.failure}"
+    return CannotRunHere(f"{what}: {why}", control.output)

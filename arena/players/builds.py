@@ -2,14 +2,14 @@
 
 import errno
 import re
-from collections.abc import Container, Sequence
+from collections.abc import Callable, Container
 from dataclasses import replace
 from pathlib import Path
 
 from arena.blame import programs as blame
 from arena.blame.installs import machine_errors, not_its_fault
 from arena.errors import CannotPlay
-from arena.players import private_copy
+from arena.players import build_scripts, private_copy
 from arena.players.archives import InvalidSubmission
 from arena.players.cache import cached
 from arena.players.player import Player, Program
@@ -17,7 +17,7 @@ from arena.players.programs import not_installed
 from arena.players.snapshot import contents, count_files, json_hash
 from arena.referee.conditions import Limits
 from arena.sandbox import batch, launches, scratch
-from arena.sandbox.batch import BatchLimits, Outcome
+from arena.sandbox.batch import BatchLimits
 from arena.sandbox.launches import REFUSAL
 from arena.text import one_line
 
@@ -26,7 +26,7 @@ _ERROR_LINE = re.compile(r"(?im)^.*\b(error|undefined reference)\b.*$")
 _NO_SHELL = 'No shell reads the build. For a *, write it as in ["sh", "-c", "g++ -o bot *.cpp"].\n'
 _SANDBOX = (
     "The sandbox may have refused something. A build has only its own folder and the system's "
-    "tools. It cannot use the network, make symbolic links or run chmod, which it does not need.\n"
+    "tools. It cannot use the network.\n"
 )
 
 
@@ -87,13 +87,17 @@ class _Builder:
         listing = private_copy.list_submission(root, hidden)
         code = private_copy.content_hash(root, listing)
 
+        def copy_to(target: Path) -> None:
+            private_copy.copy(root, listing, target)
+            if private_copy.content_hash(target, private_copy.make_runnable(target)) != code:
+                raise not_its_fault(self._name, "its files changed while they were copied")
+
         def fill(target: Path, work: Path) -> None:
             try:
-                private_copy.copy(root, listing, target)
-                if private_copy.content_hash(target, private_copy.make_runnable(target)) != code:
-                    raise not_its_fault(self._name, "its files changed while they were copied")
+                copy_to(target)
                 if self._program.build:
-                    self._build(target)
+                    self._build(target, copy_to)
+                    private_copy.keep_links_inside(target)
                     private_copy.make_runnable(target)
             except BaseException:
                 scratch.remove(str(target))  # A build may leave what `rmtree` cannot remove.
@@ -101,16 +105,20 @@ class _Builder:
 
         # Outside the sandbox, a build may have read anything, and a program may change its copy.
         key: list[object] = [code, self._sandboxed]
-        if compiler:
-            status = Path(compiler.executable).stat()
-            key += compiler.executable, status.st_size, status.st_mtime
+        for tool in (compiler, *compiler.helpers) if compiler else ():
+            status = Path(tool.executable).stat()
+            key += tool.executable, status.st_size, status.st_mtime
         return code, cached("programs", json_hash(key), fill)
 
-    def _build(self, folder: Path) -> None:
-        program = self._program
-        outcome = self._run(program.build, folder)
+    def _build(self, folder: Path, copy_to: Callable[[Path], None]) -> None:
+        command, compiler, limits = self._program.build, self._program.compiler, self._limits
+        scripts = build_scripts.text_of(command, folder)
+        launch = launches.for_build(command, compiler, str(folder), limits, self._sandboxed)
+        outcome = batch.run(launch, limits)
         if outcome.failure:
-            blame.confirm_build_failure(self._name, outcome, program.compiler, folder, self._run)
+            blame.confirm_build_failure(
+                self._name, outcome, launch, limits, compiler, scripts, copy_to
+            )
             first_error = _ERROR_LINE.search(outcome.output)
             cause = f": {one_line(first_error[0])}" if first_error else ""
             output = self._hint(outcome.output) + outcome.output
@@ -120,8 +128,3 @@ class _Builder:
         if any("*" in word and word in output for word in self._program.build):
             return _NO_SHELL
         return _SANDBOX if self._sandboxed and REFUSAL.search(output) else ""
-
-    def _run(self, command: Sequence[str], folder: Path) -> Outcome:
-        compiler, limits = self._program.compiler, self._limits
-        launch = launches.for_build(command, compiler, str(folder), limits, self._sandboxed)
-        return batch.run(launch, limits)

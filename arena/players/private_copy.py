@@ -84,8 +84,22 @@ def _is_compiled(file: Path) -> bool:
         return file.suffix in _COMPILED_SUFFIXES or stream.read(4) in _COMPILED_STARTS
 
 
+def keep_links_inside(folder: Path) -> None:
+    """Remove a build's links that lead out of its folder, and let the others survive a move.
+
+    Arena reads the folder with the organizer's rights, as when it sends it to a cluster.
+    """
+    paths = (path for each in list_folder(folder).folders for path in each.iterdir())
+    targets = {path: Path(os.path.realpath(path)) for path in paths if path.is_symlink()}
+    whole = set(filter(os.path.exists, targets))
+    for link, target in targets.items():
+        link.unlink()
+        if link in whole and target.is_relative_to(folder):
+            link.symlink_to(os.path.relpath(target, link.parent))
+
+
 def make_runnable(folder: Path) -> Listing:
-    """A hand-in loses its files' modes on the way, and a confined build cannot set them."""
+    """A hand-in loses its files' modes on the way."""
     listing = list_folder(folder)
     for file in listing.files:
         if not file.is_symlink():

@@ -6,13 +6,14 @@ import shlex
 import shutil
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
 
 from arena.errors import ArenaError, CannotPlay, CannotRunHere, InputError
 from arena.host.source import Source
-from arena.players import files
+from arena.players import build_scripts, files
 from arena.players.archives import InvalidSubmission
-from arena.players.bot_file import BOT_FILE, is_bot_file, read_bot_file
+from arena.players.bot_file import BOT_FILE, BotFile, is_bot_file, read_bot_file
 from arena.players.locate import hashed_player
 from arena.players.player import Player, PlayerSpec, Program
 from arena.players.snapshot import Snapshot, file_hash
@@ -20,6 +21,7 @@ from arena.sandbox import runtimes, toolchains
 from arena.sandbox.runtimes import Runtime
 from arena.text import one_line
 
+_GO_PROGRAM = "./go-run.out"
 _CODE_FILE = re.compile(r"[^-:=*][^:=*\s]*\.([cm]?js|py|jar|java|rb|pl|lua|sh)")
 
 
@@ -120,13 +122,29 @@ def from_folder(spec: PlayerSpec, home: Path, folder: Path) -> Player:
     name = spec.name or folder.name
     try:
         _require_unix()
-        bot = read_bot_file(folder)
+        bot = _with_go_built(read_bot_file(folder))
         build, compiler = _submitted_command(bot.build, folder, ())
         command, runtime = _submitted_command(bot.command, folder, bot.build)
+        if compiler:
+            compiler = build_scripts.with_helpers(compiler, build, folder)
     except CannotPlay as error:
         return Player(name, spec).excluded(error)
     player = hashed_player(spec, name, Source("", str(home)), Snapshot(), [], None)
     return replace(player, program=Program(command, runtime, folder, build, compiler))
+
+
+def _with_go_built(bot: BotFile) -> BotFile:
+    """`go run` compiles at every start and then forks, so make a build and a command of it."""
+    if bot.command[:2] != ("go", "run"):
+        return bot
+    words = bot.command[2:]
+    # After the options comes a list of files or one package, and then the program's arguments.
+    start = next((i for i, word in enumerate(words) if word.endswith(".go") or word[:1] == "."), 0)
+    end = start + max(len(list(takewhile(lambda word: word.endswith(".go"), words[start:]))), 1)
+    build = ("go", "build", "-o", _GO_PROGRAM, *words[:end])
+    if bot.build:
+        build = ("sh", "-c", f"{shlex.join(bot.build)} && {shlex.join(build)}")
+    return BotFile((_GO_PROGRAM, *words[end:]), build)
 
 
 def _submitted_command(

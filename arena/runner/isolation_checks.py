@@ -30,8 +30,9 @@ def check_secrets(players: Sequence[Player], game: Game, secrets: Iterable[Path]
 
 def _readable(player: Player) -> list[str]:
     paths = player.source.paths if player.source else []
-    if (program := player.program) and program.runtime:
-        paths += program.runtime.readable
+    if program := player.program:
+        for runtime in launches.library_sources(program.runtime):
+            paths += runtime.readable
     if program and program.build:
         paths += launches.build_tools(program.compiler)
     return paths

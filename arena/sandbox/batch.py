@@ -14,19 +14,23 @@ from arena.errors import ArenaError
 from arena.sandbox import interpreter, scratch
 from arena.sandbox.affinity import pinned_to_core
 from arena.sandbox.launcher import READY, Launch
-from arena.sandbox.limits import MB, Usage
-from arena.sandbox.meter import meter_for, process_group
+from arena.sandbox.limits import MB
+from arena.sandbox.meter import GroupMeter
 from arena.sandbox.output import OutputBuffer
 from arena.sandbox.syscalls import SYSTEM_SIGNALS
+from arena.sandbox.wall_clock import WallClock
 from arena.text import one_line
 
 _TICK_SECONDS = 0.02
+# A process that ends between two ticks, and that nobody waits for, looks like one that was kept
+# waiting. So a little of that time counts, or an endless chain of them would never be stopped.
+_COUNTED_WAITING = 0.01
 _LONGEST_TICK = 0.25  # A longer one means that this process was suspended.
 
 
 class BatchLimits(NamedTuple):
     seconds: float
-    """On the wall clock."""
+    """Running, sleeping and blocking count. Waiting for a processor does not."""
     memory_mb: int
     disk_mb: int
     tasks: int
@@ -39,6 +43,7 @@ class Outcome(NamedTuple):
     output: str
     was_killed: bool = False
     """By the system."""
+    exceeded_limit: bool = False
 
 
 def run(launch: Launch, limits: BatchLimits) -> Outcome:
@@ -59,7 +64,7 @@ def run(launch: Launch, limits: BatchLimits) -> Outcome:
         )
     failure = exceeded or (f"ended with exit status {status}" if status else "")
     was_killed = not exceeded and -status in SYSTEM_SIGNALS
-    return Outcome(failure, output.removeprefix(READY.decode()), was_killed)
+    return Outcome(failure, output.removeprefix(READY.decode()), was_killed, bool(exceeded))
 
 
 class _Batch:
@@ -87,21 +92,23 @@ class _Batch:
             os.close(prints)
             os.close(no_input)
         os.set_blocking(self._output, False)
+        self._meter = GroupMeter(self._child.pid, limits.tasks)
 
     def wait(self) -> str:
         """Wait for the first process to end, or name the limit that was exceeded."""
-        seconds, last = 0.0, time.monotonic()
+        clock, waited = WallClock(self._meter), 0.0
         while self._child.poll() is None:
-            if exceeded := self._exceeded(seconds):
+            self._meter.find_members()
+            waited += min(clock.tick().excused, _LONGEST_TICK)
+            if exceeded := self._exceeded(clock.seconds + _COUNTED_WAITING * waited):
                 return exceeded
             self._read_output(_TICK_SECONDS)
-            now = time.monotonic()
-            seconds, last = seconds + min(now - last, _LONGEST_TICK), now
         self._kill()
-        return self._exceeded(seconds)
+        self._meter.find_members()
+        return self._exceeded(clock.seconds)
 
     def _exceeded(self, seconds: float) -> str:
-        limits, used = self._limits, self._usage()
+        limits, used = self._limits, self._meter.usage(0)
         if seconds > limits.seconds:
             return f"took more than its {limits.seconds:g} s"
         if used.threads > limits.tasks:
@@ -112,16 +119,6 @@ class _Batch:
         if named + used.temporary_bytes > self._max_bytes:
             return f"wrote more than {limits.disk_mb:,} MB of files"
         return ""
-
-    def _usage(self) -> Usage:
-        """Add up the process group, which nothing in the sandbox can leave."""
-        members = []
-        for pid in process_group(self._child.pid):
-            with suppress(Exception):  # It has just ended, and each meter has its own errors.
-                members.append(meter_for(pid).usage(0))
-            if len(members) > self._limits.tasks:
-                break
-        return Usage(*map(sum, zip(*members, strict=True)))
 
     def _read_output(self, seconds: float) -> None:
         """Collect output for this long, or until the first process ends."""

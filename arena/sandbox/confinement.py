@@ -9,7 +9,7 @@ import os
 import stat
 import struct
 import sys
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 
@@ -19,12 +19,13 @@ from arena.sandbox.syscalls import Profile
 _LANDLOCK_CREATE_RULESET, _LANDLOCK_ADD_RULE, _LANDLOCK_RESTRICT_SELF = 444, 445, 446
 _PR_GET_SECCOMP, _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS = 21, 22, 38
 _SECCOMP_MODE_FILTER = 2
+_SECCOMP_SET_MODE_FILTER, _NEW_LISTENER = 1, 8
 _CAPABILITY_VERSION_3 = 0x20080522
 
 # Landlock's rights over files.
 _EXECUTE, _WRITE_FILE, _READ_FILE, _READ_DIR = 1 << 0, 1 << 1, 1 << 2, 1 << 3
 _REMOVE_DIR, _REMOVE_FILE, _MAKE_DIR, _MAKE_REG = 1 << 4, 1 << 5, 1 << 7, 1 << 8
-_REFER, _TRUNCATE = 1 << 13, 1 << 14
+_MAKE_SYM, _REFER, _TRUNCATE = 1 << 12, 1 << 13, 1 << 14
 _READ = _READ_FILE | _READ_DIR
 _WRITE = _WRITE_FILE | _REMOVE_DIR | _REMOVE_FILE | _MAKE_DIR | _MAKE_REG | _REFER | _TRUNCATE
 _FOR_FILES = _EXECUTE | _READ_FILE | _WRITE_FILE | _TRUNCATE
@@ -54,13 +55,18 @@ def confine(
     writable: Iterable[str],
     executable: Iterable[str] = (),
     profile: Profile = Profile.PYTHON,
+    closed: Collection[str] = (),
 ) -> None:
-    """Confine this process permanently. Only threads started later inherit it."""
+    """Confine this process permanently. Only threads started later inherit it.
+
+    `closed` has real paths, which cannot be read even if a folder above them can.
+    """
     _call("prctl", _PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
     grants = dict.fromkeys([*readable, _OWN_MAPS], _READ)
-    grants |= dict.fromkeys([*writable, os.devnull], _READ | _WRITE)
+    write = _WRITE | _MAKE_SYM if profile is Profile.BUILD else _WRITE
+    grants |= dict.fromkeys([*writable, os.devnull], _READ | write)
     grants |= {path: grants.get(path, _READ) | _EXECUTE for path in executable}
-    _restrict_files(grants)
+    _restrict_files(part for grant in grants.items() for part in _around(closed, *grant))
     _call("capset", struct.pack("Ii", _CAPABILITY_VERSION_3, 0), bytes(24))
     restrict_calls(
         syscalls.allowlist(os.uname().machine, os.getpid(), _landlock_version(), profile)
@@ -87,11 +93,34 @@ def restrict_calls(program: bytes) -> None:
     _call("prctl", _PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, header, 0, 0)
 
 
-def _restrict_files(grants: dict[str, int]) -> None:
+def listen_to_calls(program: bytes) -> int:
+    """Install a seccomp filter, and return the descriptor to which it hands calls."""
+    code = ctypes.create_string_buffer(program)
+    header = struct.pack("HP", len(program) // 8, ctypes.addressof(code))
+    _call("prctl", _PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
+    seccomp = syscalls.SECCOMP[os.uname().machine]
+    return _call("syscall", seccomp, _SECCOMP_SET_MODE_FILTER, _NEW_LISTENER, header)
+
+
+def _around(closed: Collection[str], path: str, rights: int) -> Iterator[tuple[str, int]]:
+    """Landlock cannot leave out part of a folder, so grant the other parts one by one."""
+    real = os.path.realpath(path) if closed else path
+    if any(f"{real}/".startswith(f"{each}/") for each in closed):
+        return
+    if inside := [each for each in closed if each.startswith(f"{real}/")]:
+        yield real, _READ_DIR
+        for entry in list(os.scandir(real)):
+            if not entry.is_symlink():
+                yield from _around(inside, entry.path, rights)
+    else:
+        yield path, rights
+
+
+def _restrict_files(grants: Iterable[tuple[str, int]]) -> None:
     # Versions 2 and 3 each added a right. Whatever is handled and not granted is denied.
     handled = (1 << (12 + min(_landlock_version(), 3))) - 1
     ruleset = _call("syscall", _LANDLOCK_CREATE_RULESET, struct.pack("Q", handled), 8, 0)
-    for path, rights in grants.items():
+    for path, rights in grants:
         target = os.open(path, os.O_PATH)
         if not stat.S_ISDIR(os.fstat(target).st_mode):
             rights &= _FOR_FILES

@@ -31,13 +31,14 @@ class Launch(NamedTuple):
     """The launcher starts elsewhere, or a relative LD_LIBRARY_PATH would load code from here."""
     executable: str
     options: Sequence[str]
-    """Arena's own, in which `$TMPDIR` stands for the temporary folder."""
+    """Arena's own. Here and in `environment`, `$TMPDIR` stands for the temporary folder."""
     arguments: Sequence[str]
     environment: Mapping[str, str]
     rlimits: Sequence[tuple[int, int]]
     sandboxed: bool
     readable: Sequence[str]
     runnable: Sequence[str]
+    closed: Sequence[str] = ()
     is_build: bool = False
     """A build may start processes, and write in its working directory."""
 
@@ -50,7 +51,7 @@ def main() -> None:
     launch = Launch(*json.loads(sys.argv[1]))
     parent, input_fd, output_fd = map(int, sys.argv[2:5])
     if launch.is_build:
-        _supervise(parent, output_fd)
+        _supervise(launch, parent, output_fd)
     else:
         exit_with_parent(parent, signal.SIGKILL)
     for number in (signal.SIGINT, signal.SIGPIPE, signal.SIGXFSZ):  # Python ignores the last two.
@@ -62,9 +63,9 @@ def main() -> None:
     set_resource_limits(dict(launch.rlimits))
     confinement.prepare()
     if launch.sandboxed:
-        writable = [os.environ["TMPDIR"], *["."] * launch.is_build]
+        writable = [os.environ["TMPDIR"], "."] if launch.is_build else [os.environ["TMPDIR"]]
         profile = Profile.BUILD if launch.is_build else Profile.PROGRAM
-        confinement.confine(launch.readable, writable, launch.runnable, profile)
+        confinement.confine(launch.readable, writable, launch.runnable, profile, launch.closed)
     os.write(1, READY)
     os.read(0, len(GO))
     _become(launch)
@@ -72,22 +73,41 @@ def main() -> None:
 
 def _become(launch: Launch) -> NoReturn:
     command = [launch.executable, *map(os.path.expandvars, launch.options), *launch.arguments]
+    added = {name: os.path.expandvars(value) for name, value in launch.environment.items()}
     try:
-        os.execve(launch.executable, command, {**os.environ, **launch.environment})
+        os.execve(launch.executable, command, {**os.environ, **added})
     except OSError as error:
         hint = _HINTS.get(error.errno or 0, "")
         print(f"{launch.executable} cannot be run: {error.strerror}.{hint}", file=sys.stderr)
         os._exit(_CANNOT_RUN)
 
 
-def _supervise(parent: int, output_fd: int) -> None:
+def _supervise(launch: Launch, parent: int, output_fd: int) -> None:
     """Return in a new process. This one stays, to end all of the build's if `parent` dies."""
+    # Imported here, so that no program waits for them at each start.
+    import socket
+    import threading
+    from pathlib import Path
+
+    from arena.sandbox import attributes
+
     signal.signal(signal.SIGTERM, lambda *_: os.killpg(0, signal.SIGKILL))
     exit_with_parent(parent, signal.SIGTERM)
+    if sys.platform == "linux":
+        # Tools start a process or thread for each core that they may use, and would pass the limit.
+        cores = sorted(os.sched_getaffinity(0))
+        os.sched_setaffinity(0, {cores[os.getpid() % len(cores)]})
+    ours, theirs = socket.socketpair()
     if child := os.fork():
         os.close(output_fd)
+        theirs.close()
+        folders = [Path(folder).resolve() for folder in (launch.folder, os.environ["TMPDIR"])]
+        threading.Thread(target=attributes.serve, args=(ours, folders), daemon=True).start()
         status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
         if -status in SYSTEM_SIGNALS:
             os.killpg(0, signal.SIGKILL)
         os._exit(status if status >= 0 else 128 - status)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    ours.close()
+    if launch.sandboxed:
+        attributes.hand_over(theirs)

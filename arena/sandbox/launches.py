@@ -3,7 +3,7 @@
 import glob
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -14,7 +14,7 @@ from arena.sandbox.interpreter import system_paths
 from arena.sandbox.launcher import Launch
 from arena.sandbox.limits import resource_limits
 from arena.sandbox.runtimes import Runtime
-from arena.sandbox.toolchains import CALLED_BY_SCRIPTS, HEAP_PERCENT, toolchain
+from arena.sandbox.toolchains import HEAP_PERCENT, JAVA_OPTIONS, toolchain
 
 REFUSAL = re.compile(r"Permission denied|Operation not permitted|EACCES|EPERM|AccessDenied")
 """How the sandbox's refusals show in what a program or a build prints."""
@@ -27,6 +27,7 @@ _SYSTEM_TOOLS = (
         for folder in ("bin", "include", "lib", "lib64", "libexec", "share")
     ),
 )
+_SYSTEM_PATH = ("/usr/local/bin", "/usr/bin", "/bin")
 _UTF_8 = {"LANG": "C.UTF-8"}
 
 
@@ -40,17 +41,24 @@ def for_program(
 ) -> Launch:
     """With no runtime, the command starts with one of the program's own files."""
     loaders = [path for pattern in _LOADERS for path in glob.glob(pattern) if Path(path).exists()]  # noqa: PTH207
+    sources = library_sources(runtime)
     return Launch(
         folder=folder,
         executable=runtime.executable if runtime else command[0],
-        options=_options(runtime, memory_mb),
+        options=_fitted(toolchain(runtime.name).options if runtime else (), memory_mb),
         arguments=command[1:],
         environment=_UTF_8,
         rlimits=list(resource_limits(memory_mb).items()),
         sandboxed=sandboxed,
-        readable=[*system_paths(), *(runtime.readable if runtime else ())],
+        readable=[*system_paths(), *(path for each in sources for path in each.readable)],
         runnable=[*own, *loaders, *(runtime.runnable if runtime else ())],
+        closed=[path for each in sources for path in each.closed],
     )
+
+
+def library_sources(runtime: Runtime | None) -> list[Runtime]:
+    """Return the installations that a program may read. A compiled one needs its C++ library."""
+    return [runtime] if runtime else installed(["g++", "clang++"])
 
 
 def for_build(
@@ -62,40 +70,54 @@ def for_build(
 ) -> Launch:
     """With no compiler, the command starts with a file in the folder."""
     compilers = _compilers(compiler)
-    search_path = [str(Path(each.executable).parent) for each in compilers]
+    folders = [str(Path(each.executable).parent) for each in compilers]
+    search_path = [*(folder for folder in folders if folder not in _SYSTEM_PATH), *_SYSTEM_PATH]
+    java_options = [*JAVA_OPTIONS, "-Duser.home=$TMPDIR"]
     return Launch(
         folder=folder,
         executable=compiler.executable if compiler else command[0],
-        options=_options(compiler, limits.memory_mb),
+        options=_fitted(toolchain(compiler.name).options if compiler else (), limits.memory_mb),
         arguments=command[1:],
         environment={
             **_UTF_8,
-            "PATH": os.pathsep.join([*search_path, "/usr/local/bin", os.defpath]),
+            "PATH": os.pathsep.join(dict.fromkeys(search_path)),
+            # Maven and Kotlin start Java themselves.
+            "JAVA_TOOL_OPTIONS": " ".join(
+                f'"{option}"' for option in _fitted(java_options, limits.memory_mb)
+            ),
         },
         rlimits=list(resource_limits(limits.memory_mb, limits.disk_mb).items()),
         sandboxed=sandboxed,
-        readable=[*system_paths(), *(path for each in compilers for path in each.readable)],
+        readable=system_paths(),
         runnable=[".", *build_tools(compiler)],
+        closed=list({path for each in compilers for path in each.closed}),
         is_build=True,
     )
 
 
 def build_tools(compiler: Runtime | None) -> list[str]:
     """Return the installed programs, headers and libraries that a build may use."""
-    tools = [path for each in _compilers(compiler) for path in (*each.runnable, *each.tools)]
-    return [*filter(os.path.exists, _SYSTEM_TOOLS), *tools]
+    system = list(filter(os.path.exists, _SYSTEM_TOOLS))
+    paths = (
+        path
+        for each in _compilers(compiler)
+        for path in (*each.runnable, *each.readable, *each.tools)
+    )
+    return list(dict.fromkeys([*system, *paths]))
+
+
+def installed(names: Iterable[str]) -> list[Runtime]:
+    """Return those of these programs that are on the PATH, and work."""
+    found = []
+    for name in names:
+        with suppress(ArenaError):
+            found.append(runtimes.find(name))
+    return found
 
 
 def _compilers(compiler: Runtime | None) -> list[Runtime]:
-    compilers = [compiler] if compiler else []
-    if not (compiler and toolchain(compiler.name).empty_source):
-        for name in CALLED_BY_SCRIPTS:
-            with suppress(ArenaError):
-                compilers.append(runtimes.find(name))
-    return compilers
+    return [compiler, *compiler.helpers] if compiler else []
 
 
-def _options(runtime: Runtime | None, memory_mb: int) -> list[str]:
-    options = toolchain(runtime.name).options if runtime else ()
-    heap_mb = memory_mb * HEAP_PERCENT // 100
-    return [option.format(memory_mb=memory_mb, heap_mb=heap_mb) for option in options]
+def _fitted(options: Iterable[str], memory_mb: int) -> list[str]:
+    return [option.format(heap_mb=memory_mb * HEAP_PERCENT // 100) for option in options]

@@ -6,13 +6,15 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from stat import S_ISREG
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, TypeVar
 
 from arena.sandbox import syscalls
 from arena.sandbox.limits import Usage
 
+_T = TypeVar("_T")
 _OWN_DESCRIPTORS = 6  # The standard streams, two pipes, and its /proc/self/maps.
 _SHORTEST_WAIT = 0.001  # A quick game is not slowed by reading the kernel's count.
 
@@ -78,8 +80,51 @@ def process_group(leader: int) -> Iterator[int]:
                 yield pid
 
 
-def meter_for(pid: int) -> Meter:
+def meter_for(pid: int) -> "LinuxMeter | PortableMeter":
     return LinuxMeter(pid) if sys.platform == "linux" else PortableMeter(pid)
+
+
+class GroupMeter:
+    """Adds up a process group, which nothing in the sandbox can leave."""
+
+    def __init__(self, leader: int, most: int) -> None:
+        self._leader, self._most = leader, most
+        self._members: list[LinuxMeter | PortableMeter] = []
+        self._seconds = 0.0
+        self.seconds: Callable[[], float] = self._total_seconds
+
+    def find_members(self) -> None:
+        """Look for the present processes, but for no more than one beyond `most`."""
+        self._members = []
+        for pid in islice(process_group(self._leader), self._most + 1):
+            with suppress(Exception):
+                self._members.append(meter_for(pid))
+
+    def _each(self, measure: Callable[["LinuxMeter | PortableMeter"], _T]) -> list[_T]:
+        found = []
+        for member in self._members:
+            with suppress(Exception):  # It has just ended, and each meter has its own errors.
+                found.append(measure(member))
+        return found
+
+    def _total_seconds(self) -> float:
+        # The sum falls for a moment when a process ends, until its parent has waited for it.
+        self._seconds = max(self._seconds, sum(self._each(lambda each: each.family_seconds())))
+        return self._seconds
+
+    def status(self) -> ProcessStatus:
+        return ProcessStatus(bool(self._members), self.usage(0).resident_bytes)
+
+    def usage(self, named_bytes: int) -> Usage:
+        parts = Usage(temporary_bytes=named_bytes), *self._each(lambda each: each.usage(0))
+        return Usage(*map(sum, zip(*parts, strict=True)))
+
+    def deleted_bytes(self) -> int:
+        return self.usage(0).temporary_bytes
+
+    def is_runnable(self) -> bool:
+        answers = self._each(lambda each: each.is_runnable())
+        return any(answers) or len(answers) < len(self._members)  # One that has ended was running.
 
 
 class LinuxMeter:
@@ -102,6 +147,11 @@ class LinuxMeter:
     def status(self) -> ProcessStatus:
         state, *fields = self._read("stat").rpartition(b")")[2].split(maxsplit=22)
         return ProcessStatus(state not in b"ZX", int(fields[20]) * self._page_bytes)
+
+    def family_seconds(self) -> float:
+        """Return its processor time, with that of the children that it has waited for."""
+        ticks = self._read("stat").rpartition(b")")[2].split()[11:15]
+        return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
 
     def usage(self, named_bytes: int) -> Usage:
         descriptors = self._descriptors()
@@ -175,6 +225,9 @@ class PortableMeter:
         with suppress(self._gone):
             self._last = sum(self._process.cpu_times()[:2])
         return self._last
+
+    def family_seconds(self) -> float:
+        return float(sum(self._process.cpu_times()[:4]))
 
     def status(self) -> ProcessStatus:
         try:

@@ -1,24 +1,20 @@
 """Finding an installed runtime or compiler, and the files that it needs to read."""
 
-import glob
 import os
 import re
 import shutil
 import subprocess
-from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from arena.errors import ArenaError
-from arena.sandbox.toolchains import family, toolchain
+from arena.sandbox.installations import installation
+from arena.sandbox.toolchains import toolchain
 from arena.text import one_line
 
 _ASK_SECONDS = 60
-_LIBRARY_FOLDERS = ("lib", "lib64", "libexec")
-_TOOL_FOLDERS = ("bin", "include", "*-linux-*")
-_OPENSSL_SETTINGS = ("/etc/ssl/openssl.cnf", "/etc/pki/tls/openssl.cnf", "/etc/crypto-policies")
 
 
 class Runtime(NamedTuple):
@@ -32,6 +28,10 @@ class Runtime(NamedTuple):
     readable: tuple[str, ...]
     tools: tuple[str, ...]
     """The folders that only a build may use."""
+    closed: tuple[str, ...] = ()
+    """The private files within all of those."""
+    helpers: tuple["Runtime", ...] = ()
+    """The other programs that a build with this one may call."""
 
 
 def find(name: str) -> Runtime:
@@ -49,23 +49,21 @@ def _find(name: str, search_path: str) -> Runtime:
     real = executable.resolve()
     libraries = _shared_libraries(real)
     interpreters = [find(word) for word in shebang(real)[:1]]
-    prefixes = _prefixes(executable, real)
+    files = installation(Path(found), executable)
     readable = [
-        *_inside(prefixes, [*_LIBRARY_FOLDERS, "pyvenv.cfg"]),
-        # In ~/.local, that folder holds the user's own data.
-        *_inside((p for p in prefixes if p.name != ".local"), [f"share/{_stem(name)}*"]),
-        *(path for prefix in prefixes for path in _java_settings(prefix)),
-        *filter(os.path.exists, _OPENSSL_SETTINGS),
+        *files.readable,
         *libraries,
         *(path for interpreter in interpreters for path in interpreter.readable),
     ]
+    closed = [*files.closed, *(path for each in interpreters for path in each.closed)]
     runnable = [
         str(real),
         *(path for path in libraries if Path(path).name.startswith(("ld-", "ld.so"))),
         *(path for interpreter in interpreters for path in interpreter.runnable),
     ]
-    tools = _inside(prefixes, [*_LIBRARY_FOLDERS, *_TOOL_FOLDERS])
-    return Runtime(name, str(executable), tuple(runnable), tuple(readable), tuple(tools))
+    return Runtime(
+        name, str(executable), tuple(runnable), tuple(readable), files.tools, tuple(closed)
+    )
 
 
 def shebang(file: Path) -> list[str]:
@@ -96,9 +94,10 @@ def _behind_version_manager(found: Path) -> Path:
 
 def _output(command: list[str]) -> str:
     """Run one of the organizer's own programs, with arguments that no player has chosen."""
+    env = {**os.environ, "GOTOOLCHAIN": "local"}  # Or a go.mod here could have Go fetch another.
     try:
         done = subprocess.run(
-            command, stdin=subprocess.DEVNULL, capture_output=True, timeout=_ASK_SECONDS
+            command, stdin=subprocess.DEVNULL, capture_output=True, timeout=_ASK_SECONDS, env=env
         )
     except (OSError, subprocess.TimeoutExpired) as error:
         return str(error)
@@ -109,33 +108,3 @@ def _shared_libraries(executable: Path) -> list[str]:
     """Some package managers keep each library in a folder of its own."""
     paths = re.findall(r"(?m)^\s*(?:\S+ => )?(/.+) \(0x", _output(["ldd", str(executable)]))
     return list(filter(os.path.exists, paths))
-
-
-def _prefixes(executable: Path, real: Path) -> list[Path]:
-    """Return the folders that the program is installed in. The user's home never counts as one."""
-    prefixes = [real.parents[1]] if real.parent.name == "bin" else []
-    if (executable.parent.parent / "pyvenv.cfg").is_file():
-        prefixes.append(executable.parent.parent.resolve())
-    return [prefix for prefix in prefixes if not _holds_home(prefix)]
-
-
-def _holds_home(folder: Path) -> bool:
-    is_system = folder == Path("/usr")  # Some systems have /usr/home.
-    return not is_system and Path(os.path.expanduser("~")).resolve().is_relative_to(folder)  # noqa: PTH111
-
-
-def _inside(prefixes: Iterable[Path], patterns: list[str]) -> list[str]:
-    found = (path for prefix in prefixes for each in patterns for path in prefix.glob(each))
-    return [str(path) for path in found if path.exists() and not _holds_home(path.resolve())]
-
-
-def _stem(name: str) -> str:
-    return glob.escape(family(name)) or "-"
-
-
-def _java_settings(prefix: Path) -> Iterator[str]:
-    """Yield a JDK's settings. A distribution keeps them under /etc, and links to each."""
-    if (prefix / "release").is_file():
-        yield from _inside([prefix], ["conf", "release", "jre"])
-        links = (path for part in ("conf", "lib") for path in (prefix / part).rglob("*"))
-        yield from (str(link) for link in links if link.is_symlink() and link.is_file())

@@ -81,7 +81,14 @@ _BUILD_CALLS: dict[str, tuple[int, int | None]] = {
     "link": (86, None), "linkat": (265, 37),
     # make calls these in each child. Without capabilities, they cannot gain another user's ids.
     "setresuid": (117, 147), "setresgid": (119, 149),
+    # Landlock checks these, and checks a link's target when it is opened.
+    "symlink": (88, None), "symlinkat": (266, 36), "creat": (85, None),
 }
+_ATTRIBUTE_CALLS: dict[str, tuple[int, int | None]] = {
+    "chmod": (90, None), "fchmod": (91, 52), "fchmodat": (268, 53), "utimensat": (280, 88),
+}
+"""A build's supervisor makes these for it."""
+SECCOMP = {"x86_64": 317, "aarch64": 277}
 # fmt: on
 _CALLS_BY_PROFILE = {
     Profile.PYTHON: CALLS,
@@ -89,12 +96,31 @@ _CALLS_BY_PROFILE = {
     Profile.BUILD: CALLS | _PROGRAM_CALLS | _BUILD_CALLS,
 }
 
-# Calls that are refused with the error after which their callers do without them.
-_UNSUPPORTED = [
+# Calls that do nothing. They answer "done", or the error after which their callers do without them.
+_Answers = list[tuple[tuple[int, int | None], int]]
+_DONE = 0
+_ANSWERS: _Answers = [
     ((435, 435), errno.ENOSYS),  # clone3, whose arguments a filter cannot read. libc tries clone.
     ((326, 285), errno.ENOSYS),  # copy_file_range
     *(((194 + n, 11 + n), errno.ENOTSUP) for n in range(3)),  # listxattr and its two variants
 ]
+_PROGRAM_ANSWERS: _Answers = [
+    # Mono asks about its threads, whose ids a filter cannot tell from those of other processes.
+    # To these two, "done" means the ordinary policy and priority.
+    (CALLS["sched_getparam"], _DONE),
+    (CALLS["sched_getscheduler"], _DONE),
+]
+_BUILD_ANSWERS: _Answers = [
+    ((109, 154), _DONE),  # setpgid, for Ninja. The build's limits are on one group.
+    *((chown, _DONE) for chown in [(92, None), (93, 55), (94, None), (260, 54)]),  # For cp and tar.
+    *(((188 + n, 5 + n), errno.ENOTSUP) for n in range(12)),  # All extended attributes.
+    ((452, 452), errno.ENOSYS),  # fchmodat2
+]
+_ANSWERS_BY_PROFILE = {
+    Profile.PYTHON: _ANSWERS,
+    Profile.PROGRAM: _ANSWERS + _PROGRAM_ANSWERS,
+    Profile.BUILD: _ANSWERS + _PROGRAM_ANSWERS + _BUILD_ANSWERS,
+}
 _RLIMIT_STACK = 3
 
 SYSTEM_SIGNALS = (9, 15, 24)
@@ -102,6 +128,7 @@ SYSTEM_SIGNALS = (9, 15, 24)
 
 _LOAD, _AND, _JUMP, _JUMP_IF_EQUAL, _RETURN = 0x20, 0x54, 0x05, 0x15, 0x06
 _ALLOW, _FAIL_WITH, _KILL = 0x7FFF0000, 0x00050000, 0x80000000
+_NOTIFY, _TRACE = 0x7FC00000, 0x7FF00000
 
 
 class Only(NamedTuple):
@@ -180,9 +207,12 @@ def allowlist(machine: str, pid: int, landlock: int, profile: Profile = Profile.
         _step(_RETURN, _KILL),
         _step(_LOAD, 0),
     ]
-    for unsupported, error in _UNSUPPORTED:
-        program.append(_step(_JUMP_IF_EQUAL, unsupported[column], 0, 1))
-        program.append(_step(_RETURN, _FAIL_WITH | error))
+    for numbers, error in _ANSWERS_BY_PROFILE[profile]:
+        program += _answer(numbers[column], _FAIL_WITH | error)
+    if profile is Profile.BUILD:
+        # `attribute_filter` overrides this. Without it, and with no tracer, the call fails.
+        for numbers in _ATTRIBUTE_CALLS.values():
+            program += _answer(numbers[column], _TRACE)
     for name, numbers in _CALLS_BY_PROFILE[profile].items():
         if (number := numbers[column]) is None:
             continue
@@ -190,6 +220,21 @@ def allowlist(machine: str, pid: int, landlock: int, profile: Profile = Profile.
         program += [_step(_JUMP_IF_EQUAL, number, 0, len(checks) + 1), *checks]
         program.append(_step(_RETURN, _ALLOW))
     return b"".join([*program, refuse])
+
+
+def attribute_filter(machine: str, has_listener: bool) -> bytes:
+    """Return a filter that hands changes of modes and dates to a listener, or answers "done"."""
+    column, _ = ARCHITECTURES[machine]  # The allowlist ends a process that uses another.
+    program = [_step(_LOAD, 0)]
+    for numbers in _ATTRIBUTE_CALLS.values():
+        program += _answer(numbers[column], _NOTIFY if has_listener else _FAIL_WITH | _DONE)
+    return b"".join([*program, _step(_RETURN, _ALLOW)])
+
+
+def attribute_call(number: int) -> str:
+    """Name a call that `attribute_filter` has handed on."""
+    column, _ = ARCHITECTURES[os.uname().machine]
+    return next(name for name, numbers in _ATTRIBUTE_CALLS.items() if numbers[column] == number)
 
 
 def self_kill_filter(machine: str, pid: int) -> bytes:
@@ -212,6 +257,10 @@ def self_kill_filter(machine: str, pid: int) -> bytes:
         checks.append(_step(_RETURN, _KILL))
         program += [_step(_JUMP_IF_EQUAL, CALLS[name][column] or 0, 0, len(checks)), *checks]
     return b"".join([*program, allow])
+
+
+def _answer(call: int | None, action: int) -> list[bytes]:
+    return [] if call is None else [_step(_JUMP_IF_EQUAL, call, 0, 1), _step(_RETURN, action)]
 
 
 def _require(only: Only, otherwise: bytes) -> list[bytes]:

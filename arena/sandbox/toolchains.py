@@ -1,6 +1,7 @@
 """What Arena knows of the common runtimes and compilers. Any other one runs as it is found."""
 
 import re
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,40 +14,64 @@ class Location(NamedTuple):
     executable: str = "{answer}"
 
 
+class Project(NamedTuple):
+    """The least that a compiler or a build tool must be able to build."""
+
+    files: Mapping[str, str]
+    arguments: tuple[str, ...]
+
+
 class Toolchain(NamedTuple):
     location: Location | None = None
     options: tuple[str, ...] = ()
     """Left alone, a garbage collector sizes its heap by the machine, and outgrows the limit."""
     no_program: tuple[str, ...] = ()
     """The arguments with which a runtime starts and does nothing."""
-    empty_source: tuple[str, str] | None = None
-    """The name and text of a file that a compiler must be able to build."""
+    empty_project: Project | None = None
+
+
+def _one_file(name: str, text: str, *options: str) -> Project:
+    return Project({name: text}, (*options, name))
 
 
 HEAP_PERCENT = 70
-CALLED_BY_SCRIPTS = ("javac", "node", "rustc")  # Also a Makefile or a shell may use these.
-_EMPTY_C = "int main(void) { return 0; }"
-_JAVA_HOME = r"java\.home = (.+?)(?:/jre)?"
-_JAVA_OPTIONS = (
-    "-XX:MaxRAM={memory_mb}m",
-    f"-XX:MaxRAMPercentage={HEAP_PERCENT}",
+CALLED_BY_TOOLS = ("javac", "node", "rustc")  # As by Maven, npm and Cargo.
+JAVA_OPTIONS = (
+    "-Xms16m",
+    "-Xmx{heap_mb}m",
     "-XX:ActiveProcessorCount=1",  # That also selects the serial collector.
     "-XX:-UsePerfData",
     "-Djava.io.tmpdir=$TMPDIR",
 )
+_C = Toolchain(empty_project=_one_file("empty.c", "#include <stdio.h>\nint main(void) {}"))
+_CPP = Toolchain(empty_project=_one_file("empty.cpp", "#include <cstdio>\nint main() {}"))
+_CMAKE = {"CMakeLists.txt": "cmake_minimum_required(VERSION 3.10)\nproject(empty CXX)"}
+_POM = {
+    "pom.xml": "<project><modelVersion>4.0.0</modelVersion><groupId>empty</groupId>"
+    "<artifactId>empty</artifactId><version>1</version></project>"
+}
+_MAVEN_REPOSITORY = re.compile(r"maven\.repo\.local|(?<!\S)(-g?s|--(global-)?settings)\b")
+_JAVA_HOME = r"java\.home = (.+?)(?:/jre)?"
 _BY_FAMILY = {
-    **dict.fromkeys(["cc", "gcc", "clang"], Toolchain(empty_source=("empty.c", _EMPTY_C))),
-    **dict.fromkeys(["c++", "g++", "clang++"], Toolchain(empty_source=("empty.cpp", _EMPTY_C))),
+    **dict.fromkeys(["cc", "gcc", "clang"], _C),
+    **dict.fromkeys(["c++", "g++", "clang++"], _CPP),
+    "cmake": Toolchain(empty_project=Project(_CMAKE, (".",))),
+    "go": Toolchain(
+        Location(("env", "GOROOT"), executable="{answer}/bin/go"),
+        empty_project=_one_file("empty.go", "package main\nfunc main() {}", "build"),
+    ),
     "java": Toolchain(
         Location(("-XshowSettings:properties", "-version"), _JAVA_HOME, "{answer}/bin/java"),
-        options=_JAVA_OPTIONS,
+        options=JAVA_OPTIONS,
         no_program=("-version",),
     ),
     "javac": Toolchain(
         Location(("-J-XshowSettings:properties", "-version"), _JAVA_HOME, "{answer}/bin/javac"),
-        options=tuple(f"-J{option}" for option in _JAVA_OPTIONS),
-        empty_source=("Empty.java", "class Empty {}"),
+        empty_project=_one_file("Empty.java", "class Empty {}"),
     ),
+    "kotlinc": Toolchain(empty_project=_one_file("empty.kt", "fun main() {}")),
+    "mcs": Toolchain(empty_project=_one_file("empty.cs", "class Empty { static void Main() {} }")),
+    "mvn": Toolchain(empty_project=Project(_POM, ("-B", "-o", "-q", "compile"))),
     "node": Toolchain(
         Location(("-p", "process.execPath")),
         options=("--max-old-space-size={heap_mb}",),
@@ -55,9 +80,10 @@ _BY_FAMILY = {
     "python": Toolchain(
         Location(("-I", "-c", "import sys; print(sys.executable)")), no_program=("-c", "")
     ),
+    "ruby": Toolchain(Location(("-e", "puts RbConfig.ruby")), no_program=("-e", "")),
     "rustc": Toolchain(
         Location(("--print", "sysroot"), executable="{answer}/bin/rustc"),
-        empty_source=("empty.rs", "fn main() {}"),
+        empty_project=_one_file("empty.rs", "fn main() {}"),
     ),
 }
 
@@ -69,6 +95,14 @@ def family(name: str) -> str:
 
 def toolchain(name: str) -> Toolchain:
     return _BY_FAMILY.get(family(name), Toolchain())
+
+
+def empty_project(name: str, scripts: str) -> Project | None:
+    """Return what this tool must be able to build, if a build with these scripts is to work."""
+    if family(name) == "mvn" and _MAVEN_REPOSITORY.search(scripts):
+        # Maven compiles with plugins. This build has its own, so the machine need not have any.
+        return Project(_POM, ("-B", "-o", "-q", "validate"))
+    return toolchain(name).empty_project
 
 
 def is_known(name: str) -> bool:

@@ -1,0 +1,95 @@
+"""Setting the modes and dates of a build's own files on its behalf.
+
+Landlock cannot limit `chmod` or `utimensat` to a folder. To only answer "done" is not enough, since
+a linker makes its output executable with `chmod`, and a build may go on to run it. So the kernel
+hands these calls to a process outside the sandbox, as seccomp_unotify(2) describes.
+"""
+
+import ctypes
+import errno
+import fcntl
+import os
+import socket
+import stat
+import struct
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from arena.sandbox import confinement, syscalls
+
+_RECEIVE, _SEND = 0xC0502100, 0xC0182101
+_NOTICE = struct.Struct("QIIiIQ6Q")
+_AT_FDCWD, _AT_SYMLINK_NOFOLLOW = -100, 0x100
+_PATH_BYTES, _TIMES_BYTES = 4096, 32
+
+
+def hand_over(channel: socket.socket) -> None:
+    """Have the process at the other end answer these calls, for this one and all that it starts."""
+    machine = os.uname().machine
+    with channel:
+        try:
+            listener = confinement.listen_to_calls(syscalls.attribute_filter(machine, True))
+        except OSError:  # A process can have only one listener, and some containers have it.
+            confinement.restrict_calls(syscalls.attribute_filter(machine, False))
+            return
+        socket.send_fds(channel, [b"."], [listener])
+        os.close(listener)
+
+
+def serve(channel: socket.socket, folders: Sequence[Path]) -> None:
+    """Answer the calls for as long as this process lives. Only what is in `folders` is changed."""
+    for listener in socket.recv_fds(channel, 1, 1)[1]:
+        while True:
+            with suppress(OSError):  # The caller has ended, or a signal has interrupted its call.
+                notice = fcntl.ioctl(listener, _RECEIVE, bytes(_NOTICE.size))
+                number, pid, _, call, _, _, *arguments = _NOTICE.unpack(notice)
+                error = 0
+                try:
+                    _carry_out(pid, syscalls.attribute_call(call), arguments, folders)
+                except OSError as failure:
+                    error = failure.errno or errno.EPERM
+                fcntl.ioctl(listener, _SEND, struct.pack("QqiI", number, 0, -error, 0))
+
+
+def _carry_out(pid: int, call: str, arguments: list[int], folders: Sequence[Path]) -> None:
+    if call == "chmod":
+        arguments = [_AT_FDCWD, *arguments]
+    elif call == "fchmod":
+        arguments = [arguments[0], 0, *arguments[1:]]
+    start, path, value, flags = arguments[:4]
+    follows = not (call == "utimensat" and flags & _AT_SYMLINK_NOFOLLOW)
+    # The check and the change use one descriptor, so the build cannot swap the file between them.
+    descriptor = os.open(_path(pid, start, path), os.O_PATH | (0 if follows else os.O_NOFOLLOW))
+    try:
+        file, mode = Path(f"/proc/self/fd/{descriptor}"), os.fstat(descriptor).st_mode
+        place = file.readlink()
+        if not any(map(place.is_relative_to, folders)):
+            raise OSError(errno.EPERM, "not its own")
+        if place in folders or stat.S_ISLNK(mode):
+            return
+        if call == "utimensat":
+            times = _memory(pid, value, _TIMES_BYTES).ljust(_TIMES_BYTES) if value else None
+            ctypes.CDLL(None).utimensat(_AT_FDCWD, bytes(file), times, 0)
+        else:  # Arena must still be able to measure and remove it, and nobody else to change it.
+            file.chmod(value & 0o755 | (0o700 if stat.S_ISDIR(mode) else 0o600))
+    finally:
+        os.close(descriptor)
+
+
+def _path(pid: int, start: int, address: int) -> bytes:
+    """Return the caller's path as this process must write it."""
+    start = ctypes.c_int(start).value
+    own = b"/proc/%d/" % pid
+    base = own + (b"cwd" if start == _AT_FDCWD else b"fd/%d" % start)
+    if not address:
+        return base
+    path = _memory(pid, address, _PATH_BYTES).partition(b"\0")[0]
+    if path.startswith(b"/proc/self/"):
+        return own + path.removeprefix(b"/proc/self/")
+    return os.path.join(base, path)  # noqa: PTH118
+
+
+def _memory(pid: int, address: int, size: int) -> bytes:
+    with Path(f"/proc/{pid}/mem").open("rb", buffering=0) as memory:
+        return os.pread(memory.fileno(), size, address % 2**56)  # Arm has a tag in the top byte.
