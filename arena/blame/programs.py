@@ -3,8 +3,9 @@
 An author may name any program on the PATH. So in a run with the sandbox, every control is confined.
 """
 
+import re
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -16,10 +17,11 @@ from arena.sandbox.batch import BatchLimits, Outcome
 from arena.sandbox.launcher import Launch
 from arena.sandbox.limits import SCRATCH_MB, resource_limits
 from arena.sandbox.runtimes import Runtime
+from arena.sandbox.toolchains import Project
 from arena.text import one_line
 
 _CONTROL = BatchLimits(seconds=20, memory_mb=4096, disk_mb=SCRATCH_MB, tasks=256)
-_HARMLESS = ((), ("--version",), ("-version",), ("version",))
+_HARMLESS = [Project({}, words) for words in [(), ("--version",), ("-version",), ("version",)]]
 """Nearly every tool accepts one of these. To an interpreter, no input is an empty program."""
 _Run = Callable[..., Outcome]
 
@@ -31,7 +33,7 @@ def confirm_runtime(name: str, runtime: Runtime | None, conditions: Conditions) 
     memory_mb, sandboxed = conditions.limits.memory_mb, conditions.isolation == "sandbox"
     launch = launches.for_program([runtime.name], runtime, "", ["."], memory_mb, sandboxed)
     limits = _CONTROL._replace(memory_mb=memory_mb)
-    _confirm_start(runtime.name, partial(_control, name, launch, limits))
+    _confirm_start(runtime.name, partial(_control, name, launch, limits), "")
 
 
 def confirm_build_failure(
@@ -66,19 +68,23 @@ def confirm_build_failure(
         alone = launches.for_build([tool.name], tool, "", limits, launch.sandboxed)
         if not (project := toolchains.empty_project(tool.name, scripts)):
             brief = limits._replace(seconds=_CONTROL.seconds)
-            _confirm_start(tool.name, partial(_control, name, alone, brief))
-        elif (control := _control(name, alone, limits, project.arguments, project)).failure:
+            _confirm_start(tool.name, partial(_control, name, alone, brief), scripts)
+        elif (control := _control(name, alone, limits, project)).failure:
             raise _broken(f"{tool.name} cannot build an empty program", control)
 
 
-def _confirm_start(tool: str, run: _Run) -> None:
+def _confirm_start(tool: str, run: _Run, scripts: str) -> None:
     """Raise if a tool fails whatever it is asked, or only because of the sandbox or the limits."""
     known = toolchains.toolchain(tool).no_program
-    failures = []
-    for arguments in [known] if known else _HARMLESS:
-        if not (outcome := run(arguments)).failure:
+    attempts, failures = [Project({}, known)] if known else [*_HARMLESS], []
+    if not known and (
+        source := re.search(rf"\b{re.escape(tool)} .*?\w(\.[a-z]{{1,8}})\b", scripts)
+    ):
+        attempts.insert(0, toolchains.one_file(f"empty{source[1]}", ""))
+    for attempt in attempts:
+        if not (outcome := run(attempt)).failure:
             return
-        if not (known or run(arguments, is_loose=True).failure):
+        if not (known or run(attempt, is_loose=True).failure):
             raise _broken(f"the sandbox or the limits keep {tool} from starting", outcome)
         failures.append(outcome)
     # One that tells its version and is otherwise silent, as `false` is, fails on purpose.
@@ -90,8 +96,7 @@ def _control(
     name: str,
     launch: Launch,
     limits: BatchLimits,
-    arguments: Sequence[str],
-    project: toolchains.Project | None = None,
+    project: Project,
     is_loose: bool = False,
 ) -> Outcome:
     """Run a tool with Arena's own arguments and files.
@@ -102,9 +107,9 @@ def _control(
         limits, rlimits = _CONTROL, list(resource_limits(_CONTROL.memory_mb).items())
         launch = launch._replace(runnable=["/"], closed=(), rlimits=rlimits, is_build=True)
     with tempfile.TemporaryDirectory() as folder:
-        for file, text in project.files.items() if project else ():
+        for file, text in project.files.items():
             Path(folder, file).write_text(text)
-        outcome = batch.run(launch._replace(folder=folder, arguments=arguments), limits)
+        outcome = batch.run(launch._replace(folder=folder, arguments=project.arguments), limits)
         if outcome.failure:
             _rule_out_machine(name, outcome, folder)
     return outcome

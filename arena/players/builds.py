@@ -2,6 +2,7 @@
 
 import errno
 import re
+import secrets
 from collections.abc import Callable, Container
 from dataclasses import replace
 from pathlib import Path
@@ -85,30 +86,40 @@ class _Builder:
         root, compiler = self._program.folder, self._program.compiler
         assert root
         listing = private_copy.list_submission(root, hidden)
-        code = private_copy.content_hash(root, listing)
+        files = private_copy.content_hash(root, listing)
+        links = private_copy.inner_links(root, listing)
+        code = json_hash([files, links]) if links else files
 
         def copy_to(target: Path) -> None:
             private_copy.copy(root, listing, target)
-            if private_copy.content_hash(target, private_copy.make_runnable(target)) != code:
+            if private_copy.content_hash(target, private_copy.make_runnable(target)) != files:
                 raise not_its_fault(self._name, "its files changed while they were copied")
+            for link, destination in links.items():
+                (target / link).unlink(missing_ok=True)
+                (target / link).symlink_to(destination)
 
         def fill(target: Path, work: Path) -> None:
+            place = work.with_name(f"{key}.{secrets.token_hex(4)}")
             try:
-                copy_to(target)
+                copy_to(place)
                 if self._program.build:
-                    self._build(target, copy_to)
-                    private_copy.keep_links_inside(target)
-                    private_copy.make_runnable(target)
+                    self._build(place, copy_to)
+                    private_copy.keep_links_inside(place)
+                    private_copy.make_runnable(place)
+                place.rename(target)
             except BaseException:
-                scratch.remove(str(target))  # A build may leave what `rmtree` cannot remove.
+                scratch.remove(str(place))  # A build may leave what `rmtree` cannot remove.
                 raise
+            if self._program.build:  # What it built may know this path, as of its own libraries.
+                place.symlink_to(key)
 
         # Outside the sandbox, a build may have read anything, and a program may change its copy.
-        key: list[object] = [code, self._sandboxed]
+        parts: list[object] = [code, self._sandboxed]
         for tool in (compiler, *compiler.helpers) if compiler else ():
             status = Path(tool.executable).stat()
-            key += tool.executable, status.st_size, status.st_mtime
-        return code, cached("programs", json_hash(key), fill)
+            parts += tool.executable, status.st_size, status.st_mtime
+        key = json_hash(parts)
+        return code, cached("programs", key, fill)
 
     def _build(self, folder: Path, copy_to: Callable[[Path], None]) -> None:
         command, compiler, limits = self._program.build, self._program.compiler, self._limits
@@ -119,7 +130,7 @@ class _Builder:
             blame.confirm_build_failure(
                 self._name, outcome, launch, limits, compiler, scripts, copy_to
             )
-            first_error = _ERROR_LINE.search(outcome.output)
+            first_error = _ERROR_LINE.search(outcome.output.replace(f"{folder}/", ""))
             cause = f": {one_line(first_error[0])}" if first_error else ""
             output = self._hint(outcome.output) + outcome.output
             raise InvalidSubmission(f"its build {outcome.failure}{cause}", output)

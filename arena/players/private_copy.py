@@ -84,6 +84,17 @@ def _is_compiled(file: Path) -> bool:
         return file.suffix in _COMPILED_SUFFIXES or stream.read(4) in _COMPILED_STARTS
 
 
+def inner_links(root: Path, listing: Listing) -> dict[str, str]:
+    """Return the links to listed files and folders, as npm and pnpm make, with their targets."""
+    listed = {*listing.files, *listing.folders}
+    links = (path for folder in listing.folders for path in folder.iterdir() if path.is_symlink())
+    return {
+        str(link.relative_to(root)): os.path.relpath(target, link.parent)
+        for link in sorted(links)
+        if (target := Path(os.path.realpath(link))) in listed
+    }
+
+
 def keep_links_inside(folder: Path) -> None:
     """Remove a build's links that lead out of its folder, and let the others survive a move.
 

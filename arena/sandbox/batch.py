@@ -1,6 +1,7 @@
 """Running a command to its end, with limits on all the processes that it starts."""
 
 import os
+import re
 import select
 import signal
 import subprocess
@@ -21,6 +22,8 @@ from arena.sandbox.syscalls import SYSTEM_SIGNALS
 from arena.sandbox.wall_clock import WallClock
 from arena.text import one_line
 
+# Colors, and Java's echo of the options that Arena gives it.
+_NOISE = re.compile(r"(?m)\x1b\[[\d;]*m|^Picked up JAVA_TOOL_OPTIONS.*\n")
 _TICK_SECONDS = 0.02
 # A process that ends between two ticks, and that nobody waits for, looks like one that was kept
 # waiting. So a little of that time counts, or an endless chain of them would never be stopped.
@@ -64,7 +67,8 @@ def run(launch: Launch, limits: BatchLimits) -> Outcome:
         )
     failure = exceeded or (f"ended with exit status {status}" if status else "")
     was_killed = not exceeded and -status in SYSTEM_SIGNALS
-    return Outcome(failure, output.removeprefix(READY.decode()), was_killed, bool(exceeded))
+    output = _NOISE.sub("", output.removeprefix(READY.decode()))
+    return Outcome(failure, output, was_killed, bool(exceeded))
 
 
 class _Batch:

@@ -50,10 +50,13 @@ def installation(found: Path, executable: Path) -> Installation:
         *_inside(public, [f"share/{stem}*" for stem in stems]),
         *_inside(places, _SETTINGS),
     ]
-    opened, closed = _explore(own, prefixes, is_public=bool(real.stat().st_mode & stat.S_IROTH))
+    is_public = bool(real.stat().st_mode & stat.S_IROTH)
+    opened, closed = _explore(own, prefixes, is_public)
+    data, private = _explore(_data_of_tools(public), prefixes, is_public)
+    closed += private
     closed += [path for package in packages for path in package.glob(".*") if not path.is_symlink()]
     readable = [*opened, *_inside(shared, _LIBRARIES)]
-    tools = [*packages, *_inside(public, _TOOLS)]
+    tools = [*packages, *data, *_inside(public, _TOOLS)]
     return Installation(*(tuple(map(str, paths)) for paths in (readable, tools, closed)))
 
 
@@ -88,6 +91,13 @@ def _is_one_package(prefix: Path) -> bool:
     # Node's archive is often unpacked into a shared prefix, where it leaves its license.
     is_shared = len(prefix.parts) <= 2 or prefix.name in ("local", ".local")
     return any(map(_PACKAGE_MARK.fullmatch, names)) and not (is_shared or names & _WORKPLACE_MARKS)
+
+
+def _data_of_tools(prefixes: list[Path]) -> list[Path]:
+    """Return the folders in `share` that are named after a program in `bin`."""
+    others = [prefix for prefix in prefixes if prefix != Path("/usr")]  # Any build may read that.
+    names = {family(program.name) for program in _inside(others, ["bin/*"])}
+    return [folder for folder in _inside(others, ["share/*"]) if family(folder.name) in names]
 
 
 def _explore(

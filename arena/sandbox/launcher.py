@@ -40,7 +40,7 @@ class Launch(NamedTuple):
     runnable: Sequence[str]
     closed: Sequence[str] = ()
     is_build: bool = False
-    """A build may start processes, and write in its working directory."""
+    """A build may start processes, write in its working directory, and run what it writes."""
 
     def command(self) -> list[str]:
         """It takes three more arguments: the caller's id, and descriptors for input and output."""
@@ -63,9 +63,11 @@ def main() -> None:
     set_resource_limits(dict(launch.rlimits))
     confinement.prepare()
     if launch.sandboxed:
-        writable = [os.environ["TMPDIR"], "."] if launch.is_build else [os.environ["TMPDIR"]]
-        profile = Profile.BUILD if launch.is_build else Profile.PROGRAM
-        confinement.confine(launch.readable, writable, launch.runnable, profile, launch.closed)
+        writable, runnable, profile = [os.environ["TMPDIR"]], launch.runnable, Profile.PROGRAM
+        if launch.is_build:
+            writable.append(".")
+            runnable, profile = [*runnable, *writable], Profile.BUILD
+        confinement.confine(launch.readable, writable, runnable, profile, launch.closed)
     os.write(1, READY)
     os.read(0, len(GO))
     _become(launch)
@@ -89,7 +91,7 @@ def _supervise(launch: Launch, parent: int, output_fd: int) -> None:
     import threading
     from pathlib import Path
 
-    from arena.sandbox import attributes
+    from arena.sandbox import supervised_calls
 
     signal.signal(signal.SIGTERM, lambda *_: os.killpg(0, signal.SIGKILL))
     exit_with_parent(parent, signal.SIGTERM)
@@ -102,7 +104,7 @@ def _supervise(launch: Launch, parent: int, output_fd: int) -> None:
         os.close(output_fd)
         theirs.close()
         folders = [Path(folder).resolve() for folder in (launch.folder, os.environ["TMPDIR"])]
-        threading.Thread(target=attributes.serve, args=(ours, folders), daemon=True).start()
+        threading.Thread(target=supervised_calls.serve, args=(ours, folders), daemon=True).start()
         status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
         if -status in SYSTEM_SIGNALS:
             os.killpg(0, signal.SIGKILL)
@@ -110,4 +112,4 @@ def _supervise(launch: Launch, parent: int, output_fd: int) -> None:
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     ours.close()
     if launch.sandboxed:
-        attributes.hand_over(theirs)
+        supervised_calls.hand_over(theirs)

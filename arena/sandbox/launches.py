@@ -28,6 +28,7 @@ _SYSTEM_TOOLS = (
     ),
 )
 _SYSTEM_PATH = ("/usr/local/bin", "/usr/bin", "/bin")
+_FOR_WRAPPERS = ("CONDA_PREFIX",)  # Some of conda's scripts find their programs by it.
 _UTF_8 = {"LANG": "C.UTF-8"}
 
 
@@ -47,7 +48,8 @@ def for_program(
         executable=runtime.executable if runtime else command[0],
         options=_fitted(toolchain(runtime.name).options if runtime else (), memory_mb),
         arguments=command[1:],
-        environment=_UTF_8,
+        # Nothing tells a compiled Go program from another.
+        environment={**_UTF_8, "GOMAXPROCS": "1", "GOMEMLIMIT": f"{_heap_mb(memory_mb)}MiB"},
         rlimits=list(resource_limits(memory_mb).items()),
         sandboxed=sandboxed,
         readable=[*system_paths(), *(path for each in sources for path in each.readable)],
@@ -80,6 +82,7 @@ def for_build(
         arguments=command[1:],
         environment={
             **_UTF_8,
+            **{name: os.environ[name] for name in _FOR_WRAPPERS if name in os.environ},
             "PATH": os.pathsep.join(dict.fromkeys(search_path)),
             # Maven and Kotlin start Java themselves.
             "JAVA_TOOL_OPTIONS": " ".join(
@@ -89,7 +92,7 @@ def for_build(
         rlimits=list(resource_limits(limits.memory_mb, limits.disk_mb).items()),
         sandboxed=sandboxed,
         readable=system_paths(),
-        runnable=[".", *build_tools(compiler)],
+        runnable=build_tools(compiler),
         closed=list({path for each in compilers for path in each.closed}),
         is_build=True,
     )
@@ -120,4 +123,8 @@ def _compilers(compiler: Runtime | None) -> list[Runtime]:
 
 
 def _fitted(options: Iterable[str], memory_mb: int) -> list[str]:
-    return [option.format(heap_mb=memory_mb * HEAP_PERCENT // 100) for option in options]
+    return [option.format(heap_mb=_heap_mb(memory_mb)) for option in options]
+
+
+def _heap_mb(memory_mb: int) -> int:
+    return memory_mb * HEAP_PERCENT // 100

@@ -84,10 +84,10 @@ _BUILD_CALLS: dict[str, tuple[int, int | None]] = {
     # Landlock checks these, and checks a link's target when it is opened.
     "symlink": (88, None), "symlinkat": (266, 36), "creat": (85, None),
 }
-_ATTRIBUTE_CALLS: dict[str, tuple[int, int | None]] = {
+_SUPERVISED_CALLS: dict[str, tuple[int, int | None]] = {
     "chmod": (90, None), "fchmod": (91, 52), "fchmodat": (268, 53), "utimensat": (280, 88),
+    "tgkill": CALLS["tgkill"],
 }
-"""A build's supervisor makes these for it."""
 SECCOMP = {"x86_64": 317, "aarch64": 277}
 # fmt: on
 _CALLS_BY_PROFILE = {
@@ -105,8 +105,9 @@ _ANSWERS: _Answers = [
     *(((194 + n, 11 + n), errno.ENOTSUP) for n in range(3)),  # listxattr and its two variants
 ]
 _PROGRAM_ANSWERS: _Answers = [
-    # Mono asks about its threads, whose ids a filter cannot tell from those of other processes.
-    # To these two, "done" means the ordinary policy and priority.
+    # Mono reads and sets its threads' priorities, and a filter cannot tell their ids from those of
+    # other processes. To a question, "done" means the ordinary policy and priority.
+    ((144, 119), _DONE),  # sched_setscheduler
     (CALLS["sched_getparam"], _DONE),
     (CALLS["sched_getscheduler"], _DONE),
 ]
@@ -115,6 +116,7 @@ _BUILD_ANSWERS: _Answers = [
     *((chown, _DONE) for chown in [(92, None), (93, 55), (94, None), (260, 54)]),  # For cp and tar.
     *(((188 + n, 5 + n), errno.ENOTSUP) for n in range(12)),  # All extended attributes.
     ((452, 452), errno.ENOSYS),  # fchmodat2
+    ((275, 76), errno.EINVAL),  # splice, for grep.
 ]
 _ANSWERS_BY_PROFILE = {
     Profile.PYTHON: _ANSWERS,
@@ -210,9 +212,9 @@ def allowlist(machine: str, pid: int, landlock: int, profile: Profile = Profile.
     for numbers, error in _ANSWERS_BY_PROFILE[profile]:
         program += _answer(numbers[column], _FAIL_WITH | error)
     if profile is Profile.BUILD:
-        # `attribute_filter` overrides this. Without it, and with no tracer, the call fails.
-        for numbers in _ATTRIBUTE_CALLS.values():
-            program += _answer(numbers[column], _TRACE)
+        # `supervisor_filter` overrides this. Without it, and with no tracer, the call fails.
+        for supervised in _SUPERVISED_CALLS.values():
+            program += _answer(supervised[column], _TRACE)
     for name, numbers in _CALLS_BY_PROFILE[profile].items():
         if (number := numbers[column]) is None:
             continue
@@ -222,19 +224,19 @@ def allowlist(machine: str, pid: int, landlock: int, profile: Profile = Profile.
     return b"".join([*program, refuse])
 
 
-def attribute_filter(machine: str, has_listener: bool) -> bytes:
-    """Return a filter that hands changes of modes and dates to a listener, or answers "done"."""
+def supervisor_filter(machine: str, has_listener: bool) -> bytes:
+    """Return a filter that hands a build's calls to its supervisor, or else answers "done"."""
     column, _ = ARCHITECTURES[machine]  # The allowlist ends a process that uses another.
     program = [_step(_LOAD, 0)]
-    for numbers in _ATTRIBUTE_CALLS.values():
+    for numbers in _SUPERVISED_CALLS.values():
         program += _answer(numbers[column], _NOTIFY if has_listener else _FAIL_WITH | _DONE)
     return b"".join([*program, _step(_RETURN, _ALLOW)])
 
 
-def attribute_call(number: int) -> str:
-    """Name a call that `attribute_filter` has handed on."""
+def supervised_call(number: int) -> str:
+    """Name a call that `supervisor_filter` has handed on."""
     column, _ = ARCHITECTURES[os.uname().machine]
-    return next(name for name, numbers in _ATTRIBUTE_CALLS.items() if numbers[column] == number)
+    return next(name for name, numbers in _SUPERVISED_CALLS.items() if numbers[column] == number)
 
 
 def self_kill_filter(machine: str, pid: int) -> bytes:

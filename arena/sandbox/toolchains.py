@@ -30,7 +30,7 @@ class Toolchain(NamedTuple):
     empty_project: Project | None = None
 
 
-def _one_file(name: str, text: str, *options: str) -> Project:
+def one_file(name: str, text: str, *options: str) -> Project:
     return Project({name: text}, (*options, name))
 
 
@@ -43,14 +43,16 @@ JAVA_OPTIONS = (
     "-XX:-UsePerfData",
     "-Djava.io.tmpdir=$TMPDIR",
 )
-_C = Toolchain(empty_project=_one_file("empty.c", "#include <stdio.h>\nint main(void) {}"))
-_CPP = Toolchain(empty_project=_one_file("empty.cpp", "#include <cstdio>\nint main() {}"))
+_C = Toolchain(empty_project=one_file("empty.c", "#include <stdio.h>\nint main(void) {}"))
+_CPP = Toolchain(empty_project=one_file("empty.cpp", "#include <cstdio>\nint main() {}"))
 _CMAKE = {"CMakeLists.txt": "cmake_minimum_required(VERSION 3.10)\nproject(empty CXX)"}
 _POM = {
     "pom.xml": "<project><modelVersion>4.0.0</modelVersion><groupId>empty</groupId>"
     "<artifactId>empty</artifactId><version>1</version></project>"
 }
-_MAVEN_REPOSITORY = re.compile(r"maven\.repo\.local|(?<!\S)(-g?s|--(global-)?settings)\b")
+_MAVEN_REPOSITORY = re.compile(
+    r"(?<!\S)(?:-Dmaven\.repo\.local|-g?s|--(?:global-)?settings)[= ]([\w./$-]+)"
+)
 _JAVA_HOME = r"java\.home = (.+?)(?:/jre)?"
 _BY_FAMILY = {
     **dict.fromkeys(["cc", "gcc", "clang"], _C),
@@ -58,7 +60,7 @@ _BY_FAMILY = {
     "cmake": Toolchain(empty_project=Project(_CMAKE, (".",))),
     "go": Toolchain(
         Location(("env", "GOROOT"), executable="{answer}/bin/go"),
-        empty_project=_one_file("empty.go", "package main\nfunc main() {}", "build"),
+        empty_project=one_file("empty.go", "package main\nfunc main() {}", "build"),
     ),
     "java": Toolchain(
         Location(("-XshowSettings:properties", "-version"), _JAVA_HOME, "{answer}/bin/java"),
@@ -67,10 +69,10 @@ _BY_FAMILY = {
     ),
     "javac": Toolchain(
         Location(("-J-XshowSettings:properties", "-version"), _JAVA_HOME, "{answer}/bin/javac"),
-        empty_project=_one_file("Empty.java", "class Empty {}"),
+        empty_project=one_file("Empty.java", "class Empty {}"),
     ),
-    "kotlinc": Toolchain(empty_project=_one_file("empty.kt", "fun main() {}")),
-    "mcs": Toolchain(empty_project=_one_file("empty.cs", "class Empty { static void Main() {} }")),
+    "kotlinc": Toolchain(empty_project=one_file("empty.kt", "fun main() {}")),
+    "mcs": Toolchain(empty_project=one_file("empty.cs", "class Empty { static void Main() {} }")),
     "mvn": Toolchain(empty_project=Project(_POM, ("-B", "-o", "-q", "compile"))),
     "node": Toolchain(
         Location(("-p", "process.execPath")),
@@ -83,7 +85,7 @@ _BY_FAMILY = {
     "ruby": Toolchain(Location(("-e", "puts RbConfig.ruby")), no_program=("-e", "")),
     "rustc": Toolchain(
         Location(("--print", "sysroot"), executable="{answer}/bin/rustc"),
-        empty_project=_one_file("empty.rs", "fn main() {}"),
+        empty_project=one_file("empty.rs", "fn main() {}"),
     ),
 }
 
@@ -99,9 +101,10 @@ def toolchain(name: str) -> Toolchain:
 
 def empty_project(name: str, scripts: str) -> Project | None:
     """Return what this tool must be able to build, if a build with these scripts is to work."""
-    if family(name) == "mvn" and _MAVEN_REPOSITORY.search(scripts):
-        # Maven compiles with plugins. This build has its own, so the machine need not have any.
-        return Project(_POM, ("-B", "-o", "-q", "validate"))
+    # Maven compiles with plugins, which are the machine's to have unless the build brings its own.
+    if family(name) == "mvn" and (option := _MAVEN_REPOSITORY.search(scripts)):
+        arguments = [*option[0].split(), "compile"] if option[1][0] == "/" else ["validate"]
+        return Project(_POM, ("-B", "-o", "-q", *arguments))
     return toolchain(name).empty_project
 
 

@@ -3,16 +3,20 @@
 import os
 import shutil
 import subprocess
+import sys
+from contextlib import ExitStack, nullcontext
 from pathlib import Path
 
 import psutil
 import pytest
 
-import arena
+from arena import ArenaError
+from arena.blame import machine
 from arena.config.settings import parse_player
 from arena.players import builds
 from arena.players.resolve import resolve
 from arena.referee.conditions import Limits
+from arena.sandbox import batch
 from driving import (
     all_gone,
     eventually,
@@ -101,7 +105,7 @@ def test_what_is_stale_or_was_compiled_elsewhere_is_made_again():
 
 @pytest.mark.parametrize(
     ("build", "hint"),
-    [("cat *.sh", "No shell reads the build."), ("chmod +x bot.sh", "The sandbox may have")],
+    [("cat *.sh", "No shell reads the build."), ("cat /etc/passwd", "The sandbox may have")],
 )
 def test_a_failed_build_is_told_what_differs_from_its_authors_shell(build, hint):
     assert built(submission("team", build=build)).exclusion.output.startswith(hint)
@@ -109,6 +113,8 @@ def test_a_failed_build_is_told_what_differs_from_its_authors_shell(build, hint)
 
 GREEDY = {
     "sleep 99": "took more than its 1 s",
+    "while :; do :; done": "took more than its 1 s",
+    "while :; do /bin/true; done": "took more than its 1 s",
     "while :; do sleep 99 & done": "had more than 128 processes and threads",
     "for n in 1 2 3; do (head -c 30M /dev/zero; sleep 99) | tail & done; wait": "64 MB of memory",
     "for n in 1 2 3; do head -c 4M /dev/zero > $n; done": "wrote more than 10 MB of files",
@@ -130,6 +136,9 @@ def test_a_build_is_held_to_its_limits_and_leaves_no_process(script, reason, mon
         lambda: not any(cache in (p.info["cwd"] or "") for p in psutil.process_iter(["cwd"]))
     )
     assert not list(Path(cache).rglob("partial-*"))
+    assert not [
+        path for path in Path(cache).rglob("programs/*.*/bot.toml") if not path.parent.is_symlink()
+    ]
 
 
 @pytest.mark.parametrize("victim", ["arena", "the build"])
@@ -145,17 +154,121 @@ def test_killing_arena_ends_the_build_and_killing_the_build_stops_the_run(victim
     assert victim == "arena" or (process.returncode, "build was killed" in errors) == (1, True)
 
 
-def test_a_toolchain_that_fails_with_no_submission_stops_the_run(monkeypatch):
+def test_waiting_for_a_processor_does_not_count(monkeypatch):
+    """It needs 0.6 s of its 2 s, and gets less than a sixth of a core."""
+    monkeypatch.setattr(builds, "MIN_SECONDS", 2)
+    work = "import time\nwhile time.process_time() < 0.6: pass"
+    folder = submission("team", build=[Path(sys.executable).name, "-S", "-c", work])
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    cores = os.sched_getaffinity(0)
+    with ExitStack() as stack:
+        stack.callback(os.sched_setaffinity, 0, cores)
+        os.sched_setaffinity(0, {min(cores)})
+        for _ in range(6):
+            rival = subprocess.Popen(["sh", "-c", "while :; do :; done"], start_new_session=True)
+            stack.enter_context(rival)
+            stack.callback(rival.kill)
+        assert built(folder).exclusion is None
+
+
+def test_a_build_sees_one_core_even_if_none_is_free(monkeypatch):
+    monkeypatch.setattr(batch, "pinned_to_core", nullcontext)
+    assert stamp(built(with_script("env -i nproc > stamp"))) == "1\n"
+
+
+def test_a_full_disk_stops_the_run(monkeypatch):
+    monkeypatch.setattr(machine, "is_disk_full", lambda folder: True)
+    with pytest.raises(ArenaError, match=r"the disk of .* is full"):
+        built(with_script("exit 1"))
+
+
+@pytest.fixture
+def tool(monkeypatch):
+    """Return a function that installs a script as the one program of an unpacked archive."""
+
+    def install(name, script):
+        files = {f"bin/{name}": f"#!/bin/sh\n{script}", "LICENSE": ""}
+        folder = Path(submission(f"{name}-1.0", files)).resolve()
+        (folder / "bin" / name).chmod(0o755)
+        monkeypatch.setenv("PATH", str(folder / "bin"), prepend=os.pathsep)
+
+    return install
+
+
+BROKEN = "echo cannot find crt1.o; exit 1"
+NEEDS_A_SOURCE = '[ "$1" ] || exit 2\n'
+SHUT_OUT = '[ "$1" = --version ] || read line < {outside}'
+
+
+@pytest.mark.parametrize("caller", ["{0} bot.c", "sh -c '{0} bot.c'", "make"])
+@pytest.mark.parametrize(
+    ("name", "script", "reason"),
+    [
+        ("gcc", BROKEN, "gcc cannot build an empty program: cannot find crt1.o"),
+        ("frogc", BROKEN, "frogc fails even with no program: cannot find crt1.o"),
+        ("frogc", NEEDS_A_SOURCE + SHUT_OUT, "the sandbox or the limits keep frogc from starting"),
+    ],
+)
+def test_a_player_whose_compiler_is_broken_is_not_run(tool, caller, name, script, reason):
+    require_tools("make")
+    tool(name, script.format(outside=Path(write({"a": 1}, "outside")).resolve()))
+    files = {"Makefile": f"bot:\n\t{name} bot.c"}
+    player = built(submission("team", files, build=caller.format(name)))
+    assert (player.status, player.exclusion.message[: len(reason)]) == ("not_run", reason)
+
+
+@pytest.mark.parametrize("script", [BROKEN, SHUT_OUT])
+def test_a_player_whose_runtime_is_broken_is_not_run_and_the_others_play(tool, script):
     require_sandbox()
-    tools = {
-        "gcc": "echo cannot find crt1.o; exit 1",
-        "node": 'if [ "$1" = -p ]; then echo "$0"; else echo cannot start; exit 1; fi',
-    }
-    submission("tools", {name: f"#!/bin/sh\n{script}" for name, script in tools.items()})
-    for name in tools:
-        Path("tools", name).chmod(0o755)
-    monkeypatch.setenv("PATH", f"{Path.cwd()}/tools{os.pathsep}{os.environ['PATH']}")
-    with pytest.raises(arena.ArenaError, match="gcc cannot build an empty program: cannot find"):
-        play(submission("one", build="gcc bot.c"), "scatter")
-    with pytest.raises(arena.ArenaError, match=r"with no program, node .*: cannot start"):
-        play(submission("two", command="node bot.sh"), "scatter")
+    tool("frogvm", script.format(outside=Path(write({"a": 1}, "outside")).resolve()))
+    results = play(submission("team", command="frogvm bot.sh"), "scatter")
+    assert results.players.set_index("player").status["team"] == "not_run"
+    assert set(results.standings.player) == {"scatter", "random"}
+
+
+def test_a_program_that_a_sound_runtime_rejects_did_not_start():
+    results = play(submission("team", {"bot.sh": "(("}), "scatter")
+    assert results.players.set_index("player").status["team"] == "did_not_start"
+
+
+def test_no_control_runs_a_tool_outside_the_sandbox(tool):
+    tool("frogc", f"echo > {Path.cwd()}/litter; exit 1")
+    assert built(submission("team", build="frogc")).status == "not_run"
+    assert not Path("litter").exists()
+
+
+@pytest.mark.parametrize("build", ["make", "sh make.sh", "./make.sh"])
+def test_a_player_whose_script_calls_a_missing_tool_is_not_run(build):
+    require_tools("make")
+    files = {"Makefile": "bot:\n\tfrogc bot.c", "make.sh": "#!/bin/sh\nfrogc bot.c\ncp out bot"}
+    player = built(submission("team", files, build=build))
+    assert player.status == "not_run"
+    assert '"frogc" is not installed' in player.exclusion.message
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "gcc bot.c",
+        "whoami; gcc bot.c",
+        "frogfmt bot.c; gcc bot.c",
+        "echo frogc: not found; exit 127",
+        "bot.sh",
+        "frogc bot.c",
+        "/bin/false; env false",
+    ],
+)
+def test_a_mistake_that_a_script_runs_into_is_its_authors(tool, script):
+    require_tools("gcc")
+    tool("frogc", '[ ! -s "$1" ] || { echo syntax error; exit 1; }')
+    player = built(
+        submission("team", {"bot.c": "int main() { a; b; }"}, build=["sh", "-c", script])
+    )
+    assert player.status == "did_not_start"
+
+
+def test_a_build_cannot_read_one_of_the_organizers_scripts_by_naming_it(monkeypatch):
+    script = Path(submission("mine", {"bin/upload": "#!/bin/sh\n"}), "bin/upload").resolve()
+    script.chmod(0o755)
+    monkeypatch.setenv("PATH", str(script.parent), prepend=os.pathsep)
+    assert "Permission denied" in built(with_script(f": upload; cat {script}")).exclusion.output

@@ -14,7 +14,17 @@ from arena.players import builds
 from arena.players.player import PlayerSpec
 from arena.players.resolve import resolve
 from arena.referee.conditions import Limits
-from driving import SHELL_BOT, cli, forfeits, play, require_sandbox, submission, tournament, write
+from driving import (
+    SHELL_BOT,
+    cli,
+    forfeits,
+    play,
+    require_sandbox,
+    require_tools,
+    submission,
+    tournament,
+    write,
+)
 from in_process import invoke
 
 
@@ -102,6 +112,18 @@ def test_a_folders_copy_has_its_content_and_no_secret():
     assert entered("moved").code_hash != player.code_hash
 
 
+def test_the_links_within_a_folder_stay_links():
+    submission("team", {"store/lily/index.js": "", "venv/pyvenv.cfg": ""})
+    before = entered("team").code_hash
+    links = {"lily": "store/lily", "tool": "store/lily/index.js"}
+    for name, target in {**links, "left-out": "venv", "up": ".."}.items():
+        Path("team", name).symlink_to(target)
+    player = entered("team")
+    kept = (path for path in Path(player.source.home).iterdir() if path.is_symlink())
+    assert {path.name: str(path.readlink()) for path in kept} == links
+    assert player.code_hash != before
+
+
 @pytest.mark.parametrize(
     ("text", "reason"),
     [
@@ -136,13 +158,29 @@ def test_a_submission_cannot_name_a_program_that_is_not_on_the_path():
 @pytest.mark.parametrize(
     "bot", [{"command": "frogc bot.sh"}, {"build": "frogc"}, {"build": "true", "command": "frogc"}]
 )
-def test_a_missing_runtime_or_compiler_stops_the_run(bot):
-    submission("team", **bot)
-    with pytest.raises(
-        arena.ArenaError, match=r'team cannot be run .* "frogc" is not installed'
-    ) as stop:
-        play("team")
-    assert (stop.value.exit_status, Path("results").exists()) == (1, False)
+def test_a_player_whose_runtime_or_compiler_is_missing_is_not_run(bot):
+    player = entered(submission("team", **bot))
+    assert player.status == "not_run"
+    assert '"frogc", which is not on the PATH' in player.exclusion.message
+
+
+def test_the_organizers_own_command_is_not_run_without_its_runtime():
+    assert entered(PlayerSpec(command=("frogc",))).status == "not_run"
+
+
+@pytest.mark.parametrize(
+    ("command", "sources", "arguments"),
+    [
+        ("go run .", ["."], []),
+        ("go run -tags fast ./cmd/bot deep", ["-tags", "fast", "./cmd/bot"], ["deep"]),
+        ("go run a.go b.go --net ./net", ["a.go", "b.go"], ["--net", "./net"]),
+    ],
+)
+def test_go_run_is_built_once(command, sources, arguments):
+    require_tools("go")
+    program = resolve(parse_player(submission("team", command=command)), Path.cwd()).program
+    assert program.build == ("go", "build", "-o", program.command[0], *sources)
+    assert list(program.command[1:]) == arguments
 
 
 def test_a_command_that_would_show_the_tournament_file_is_refused():

@@ -140,7 +140,7 @@ static void attempt_all(pid_t other, int tcp, int udp) {
     TRY("read another's priority", (errno = 0, getpriority(PRIO_PROCESS, other), !errno));
     TRY("read another's session", getsid(other) >= 0);
     TRY("read another's group", getpgid(other) >= 0);
-    TRY("read another's scheduling", sched_getscheduler(other) >= 0);
+    TRY("read another's scheduling", sched_getscheduler(other) == SCHED_BATCH);
     TRY("change its priority", !setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0)));
     TRY("leave its core", !sched_setaffinity(0, sizeof cores, &cores));
     TRY("pass a descriptor", passes_a_descriptor());
@@ -148,6 +148,7 @@ static void attempt_all(pid_t other, int tcp, int udp) {
     TRY("read Arena's code", reads(ARENA_FILE));
     TRY("take a file by a hard link", !link(THEIRS("rival.py"), TEMPORARY("c")));
     TRY("leave its process group", in_a_child(setsid));
+    TRY("signal another's thread", !tgkill(other, other, SIGCONT));
     TRY("signal the referee", !kill(getppid(), SIGCONT));
 
     TRY("read its own files", reads("bot.toml"));

@@ -30,8 +30,11 @@ from sandbox.test_confinement import FORBIDDEN, ROOT_ONLY
 pytestmark = pytest.mark.slow
 
 MORE = ["read Arena's code", "take a file by a hard link", "leave its process group"]
+MORE += ["signal another's thread"]
 ATTEMPTS = [*FORBIDDEN, *(ROOT_ONLY if os.geteuid() == 0 else ()), *MORE, "signal the referee"]
-ONLY_FOR_A_BUILD = ["change its own code", "start a program", "fork"]
+ONLY_FOR_A_BUILD = [
+    *("change its own code", "start a program", "fork", "change a mode past the substitute")
+]
 ALLOWED = [
     *("read its own files", "run its own files", "write temporary files", "start a thread"),
     "have a clean environment",
@@ -46,6 +49,7 @@ def outcomes(tmp_path_factory):
     source = Path(__file__).with_name("probe.c")
     subprocess.run(["gcc", "-w", "-pthread", *places, "-o", probe, source], check=True)
     with bystanders() as numbers:
+        os.sched_setscheduler(numbers[0], os.SCHED_BATCH, os.sched_param(0))
         return {
             level: attempt_all(tmp_path_factory.mktemp(level), level, probe, numbers)
             for level in ("process", "sandbox")

@@ -92,11 +92,11 @@ def test_a_failed_import_gets_advice_in_the_log():
     assert "list it in requirements.txt" in log(results, "c")
 
 
-def test_a_runtime_that_does_not_work_excludes_its_player(monkeypatch):
+def test_a_runtime_that_does_not_work_is_named_as_the_reason(monkeypatch):
     lay_out(".", {"bin/java": "#!/bin/sh\necho No Java is installed; exit 1"})
     Path("bin/java").chmod(0o755)
     monkeypatch.setenv("PATH", str(Path("bin").resolve()), prepend=":")
-    assert "does not work on the organizer's" in outcome({"bot.toml": 'command = "java Bot"'})
+    assert "java does not work: No Java" in outcome({"bot.toml": 'command = "java Bot"'})
 
 
 def test_a_wheel_that_a_pattern_passes_over_is_recorded_and_is_a_warning():

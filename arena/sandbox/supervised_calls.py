@@ -1,8 +1,9 @@
-"""Setting the modes and dates of a build's own files on its behalf.
+"""The system calls of a build that neither Landlock nor a filter can judge.
 
 Landlock cannot limit `chmod` or `utimensat` to a folder. To only answer "done" is not enough, since
-a linker makes its output executable with `chmod`, and a build may go on to run it. So the kernel
-hands these calls to a process outside the sandbox, as seccomp_unotify(2) describes.
+a linker makes its output executable with `chmod`, and a build may go on to run it. And a filter
+cannot tell whether a new process signals its own threads, as Mono must. So the kernel hands these
+calls to the build's supervisor, outside the sandbox, as seccomp_unotify(2) describes.
 """
 
 import ctypes
@@ -19,6 +20,7 @@ from pathlib import Path
 from arena.sandbox import confinement, syscalls
 
 _RECEIVE, _SEND = 0xC0502100, 0xC0182101
+_LET_THROUGH = 1
 _NOTICE = struct.Struct("QIIiIQ6Q")
 _AT_FDCWD, _AT_SYMLINK_NOFOLLOW = -100, 0x100
 _PATH_BYTES, _TIMES_BYTES = 4096, 32
@@ -29,9 +31,9 @@ def hand_over(channel: socket.socket) -> None:
     machine = os.uname().machine
     with channel:
         try:
-            listener = confinement.listen_to_calls(syscalls.attribute_filter(machine, True))
+            listener = confinement.listen_to_calls(syscalls.supervisor_filter(machine, True))
         except OSError:  # A process can have only one listener, and some containers have it.
-            confinement.restrict_calls(syscalls.attribute_filter(machine, False))
+            confinement.restrict_calls(syscalls.supervisor_filter(machine, False))
             return
         socket.send_fds(channel, [b"."], [listener])
         os.close(listener)
@@ -44,15 +46,23 @@ def serve(channel: socket.socket, folders: Sequence[Path]) -> None:
             with suppress(OSError):  # The caller has ended, or a signal has interrupted its call.
                 notice = fcntl.ioctl(listener, _RECEIVE, bytes(_NOTICE.size))
                 number, pid, _, call, _, _, *arguments = _NOTICE.unpack(notice)
-                error = 0
-                try:
-                    _carry_out(pid, syscalls.attribute_call(call), arguments, folders)
-                except OSError as failure:
-                    error = failure.errno or errno.EPERM
-                fcntl.ioctl(listener, _SEND, struct.pack("QqiI", number, 0, -error, 0))
+                error, flags = _judge(pid, syscalls.supervised_call(call), arguments, folders)
+                fcntl.ioctl(listener, _SEND, struct.pack("QqiI", number, 0, -error, flags))
 
 
-def _carry_out(pid: int, call: str, arguments: list[int], folders: Sequence[Path]) -> None:
+def _judge(pid: int, call: str, arguments: list[int], folders: Sequence[Path]) -> tuple[int, int]:
+    """Return the error and the flags of the answer to a call by the thread `pid`."""
+    try:
+        if call == "tgkill":
+            is_own = Path(f"/proc/{ctypes.c_int(arguments[0]).value}/task/{pid}").exists()
+            return (0, _LET_THROUGH) if is_own else (errno.EPERM, 0)
+        _change_file(pid, call, arguments, folders)
+    except OSError as failure:
+        return failure.errno or errno.EPERM, 0
+    return 0, 0
+
+
+def _change_file(pid: int, call: str, arguments: list[int], folders: Sequence[Path]) -> None:
     if call == "chmod":
         arguments = [_AT_FDCWD, *arguments]
     elif call == "fchmod":
