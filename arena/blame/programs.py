@@ -6,7 +6,6 @@ An author may name any program on the PATH. So in a run with the sandbox, every 
 import re
 import tempfile
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 
 from arena.blame import build_trace, machine
@@ -21,9 +20,6 @@ from arena.sandbox.toolchains import Project
 from arena.text import one_line
 
 _CONTROL = BatchLimits(seconds=20, memory_mb=4096, disk_mb=SCRATCH_MB, tasks=256)
-_HARMLESS = [Project({}, words) for words in [(), ("--version",), ("-version",), ("version",)]]
-"""Nearly every tool accepts one of these. To an interpreter, no input is an empty program."""
-_Run = Callable[..., Outcome]
 
 
 def confirm_runtime(name: str, runtime: Runtime | None, conditions: Conditions) -> None:
@@ -33,7 +29,7 @@ def confirm_runtime(name: str, runtime: Runtime | None, conditions: Conditions) 
     memory_mb, sandboxed = conditions.limits.memory_mb, conditions.isolation == "sandbox"
     launch = launches.for_program([runtime.name], runtime, "", ["."], memory_mb, sandboxed)
     limits = _CONTROL._replace(memory_mb=memory_mb)
-    _confirm_start(runtime.name, partial(_control, name, launch, limits), "")
+    _confirm_start(name, runtime.name, launch, limits, scripts="")
 
 
 def confirm_build_failure(
@@ -48,43 +44,38 @@ def confirm_build_failure(
     """Return if the submission is wrong. `copy_to` makes a new copy of it."""
     _rule_out_machine(name, outcome, launch.folder)
     suspects = [compiler] if compiler else []
-    is_plain_compiler = compiler and toolchains.empty_project(compiler.name, scripts)
-    if not (outcome.exceeded_limit or is_plain_compiler):
+    is_plain_compiler = compiler and toolchains.toolchain(compiler.name).empty_project
+    if launch.sandboxed and not (outcome.exceeded_limit or is_plain_compiler):
         trace = build_trace.trace(launch, limits, outcome.output, copy_to)
         try:
             suspects += map(runtimes.find, [*trace.missing, *trace.failed])
         except ArenaError as error:
-            raise CannotRunHere(
-                f"its build calls a tool, but {error}"[:-1], outcome.output
-            ) from None
+            reason = f"its build calls a tool, but {error}".rstrip(".")
+            raise CannotRunHere(reason, outcome.output) from None
         if trace.missing:
-            reason = (
-                f'its build calls "{trace.missing[0]}", which is not among the tools for builds'
-            )
+            reason = f'its build calls "{trace.missing[0]}", which no build may use'
             raise CannotRunHere(reason, outcome.output)
     helpers = (compiler, *compiler.helpers) if compiler else ()
-    for suspect in dict.fromkeys(suspects):
-        tool = suspect._replace(helpers=helpers)
-        alone = launches.for_build([tool.name], tool, "", limits, launch.sandboxed)
-        if not (project := toolchains.empty_project(tool.name, scripts)):
+    for tool in dict.fromkeys(suspects):
+        with_helpers = tool._replace(helpers=helpers)
+        alone = launches.for_build([tool.name], with_helpers, "", limits, launch.sandboxed)
+        if tool != compiler:  # As in the build, another process starts it.
+            words = ["-c", '"$@"; exit', "sh", tool.executable, *alone.options]
+            alone = alone._replace(executable="/bin/sh", options=words)
+        if not (project := toolchains.empty_project(tool.name, scripts, launch.sandboxed)):
             brief = limits._replace(seconds=_CONTROL.seconds)
-            _confirm_start(tool.name, partial(_control, name, alone, brief), scripts)
+            _confirm_start(name, tool.name, alone, brief, scripts)
         elif (control := _control(name, alone, limits, project)).failure:
             raise _broken(f"{tool.name} cannot build an empty program", control)
 
 
-def _confirm_start(tool: str, run: _Run, scripts: str) -> None:
+def _confirm_start(name: str, tool: str, launch: Launch, limits: BatchLimits, scripts: str) -> None:
     """Raise if a tool fails whatever it is asked, or only because of the sandbox or the limits."""
-    known = toolchains.toolchain(tool).no_program
-    attempts, failures = [Project({}, known)] if known else [*_HARMLESS], []
-    if not known and (
-        source := re.search(rf"\b{re.escape(tool)} .*?\w(\.[a-z]{{1,8}})\b", scripts)
-    ):
-        attempts.insert(0, toolchains.one_file(f"empty{source[1]}", ""))
-    for attempt in attempts:
-        if not (outcome := run(attempt)).failure:
+    failures = []
+    for attempt in _harmless_uses(tool, scripts):
+        if not (outcome := _control(name, launch, limits, attempt)).failure:
             return
-        if not (known or run(attempt, is_loose=True).failure):
+        if not _control(name, _loosened(launch), _CONTROL, attempt).failure:
             raise _broken(f"the sandbox or the limits keep {tool} from starting", outcome)
         failures.append(outcome)
     # One that tells its version and is otherwise silent, as `false` is, fails on purpose.
@@ -92,20 +83,24 @@ def _confirm_start(tool: str, run: _Run, scripts: str) -> None:
         raise _broken(f"{tool} fails even with no program", failures[0])
 
 
-def _control(
-    name: str,
-    launch: Launch,
-    limits: BatchLimits,
-    project: Project,
-    is_loose: bool = False,
-) -> Outcome:
-    """Run a tool with Arena's own arguments and files.
+def _harmless_uses(tool: str, scripts: str) -> list[Project]:
+    """Nearly every tool accepts one of these. To an interpreter, no input is an empty program."""
+    if known := toolchains.toolchain(tool).no_program:
+        return [Project({}, known)]
+    uses = [Project({}, words) for words in [(), ("--version",), ("-version",), ("version",)]]
+    if source := re.search(rf"\b{re.escape(tool)} .*?\w(\.[a-z]{{1,8}})\b", scripts):
+        uses.insert(0, toolchains.one_file(f"empty{source[1]}", ""))
+    return uses
 
-    A loose control may read anything and start processes, so its output must never be shown.
-    """
-    if is_loose:
-        limits, rlimits = _CONTROL, list(resource_limits(_CONTROL.memory_mb).items())
-        launch = launch._replace(runnable=["/"], closed=(), rlimits=rlimits, is_build=True)
+
+def _loosened(launch: Launch) -> Launch:
+    """Let it read anything and start processes. So its output must never be shown."""
+    rlimits = list(resource_limits(_CONTROL.memory_mb).items())
+    return launch._replace(runnable=["/"], closed=(), rlimits=rlimits, is_build=True)
+
+
+def _control(name: str, launch: Launch, limits: BatchLimits, project: Project) -> Outcome:
+    """Run a tool on Arena's own files."""
     with tempfile.TemporaryDirectory() as folder:
         for file, text in project.files.items():
             Path(folder, file).write_text(text)

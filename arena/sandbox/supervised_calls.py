@@ -1,15 +1,18 @@
 """The system calls of a build that neither Landlock nor a filter can judge.
 
-Landlock cannot limit `chmod` or `utimensat` to a folder. To only answer "done" is not enough, since
-a linker makes its output executable with `chmod`, and a build may go on to run it. And a filter
-cannot tell whether a new process signals its own threads, as Mono must. So the kernel hands these
-calls to the build's supervisor, outside the sandbox, as seccomp_unotify(2) describes.
+The kernel hands them to the build's supervisor, outside the sandbox. See seccomp_unotify(2).
+
+- Landlock cannot limit `chmod` or `utimensat` to a folder. To only answer "done" is not enough: a
+  linker makes its output executable with `chmod`, and a build may go on to run it.
+- A filter cannot tell whether a new process signals its own threads, as Mono must.
+- Landlock cannot grant a new process its own /proc/self/maps, where libc looks for the stack.
 """
 
 import ctypes
 import errno
 import fcntl
 import os
+import re
 import socket
 import stat
 import struct
@@ -19,11 +22,12 @@ from pathlib import Path
 
 from arena.sandbox import confinement, syscalls
 
-_RECEIVE, _SEND = 0xC0502100, 0xC0182101
+_RECEIVE, _SEND, _ADD_DESCRIPTOR = 0xC0502100, 0xC0182101, 0x40182103
 _LET_THROUGH = 1
 _NOTICE = struct.Struct("QIIiIQ6Q")
 _AT_FDCWD, _AT_SYMLINK_NOFOLLOW = -100, 0x100
 _PATH_BYTES, _TIMES_BYTES = 4096, 32
+_OWN_MAPS = b"/proc/self/maps\0"
 
 
 def hand_over(channel: socket.socket) -> None:
@@ -31,12 +35,26 @@ def hand_over(channel: socket.socket) -> None:
     machine = os.uname().machine
     with channel:
         try:
-            listener = confinement.listen_to_calls(syscalls.supervisor_filter(machine, True))
+            program = syscalls.supervisor_filter(machine, _maps_addresses())
+            listener = confinement.listen_to_calls(program)
         except OSError:  # A process can have only one listener, and some containers have it.
-            confinement.restrict_calls(syscalls.supervisor_filter(machine, False))
+            confinement.restrict_calls(syscalls.done_filter(machine))
             return
         socket.send_fds(channel, [b"."], [listener])
         os.close(listener)
+
+
+def _maps_addresses() -> list[int]:
+    """Return the offsets in libc of the text "/proc/self/maps".
+
+    A filter cannot read a path, and to hand over every `openat` would be slow. But the last bits
+    of that text's address are those of its offset, in every process.
+    """
+    libc = re.search(
+        r"(?m)/\S*/libc[.-][\w.]+$", Path("/proc/self/maps").read_text(errors="replace")
+    )
+    code = Path(libc[0]).read_bytes() if libc else b""
+    return [found.start() for found in re.finditer(_OWN_MAPS, code)]
 
 
 def serve(channel: socket.socket, folders: Sequence[Path]) -> None:
@@ -45,21 +63,30 @@ def serve(channel: socket.socket, folders: Sequence[Path]) -> None:
         while True:
             with suppress(OSError):  # The caller has ended, or a signal has interrupted its call.
                 notice = fcntl.ioctl(listener, _RECEIVE, bytes(_NOTICE.size))
-                number, pid, _, call, _, _, *arguments = _NOTICE.unpack(notice)
-                error, flags = _judge(pid, syscalls.supervised_call(call), arguments, folders)
-                fcntl.ioctl(listener, _SEND, struct.pack("QqiI", number, 0, -error, flags))
+                key, pid, _, number, _, _, *arguments = _NOTICE.unpack(notice)
+                call, value, error, flags = syscalls.supervised_call(number), 0, 0, 0
+                try:
+                    if call == "tgkill":  # It fails unless the caller is one of that process's.
+                        Path(f"/proc/{ctypes.c_int(arguments[0]).value}/task/{pid}").stat()
+                        flags = _LET_THROUGH
+                    elif call == "openat":
+                        value = _give_own_maps(listener, key, pid, arguments[1])
+                        flags = 0 if value else _LET_THROUGH  # Then Landlock judges it.
+                    else:
+                        _change_file(pid, call, arguments, folders)
+                except OSError as failure:
+                    error = failure.errno or errno.EPERM
+                fcntl.ioctl(listener, _SEND, struct.pack("QqiI", key, value, -error, flags))
 
 
-def _judge(pid: int, call: str, arguments: list[int], folders: Sequence[Path]) -> tuple[int, int]:
-    """Return the error and the flags of the answer to a call by the thread `pid`."""
-    try:
-        if call == "tgkill":
-            is_own = Path(f"/proc/{ctypes.c_int(arguments[0]).value}/task/{pid}").exists()
-            return (0, _LET_THROUGH) if is_own else (errno.EPERM, 0)
-        _change_file(pid, call, arguments, folders)
-    except OSError as failure:
-        return failure.errno or errno.EPERM, 0
-    return 0, 0
+def _give_own_maps(listener: int, key: int, pid: int, path: int) -> int:
+    """Return the caller's new descriptor, or 0 if it wants another file."""
+    with suppress(OSError):
+        if _memory(pid, path, len(_OWN_MAPS)) == _OWN_MAPS:
+            with Path(f"/proc/{pid}/maps").open("rb") as maps:
+                request = struct.pack("QIIII", key, 0, maps.fileno(), 0, os.O_CLOEXEC)
+                return int(fcntl.ioctl(listener, _ADD_DESCRIPTOR, bytearray(request)))
+    return 0
 
 
 def _change_file(pid: int, call: str, arguments: list[int], folders: Sequence[Path]) -> None:

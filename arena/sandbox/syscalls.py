@@ -6,6 +6,7 @@ It is an allowlist: a denylist is wrong as soon as one call is forgotten, or the
 import errno
 import os
 import struct
+from collections.abc import Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -213,8 +214,7 @@ def allowlist(machine: str, pid: int, landlock: int, profile: Profile = Profile.
         program += _answer(numbers[column], _FAIL_WITH | error)
     if profile is Profile.BUILD:
         # `supervisor_filter` overrides this. Without it, and with no tracer, the call fails.
-        for supervised in _SUPERVISED_CALLS.values():
-            program += _answer(supervised[column], _TRACE)
+        program += _for_supervised_calls(column, _TRACE)
     for name, numbers in _CALLS_BY_PROFILE[profile].items():
         if (number := numbers[column]) is None:
             continue
@@ -224,19 +224,32 @@ def allowlist(machine: str, pid: int, landlock: int, profile: Profile = Profile.
     return b"".join([*program, refuse])
 
 
-def supervisor_filter(machine: str, has_listener: bool) -> bytes:
-    """Return a filter that hands a build's calls to its supervisor, or else answers "done"."""
+def supervisor_filter(machine: str, addresses: Sequence[int]) -> bytes:
+    """Return a filter that hands a build's calls to its supervisor.
+
+    Of `openat`, those are the calls whose path has the same place in a page as one of `addresses`.
+    """
     column, _ = ARCHITECTURES[machine]  # The allowlist ends a process that uses another.
-    program = [_step(_LOAD, 0)]
-    for numbers in _SUPERVISED_CALLS.values():
-        program += _answer(numbers[column], _NOTIFY if has_listener else _FAIL_WITH | _DONE)
-    return b"".join([*program, _step(_RETURN, _ALLOW)])
+    allow, path = _step(_RETURN, _ALLOW), Only(1, tuple(each & 0xFFF for each in addresses), 0xFFF)
+    program = _for_supervised_calls(column, _NOTIFY)
+    program += [_step(_JUMP_IF_EQUAL, CALLS["openat"][column] or 0, 1), allow]
+    return b"".join([_step(_LOAD, 0), *program, *_require(path, allow), _step(_RETURN, _NOTIFY)])
+
+
+def done_filter(machine: str) -> bytes:
+    """Return a filter that answers "done" in place of a supervisor, and changes nothing."""
+    program = _for_supervised_calls(ARCHITECTURES[machine][0], _FAIL_WITH | _DONE)
+    return b"".join([_step(_LOAD, 0), *program, _step(_RETURN, _ALLOW)])
+
+
+def _for_supervised_calls(column: int, action: int) -> list[bytes]:
+    return [step for call in _SUPERVISED_CALLS.values() for step in _answer(call[column], action)]
 
 
 def supervised_call(number: int) -> str:
     """Name a call that `supervisor_filter` has handed on."""
     column, _ = ARCHITECTURES[os.uname().machine]
-    return next(name for name, numbers in _SUPERVISED_CALLS.items() if numbers[column] == number)
+    return {call[column]: name for name, call in _SUPERVISED_CALLS.items()}.get(number, "openat")
 
 
 def self_kill_filter(machine: str, pid: int) -> bytes:

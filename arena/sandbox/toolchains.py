@@ -99,11 +99,12 @@ def toolchain(name: str) -> Toolchain:
     return _BY_FAMILY.get(family(name), Toolchain())
 
 
-def empty_project(name: str, scripts: str) -> Project | None:
+def empty_project(name: str, scripts: str, sandboxed: bool) -> Project | None:
     """Return what this tool must be able to build, if a build with these scripts is to work."""
     # Maven compiles with plugins, which are the machine's to have unless the build brings its own.
     if family(name) == "mvn" and (option := _MAVEN_REPOSITORY.search(scripts)):
-        arguments = [*option[0].split(), "compile"] if option[1][0] == "/" else ["validate"]
+        is_machines = sandboxed and option[1][0] == "/"  # An author's words need the sandbox.
+        arguments = [*option[0].split(), "compile"] if is_machines else ["validate"]
         return Project(_POM, ("-B", "-o", "-q", *arguments))
     return toolchain(name).empty_project
 

@@ -226,9 +226,20 @@ def test_a_player_whose_runtime_is_broken_is_not_run_and_the_others_play(tool, s
     assert set(results.standings.player) == {"scatter", "random"}
 
 
+def test_a_tool_is_tried_as_the_script_started_it(tool):
+    """Only a build's first process may signal itself with kill."""
+    tool("frogc", "kill -0 $$")
+    assert built(with_script("frogc && true")).status == "not_run"
+
+
 def test_a_program_that_a_sound_runtime_rejects_did_not_start():
     results = play(submission("team", {"bot.sh": "(("}), "scatter")
     assert results.players.set_index("player").status["team"] == "did_not_start"
+
+
+def test_a_build_is_never_repeated_outside_the_sandbox():
+    built(with_script(f"echo ran >> {Path.cwd()}/count; exit 1"), sandboxed=False)
+    assert Path("count").read_text() == "ran\n"
 
 
 def test_no_control_runs_a_tool_outside_the_sandbox(tool):

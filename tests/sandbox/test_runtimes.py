@@ -107,6 +107,14 @@ def test_a_build_gets_the_data_of_the_programs_beside_its_own_and_no_other(home)
     assert granted("frogsh", home) == {"root/bin", "root/bin/frogsh", "root/share/bison-3"}
 
 
+def test_a_compiled_program_may_read_its_compilers_libraries_and_not_its_tools(home):
+    (home / "bin/g++").symlink_to(install_shell(home / "env/bin/g++"))
+    lay_out(home / "env", ["lib/libstdc++.so", "include/vector"])
+    launch = launches.for_program(["./bot"], None, ".", (), 256, True)
+    paths = [*launch.readable, *launch.runnable]
+    assert [path for path in paths if path.startswith(str(home))] == [f"{home}/env/lib"]
+
+
 def test_a_relative_entry_of_the_path_finds_nothing(monkeypatch):
     install_shell(Path("frogsh").resolve())
     monkeypatch.setenv("PATH", f".{os.pathsep}{os.environ['PATH']}")

@@ -1,6 +1,7 @@
 """A build may change modes and dates and make links, but only among its own files."""
 
 import os
+import subprocess
 import sys
 from pathlib import Path
 
@@ -71,6 +72,40 @@ def test_only_the_links_that_stay_inside_outlast_the_build():
     home = built(["sh", "-c", script])
     links = {path.name: str(path.readlink()) for path in home.rglob("*") if path.is_symlink()}
     assert links == {"inside": "../bot.sh"}
+
+
+def test_a_new_process_gets_its_own_maps_and_nothing_else_from_the_supervisor():
+    """Each path is put at every place in a page, since the filter goes by that."""
+    require_tools("gcc")
+    code = """#include <fcntl.h>
+        #include <string.h>
+        int main(int count, char **words) {
+            static char room[9999];
+            for (int i = 0; i < 4096; i++)
+                if (open(strcpy(room + i, words[1]), O_RDONLY) >= 0) return 0;
+            return 1;
+        }
+    """
+    others = ["/proc/self/environ", f"/proc/{os.getpid()}/maps", "/proc/self/maps/../environ"]
+    script = f"""gcc -o opens opens.c
+        for path in /proc/self/maps {" ".join(others)}; do
+            if ./opens $path; then echo $path; fi
+        done > out"""
+    home = built(["sh", "-c", script], {"opens.c": code})
+    assert (home / "out").read_text() == "/proc/self/maps\n"
+
+
+def test_without_a_supervisor_chmod_answers_done_and_changes_nothing():
+    require_sandbox()
+    code = """import os
+from arena.sandbox import confinement, syscalls
+confinement.prepare()
+confinement.restrict_calls(syscalls.done_filter(os.uname().machine))
+confinement.confine([], [], profile=syscalls.Profile.BUILD)
+os.chmod("file", 0o777)"""
+    Path("file").touch(0o600)
+    subprocess.run([sys.executable, "-c", code], check=True)
+    assert Path("file").stat().st_mode & 0o777 == 0o600
 
 
 def test_the_calls_that_answer_done_change_nothing(monkeypatch):
