@@ -16,6 +16,7 @@ from typing import NamedTuple
 from arena.sandbox.toolchains import family
 
 _PACKAGE_MARK = re.compile(r"(?i)(licen[cs]e|copying|notice)(\.\w+)?|version|release")
+_PLAIN_PACKAGE = {"bin", "boot", "conf", "lib", "man"}  # A distribution moves the license away.
 _WORKPLACE_MARKS = {".git", ".hg", "conda-meta", "pyvenv.cfg"}
 _SYSTEM_PACKAGES = ("/usr/lib", "/usr/lib64", "/usr/libexec", "/usr/share")
 _LIBRARIES = ("lib", "lib64", "libexec", "jre", "pyvenv.cfg")
@@ -90,7 +91,8 @@ def _is_one_package(prefix: Path) -> bool:
     names = {path.name for path in prefix.glob("*")}
     # Node's archive is often unpacked into a shared prefix, where it leaves its license.
     is_shared = len(prefix.parts) <= 2 or prefix.name in ("local", ".local")
-    return any(map(_PACKAGE_MARK.fullmatch, names)) and not (is_shared or names & _WORKPLACE_MARKS)
+    is_marked = any(map(_PACKAGE_MARK.fullmatch, names)) or {"bin"} < names <= _PLAIN_PACKAGE
+    return is_marked and not (is_shared or names & _WORKPLACE_MARKS)
 
 
 def _data_of_tools(prefixes: list[Path]) -> list[Path]:

@@ -73,6 +73,15 @@ def test_a_package_is_open_but_for_what_is_private(home):
     assert readable_by("frogsh", public + private) == set(public)
 
 
+@pytest.mark.parametrize("others", [[], ["grades.csv"]])
+def test_a_folder_with_no_license_is_a_package_only_if_it_holds_nothing_else(home, others):
+    (home / "bin/frogsh").symlink_to(install_shell(home / "frog/bin/frogsh"))
+    (home / "frog/boot").mkdir()
+    for name in others:
+        (home / "frog" / name).touch()
+    assert ("frog" in granted("frogsh", home)) == (not others)
+
+
 def test_under_a_strict_umask_a_package_is_open_but_for_mavens_settings(home):
     (home / "bin/frogsh").symlink_to(shell := install_shell(home / "frog/bin/frogsh"))
     files = lay_out(home / "frog", ["LICENSE", "conf/logging", "conf/settings.xml"])
