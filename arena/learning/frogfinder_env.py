@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Mapping
 from contextlib import suppress
+from copy import deepcopy
 from dataclasses import asdict
 from typing import Any, SupportsIndex
 
@@ -121,12 +122,26 @@ class FrogFinderEnv(gymnasium.Env[Observation, SupportsIndex], EzPickle):
         self._is_playing = False
         self._opponent.close()
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy is constructed anew, with an opponent of its own, and gets the same next deals."""
+        if self._is_playing:
+            raise TypeError(
+                "A FrogFinderEnv cannot be copied or pickled during a game, because its opponent's "
+                "state cannot be. Copy it before reset or after the game's last step. To look "
+                "ahead from this position, use env.view.assume."
+            )
+        chance = deepcopy(self._np_random), self._np_random_seed
+        return {**EzPickle.__getstate__(self), "chance": chance}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        EzPickle.__setstate__(self, state)
+        self._np_random, self._np_random_seed = state["chance"]
+
     def _begin_game(self, seed: int) -> None:
         seeds, other = game_seeds(str(seed), self._game.seats, 1, {}), 1 - self._seat
         self._state, self._observer = self._game.start(seeds.chance()), Observer()
         self._moves: list[str] = []
-        with self._opponent.seat() as seat:
-            seat.begin(seeds.players[other], other)
+        self._opponent.begin(seeds.players[other], other)
         self._is_playing = True
         self._let_opponent_move()
 

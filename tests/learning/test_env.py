@@ -1,18 +1,23 @@
 import copy
+import pickle
 import random
 import subprocess
 import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import gymnasium
 import numpy as np
+import psutil
 import pytest
 from gymnasium.utils.env_checker import check_env
 
 import arena
 from arena.frogfinder import Move, Rules, guess, position, shoot
 from arena.frogfinder.env import PLANES, FrogFinderEnv, action_mask, action_of, decode, encode
-from driving import SMALL, program, strategy
+from driving import SMALL, all_gone, eventually, family, program, strategy
 from support import BLUE, RED, WORKED_GAME, random_game
 
 
@@ -147,6 +152,69 @@ def test_an_opponent_in_this_process_leaves_the_learners_generators_and_streams_
     with FrogFinderEnv(noisy, SMALL, isolation="process") as apart:
         episode(apart, 1)
         assert apart.view == env.view
+
+
+@pytest.mark.parametrize(
+    "copied", [copy.copy, copy.deepcopy, lambda e: pickle.loads(pickle.dumps(e))]
+)
+def test_a_copy_is_refused_during_a_game_and_gets_the_same_next_games_after_it(copied):
+    env = FrogFinderEnv("scatter", SMALL, isolation="none")
+    env.reset(seed=1)
+    with pytest.raises(TypeError, match="cannot be copied or pickled during a game"):
+        copied(env)
+    episode(env, 1)
+    twin = copied(env)
+    assert episode(twin, None)[0] == episode(env, None)[0]
+    assert twin.view == env.view
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", ["SyncVectorEnv", "AsyncVectorEnv"])
+def test_a_vector_environment_plays_the_games_of_single_ones(kind):
+    make = partial(FrogFinderEnv, "scatter", SMALL, isolation="process")
+    options = {"context": "spawn"} if kind == "AsyncVectorEnv" else {}
+    envs = getattr(gymnasium.vector, kind)([make] * 2, **options)
+    _, info = envs.reset(seed=1)
+    actions = info["action_mask"].argmax(axis=1)
+    observations = envs.step(actions)[0]
+    envs.close()
+    with make() as env:
+        env.reset(seed=2)
+        assert (env.step(actions[1])[0] == observations[1]).all()
+
+
+def in_a_thread_that_ends(step):
+    with ThreadPoolExecutor(1) as thread:
+        native_id = thread.submit(threading.get_native_id).result()
+        result = thread.submit(step).result()
+    eventually(lambda: native_id not in [each.id for each in psutil.Process().threads()])
+    return result
+
+
+@pytest.mark.slow
+def test_the_opponent_outlives_the_thread_that_reset_the_game_and_close_leaves_no_thread():
+    threads = set(threading.enumerate())
+    make = partial(FrogFinderEnv, "scatter", {"size": 8}, color="red", isolation="process")
+    with in_a_thread_that_ends(make) as env:
+        in_a_thread_that_ends(partial(env.reset, seed=1))
+        assert env.step(env.action_masks().argmax())[1:3] == (0, False)
+    assert eventually(lambda: threads.issuperset(threading.enumerate()))
+
+
+@pytest.mark.slow
+def test_an_opponent_that_a_thread_started_dies_with_the_learners_process():
+    stuck = strategy("stuck", move="open('moving', 'w').close(); time.sleep(600)")["strategy"]
+    code = f"""
+import threading
+from arena.frogfinder.env import FrogFinderEnv
+threading.Thread(target=FrogFinderEnv({stuck!r}, color="blue", isolation="process").reset).start()
+"""
+    with subprocess.Popen([sys.executable, "-c", code]) as learner:
+        eventually(Path("moving").exists)
+        children = family(learner)
+        learner.kill()
+    assert children
+    assert all_gone(children)
 
 
 @pytest.mark.slow
