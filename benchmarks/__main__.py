@@ -12,6 +12,7 @@ from statistics import median
 import click
 
 from benchmarks import flat_loop, leduc, peers
+from benchmarks.large_bots import large_bots_cost
 from benchmarks.large_class import class_seconds
 from benchmarks.large_field import scheduler_peak_mb
 from benchmarks.page import page_cost
@@ -133,6 +134,19 @@ def crowd() -> Figures:
     yield "64 players: peak memory, MB", "≤ 8,000", many.peak_mb
 
 
+def large_bots() -> Figures:
+    yield (
+        "ten bots of 380 MB: imports for each worker and bot",
+        "≤ 1.5",
+        large_bots_cost(2).imports / 20,
+    )
+    for count_of_workers in (2, 8):
+        cost = large_bots_cost(count_of_workers, machine_mb=5400)
+        label = f"with room for half, {count_of_workers} workers"
+        yield f"{label}: imports in 90 games", "", cost.imports
+        yield f"{label}: peak memory of all processes, MB", "≤ 5,400", cost.peak_mb
+
+
 def start_up() -> Figures:
     for _ in range(10):
         ratio = command_seconds(ARENA, "--help") / command_seconds(
@@ -208,6 +222,7 @@ PARTS: dict[str, Callable[[], Figures]] = {
         repeats,
         pairing,
         crowd,
+        large_bots,
         start_up,
         cluster,
         large_field,

@@ -6,6 +6,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import replace
 from itertools import islice
 from math import ceil
+from random import SystemRandom
 
 from arena.formats.blocks import Block
 from arena.players.player import Player
@@ -18,8 +19,14 @@ OnWait = Callable[[], None]
 
 
 def load_check(workers: WorkerPool, names: Iterable[str]) -> dict[str, LoadResult]:
-    """Find out which of these players can start."""
-    return {result.name: result for result in _results(workers, map(LoadCheck, names), deque())}
+    """Find out which of these players can start.
+
+    They go in a random order, since those that stay loaded may be the first to play.
+    """
+    in_order = list(names)
+    checks = map(LoadCheck, SystemRandom().sample(in_order, len(in_order)))
+    results = {result.name: result for result in _results(workers, checks, deque())}
+    return {name: results[name] for name in in_order}
 
 
 def run_task(workers: WorkerPool, task: Task[Result]) -> Result:
@@ -70,7 +77,7 @@ def _results(
     """Keep two tasks a worker in flight. Those that the caller adds to `urgent` go first."""
     pending: set[Future[Result]] = set()
     while True:
-        max_pending = 2 * max(workers.size(), 1)
+        max_pending = 2 * max(workers.size(), 1) + workers.choices()
         while len(pending) < max_pending and (
             task := urgent.popleft() if urgent else next(tasks, None)
         ):

@@ -1,7 +1,9 @@
 """The seats that one worker keeps ready. The kind of seat for a player is chosen here."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
+from math import inf
+from typing import NamedTuple
 
 from arena.blame.forfeits import Control
 from arena.game import Game
@@ -12,15 +14,30 @@ from arena.players.player import Player, PlayerSpec
 from arena.referee.conditions import Conditions
 from arena.referee.values import optional_member
 from arena.sandbox.affinity import pinned_to_core
-from arena.sandbox.cgroup import usable_bytes
+from arena.sandbox.cgroup import free_bytes, usable_bytes
 from arena.seats.hosted import HostedSeat
 from arena.seats.in_process import BankedInProcessSeat, InProcessSeat
 
 _MAX_CHILDREN = 64  # At three descriptors each, that fits even macOS's limit of 256.
 _MAX_CHILDREN_BESIDE_STRATEGIES = 12  # Under `none`, a worker with many descriptors is replaced.
-_MAX_BYTES = 2 * 2**30
+_MEMORY_SHARE = 0.75  # The rest is for the workers themselves, and for whatever else starts.
 _Key = tuple[str, int]
 """A player's name, and in a paired run, the side of the table that this process of it plays."""
+
+
+class Holdings(NamedTuple):
+    """What a pool tells whoever hands out the games."""
+
+    loaded: frozenset[str] = frozenset()
+    is_short_of_memory: bool = False
+    """Whether it has had to close a process to make room."""
+    sizes: Mapping[str, int] = {}
+    """The most memory that a process has held, for each player of the last game."""
+
+
+def memory_budget(workers: int = 1, held_bytes: int = 0) -> float:
+    """Return what the children of one of a machine's workers may hold, if they hold this now."""
+    return _MEMORY_SHARE * min(usable_bytes() / workers, held_bytes + free_bytes() / workers)
 
 
 def host_config(player: Player, conditions: Conditions, game: Game) -> HostConfig:
@@ -37,7 +54,7 @@ def host_config(player: Player, conditions: Conditions, game: Game) -> HostConfi
 
 
 class SeatPool:
-    """Starts seats on demand, and closes the least recently used when they hold too much memory."""
+    """Starts seats on demand, and first closes the least recently used to make room."""
 
     def __init__(
         self, players: Iterable[Player], conditions: Conditions, game: Game, workers: int
@@ -47,6 +64,10 @@ class SeatPool:
         self._game = game
         self._isolation = conditions.isolation
         self._workers = workers
+        self._budget = inf
+        self.is_short_of_memory = False
+        self._sizes: dict[str, int] = {}
+        self._playing: list[_Key] = []
         self._seats: dict[_Key, HostedSeat] = {}
         self._closed: dict[_Key, HostedSeat] = {}
         """Seats with no process, which keep what they have learned of their player."""
@@ -60,14 +81,12 @@ class SeatPool:
         what it saw of a deal from one side is in no memory or folder that it has on the other.
         """
         keys = [(name, side if self._conditions.paired else 0) for side, name in enumerate(names)]
+        starting = [key for key in keys if key not in self._seats]
         for key in keys:
             seat = self._seats.pop(key, None) or self._closed.pop(key, None)
             self._seats[key] = seat or self._new_seat(self._players[key[0]])  # Now the newest.
-        kept = 2 * len(keys) if self._conditions.paired else len(keys)
-        while len(self._seats) > kept and self._is_full():
-            oldest = next(iter(self._seats))
-            self._closed[oldest] = self._seats.pop(oldest)
-            self._closed[oldest].close()
+        self._playing = keys
+        self._make_room(starting)
         seats = {name: self._seats[name, side] for name, side in keys}
         for seat in seats.values():
             seat.opponents = [other for other in seats.values() if other is not seat]
@@ -75,6 +94,17 @@ class SeatPool:
             yield seats
         for seat in seats.values():
             seat.pause()
+
+    def expect(self, workers: int, sizes: Mapping[str, int]) -> None:
+        """Learn how many workers share the machine now, and how large these players are."""
+        if workers != self._workers:
+            self._workers, self._budget = workers, inf
+        self._sizes.update(sizes)
+
+    def holdings(self) -> Holdings:
+        playing = [key for key in self._playing if key in self._seats]
+        sizes = {name: self._seats[name, side].resident_bytes for name, side in playing}
+        return Holdings(frozenset(name for name, _ in self._seats), self.is_short_of_memory, sizes)
 
     def seat(self, name: str) -> HostedSeat:
         """Return one player's seat, for a caller that must not be pinned to a core."""
@@ -119,13 +149,25 @@ class SeatPool:
 
         return ChildSeat(config, self._isolation == "sandbox")
 
-    def _is_full(self) -> bool:
-        children = [seat for seat in self._seats.values() if seat.has_process]
-        if not children:
-            return False
+    def _make_room(self, starting: Sequence[_Key]) -> None:
+        sizes = {key: seat.resident_bytes for key, seat in self._seats.items() if seat.has_process}
+        if not sizes:
+            return
+        if starting or self._budget == inf:  # Measuring takes as long as a quick game.
+            held = sum(size for key, size in sizes.items() if key not in starting)
+            self._budget = memory_budget(self._workers, held)
+        largest = max(sizes.values())  # The guess for a player that has never been started.
+        for key in sizes.keys() & self._playing:
+            sizes[key] = max(sizes[key], self._sizes.get(key[0], 0)) or largest
         most = _MAX_CHILDREN_BESIDE_STRATEGIES if self._isolation == "none" else _MAX_CHILDREN
-        budget = min(_MAX_BYTES, usable_bytes() // 4 // self._workers)
-        return len(children) > most or sum(seat.resident_bytes for seat in children) > budget
+        for oldest in [key for key in sizes if key not in self._playing]:
+            if sum(sizes.values()) > self._budget:
+                self.is_short_of_memory = True
+            elif len(sizes) <= most:
+                return
+            del sizes[oldest]
+            self._closed[oldest] = self._seats.pop(oldest)
+            self._closed[oldest].close()
 
     def close(self) -> None:
         if self._control:

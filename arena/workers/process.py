@@ -12,6 +12,7 @@ import sys
 import tempfile
 import threading
 import traceback
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import cast
 
@@ -19,6 +20,7 @@ from arena.errors import ArenaError
 from arena.sandbox import scratch
 from arena.sandbox.interpreter import DETERMINISTIC_ENV
 from arena.sandbox.orphans import exit_with_parent
+from arena.seats.pool import Holdings
 from arena.storage.run_spec import RunSpec
 from arena.text import describe_error
 from arena.workers.state import WorkerState
@@ -39,6 +41,8 @@ class WorkerProcess:
             else signal.SIGTERM
         )
         self._is_stopped = False
+        self.holdings = Holdings()
+        """As they were after the last task."""
         self._replacing = threading.Lock()
         self._start()
 
@@ -47,7 +51,8 @@ class WorkerProcess:
         self._scratch = os.path.realpath(tempfile.mkdtemp(prefix="arena-"))
         arguments = [str(os.getpid()), str(int(self._stop)), *map(os.path.abspath, sys.path)]
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-c", _BOOT, *arguments],
+            # In UTF-8 mode, as a child is, since under `none` the strategies run in this process.
+            [sys.executable, "-P", "-X", "utf8", "-c", _BOOT, *arguments],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env={**os.environ, **DETERMINISTIC_ENV, "TMPDIR": self._scratch},
@@ -58,14 +63,15 @@ class WorkerProcess:
     def is_alive(self) -> bool:
         return self._process.poll() is None
 
-    def run(self, task: Task[Result]) -> Result:
+    def run(self, task: Task[Result], workers: int, sizes: Mapping[str, int]) -> Result:
+        """Run a task as one of a machine's `workers`. `sizes` has what its players have held."""
         requests, replies = self._process.stdin, self._process.stdout
         assert requests and replies
         try:
-            pickle.dump((self._unsent, task), requests)
+            pickle.dump((self._unsent, task, workers, sizes), requests)
             requests.flush()
             self._unsent = None
-            answer, must_be_replaced = pickle.load(replies)
+            answer, must_be_replaced, self.holdings = pickle.load(replies)
         except (OSError, EOFError, pickle.UnpicklingError):
             status = self._process.wait()
             how = f"exit status {status}" if status >= 0 else signal.strsignal(-status)
@@ -128,12 +134,16 @@ def serve() -> None:
 
     with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
         while True:
-            spec, task = pickle.load(requests)
+            spec, task, workers, sizes = pickle.load(requests)
             try:
                 state = state or WorkerState(spec)
-                answer = pickle.dumps((task.run(state), state.must_be_replaced()))
+                state.seat_pool.expect(workers, sizes)
+                result = task.run(state)
+                answer = pickle.dumps(
+                    (result, state.must_be_replaced(), state.seat_pool.holdings())
+                )
             except Exception as error:
-                answer = pickle.dumps((_as_arena_error(error), False))
+                answer = pickle.dumps((_as_arena_error(error), False, Holdings()))
             replies.write(answer)
             replies.flush()
     clean_up_and_exit()

@@ -17,6 +17,7 @@ from arena.text import one_line
 from arena.workers.state import Variants, WorkerState
 
 _BLOCK_SECONDS = 1.0
+_BLOCK_SECONDS_IF_SHORT_OF_MEMORY = 10.0
 Result = TypeVar("Result", covariant=True)
 
 
@@ -83,7 +84,11 @@ class BlockResult(NamedTuple):
 
 @dataclass(frozen=True)
 class PlayBlock:
-    """Play a block's first games: as many as begin within `_BLOCK_SECONDS`."""
+    """Play a block's first games: as many as begin within `_BLOCK_SECONDS`.
+
+    Where memory is short, whoever plays the rest may have to load the players again. So the limit
+    is then longer, and leaves out the first game, which includes loading them.
+    """
 
     block: Block
     same_deals: bool = False
@@ -93,7 +98,7 @@ class PlayBlock:
     def run(self, worker: WorkerState) -> BlockResult:
         worker.enter(self.variants)
         records, logs, ends, is_time_up = [], {}, [], False
-        started = time.monotonic()
+        started, limit = time.monotonic(), _BLOCK_SECONDS
         # In a paired run, each game has other processes than the one before.
         sittings = [[pairing] for pairing in self.block] if worker.is_paired else [self.block]
         for sitting in sittings:
@@ -104,7 +109,9 @@ class PlayBlock:
                     if log:
                         logs[pairing.game] = log
                     ends.append(time.monotonic() - started)
-                    if is_time_up := ends[-1] > _BLOCK_SECONDS or worker.must_be_replaced():
+                    if worker.seat_pool.is_short_of_memory:
+                        limit = ends[0] + _BLOCK_SECONDS_IF_SHORT_OF_MEMORY
+                    if is_time_up := ends[-1] > limit or worker.must_be_replaced():
                         break
             if is_time_up:
                 break

@@ -18,6 +18,7 @@ LAYOUTS = {
             "user.slice/job/memory.max": "max",
             "user.slice/cpu.max": "250000 100000",
             "user.slice/memory.max": GB,
+            "user.slice/memory.stat": f"anon {GB // 2}\nfile {GB // 2}\nshmem {GB // 4}",
         },
     ),
     "version 1, in a container that sees its group as the root": (
@@ -26,6 +27,7 @@ LAYOUTS = {
             "cpu/cpu.cfs_quota_us": 300000,
             "cpu/cpu.cfs_period_us": 100000,
             "memory/memory.limit_in_bytes": GB,
+            "memory/memory.stat": f"shmem 1\ntotal_rss {GB // 2}\ntotal_shmem {GB // 4}",
         },
     ),
 }
@@ -52,6 +54,17 @@ def test_workers_and_memory_follow_the_cgroup(lay_out, layout):
     lay_out(*LAYOUTS[layout])
     assert match("random", "scatter", workers=None).workers == 3
     assert cgroup.usable_bytes() == GB
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize(("available", "free"), [(GB, GB // 4), (GB // 8, GB // 8)])
+def test_free_memory_is_the_less_of_the_groups_and_the_machines(
+    lay_out, monkeypatch, layout, available, free
+):
+    membership, files = LAYOUTS[layout]
+    lay_out(membership, files | {"meminfo": f"MemFree: 1 kB\nMemAvailable: {available // 1024} kB"})
+    monkeypatch.setattr(cgroup, "_MEMINFO", Path("meminfo"))
+    assert cgroup.free_bytes() == free
 
 
 def test_with_no_limit_they_follow_the_machine(lay_out):

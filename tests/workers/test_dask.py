@@ -18,6 +18,7 @@ import pytest
 import arena
 from arena.workers.cluster import pool as dask_pool
 from arena.workers.cluster import set_up, shipment
+from arena.workers.cluster.received_files import ReceivedFiles
 from classroom import code, lay_out, zipped
 from driving import (
     BOTS,
@@ -294,6 +295,36 @@ assert zlib.crc32(open(__file__[:-2] + "bin", "rb").read()) == {zlib.crc32(data)
     assert 2**20 < sum(sent) < 1.1 * 2**20
     assert max(sent) < 2**17
     assert eventually(lambda: not list(tmp_path.glob("shared/*/*/arena-*")))
+
+
+def test_what_a_worker_receives_is_in_a_folder_that_only_its_owner_may_enter(tmp_path):
+    before = os.umask(0)
+    try:
+        files = ReceivedFiles(tmp_path, "run")
+        files.add([shipment.Piece("hash", 0, b"code = 1", is_last=True)])
+        files.place(shipment.Batch("/class", [shipment.Entry("bot.py", "hash")]))
+    finally:
+        os.umask(before)
+    [folder] = tmp_path.iterdir()
+    assert [file.read_text() for file in folder.rglob("bot.py")] == ["code = 1"]
+    assert folder.stat().st_mode & 0o777 == 0o700
+
+
+def test_a_machines_memory_is_shared_among_its_own_workers_not_the_organizers(dask, install):
+    install(
+        "spy",
+        {
+            "sitecustomize.py": """import os, sys
+if "arena.workers.process" in " ".join(sys.orig_argv):
+    from arena.seats import pool
+    pool.memory_budget = lambda workers, _: print(workers, file=open("sharing", "a")) or 2**40
+"""
+        },
+        {},
+    )
+    worker = dask.worker("--nthreads", "3")
+    arena.run(tournament("random", "scatter", rules=SMALL), scheduler=dask.address, workers=1)
+    assert set((worker.folder / "sharing").read_text().split()) == {"3"}
 
 
 def test_a_worker_that_joins_late_gets_the_code_that_was_hashed(dask):

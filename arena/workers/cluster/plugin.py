@@ -113,14 +113,15 @@ class RunPlugin(WorkerPlugin):
             )
         return replace(player, source=local.source, snapshot=local.snapshot)
 
-    def run(self, task: Task[Result]) -> Result:
+    def run(self, task: Task[Result], sharing: int) -> Result:
+        """`sharing` is the number of worker threads on this machine, which share its memory."""
         thread = threading.get_ident()
         try:
             if thread in self._workers and not self._workers[thread].is_alive:
                 self._workers.pop(thread).close()
             if thread not in self._workers and not self._closed:
                 self._workers[thread] = WorkerProcess(self._local_spec)
-            return self._workers[thread].run(task)
+            return self._workers[thread].run(task, sharing, {})
         except Exception:
             if self._closed:  # This worker is shutting down, and another will do it.
                 raise Reschedule from None
@@ -170,8 +171,8 @@ async def call(plugin: str, method: Callable[..., Any], arguments: Any, dask_wor
     return await asyncio.to_thread(locked)
 
 
-def run_task(plugin: str, task: Task[Any]) -> Any:
+def run_task(plugin: str, task: Task[Any], sharing: int) -> Any:
     worker: Any = get_worker()
     if plugin not in worker.plugins:  # It is shutting down.
         raise Reschedule
-    return worker.plugins[plugin].run(task)
+    return worker.plugins[plugin].run(task, sharing)

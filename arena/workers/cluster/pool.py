@@ -9,11 +9,12 @@ from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from concurrent.futures import Future
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from importlib import metadata
 from typing import Any
 
 import distributed
-from distributed.comm.addressing import parse_address, parse_host_port
+from distributed.comm.addressing import get_address_host, parse_address, parse_host_port
 
 from arena.errors import ArenaError, InputError
 from arena.storage.run_spec import RunSpec
@@ -38,6 +39,10 @@ class _Worker:
     is_silent: bool = False
     attempts: set[asyncio.Task[Any]] = field(default_factory=set)
     """A waiting coroutine for each task that the worker has."""
+
+    @cached_property
+    def host(self) -> str:
+        return get_address_host(self.address)
 
     def take_tasks_away(self) -> None:
         self.is_ready = False
@@ -87,6 +92,9 @@ class _DaskPool:
             )
         return sum(worker.threads for worker in self._workers if worker.is_ready)
 
+    def choices(self) -> int:
+        return 0  # A task is bound to a worker at once.
+
     def submit(self, task: Task[Result]) -> Future[Result]:
         return self._in_background(self._run(task))
 
@@ -101,7 +109,7 @@ class _DaskPool:
             while not (ready := [worker for worker in self._workers if worker.is_ready]):
                 await asyncio.sleep(_POLL_SECONDS)
             worker = min(ready, key=lambda worker: len(worker.attempts) / worker.threads)
-            attempt = asyncio.create_task(self._run_on(worker.address, task))
+            attempt = asyncio.create_task(self._run_on(worker, task))
             worker.attempts.add(attempt)
             try:
                 await asyncio.wait([attempt])
@@ -112,10 +120,17 @@ class _DaskPool:
                 return attempt.result()
         raise ArenaError(f"The cluster at {self._address} lost one task {_MAX_ATTEMPTS} times.")
 
-    async def _run_on(self, worker: str, task: Task[Result]) -> Result:
+    async def _run_on(self, worker: _Worker, task: Task[Result]) -> Result:
+        sharing = sum(w.threads for w in self._workers if w.host == worker.host) or worker.threads
         with _as_arena_error(f"The cluster at {self._address} could not finish a task"):
             remote = self._client.submit(
-                plugin.run_task, self._name, task, pure=False, retries=2, workers=[worker]
+                plugin.run_task,
+                self._name,
+                task,
+                sharing,
+                pure=False,
+                retries=2,
+                workers=[worker.address],
             )
             # Dask's own coroutine must not be canceled, or it leaves tracebacks in the log.
             gathering = asyncio.ensure_future(self._client.gather(remote, asynchronous=True))
