@@ -85,7 +85,7 @@ class MeteredProcess:
 
     def _start(self, command: Sequence[str], cwd: str) -> None:
         self._scratch = tempfile.mkdtemp(prefix="strategy-")
-        child_reads, self._requests = os.pipe()
+        child_reads, self._requests = self._request_pipe()
         self._replies, child_replies = os.pipe()
         self._output, child_prints = os.pipe()
         try:
@@ -111,6 +111,9 @@ class MeteredProcess:
         self._meter = meter_for(self._child.pid)
         self._cpu_seconds = self._meter.seconds
         self.queue = QueueTime(self._child.pid)
+
+    def _request_pipe(self) -> tuple[int, int]:
+        return os.pipe()
 
     def is_alive(self) -> bool:
         """Say whether the process is running. One that has ended by itself is closed."""

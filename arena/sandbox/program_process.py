@@ -6,7 +6,6 @@ import os
 import select
 import termios
 import time
-from contextlib import suppress
 from time import perf_counter
 
 from arena.referee.seat import Forfeit
@@ -23,6 +22,12 @@ class ProgramProcess(MeteredProcess):
     # A program that forgot to flush its answer would otherwise be awaited for minutes.
     max_idle_seconds = 5.0
 
+    def _request_pipe(self) -> tuple[int, int]:
+        read_end, write_end = os.pipe()
+        # On macOS, only this end tells how much is unread.
+        self._read_end = open(os.dup(read_end), "rb", buffering=0)  # noqa: PTH123, SIM115
+        return read_end, write_end
+
     def await_reading(self, line: bytes, limit: float) -> None:
         """Let the launcher start the program, and wait until that has read this first line.
 
@@ -31,8 +36,7 @@ class ProgramProcess(MeteredProcess):
         self._asked_at = perf_counter()
         wall, idle_before = WallClock(self._meter), self.idle_seconds
         try:
-            with suppress(BrokenPipeError):
-                os.write(self._requests, GO + line)
+            os.write(self._requests, GO + line)
             while self._unread_bytes():
                 self._read_events(self._poll.poll(1))
                 if wall.is_due():
@@ -40,6 +44,7 @@ class ProgramProcess(MeteredProcess):
         except Forfeit:
             self.close()
             raise
+        self._read_end.close()  # Otherwise a write would not fail once it has closed its input.
         self.total_spent += self.uncharged_seconds()
         self.resident_bytes = 0  # That may have been the launcher's.
         self.inspect()
@@ -49,7 +54,7 @@ class ProgramProcess(MeteredProcess):
 
     def _unread_bytes(self) -> int:
         count = array.array("i", [0])
-        fcntl.ioctl(self._requests, termios.FIONREAD, count)
+        fcntl.ioctl(self._read_end.fileno(), termios.FIONREAD, count)
         return count[0]
 
     def _found_ended(self) -> None:
@@ -73,6 +78,7 @@ class ProgramProcess(MeteredProcess):
 
     def close(self) -> None:
         """End its input, which tells it to exit, and kill it if it does not do so at once."""
+        self._read_end.close()
         if not self.closed and self._child.returncode is None:
             self.resume()
             with open(os.devnull, "wb") as nothing:  # noqa: PTH123

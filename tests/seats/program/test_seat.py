@@ -1,5 +1,7 @@
 """Real programs, sound and faulty, in a seat and in a tournament."""
 
+import fcntl
+import os
 import re
 import shlex
 import time
@@ -93,6 +95,23 @@ def test_a_program_that_never_reads_does_not_start(monkeypatch):
     monkeypatch.setattr(ProgramProcess, "max_idle_seconds", 0.2)
     [fault], _, _ = one_game(program("bot", top="time.sleep(99)"))
     assert fault.reason.endswith("it never read its input")
+
+
+def test_start_up_is_awaited_where_a_pipes_write_end_tells_nothing(monkeypatch):
+    def as_on_macos(descriptor, request, count, ioctl=fcntl.ioctl):
+        if fcntl.fcntl(descriptor, fcntl.F_GETFL) & os.O_ACCMODE == os.O_RDONLY:
+            ioctl(descriptor, request, count)
+
+    monkeypatch.setattr(fcntl, "ioctl", as_on_macos)
+    monkeypatch.setattr(ProgramProcess, "max_idle_seconds", 0.2)
+    [fault], _, _ = one_game(program("bot", top="time.sleep(99)"))
+    assert fault.reason.endswith("it never read its input")
+
+
+def test_a_program_that_closes_its_input_has_crashed():
+    closes = "os.close(0); os.write(1, reply.encode()); time.sleep(99)"
+    [fault], _, _ = one_game(program("bot", start=closes))
+    assert fault.reason == "closed its pipe to the referee"
 
 
 def test_however_quickly_it_exits_the_fault_is_its_own_and_its_last_answer_counts(monkeypatch):
