@@ -14,7 +14,7 @@ from arena.referee.seat import Cause, Forfeit
 from arena.text import describe_error
 
 # Arena's frames are left out of a traceback, so that authors find their own.
-_ARENA_FRAMES = (
+ARENA_FRAMES = (
     *(str(Path(__file__).parents[1] / folder) for folder in ("host", "referee", "seats")),
     *(str(Path(importlib.__file__).parent), "<frozen importlib"),
 )
@@ -55,7 +55,7 @@ def as_forfeit(error: BaseException, sandboxed: bool = False) -> Forfeit:
 def _traceback(error: BaseException) -> str:
     report = traceback.TracebackException.from_exception(error)
     report.stack[:] = [
-        frame for frame in report.stack if not frame.filename.startswith(_ARENA_FRAMES)
+        frame for frame in report.stack if not frame.filename.startswith(ARENA_FRAMES)
     ]
     # A long message is cut short, so that it cannot push the file and the line out of the log.
     parts = []

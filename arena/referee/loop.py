@@ -179,9 +179,11 @@ class _Referee:
             player.game_over(self.state.news_for(seat))
         except Forfeit as forfeit:
             self._on_fault(Fault(seat, forfeit, self.state.setup, self.moves, in_game_over=True))
-        seconds = player.seconds
-        slowest = max(seconds, default=0.0)
-        ply = self.asked[seat][seconds.index(slowest)] + 1 if seconds else None
+        seconds = taken = player.seconds
+        if player.timeout_seconds:  # A move that slept until it was stopped used no processor time.
+            taken = [*seconds[:-1], max(seconds[-1], player.timeout_seconds)]
+        slowest = max(taken, default=0.0)
+        ply = self.asked[seat][taken.index(slowest)] + 1 if seconds else None
         self._timing[seat] = Timing(
             len(seconds), sum(seconds), slowest, player.wall_seconds, ply, player.waited_seconds
         )

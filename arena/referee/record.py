@@ -9,7 +9,11 @@ from arena.game.protocol import Teams
 
 
 class Timing(NamedTuple):
-    """One player's time in one game. The total and the maximum are processor time."""
+    """One player's time in one game, with any move that failed.
+
+    The total and the maximum are processor time, but in the maximum, a move that timed out counts
+    with its sleeping and blocking.
+    """
 
     moves: int
     total_seconds: float

@@ -66,7 +66,9 @@ class Seat(Protocol):
     """A player, wherever it runs. Any method raises `Forfeit` for the player's faults."""
 
     seconds: list[float]
-    """The processor time of each move in this game."""
+    """The processor time of each move in this game, also of one that failed."""
+    timeout_seconds: float = 0.0
+    """If the last of those moves timed out, how long it took with any sleeping and blocking."""
     wall_seconds: float = 0.0
     """The wall time of those moves together."""
     waited_seconds: float = 0.0

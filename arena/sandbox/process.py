@@ -26,6 +26,7 @@ from arena.sandbox.wall_clock import TICK_MS, ChargingWallClock, WallClock, wall
 
 _SHORT_REPLY_BYTES, _READ_BYTES = 256, 2**15
 _SECONDS_BETWEEN_INSPECTIONS = TICK_MS / 2000
+_DUMP_SECONDS, _DUMP_BYTES = 0.25, 2**18
 # After any other fault, a late reply could still come, or the memory is still held.
 _RECOVERABLE = (Termination.ERROR, Termination.ILLEGAL_MOVE)
 
@@ -66,7 +67,7 @@ class MeteredProcess:
         self._next_inspection = 0.0
         self._is_paused = False
         self.spent = 0.0
-        """The processor time charged for the last answer."""
+        """The processor time charged for the last request, also if that failed."""
         self.total_spent = 0.0
         self.wall_seconds = 0.0
         """The wall clock's reading for the last answer."""
@@ -81,6 +82,10 @@ class MeteredProcess:
         self.closed = False
         self.on_wait: Callable[[], None] = lambda: None
         """Called now and then while the process works, also over many quick answers."""
+        self.dump_signal: int | None = None
+        """A signal at which the process writes its stacks in place of a reply, and ends."""
+        self.dump = b""
+        """What it wrote, after a timeout."""
         self._start(command, cwd)
 
     def _start(self, command: Sequence[str], cwd: str) -> None:
@@ -154,6 +159,8 @@ class MeteredProcess:
                         self.inspect()
                         self.on_wait()
         except Forfeit as fault:
+            if fault.termination == Termination.TIMEOUT:
+                self._collect_dump()
             if fault.termination not in _RECOVERABLE or fault.cause is Cause.MALFORMED_REPLY:
                 self.close()
             raise
@@ -174,6 +181,7 @@ class MeteredProcess:
     def _await_reply(self, unsent: bytes, received: bytes, events: list[Any], limit: float) -> str:
         """Send and receive the rest, collect output, and enforce the limits while waiting."""
         wall, idle_before = self._charging_clock or WallClock(self._meter), self.idle_seconds
+        self.spent = 0.0  # If it crashes, its clock can no longer be read.
         while True:
             answer = self._reader.feed(received) if received else self._read_events(events)
             if answer is not None:
@@ -204,7 +212,7 @@ class MeteredProcess:
         return None
 
     def _enforce_limits(self, wall: WallClock, idle_before: float, limit: float) -> None:
-        spent = self.uncharged_seconds()
+        self.spent = spent = self.uncharged_seconds()
         if spent > limit:
             raise Forfeit.overtime(limit)
         self.inspect()
@@ -221,6 +229,20 @@ class MeteredProcess:
             reason = f"gave no answer, and did nothing for {self.max_idle_seconds:g} s"
             raise Forfeit(Termination.TIMEOUT, reason)
         self.on_wait()
+
+    def _collect_dump(self) -> None:
+        if self.closed or not self.dump_signal:
+            return
+        os.kill(self._child.pid, self.dump_signal)
+        wall, poll = WallClock(self._meter), select.poll()
+        poll.register(self._replies, select.POLLIN)
+        while wall.seconds < _DUMP_SECONDS and len(self.dump) < _DUMP_BYTES:
+            if poll.poll(TICK_MS):
+                if not (data := read(self._replies, _READ_BYTES)):
+                    return
+                self.dump += data
+            if wall.is_due():
+                wall.tick()
 
     def uncharged_seconds(self) -> float:
         """Return the processor time that has been used since the last answer."""

@@ -1,11 +1,13 @@
 """Isolation `process` and `sandbox`: a Python strategy runs in a child process."""
 
 import pickle
+import signal
 from collections.abc import Sequence
 from typing import Any
 
 from arena.host import protocol
 from arena.host.protocol import CHOOSE_MOVE, CHOOSE_WITH_BANK, request
+from arena.host.stacks import where_stuck
 from arena.host.strategy import HostConfig
 from arena.referee.seat import Forfeit
 from arena.sandbox import interpreter
@@ -33,6 +35,7 @@ class ChildSeat(ProcessSeat[MeteredProcess]):
         readable = [*interpreter.shared_paths(), *own] if self._sandboxed else None
         set_up = pickle.dumps((config, resource_limits(memory_mb), readable))
         self._await_boot(process, request(protocol.SET_UP, set_up))
+        process.dump_signal = signal.SIGUSR2
         return process
 
     def _load(self, process: MeteredProcess) -> None:
@@ -60,6 +63,11 @@ class ChildSeat(ProcessSeat[MeteredProcess]):
 
     def _is_clean_end(self, answer: str) -> bool:
         return answer == protocol.done(protocol.GAME_OVER)
+
+    def _explained(self, fault: Forfeit) -> Forfeit:
+        if self._process and self._process.dump:
+            fault.traceback = where_stuck(self._process.dump)
+        return fault
 
     def _is_reusable(self) -> bool:
         if not self._ended_cleanly:

@@ -58,6 +58,7 @@ class InProcessSeat(HostedSeat):
 
     def _construct(self, strategy: LoadedStrategy, seed: int) -> None:
         self.seconds, self.idle_seconds, self._is_playing = [], 0.0, False
+        self.timeout_seconds = 0.0
         self._call(strategy.begin, seed, self._limits.startup_seconds)
         self._waited, self._is_playing = 0.0, True
 
@@ -75,11 +76,14 @@ class InProcessSeat(HostedSeat):
             move = self._strategy.choose_move(news)
         except BaseException as error:
             raise as_forfeit(error) from None
-        spent = perf_counter() - started
-        if spent > self._longest_quick_move:
-            wall, spent = spent, self._charge(started, self._limits.move_seconds)
-            self._waited += wall - spent
-        self.seconds.append(spent)
+        finally:
+            spent = perf_counter() - started
+            if spent > self._longest_quick_move:
+                wall, spent = spent, self._charge(started)
+                self._waited += wall - spent
+            self.seconds.append(spent)
+        if spent > self._limits.move_seconds:
+            raise Forfeit.overtime(self._limits.move_seconds)
         return move
 
     def game_over(self, news: Any) -> None:
@@ -101,8 +105,8 @@ class InProcessSeat(HostedSeat):
             answer = step(given)
         except BaseException as error:
             raise as_forfeit(error) from None
-        if perf_counter() - started > min(limit, _QUICK):
-            self._charge(started, limit)
+        if perf_counter() - started > min(limit, _QUICK) and self._charge(started) > limit:
+            raise Forfeit.overtime(limit)
         return answer
 
     def _read_clocks(self) -> float:
@@ -113,14 +117,12 @@ class InProcessSeat(HostedSeat):
         self._cpu_seconds, self._read_at = self._cpu_clock(), perf_counter()
         return self._read_at
 
-    def _charge(self, started: float, limit: float) -> float:
-        """Return the processor time used since the wall time `started`, or forfeit."""
+    def _charge(self, started: float) -> float:
+        """Return the processor time used since the wall time `started`."""
         spent = max(self._cpu_clock() - self._cpu_seconds - (started - self._read_at), 0)
         self.idle_seconds += perf_counter() - started - spent
         running = set(threading.enumerate())
         self._own_threads = running - set(self._threads_before) | running & self._own_threads
-        if spent > limit:
-            raise Forfeit.overtime(limit)
         return spent
 
     def take_output(self) -> list[Printed]:
@@ -150,5 +152,6 @@ class BankedInProcessSeat(InProcessSeat):
         except Forfeit as fault:
             raise self._bank.overrun(limit) if fault.cause is Cause.OVERTIME else fault from None
         if (seconds := perf_counter() - queue_seconds() - started) > limit:
+            self.timeout_seconds = seconds if self.seconds else 0.0  # A constructor is no move.
             raise self._bank.overrun(limit)
         return result, max(seconds, 0.0)

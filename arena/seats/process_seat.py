@@ -84,7 +84,7 @@ class ProcessSeat(HostedSeat, Generic[Process]):
 
     def begin(self, seed: int, seat: int = 0, bank: TimeBank | None = None) -> None:
         self.seconds, self.wall_seconds, self._fault, self._bank = [], 0.0, None, bank
-        self._is_playing = False
+        self._is_playing, self.timeout_seconds = False, 0.0
         if self._process and not self._process.closed and self._begins_again(seed, seat):
             return
         self.close()
@@ -186,9 +186,12 @@ class ProcessSeat(HostedSeat, Generic[Process]):
                 move = process.ask(self._move_request(news, None), limit)
         except Forfeit as fault:
             self._has_raised = fault.termination == Termination.ERROR
+            if fault.termination == Termination.TIMEOUT:
+                self.timeout_seconds = process.wall_seconds
             raise self._explained(fault) from None
-        self.seconds.append(process.spent)
-        self.wall_seconds += process.wall_seconds
+        finally:
+            self.seconds.append(process.spent)
+            self.wall_seconds += process.wall_seconds
         return move
 
     def game_over(self, news: Any) -> None:

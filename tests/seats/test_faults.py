@@ -1,5 +1,6 @@
 """A strategy that misbehaves forfeits its own games, and nothing else happens."""
 
+import re
 import subprocess
 import sys
 import tempfile
@@ -10,7 +11,19 @@ import pytest
 
 import arena
 from arena.sandbox.cgroup import usable_cores
-from driving import BOTS, SMALL, bot, cli, flat, log, require_sandbox, tournament, write
+from driving import (
+    BOTS,
+    SMALL,
+    bot,
+    cli,
+    flat,
+    log,
+    play,
+    require_sandbox,
+    strategy,
+    tournament,
+    write,
+)
 from in_process import invoke
 
 pytestmark = pytest.mark.slow
@@ -108,6 +121,21 @@ class TestOneTournamentWithThemAll:
         assert any('raises.py", line 3, in choose_move' in line for line in lines)
         assert "segfaults.py" in log(results, "segfaults")
 
+    @pytest.mark.parametrize("name", ["loops", "loops_in_c", "sleeps", "blocks_on_a_lock"])
+    def test_a_timeout_has_its_line_in_the_log_and_is_the_slowest_move(self, zoo, name):
+        results, _ = zoo
+        last = len((BOTS / f"faulty/{name}.py").read_text().splitlines())
+        frames = re.findall(r'File ".*/(.*)", line (\d+), in (.*)', log(results, name))
+        assert [(file, function) for file, _, function in frames].count(
+            (f"{name}.py", "choose_move")
+        ) == 2
+        assert int(frames[0][1]) in (last - 1, last)
+        assert "main.py" not in log(results, name)
+        assert results.timing.set_index("player").max_seconds[name] > LIMITS["move_seconds"]
+
+    def test_a_stuck_import_has_its_line_in_the_log(self, zoo):
+        assert re.search(r'import.py", line \d+, in <module>', log(zoo[0], "hangs_on_import"))
+
     def test_a_message_stays_one_line_of_plain_text(self, zoo):
         results, output = zoo
         assert "\x1b" not in output + log(results, "nasty_message")
@@ -130,6 +158,18 @@ def test_faults_forfeit_in_both_seats_at_the_weaker_levels_too(name, isolation):
     assert list(games.winner) == ["scatter"] * 2
     assert list(games.moves) == [0, 1]  # A late move is in neither this game nor the next.
     assert FAULTS[name][1] in games.detail[0]
+
+
+def test_the_place_of_a_timeout_survives_a_time_bank_and_a_flood_of_output():
+    player = strategy("zoë", move="print('x' * 99_000); time.sleep(99)")
+    results = play(player, games=1, limits={"game_seconds": 0.3})
+    assert 'zoë.py", line 7, in choose_move' in log(results, "zoë")
+    assert list(results.games.detail) == ["zoë ran out of its time bank of 0.3 s"]
+
+
+def test_a_late_move_is_the_slowest_without_a_process_too():
+    results = against_scatter(bot("faulty/just_late"), "none", games=1, limits=LIMITS)
+    assert results.timing.set_index("player").max_seconds["just_late"] > LIMITS["move_seconds"]
 
 
 def test_endless_allocation_is_a_memory_fault():
