@@ -1,21 +1,19 @@
 """`arena replay --debug`: feed a recorded game to a player's present code."""
 
-import os
-import pickle
-import signal
-import subprocess
-import tempfile
 from copy import deepcopy
 from dataclasses import replace
 from itertools import islice, zip_longest
 from pathlib import Path
 
 from arena.authoring.debug_program import run_program, write_input
+from arena.authoring.debug_strategy import run_strategy
 from arena.config.settings import parse_player
 from arena.errors import ArenaError, InputError, error_prefix
 from arena.formats.blocks import Pairing
+from arena.formats.duel import DuelFormat
+from arena.formats.single_game import SingleGame
+from arena.host.debugger import IF_TRUSTED
 from arena.host.script import Script, Turn
-from arena.host.strategy import HostConfig
 from arena.players import builds, files
 from arena.players.archives import InvalidSubmission
 from arena.players.player import Player
@@ -25,10 +23,13 @@ from arena.players.submissions.main_file import main_in
 from arena.referee import replay
 from arena.referee.record import Record
 from arena.report.listener import ReportListener
-from arena.sandbox import interpreter
+from arena.runner.isolation_checks import check_secrets
+from arena.sandbox.launches import REFUSAL
 from arena.seats import isolation
 from arena.seats.pool import host_config
 from arena.seats.program.messages import Messages
+from arena.storage import folders
+from arena.storage.run_spec import RunSpec
 from arena.storage.saved_run import SavedRun
 from arena.text import suggest
 
@@ -40,6 +41,7 @@ def debug_game(
     ply: int | None,
     input_file: str | None = None,
     profile: bool = False,
+    unconfined: bool = False,
 ) -> int:
     """Run the player on the user's terminal, or write its input. Return the exit status.
 
@@ -73,7 +75,15 @@ def debug_game(
         print(f"Wrote {name}'s input in game {record.game} to {input_file}.")
         return 0
 
-    player = _installed(run, _own_copy(stored, given) if spec.owner else _present_code(run, stored))
+    if not unconfined:
+        _require_sandbox(spec, stored)
+    player = _own_copy(stored, given) if spec.owner else _present_code(run, stored)
+    confined = not unconfined and _is_confined(spec, player)
+    if confined:
+        try:
+            check_secrets([player], run.game, _secrets(run))
+        except InputError as error:
+            raise InputError(f"{error} {IF_TRUSTED}") from None
     if player.program and profile:
         raise InputError(
             f"{name} is a program, and --profile is for Python strategies. Save its input with "
@@ -84,12 +94,52 @@ def debug_game(
             f"{name} is a program, so --ply goes with --write-input FILE. Run it on that file in "
             "your own debugger."
         )
-    ReportListener().warn(
-        f"{name}'s code now runs unconfined, with your rights and with no limits."
-    )
+    player = _installed(run, player, confined or (not unconfined and _has_its_sandbox(spec)))
+    if confined:
+        ReportListener().inform(f"{name}'s code now runs in the sandbox.")
+    else:
+        ReportListener().warn(f"{name}'s code now runs unconfined, with your rights.")
     if player.program:
-        return run_program(script, messages, player)
-    return _run_strategy(script, host_config(player, spec.conditions, run.game), profile)
+        return run_program(script, messages, player, spec.conditions.limits, confined)
+    return run_strategy(script, host_config(player, spec.conditions, run.game), profile, confined)
+
+
+def _is_tournament(spec: RunSpec) -> bool:
+    """Say whether a tournament file entered the players. An author names them on a command line."""
+    if any(player.spec.submissions for player in spec.players):
+        return True
+    is_match = isinstance(spec.format, DuelFormat | SingleGame) or spec.name in ("check", "tune")
+    return not (spec.owner or is_match)
+
+
+def _has_its_sandbox(spec: RunSpec) -> bool:
+    return spec.conditions.isolation == "sandbox" and not isolation.why_unavailable("sandbox")
+
+
+def _require_sandbox(spec: RunSpec, stored: Player) -> None:
+    is_a_strangers = _is_tournament(spec) and (stored.spec.submissions or stored.spec.package)
+    if is_a_strangers and (why := isolation.why_unavailable("sandbox")):
+        raise ArenaError(
+            f"{stored.name} is someone else's code, and there is no sandbox on this machine: "
+            f"{why}. If you trust it to read and change your files, add --unconfined."
+        )
+
+
+def _is_confined(spec: RunSpec, player: Player) -> bool:
+    """In a duel or a check, a plain file or a command is taken for the user's own."""
+    if spec.owner or isolation.why_unavailable("sandbox"):
+        return False
+    is_handed_in = bool(
+        player.submission or player.spec.package or (player.program and player.program.folder)
+    )
+    if _is_tournament(spec):
+        return is_handed_in or _has_its_sandbox(spec)
+    return is_handed_in and _has_its_sandbox(spec)
+
+
+def _secrets(run: SavedRun) -> list[Path]:
+    """Return the places that hold a seed."""
+    return [run.folder.resolve(), (run.home / folders.RESULTS).resolve()]
 
 
 def _present_code(run: SavedRun, stored: Player) -> Player:
@@ -100,9 +150,9 @@ def _present_code(run: SavedRun, stored: Player) -> Player:
         )
     home = run.home
     with error_prefix(f"{stored.name}, in {home}"):
-        return (
-            resolve_again(stored, home) if stored.spec.submissions else resolve(stored.spec, home)
-        )
+        if stored.spec.submissions:
+            return resolve_again(stored, home)
+        return resolve(stored.spec, home, hidden=_secrets(run))
 
 
 def _own_copy(stored: Player, given: str) -> Player:
@@ -125,26 +175,14 @@ def _own_copy(stored: Player, given: str) -> Player:
         ) from None
 
 
-def _installed(run: SavedRun, player: Player) -> Player:
-    conditions = run.spec.conditions
-    sandboxed = conditions.isolation == "sandbox" and not isolation.why_unavailable("sandbox")
-    player = builds.install(player, conditions.limits, sandboxed, hidden=())
+def _installed(run: SavedRun, player: Player, sandboxed: bool) -> Player:
+    player = builds.install(player, run.spec.conditions.limits, sandboxed, _secrets(run))
     if exclusion := player.exclusion:
-        raise ArenaError(f"{exclusion.output}{player.name} cannot start: {exclusion.message}")
-    return player
-
-
-def _run_strategy(script: Script, config: HostConfig, profile: bool) -> int:
-    with tempfile.TemporaryDirectory(prefix="arena-debug-") as folder:
-        Path(folder, "script").write_bytes(pickle.dumps((config, script, profile)))
-        # Ctrl-C is for the debugger. A handler, unlike SIG_IGN, is not inherited.
-        signal.signal(signal.SIGINT, lambda *_: None)
-        status = subprocess.call(
-            [*interpreter.command("arena.host.debugger"), str(Path(folder, "script"))],
-            cwd=config.source.home,
-            env={**os.environ, **interpreter.DETERMINISTIC_ENV},
+        advice = f"\n{IF_TRUSTED}" if sandboxed and REFUSAL.search(exclusion.output) else ""
+        raise ArenaError(
+            f"{exclusion.output}{player.name} cannot start: {exclusion.message}{advice}"
         )
-    return status if status in (0, 130) else 1
+    return player
 
 
 def _turns(run: SavedRun, record: Record, seat: int) -> tuple[list[Turn], object]:

@@ -1,21 +1,28 @@
 """`arena replay --debug` for a program: running it on a recorded game, or saving its input."""
 
 import os
+import select
 import subprocess
-import sys
+import time
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, ExitStack, suppress
+from io import FileIO
 from pathlib import Path
 from typing import Any
 
+from arena.authoring import debug_process
 from arena.errors import ArenaError
-from arena.host.debugger import replay
+from arena.host.debugger import IF_TRUSTED, replay
 from arena.host.script import Script, Turn
+from arena.host.watchdog import patience, stopped
 from arena.players.player import Player
-from arena.sandbox.interpreter import DETERMINISTIC_ENV
+from arena.referee.conditions import Limits
+from arena.sandbox import launches
+from arena.sandbox.launcher import GO
 from arena.sandbox.process import exit_forfeit
 from arena.seats.program.answers import Answers
 from arena.seats.program.messages import Messages
+from arena.text import printable
 
 _ADVICE = "For your own debugger, save the input up to there: --ply {} --write-input FILE"
 
@@ -31,73 +38,122 @@ def write_input(script: Script, messages: Messages, file: Path) -> None:
     file.write_bytes(b"".join(parts))
 
 
-def run_program(script: Script, messages: Messages, player: Player) -> int:
+def run_program(
+    script: Script, messages: Messages, player: Player, limits: Limits, confined: bool
+) -> int:
     """Feed it the game, with what it prints on the terminal. Return an exit status."""
-    assert player.program and player.source
-    (first, *arguments), runtime = player.program.command, player.program.runtime
-    process = subprocess.Popen(
-        [runtime.executable if runtime else first, *arguments],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        bufsize=0,
-        cwd=player.source.home,
-        env={**os.environ, **DETERMINISTIC_ENV},
-    )
-    with process:
+    with ExitStack() as stack:
+        (its_input, requests), (answers, its_output) = _pipe(stack), _pipe(stack)
+        with its_input, its_output:
+            process = stack.enter_context(_started(player, limits, confined, its_input, its_output))
+        program = _ReplayedProgram(process, requests, answers, messages, limits, confined)
         try:
-            return replay(script, _ReplayedProgram(process, messages), _ADVICE)
+            return replay(script, program, _ADVICE)
         finally:
-            assert process.stdin
-            process.stdin.close()
+            requests.close()
             with suppress(subprocess.TimeoutExpired):
                 process.wait(1)
-            process.kill()
+
+
+def _pipe(stack: ExitStack) -> tuple[FileIO, FileIO]:
+    read_end, write_end = os.pipe()
+    return stack.enter_context(FileIO(read_end)), stack.enter_context(FileIO(write_end, "w"))
+
+
+def _started(
+    player: Player, limits: Limits, confined: bool, its_input: FileIO, its_output: FileIO
+) -> AbstractContextManager["subprocess.Popen[bytes]"]:
+    program, source = player.program, player.source
+    assert program and source
+    if not confined:
+        first, *arguments = program.command
+        command = [program.runtime.executable if program.runtime else first, *arguments]
+        return debug_process.unconfined(
+            command, stdin=its_input, stdout=its_output, cwd=source.home
+        )
+    launch = launches.for_program(
+        program.command, program.runtime, source.home, source.paths, limits.memory_mb, True
+    )
+    pipes = its_input.fileno(), its_output.fileno()
+    command = [*launch.command(), *map(str, (os.getpid(), *pipes))]
+    return debug_process.confined(command, pass_fds=pipes, cwd=os.sep)
 
 
 class _ReplayedProgram:
-    def __init__(self, process: "subprocess.Popen[bytes]", messages: Messages) -> None:
-        assert process.stdin and process.stdout
-        self._process, self._input, self._output = process, process.stdin, process.stdout
+    def __init__(
+        self,
+        process: "subprocess.Popen[bytes]",
+        requests: FileIO,
+        answers: FileIO,
+        messages: Messages,
+        limits: Limits,
+        confined: bool,
+    ) -> None:
+        self._process, self._input, self._output = process, requests, answers
         self._messages = messages
-        self._answers = Answers(_show)
+        self._limits = limits
+        self._confined = confined
+        self._answers = Answers(self._show)
+        os.set_blocking(requests.fileno(), False)
 
     @property
     def view(self) -> Any:
         return self._messages.view
 
     def begin(self, seed: int, seat: int) -> None:
-        self._ask(self._messages.start(seed, seat))
+        limit = self._limits.startup_seconds
+        if self._confined:  # The launcher is the first to answer.
+            self._ask(b"", "Its start", limit)
+            self._input.write(GO)
+        self._ask(self._messages.start(seed, seat), "Its start", limit)
 
     def catch_up(self, told: Sequence[Any]) -> None:
         self._messages.catch_up(told)
 
     def take_turn(self, turn: Turn) -> str:
-        message = self._messages.move(turn.news, turn.time_left)
-        # It may have forfeited by not answering, and the end of its input ends that wait.
-        return self._ask(message, is_last=turn.recorded is None)
+        message, limit = self._messages.move(turn.news, turn.time_left), turn.limit(self._limits)
+        try:
+            # It may have forfeited by not answering, and the end of its input ends that wait.
+            return self._ask(message, f"Move {turn.ply}", limit, is_last=turn.recorded is None)
+        except ArenaError as error:
+            raise ArenaError(f"{self.view}\n{error}\n{_ADVICE.format(turn.ply)}") from None
 
     def is_legal(self, move: str) -> bool:
         return move in map(self._messages.observer.spell, self.view.legal_moves)
 
     def game_over(self, news: Any) -> None:
-        self._ask(self._messages.end(news), is_last=True)
+        self._ask(self._messages.end(news), "Its end", self._limits.game_over_seconds, is_last=True)
 
-    def _ask(self, message: bytes, is_last: bool = False) -> str:
+    def _ask(self, unsent: bytes, step: str, limit: float, is_last: bool = False) -> str:
         self._answers.expect(self._messages.last_id)
-        with suppress(BrokenPipeError):
-            self._input.write(message)
-        if is_last:
-            self._input.close()
-        while data := self._output.read(2**16):
-            if (answer := self._answers.feed(data)) is not None:
-                return answer
+        deadline, has_output = time.monotonic() + patience(limit), True
+        while (left := deadline - time.monotonic()) > 0 and has_output:
+            if is_last and not unsent:
+                self._input.close()
+            writers = [self._input] if unsent else []
+            readable, writable, _ = select.select([self._output], writers, [], left)
+            if writable:
+                try:
+                    unsent = unsent[self._input.write(unsent) or 0 :]
+                except BrokenPipeError:
+                    unsent = b""
+            if readable:
+                has_output = bool(data := self._output.read(2**16))
+                if (answer := self._answers.feed(data)) is not None:
+                    return answer
         self._answers.flush()
-        status = self._process.wait()
+        raise ArenaError(self._failure(max(left, 0)) or stopped(step, limit))
+
+    def _failure(self, seconds: float) -> str:
+        """Say how the program has ended, if it does so within this time."""
+        try:
+            status = self._process.wait(seconds)
+        except subprocess.TimeoutExpired:
+            return ""
         ending = exit_forfeit(status).reason if status else "exited"
-        raise ArenaError(
-            f"The program {ending}, with no answer to request {self._messages.last_id}."
-        )
+        advice = f" The sandbox may have refused something. {IF_TRUSTED}" if self._confined else ""
+        return f"The program {ending}, with no answer to request {self._messages.last_id}.{advice}"
 
-
-def _show(output: bytes) -> None:
-    print(output.decode(errors="backslashreplace"), end="", file=sys.stdout, flush=True)
+    def _show(self, output: bytes) -> None:
+        text = output.decode(errors="backslashreplace")
+        print(printable(text) if self._confined else text, end="", flush=True)

@@ -13,8 +13,8 @@ import click
 @click.option(
     "--debug",
     metavar="NAME",
-    help="Feed the game to this player's present code, unconfined. In feedback, name your own "
-    "copy, such as bot.py.",
+    help="Feed the game to this player's present code. In feedback, name your own copy, such as "
+    "bot.py.",
 )
 @click.option(
     "--ply",
@@ -28,6 +28,11 @@ import click
     metavar="FILE",
     help="With --debug, only write what a program is sent, up to any --ply.",
 )
+@click.option(
+    "--unconfined",
+    is_flag=True,
+    help="With --debug, run someone else's code outside the sandbox, with your rights.",
+)
 def command(
     run: str,
     game: int,
@@ -36,9 +41,15 @@ def command(
     ply: int | None,
     profile: bool,
     write_input: str | None,
+    unconfined: bool,
 ) -> None:
     """Show one game of a run, move by move."""
-    for flag, value in (("--ply", ply), ("--profile", profile), ("--write-input", write_input)):
+    for flag, value in (
+        ("--ply", ply),
+        ("--profile", profile),
+        ("--write-input", write_input),
+        ("--unconfined", unconfined),
+    ):
         if value and not debug:
             raise click.UsageError(f"{flag} goes with --debug NAME.")
     if profile and write_input:
@@ -54,7 +65,8 @@ def command(
     saved = SavedRun(Path(run))
     [record] = saved.records([game])
     if debug:
-        raise click.exceptions.Exit(debug_game(saved, record, debug, ply, write_input, profile))
+        status = debug_game(saved, record, debug, ply, write_input, profile, unconfined)
+        raise click.exceptions.Exit(status)
     viewer = board.seat_named(saved.game, seat, record.players) if seat else None
     with saved.game_errors():
         replay.print_replay(terminal.console(), saved, record, viewer)

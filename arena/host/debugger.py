@@ -1,22 +1,46 @@
 """The program that `arena replay --debug` starts, in an interpreter like a tournament's."""
 
 import bdb
+import os
 import pdb
 import pickle
+import signal
 import sys
+import threading
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from random import Random
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from arena.host.faults import as_forfeit
+from arena.host.main import prepare
 from arena.host.methods import Method
 from arena.host.profiler import ProfiledStrategy
 from arena.host.script import Script, Turn
-from arena.host.strategy import LoadedStrategy
+from arena.host.strategy import HostConfig
+from arena.host.watchdog import Watchdog, WatchedStrategy
 from arena.referee.bank import TimeBank
+from arena.referee.seat import Cause
+from arena.sandbox.orphans import exit_with_parent
 from arena.text import counted, one_line, printable
+
+WANTS_INPUT = b"\0"
+"""A process that has no terminal prints this before it reads a line."""
+IF_TRUSTED = "If you trust the code, --unconfined runs it outside the sandbox."
+
+
+class Job(NamedTuple):
+    """All that the process is told. It must never hold the run's seed."""
+
+    config: HostConfig
+    script: Script
+    profile: bool
+    report: Path
+    """The watchdog's file."""
+    parent: int
+    sandbox: tuple[dict[int, int], list[str]] | None
+    """The resource limits and the readable paths."""
 
 
 class Replayed(Protocol):
@@ -36,7 +60,7 @@ class Replayed(Protocol):
     def game_over(self, news: Any) -> None: ...
 
 
-class _DebuggedStrategy(LoadedStrategy):
+class _DebuggedStrategy(WatchedStrategy):
     view: Any
     stop_at: int | None = None
 
@@ -46,9 +70,7 @@ class _DebuggedStrategy(LoadedStrategy):
 
     def take_turn(self, turn: Turn) -> str:
         self._in_debugger = turn.ply == self.stop_at
-        if turn.time_left is not None:
-            self.set_time_left(turn.time_left)
-        return self.choose_move(turn.news)
+        return super().take_turn(turn)
 
     def _choose_in_debugger(self, choose: Method, view: Any, rng: Random) -> Any:
         self.view = view
@@ -64,14 +86,19 @@ class _DebuggedStrategy(LoadedStrategy):
 
 
 def main() -> None:
-    config, script, profile = pickle.loads(Path(sys.argv.pop()).read_bytes())
+    job: Job = pickle.loads(Path(sys.argv.pop()).read_bytes())
+    config, script, watchdog = job.config, job.script, Watchdog(job.report)
     sys.dont_write_bytecode = True
+    if job.sandbox:
+        exit_with_parent(job.parent, signal.SIGKILL)
+        prepare(*job.sandbox)
+        sys.addaudithook(_announce_input)
     try:
-        if profile:
-            ProfiledStrategy.load(config).profile(script)
+        if job.profile:
+            ProfiledStrategy.load_watched(config, watchdog).profile(script)
             status = 0
         else:
-            player = _DebuggedStrategy.load(config)
+            player = _DebuggedStrategy.load_watched(config, watchdog)
             player.stop_at = script.stop_at
             status = replay(script, player, "To stop in the debugger there, add --ply {}.")
     except bdb.BdbQuit:
@@ -79,10 +106,19 @@ def main() -> None:
     except KeyboardInterrupt:
         status = 130
     except BaseException as error:
-        fault = as_forfeit(error)
-        print(fault.traceback or f"It {fault.reason}", file=sys.stderr)
+        fault = as_forfeit(error, sandboxed=bool(job.sandbox))
+        advice = IF_TRUSTED if fault.cause is Cause.REFUSED else ""
+        print(fault.traceback + advice or f"It {fault.reason}", file=sys.stderr)
         status = 1
+    if sum(not thread.daemon for thread in threading.enumerate()) > 1:
+        sys.stdout.flush()
+        os._exit(status)  # The interpreter would wait for the strategy's threads, perhaps forever.
     sys.exit(status)
+
+
+def _announce_input(event: str, arguments: object) -> None:
+    if event == "builtins.input":
+        os.write(1, WANTS_INPUT)
 
 
 def replay(script: Script, player: Replayed, advice: str) -> int:

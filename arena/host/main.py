@@ -63,7 +63,7 @@ def _serve(requests_fd: int, replies_fd: int) -> None:
         if kind == SET_UP:
             # Pickle is safe in this direction: the worker wrote it.
             config, rlimits, readable = pickle.loads(argument)
-            _prepare(rlimits, readable)
+            prepare(rlimits, readable)
         try:
             if kind == AFTER_OPENING:
                 told, kind, argument = argument
@@ -100,7 +100,7 @@ def _serve(requests_fd: int, replies_fd: int) -> None:
         write(replies_fd, message)
 
 
-def _prepare(rlimits: dict[int, int], readable: list[str] | None) -> None:
+def prepare(rlimits: dict[int, int], readable: list[str] | None) -> None:
     """Do all that must be done before the strategy's first line runs."""
     sys.dont_write_bytecode = True
     sys.stdout.reconfigure(line_buffering=True, errors="backslashreplace")  # type: ignore[union-attr]

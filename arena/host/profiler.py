@@ -12,7 +12,7 @@ from typing import Any
 
 from arena.host.methods import Method
 from arena.host.script import Script
-from arena.host.strategy import LoadedStrategy
+from arena.host.watchdog import WatchedStrategy
 from arena.referee.bank import TimeBank
 from arena.text import counted, one_line
 
@@ -20,7 +20,7 @@ _SLOWEST_MOVES, _FUNCTIONS = 3, 20
 _HOST = str(Path(__file__).parent)
 
 
-class ProfiledStrategy(LoadedStrategy):
+class ProfiledStrategy(WatchedStrategy):
     """The profiler runs only inside `choose_move`, so none of the referee's time is in it."""
 
     def profile(self, script: Script) -> None:
@@ -35,9 +35,7 @@ class ProfiledStrategy(LoadedStrategy):
         try:
             for turn in script.turns:
                 self._profiled_ply = turn.ply if script.stop_at in (None, turn.ply) else None
-                if turn.time_left is not None:
-                    self.set_time_left(turn.time_left)
-                if turn.recorded not in (self.choose_move(turn.news), None):
+                if turn.recorded not in (self.take_turn(turn), None):
                     differing = differing or turn.ply
                 if turn.ply == script.stop_at:
                     break

@@ -2,6 +2,8 @@
 
 from typing import Any, NamedTuple
 
+from arena.referee.conditions import Limits
+
 
 class Turn(NamedTuple):
     ply: int
@@ -9,6 +11,10 @@ class Turn(NamedTuple):
     recorded: str | None
     """`None` for the turn on which the player forfeited."""
     time_left: float | None = None
+
+    def limit(self, limits: Limits) -> float:
+        """Return the time for this move. A seat that failed before it began has no `time_left`."""
+        return limits.move_limit(limits.game_seconds if self.time_left is None else self.time_left)
 
 
 class Script(NamedTuple):

@@ -16,6 +16,11 @@ from arena.sandbox.process import MeteredProcess
 from arena.seats.process_seat import ProcessSeat
 
 
+def readable_paths(config: HostConfig) -> list[str]:
+    """Return all that a strategy's process may read in the sandbox."""
+    return [*interpreter.shared_paths(), *config.source.paths, *config.observer_modules.values()]
+
+
 class ChildSeat(ProcessSeat[MeteredProcess]):
     def __init__(self, config: HostConfig, sandboxed: bool) -> None:
         super().__init__(config.limits, sandboxed)
@@ -31,8 +36,7 @@ class ChildSeat(ProcessSeat[MeteredProcess]):
             self._printed,
             protocol.Replies(),
         )
-        own = [*config.source.paths, *config.observer_modules.values()]
-        readable = [*interpreter.shared_paths(), *own] if self._sandboxed else None
+        readable = readable_paths(config) if self._sandboxed else None
         set_up = pickle.dumps((config, resource_limits(memory_mb), readable))
         self._await_boot(process, request(protocol.SET_UP, set_up))
         process.dump_signal = signal.SIGUSR2

@@ -64,7 +64,6 @@ def test_on_a_terminal_it_steps_by_key(run):
 
 def test_debug_repeats_the_game_with_the_same_seeds(run):
     done = cli("replay", "run", 2, "--debug", "Bot", env={**os.environ, "PYTHONHASHSEED": "5"})
-    assert "unconfined" in done.stderr.splitlines()[0]
     assert "No move differs" in done.stdout
 
 

@@ -1,0 +1,132 @@
+"""`arena replay --debug` confines someone else's code, and stops a step that never ends."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+import arena
+from driving import (
+    SHELL_BOT,
+    after,
+    cli,
+    play,
+    program,
+    require_sandbox,
+    strategy,
+    submission,
+    wheel,
+)
+
+pytestmark = pytest.mark.slow
+
+QUICK = {"games": 1, "rules": {"max_moves": 4}, "out": "run"}
+NO_SANDBOX = after("from arena.sandbox import confinement as c; c.why_unavailable = lambda: 'no'")
+DEBUG = "replay", "run", 1, "--debug", "anna"
+
+
+def writes():
+    return f"open({str(Path('mark').absolute())!r}, 'w').close()"
+
+
+def in_a_class(**code):
+    strategy("in/anna", **code)
+    return {"submissions": "in"}
+
+
+def as_a_wheel(**code):
+    text = Path(strategy("source", **code)["strategy"]).read_text()
+    return {"package": wheel("dist", "anna", {"anna.py": text}, {"anna": "anna:Bot"})}
+
+
+@pytest.mark.parametrize(
+    ("enter", "isolation", "options"),
+    [
+        (in_a_class, "process", ["--profile"]),
+        (as_a_wheel, "process", []),
+        (lambda **code: strategy("in/anna", **code), "sandbox", []),
+        (lambda **code: program("anna", **code), "sandbox", []),
+    ],
+    ids=["submission", "wheel", "file", "command"],
+)
+def test_someone_elses_code_is_confined_unless_that_is_waived(enter, isolation, options):
+    require_sandbox()
+    play(enter(move=writes()), isolation=isolation, **QUICK)
+    Path("mark").unlink(missing_ok=True)
+    assert "--unconfined" in cli(*DEBUG, *options, status=1).stderr
+    assert not Path("mark").exists()
+    cli(*DEBUG, *options, "--unconfined")
+    assert Path("mark").exists()
+
+
+def test_a_build_is_confined_even_if_the_run_was_not():
+    require_sandbox()
+    submission("in/anna")
+    play({"submissions": "in"}, isolation="process", **QUICK)
+    submission("in/anna", build=["touch", str(Path("mark").absolute())])
+    assert "--unconfined" in cli(*DEBUG, status=1).stderr
+    assert not Path("mark").exists()
+
+
+def test_in_the_sandbox_the_debugger_works_with_no_terminal_environment_or_seed():
+    require_sandbox()
+    play(in_a_class(), **QUICK)
+    typed = [
+        "p os.environ.get('SECRET', 'unset')",
+        f"p open({str(Path('run/run.json').absolute())!r}).read()",
+        "print(chr(27) + '[6n')",
+        "p 'own session', os.getsid(0) == os.getpid()",
+        "c\n",
+    ]
+    environment = {**os.environ, "SECRET": "1"}
+    shown = cli(*DEBUG, "--ply", 1, input="\n".join(typed), env=environment).stdout
+    for expected in ("'unset'", "PermissionError", r"\x1b[6n", "session', True", "No move differs"):
+        assert expected in shown
+
+
+def test_a_confined_program_cannot_send_the_terminal_an_escape_sequence():
+    require_sandbox()
+    submission("in/anna", {"bot.sh": f"printf '\\033a\\n'; printf '\\033b' >&2\n{SHELL_BOT}"})
+    play({"submissions": "in"}, **QUICK)
+    done = cli(*DEBUG)
+    assert r"\x1ba" in done.stdout and r"\x1bb" in done.stderr
+
+
+def test_with_no_sandbox_a_submission_is_refused():
+    play(in_a_class(), isolation="process", **QUICK)
+    assert "add --unconfined" in cli(*DEBUG, program=NO_SANDBOX, status=1).stderr
+    assert "No move differs" in cli(*DEBUG, "--unconfined", program=NO_SANDBOX).stdout
+
+
+def test_the_files_of_ones_own_duel_run_with_ones_rights():
+    strategy("anna")
+    arena.duel("anna=anna.py", "random", max_games=2, workers=1, out="run")
+    strategy("anna", move=writes())
+    assert "unconfined" in cli(*DEBUG).stderr
+    assert Path("mark").exists()
+
+
+STUCK = {"limits": {"move_seconds": 0.05}, **QUICK}
+
+
+def test_a_move_that_is_stuck_in_c_is_stopped_and_located():
+    play(strategy("anna", move="sum(range(10**15))"), **STUCK)
+    said = cli(*DEBUG, status=1).stderr
+    assert "Move 1 was stopped" in said and 'anna.py", line 7, in choose_move' in said
+
+
+def test_a_move_that_is_stopped_still_has_its_profile():
+    play(strategy("anna", move="while True: pass"), **STUCK)
+    done = cli(*DEBUG, "--profile", status=1)
+    assert "Bot.choose_move" in done.stdout and "Move 1 was stopped" in done.stderr
+
+
+def test_a_stuck_program_is_stopped():
+    play(program("anna", move="while True: pass"), **STUCK)
+    assert "Move 1 was stopped" in cli(*DEBUG, status=1).stderr
+
+
+def test_a_move_is_not_stopped_at_a_breakpoint():
+    play(strategy("anna"), **STUCK)
+    strategy("anna", move="view.history or breakpoint()")
+    assert "No move differs" in cli(*DEBUG, input="time.sleep(3)\nc\n").stdout
