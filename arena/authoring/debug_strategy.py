@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from arena.authoring import debug_process
@@ -55,11 +56,20 @@ def _wait(process: "subprocess.Popen[bytes]", report: Path) -> str:
             step, dump = _read(report)
             if not dump:  # The step has ended after all.
                 continue
+            place = where_stuck(dump, partial(_dump_again, process, report))
             if os.name == "posix":  # As at Ctrl-C, it prints the profile so far.
                 process.send_signal(signal.SIGINT)
                 _has_ended(process, _SECONDS_TO_END)
-            return f"{step}\n{where_stuck(dump)}"
+            return f"{step}\n{place}"
     return ""
+
+
+def _dump_again(process: "subprocess.Popen[bytes]", report: Path) -> bytes:
+    earlier = _read(report)[1]
+    if os.name == "posix":
+        process.send_signal(signal.SIGUSR2)
+        _has_ended(process, _TICK_SECONDS)
+    return _read(report)[1].removeprefix(earlier)
 
 
 def _has_ended(process: "subprocess.Popen[bytes]", seconds: float) -> bool:

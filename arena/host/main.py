@@ -45,8 +45,7 @@ def main() -> None:
     requests_fd, replies_fd = map(os.dup, pipes)
     for descriptor in pipes:
         os.close(descriptor)
-    # After a timeout, it answers this signal with its stacks, and then dies of it.
-    faulthandler.register(signal.SIGUSR2, replies_fd, chain=True)
+    faulthandler.register(signal.SIGUSR2, replies_fd)  # A timeout's log has the stacks.
     _serve(requests_fd, replies_fd)
     os._exit(0)
 

@@ -1,6 +1,7 @@
 """`arena replay --debug`: noticing a step that does not end."""
 
 import faulthandler
+import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -35,6 +36,8 @@ class Watchdog:
 
     def __init__(self, file: Path) -> None:
         self._file = file.open("wb", buffering=0)
+        if sys.platform != "win32":
+            faulthandler.register(signal.SIGUSR2, self._file)
         sys.addaudithook(self._on_event)
 
     @contextmanager

@@ -82,10 +82,8 @@ class MeteredProcess:
         self.closed = False
         self.on_wait: Callable[[], None] = lambda: None
         """Called now and then while the process works, also over many quick answers."""
-        self.dump_signal: int | None = None
-        """A signal at which the process writes its stacks in place of a reply, and ends."""
-        self.dump = b""
-        """What it wrote, after a timeout."""
+        self.on_timeout: Callable[[], None] = lambda: None
+        """Called before the process is killed for a timeout."""
         self._start(command, cwd)
 
     def _start(self, command: Sequence[str], cwd: str) -> None:
@@ -159,8 +157,8 @@ class MeteredProcess:
                         self.inspect()
                         self.on_wait()
         except Forfeit as fault:
-            if fault.termination == Termination.TIMEOUT:
-                self._collect_dump()
+            if fault.termination == Termination.TIMEOUT and not self.closed:
+                self.on_timeout()
             if fault.termination not in _RECOVERABLE or fault.cause is Cause.MALFORMED_REPLY:
                 self.close()
             raise
@@ -230,19 +228,22 @@ class MeteredProcess:
             raise Forfeit(Termination.TIMEOUT, reason)
         self.on_wait()
 
-    def _collect_dump(self) -> None:
-        if self.closed or not self.dump_signal:
-            return
-        os.kill(self._child.pid, self.dump_signal)
-        wall, poll = WallClock(self._meter), select.poll()
+    def reply_to_signal(self, number: int) -> bytes:
+        """Send a signal, and return what the process then writes, until it falls silent."""
+        os.kill(self._child.pid, number)
+        wall, poll, output = WallClock(self._meter), select.poll(), b""
         poll.register(self._replies, select.POLLIN)
-        while wall.seconds < _DUMP_SECONDS and len(self.dump) < _DUMP_BYTES:
+        deadline = _DUMP_SECONDS
+        while wall.seconds < deadline and len(output) < _DUMP_BYTES:
             if poll.poll(TICK_MS):
                 if not (data := read(self._replies, _READ_BYTES)):
-                    return
-                self.dump += data
-            if wall.is_due():
+                    break
+                output += data
                 wall.tick()
+                deadline = min(wall.seconds + TICK_MS / 1000, 2 * _DUMP_SECONDS)
+            else:
+                wall.tick()
+        return output
 
     def uncharged_seconds(self) -> float:
         """Return the processor time that has been used since the last answer."""

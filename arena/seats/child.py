@@ -3,6 +3,7 @@
 import pickle
 import signal
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from arena.host import protocol
@@ -26,8 +27,10 @@ class ChildSeat(ProcessSeat[MeteredProcess]):
         super().__init__(config.limits, sandboxed)
         self._config = config
         self._untold: Sequence[Any] = ()
+        self._stuck_at = ""
 
     def _start_process(self) -> MeteredProcess:
+        self._stuck_at = ""
         config, memory_mb = self._config, self._limits.memory_mb
         process = MeteredProcess(
             interpreter.command("arena.host.main"),
@@ -39,7 +42,7 @@ class ChildSeat(ProcessSeat[MeteredProcess]):
         readable = readable_paths(config) if self._sandboxed else None
         set_up = pickle.dumps((config, resource_limits(memory_mb), readable))
         self._await_boot(process, request(protocol.SET_UP, set_up))
-        process.dump_signal = signal.SIGUSR2
+        process.on_timeout = self._locate
         return process
 
     def _load(self, process: MeteredProcess) -> None:
@@ -68,9 +71,13 @@ class ChildSeat(ProcessSeat[MeteredProcess]):
     def _is_clean_end(self, answer: str) -> bool:
         return answer == protocol.done(protocol.GAME_OVER)
 
+    def _locate(self) -> None:
+        assert self._process
+        ask = partial(self._process.reply_to_signal, signal.SIGUSR2)
+        self._stuck_at = where_stuck(ask(), ask)
+
     def _explained(self, fault: Forfeit) -> Forfeit:
-        if self._process and self._process.dump:
-            fault.traceback = where_stuck(self._process.dump)
+        fault.traceback += self._stuck_at
         return fault
 
     def _is_reusable(self) -> bool:
