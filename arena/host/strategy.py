@@ -1,7 +1,6 @@
 """A strategy's class, imported and called in this process."""
 
 import random
-import sys
 from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
@@ -9,6 +8,7 @@ from functools import partial
 from typing import Any, Self
 
 from arena.game import IllegalMove, Observer, Termination
+from arena.host.generators import seed_globals, seed_numpy_on_import
 from arena.host.methods import Method, Methods, no_choose_move, plays, unknown_param
 from arena.host.source import Source, load, provide
 from arena.referee.bank import TimeBank
@@ -56,7 +56,8 @@ class LoadedStrategy(Seat):
     def load(cls, config: HostConfig) -> Self:
         """Import a strategy."""
         provide(config.observer_modules)
-        _seed_globals(0)
+        seed_globals(0)
+        seed_numpy_on_import()
         strategy = load(config.source)
         if not plays(strategy, config.game, config.game_tags):
             raise Forfeit(Termination.ERROR, "does not play this game", cause=Cause.OTHER_GAME)
@@ -66,7 +67,7 @@ class LoadedStrategy(Seat):
     def begin(self, seed: int, seat: int = 0, bank: TimeBank | None = None) -> None:
         self.release()
         self._observer = self._new_observer()
-        _seed_globals(seed + 1)  # Not `seed`, or `random` and `rng` would run in step.
+        seed_globals(seed + 1)  # Not `seed`, or `random` and `rng` would run in step.
         strategy = self._make()
         choose = self._methods.bind(strategy, "choose_move")
         if choose is None:
@@ -115,9 +116,3 @@ def _construct(strategy: Callable[..., object], params: Mapping[str, Any]) -> ob
 
 def _no_game(view: Any, rng: random.Random) -> None:
     raise RuntimeError("no game has begun")
-
-
-def _seed_globals(seed: int) -> None:
-    random.seed(seed)
-    if numpy := sys.modules.get("numpy"):
-        numpy.random.seed(seed % 2**32)

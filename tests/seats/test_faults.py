@@ -266,6 +266,16 @@ def test_sets_and_global_generators_repeat_from_the_seed():
     pd.testing.assert_frame_equal(first, second)
 
 
+def test_numpy_is_seeded_wherever_it_is_imported():
+    move = "import numpy; print(numpy.random.random())"
+    options = {"games": 1, "rules": {"max_moves": 2}, "limits": {"move_seconds": 30}}
+    early, late = (
+        log(play(strategy("bot", top=top, move=move), **options), "bot")
+        for top in ("import numpy", "")
+    )
+    assert "[move 1] 0." in late and late == early
+
+
 def test_a_fault_in_game_over_is_logged_and_changes_no_result():
     results = against_scatter(bot("harmless/fails_afterward"))
     assert set(results.games.termination) == {"finished"}
