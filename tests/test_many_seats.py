@@ -92,7 +92,7 @@ def test_an_offender_is_last_with_the_worst_score_and_its_stand_ins_moves_are_no
     }
     game, moves = forfeits.game.iloc[0], results.moves()
     assert set(moves.game[moves.player.isna()]) == set(forfeits.game)
-    assert results.timing.moves.sum() == moves.player.count()
+    assert results.timing.moves.sum() == moves.player.count() + results.standings.forfeits.sum()
 
     text = flat(invoke("replay", results.folder, game, "--as", "third").stdout)
     assert "(stand-in)" in text
