@@ -10,14 +10,13 @@ from arena.authoring.debug_strategy import run_strategy
 from arena.config.settings import parse_player
 from arena.errors import ArenaError, InputError, error_prefix
 from arena.formats.blocks import Pairing
-from arena.formats.duel import DuelFormat
-from arena.formats.single_game import SingleGame
 from arena.host.debugger import IF_TRUSTED
 from arena.host.script import Script, Turn
 from arena.players import builds, files
 from arena.players.archives import InvalidSubmission
 from arena.players.player import Player
 from arena.players.resolve import resolve
+from arena.players.rivals import Rivals
 from arena.players.submissions.entries import resolve_again
 from arena.players.submissions.main_file import main_in
 from arena.referee import replay
@@ -104,20 +103,12 @@ def debug_game(
     return run_strategy(script, host_config(player, spec.conditions, run.game), profile, confined)
 
 
-def _is_tournament(spec: RunSpec) -> bool:
-    """Say whether a tournament file entered the players. An author names them on a command line."""
-    if any(player.spec.submissions for player in spec.players):
-        return True
-    is_match = isinstance(spec.format, DuelFormat | SingleGame) or spec.name in ("check", "tune")
-    return not (spec.owner or is_match)
-
-
 def _has_its_sandbox(spec: RunSpec) -> bool:
     return spec.conditions.isolation == "sandbox" and not isolation.why_unavailable("sandbox")
 
 
 def _require_sandbox(spec: RunSpec, stored: Player) -> None:
-    is_a_strangers = _is_tournament(spec) and (stored.spec.submissions or stored.spec.package)
+    is_a_strangers = spec.is_tournament and (stored.spec.submissions or stored.spec.package)
     if is_a_strangers and (why := isolation.why_unavailable("sandbox")):
         raise ArenaError(
             f"{stored.name} is someone else's code, and there is no sandbox on this machine: "
@@ -132,7 +123,7 @@ def _is_confined(spec: RunSpec, player: Player) -> bool:
     is_handed_in = bool(
         player.submission or player.spec.package or (player.program and player.program.folder)
     )
-    if _is_tournament(spec):
+    if spec.is_tournament:
         return is_handed_in or _has_its_sandbox(spec)
     return is_handed_in and _has_its_sandbox(spec)
 
@@ -152,7 +143,8 @@ def _present_code(run: SavedRun, stored: Player) -> Player:
     with error_prefix(f"{stored.name}, in {home}"):
         if stored.spec.submissions:
             return resolve_again(stored, home)
-        return resolve(stored.spec, home, hidden=_secrets(run))
+        others = [player.spec for player in run.spec.players] if run.spec.is_tournament else []
+        return resolve(stored.spec, home, hidden=_secrets(run), rivals=Rivals(others, home))
 
 
 def _own_copy(stored: Player, given: str) -> Player:

@@ -8,10 +8,11 @@ from arena.checks.trial import SlowestMove, Trial, run_trial
 from arena.errors import ArenaError
 from arena.formats.round_robin import RoundRobin
 from arena.players.installed import undeclared_modules
+from arena.players.player import RANDOM
 from arena.referee.record import Record
 from arena.referee.seat import Cause
 from arena.runner.listener import Listener
-from arena.runner.match import RANDOM, prepare_match
+from arena.runner.match import prepare_match
 from arena.runner.recording import new_run, recording
 from arena.storage import folders
 

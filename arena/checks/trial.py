@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arena.formats.blocks import block_of
-from arena.players.player import ExclusionKind, Player, PlayerSpec
+from arena.players.player import RANDOM, ExclusionKind, Player, PlayerSpec
 from arena.players.resolve import resolve
 from arena.referee.record import Record
 from arena.runner import dispatch, interrupts
-from arena.runner.match import RANDOM, with_distinct_names
+from arena.runner.match import with_distinct_names
 from arena.sandbox.limits import MB, Usage
 from arena.seats.notices import Notice, NoticeKind
 from arena.storage.logs import LogEntry

@@ -16,6 +16,8 @@ from arena.text import one_line
 
 MAX_PLAYERS = 1000
 NOT_RUN = "not_run"
+RANDOM = "frog-arena/random"
+"""The built-in that plays any game, whatever else is installed under its name."""
 
 
 @dataclass(frozen=True)

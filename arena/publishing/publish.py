@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arena.errors import InputError
-from arena.formats import TOURNAMENT_FORMATS
 from arena.publishing import feedback
 from arena.publishing.grades import Grades
 from arena.publishing.output import FEEDBACK, GRADES, PUBLIC, Output, claimed
@@ -16,7 +15,6 @@ from arena.report import files, page
 from arena.report.page.history import Entry
 from arena.results.summary import Summary
 from arena.runner.listener import Listener
-from arena.runner.match import RANDOM
 from arena.storage import folders
 from arena.storage.run_spec import RunSpec
 from arena.storage.saved_run import SavedRun
@@ -35,11 +33,8 @@ class LadderEdition(NamedTuple):
 
 
 def newest_tournament() -> SavedRun:
-    """Pass over the duels, the games against a person, and the games that a check has saved."""
     for run in map(SavedRun, folders.newest_first()):
-        spec = run.spec
-        is_check = spec.name == "check" and any(p.spec.strategy == RANDOM for p in spec.players)
-        if spec.format.name in TOURNAMENT_FORMATS and not is_check:
+        if run.spec.is_tournament:
             return run
     raise InputError(
         f"There is no tournament under {folders.RESULTS}/. Name a run's folder, or make one with "

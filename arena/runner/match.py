@@ -20,9 +20,6 @@ from arena.storage.folders import relative_path
 from arena.storage.run_spec import RunSpec
 from arena.storage.saved_run import SavedRun
 
-RANDOM = "frog-arena/random"
-"""The built-in that plays any game, whatever else is installed under its name."""
-
 
 def prepare_match(
     name: str,

@@ -5,10 +5,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from arena.formats import TOURNAMENT_FORMATS
 from arena.formats.base import Format
 from arena.formats.blocks import Pairing
 from arena.formats.excerpt import Excerpt
-from arena.players.player import Exclusion, Player
+from arena.players.player import RANDOM, Exclusion, Player
 from arena.referee.conditions import Conditions
 from arena.referee.seeds import game_seeds
 
@@ -48,6 +49,12 @@ class RunSpec:
     def names(self) -> list[str]:
         """The sorted names of the players who are not excluded."""
         return sorted(player.name for player in self.players if not player.exclusion)
+
+    @property
+    def is_tournament(self) -> bool:
+        """It is no duel, feedback or game against a person, nor the games that a check saved."""
+        is_check = self.name == "check" and any(p.spec.strategy == RANDOM for p in self.players)
+        return self.format.name in TOURNAMENT_FORMATS and not is_check
 
     @property
     def is_competitive(self) -> bool:

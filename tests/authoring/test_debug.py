@@ -59,6 +59,12 @@ def test_someone_elses_code_is_confined_unless_that_is_waived(enter, isolation, 
     assert Path("mark").exists()
 
 
+def test_a_file_gets_no_other_players_file_in_the_debugger_either():
+    play(strategy("anna"), strategy("bert"), **QUICK)
+    strategy("anna", top="import bert")
+    assert "bert belongs to another player" in cli(*DEBUG, status=1).stderr
+
+
 def test_a_build_is_confined_even_if_the_run_was_not():
     require_sandbox()
     submission("in/anna")
