@@ -127,7 +127,7 @@ def test_running_a_class_leads_from_the_download_to_the_gradebook():
     assert "Some submissions have problems." in output
     marks = pd.read_csv("gradebook.csv").set_index("id").mark
     assert (marks[700101] >= 4, marks[700117], marks[700119]) == (True, 0, 0)
-    assert len(pd.read_csv("ladder/public/history.csv")) == 2
+    assert list(pd.read_csv("ladder/public/history.csv").edition) == [1, 1, 2, 2]
     Path("lab2-results/feedback/Falling Fox").rename("my-feedback")
     Path("bot.py").write_text(next(file for name, file in files.items() if "Fox" in name))
     game = arena.load("my-feedback").games.game[0]

@@ -58,10 +58,10 @@ def test_the_defector_is_last_by_score_and_first_by_wins():
 @pytest.mark.slow
 def test_the_example_file_runs_and_its_verdict_is_on_scores():
     shutil.copy(ROOT / "dilemma.toml", ".")
-    # The sandbox takes several times as long, so it plays only the first round.
+    # The sandbox takes several times as long, so it plays only the first two rounds.
     text = flat(cli("run", "dilemma.toml", "--out", "run", "--isolation", "none").stdout)
-    first_round = arena.run("dilemma.toml", games_per_pair=1, workers=1).games
-    assert first_round.equals(arena.load("run").games[:21].drop(columns="evidence"))
+    start = arena.run("dilemma.toml", games_per_pair=2, workers=1).folder / "games.csv"
+    assert Path("run/games.csv").read_text().startswith(start.read_text())
     table = arena.load("run").standings
     assert (len(table), table.forfeits.sum()) == (7, 0)
     assert table.mean_score.is_monotonic_decreasing
@@ -150,7 +150,7 @@ def test_only_the_forfeited_games_are_played_again_for_another_ranking(capsys):
     file = write(tournament(*players, game=GAME, games_per_pair=1, rules={"turns": 10}))
     reused = arena.run(file, reuse=by_wins.folder, isolation="none")
     assert "Copied 1 game" in capsys.readouterr().err
-    assert (list(by_wins.games.moves), list(reused.games.moves)) == ([5, 20, 4], [20] * 3)
+    assert (sorted(by_wins.games.moves), list(reused.games.moves)) == ([4, 5, 20], [20] * 3)
     assert by_player(reused, "mean_score")["crasher"] == 0
 
     assert arena.run(file, resume=by_wins.folder, isolation="none").games.equals(by_wins.games)
