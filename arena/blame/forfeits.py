@@ -1,12 +1,14 @@
 """Deciding whether a failure in a seat is the player's fault."""
 
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Callable, Container, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from math import inf
+from pathlib import Path
 
 from arena.blame import game as game_checks
 from arena.blame import machine
-from arena.errors import ArenaError
+from arena.errors import ArenaError, CannotRunHere
 from arena.game import Game, Termination
 from arena.referee.bank import new_bank
 from arena.referee.conditions import Conditions
@@ -43,6 +45,28 @@ def confirm_load_failure(
     if control:
         with _empty_strategy(control, conditions):
             pass
+
+
+def dependency_at_fault(forfeit: Forfeit, library: str, own_files: Container[str]) -> str | None:
+    """Name the dependency that was being imported when a strategy raised as it loaded, if any.
+
+    A package's `own_files` are installed in the `library` too.
+    """
+    frames = re.findall(r'File "([^"]+\.py)", line \d+, in <module>', forfeit.traceback)
+    for file in frames if forfeit.termination == Termination.ERROR else ():
+        if Path(file).is_relative_to(library) and file not in own_files:
+            parts = Path(file).relative_to(library).with_suffix("").parts
+            return ".".join(parts).removesuffix(".__init__")
+    return None
+
+
+def confirm_dependency(module: str, control: Seat, conditions: Conditions) -> None:
+    """Return if a strategy that only imports the module can start. It may lack a system library."""
+    try:
+        control.begin(0, 0, new_bank(conditions.limits))
+    except Forfeit as failure:
+        reason = f"its dependency {module} fails by itself: it {one_line(failure.reason)}"
+        raise CannotRunHere(reason) from None
 
 
 @contextmanager

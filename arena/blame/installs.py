@@ -156,7 +156,10 @@ def machine_errors(name: str) -> Iterator[None]:
         yield
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
-        raise not_its_fault(name, f"{place}{error.strerror or error}") from None
+        cause = f"{place}{error.strerror or error}"
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            cause += ". Arena's cache needs room, and XDG_CACHE_HOME moves it"
+        raise not_its_fault(name, cause) from None
 
 
 def not_its_fault(name: str, cause: object) -> ArenaError:

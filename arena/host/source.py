@@ -43,6 +43,8 @@ class Source:
     """In place of a `target`, a class or an instance from the caller's own memory."""
     withheld: Mapping[str, str] = field(default_factory=dict)
     """The other players' modules that it names, with their paths as `files` would have them."""
+    first_import: str = ""
+    """For a control experiment, a module to import before the target."""
 
     @property
     def paths(self) -> list[str]:
@@ -132,6 +134,8 @@ def load(source: Source) -> Any:
     others = [i for i, entry in enumerate(sys.path) if entry.endswith("-packages")]
     place = min(others, default=len(sys.path))
     sys.path[place:place] = filter(None, [*source.import_path, source.library])
+    if source.first_import:
+        import_module(source.first_import)
     if source.pickled:
         given = pickle.loads(source.pickled)
         return given if isinstance(given, type) else lambda: pickle.loads(source.pickled)

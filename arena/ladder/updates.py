@@ -46,7 +46,7 @@ def keep_ladder(
     with claimed(out) as output:
         hidden = output.publication.hidden if hidden is None else hidden
         ladder, last_failure = _Ladder(file, output, hidden, listener), ""
-        if ladder.has_ended():
+        if not is_final and ladder.has_ended():
             return
         if every is None:
             ladder.update(is_final)
@@ -79,9 +79,11 @@ class _Ladder:
     def has_ended(self) -> bool:
         if not ((last := self._editions.last()) and last.is_final):
             return False
-        self._publish(last)
+        if self._output.publication.edition is not None:  # Or `publish` has put a later run there.
+            self._publish(last)
         self._listener.warn(
-            f"The ladder has ended with its final edition, {last.number}, so no more is played."
+            f"The ladder has ended with its final edition, {last.number}. To add late work to it, "
+            "give --final again."
         )
         return True
 
@@ -97,11 +99,13 @@ class _Ladder:
             if not (settled := self._prepare(settings, stamps, last, is_final)):
                 return
         spec, stamps, arriving = settled
-        if is_final:
+        if last and last.is_final:
+            versions.require_same_final(spec, last.run.spec)
+        if is_final and not (last and last.is_final):
             self._play_final(spec, settings, last)
         elif changes := _changes_since(last, spec):
             self._listener.inform(one_line(f"A new edition: {'; '.join(changes)}.", 1000))
-            self._publish(self._play(spec, settings, last))
+            self._publish(self._play(spec, settings, last, is_final))
         elif last and not self._stamps:
             self._listener.inform(f"Nothing has changed since edition {last.number}.")
         cache.remove_unused()  # Only now, or a failed edition would lose the working versions.
@@ -135,7 +139,7 @@ class _Ladder:
             out = self._editions.next_folder(last)
             prepare = partial(prepare_run, settings, {}, self._listener, out=out, previous=previous)
             spec = prepare(arriving=arriving)
-            players = versions.with_working_versions(spec, last.run.spec) if last else spec.players
+            players = versions.players_after(last, spec) if last else spec.players
             if tuple(players) != spec.players:
                 spec = prepare(players=players)
             stamps, now = now, arrivals.look(settings, self._imported)
@@ -152,10 +156,10 @@ class _Ladder:
         self._publish(self._play(spec, settings, last, is_final=True))
 
     def _play(
-        self, spec: RunSpec, settings: Settings, last: Edition | None, is_final: bool = False
+        self, spec: RunSpec, settings: Settings, last: Edition | None, is_final: bool
     ) -> Edition:
         if not last:
-            self._output.require_related(spec)
+            self._output.require_related(spec, settings.home)
         for player in spec.players:
             if player.submission and (reason := player.submission.rejected):
                 self._listener.warn(f"{player.name} plays its last working version: {reason}")
@@ -170,7 +174,7 @@ class _Ladder:
                 advice=lambda _: _ADVICE,
                 out=self._editions.next_folder(last),
                 resume=begun,
-                reuse=last.run if last and not is_final else None,
+                reuse=last.run if last and last.is_final == is_final else None,
                 place=settings.place,
             )
         except ArenaError:

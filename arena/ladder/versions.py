@@ -4,17 +4,25 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from arena.errors import InputError
 from arena.ladder.editions import Edition, first_played
 from arena.players.player import Player
 from arena.players.submissions.enter import enter_again
 from arena.runner import dispatch, interrupts
+from arena.runner.resume import changed_conditions
 from arena.storage.run_spec import RunSpec
 from arena.workers.pool import local_pool
 
 
-def with_working_versions(spec: RunSpec, last: RunSpec) -> list[Player]:
-    """Return the players, with the last edition's version where the newest does not start."""
-    working = {p.name: p for p in last.players if p.submission and not p.exclusion}
+def players_after(last: Edition, spec: RunSpec) -> list[Player]:
+    """Return the run's players, each in the version that is to play after this edition."""
+    choose = _with_final_versions if last.is_final else _with_working_versions
+    return choose(spec, last.run.spec)
+
+
+def _with_working_versions(spec: RunSpec, last: RunSpec) -> list[Player]:
+    """Go back to the last edition's version where the newest does not start."""
+    working = {p.name: p for p in last.players if p.submission and not _has_failed(p)}
     changed = [p for p in spec.players if p.name in working and _copy(p) != _copy(working[p.name])]
     fallbacks = {
         player.name: _fallback(player, working[player.name], Path(spec.home))
@@ -22,6 +30,31 @@ def with_working_versions(spec: RunSpec, last: RunSpec) -> list[Player]:
         if player.exclusion and player.submission
     }
     return [fallbacks.get(player.name, player) for player in spec.players]
+
+
+def _with_final_versions(spec: RunSpec, final: RunSpec) -> list[Player]:
+    """After the final, players can be added. Those who have a result keep what they played with."""
+    players = {player.name: player for player in spec.players}
+    for before in final.players:
+        now = players.get(before.name, before)
+        if before.submission and not _has_failed(before):
+            kept = enter_again(now.spec, Path(spec.home), before)
+            players[before.name] = replace(kept, entry_number=now.entry_number)
+    return [players[name] for name in sorted(players)]
+
+
+def require_same_final(spec: RunSpec, final: RunSpec) -> None:
+    """Refuse whatever would play one of the final's games again."""
+    now = {player.name: player.identity for player in spec.players}
+    changed = [p.name for p in final.players if not p.exclusion and now.get(p.name) != p.identity]
+    if reasons := [*changed_conditions(final, spec), *(f'"{n}" has changed' for n in changed)]:
+        raise InputError(
+            f"The ladder has ended, and can only gain players, but {'; '.join(reasons)}."
+        )
+
+
+def _has_failed(player: Player) -> bool:
+    return bool(player.exclusion) and not player.was_not_run
 
 
 def runnable_again(spec: RunSpec, last: RunSpec) -> list[str]:
@@ -46,7 +79,7 @@ def _load_checked(spec: RunSpec, players: list[Player]) -> list[Player]:
 
 def _fallback(newest: Player, working: Player, home: Path) -> Player:
     earlier = enter_again(newest.spec, home, working)
-    if earlier.exclusion or not earlier.submission:  # Its copy is gone, or no longer installs.
+    if _has_failed(earlier) or not earlier.submission:  # Its copy is gone, or no longer installs.
         return newest
     rejected = f"the newest version ({newest.origin}) {newest.exclusion}"
     submission = earlier.submission._replace(rejected=rejected)
@@ -58,7 +91,7 @@ def notes(edition: Edition) -> dict[str, list[str]]:
     since = first_played(edition)
 
     def sentences(player: Player) -> Iterator[str]:
-        if player.submission and player.submission.rejected:
+        if player.submission and player.submission.rejected and not player.exclusion:
             yield f"Your last working version plays on, because {player.submission.rejected}"
         if player.name in since and not player.exclusion:
             number, time = since[player.name]

@@ -42,6 +42,7 @@ def resolve_all(
 
     players: dict[str, Player] = {}
     found, rivals = mistakes or Mistakes(), Rivals(specs, home)
+    tables = [spec.submissions for spec in specs]
     # Installing takes time, so other mistakes come first; those who enter many take the names left.
     in_order = sorted(enumerate(specs, 1), key=lambda e: (enters_many(e[1]), bool(e[1].package)))
     for number, spec in in_order:
@@ -50,7 +51,7 @@ def resolve_all(
         with found.collected(), error_prefix(f"player {number}"):
             entered: Iterable[Player]
             if spec.submissions:
-                entered = entries.resolve_all(spec, home, intake, players)
+                entered = entries.resolve_all(spec, home, intake, players, tables)
             elif enters_many(spec):
                 entered = packages.resolve_pattern(spec, home)
             else:

@@ -78,7 +78,9 @@ class Grades:
             sentences.append(f"On the public page, you are {shown}.")
         if player.submission:
             sentences.append(f"You handed in: {player.origin}")
-            sentences += [f"Arena ran: {player.submission.played}"] * bool(player.submission.main)
+            if player.submission.main:
+                verb = "found" if player.exclusion else "ran"
+                sentences.append(f"Arena {verb}: {player.submission.played}")
         opponents = [
             (
                 name,

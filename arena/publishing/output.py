@@ -23,6 +23,8 @@ from arena.storage.store import StoreUnusable
 from arena.text import counted, one_line
 
 PUBLIC, FEEDBACK, GRADES = OUTPUTS = "public", "feedback", "grades.csv"
+_EDITABLE = (GRADES, "/status.txt")
+"""An organizer may well type marks or a comment into these."""
 _AT_FDCWD, _EXCHANGE = -100, 2
 
 
@@ -47,19 +49,20 @@ class Output:
             yield draft
             old, before = self.publication, set(_read_json(self._list) or ())
             now = {path for name in OUTPUTS for path in _tree(draft, name)}
+            hashes = {path: file_hash(draft / path) for path in now if path.endswith(_EDITABLE)}
+            self._keep_edited_files(old, warn)
             for name in OUTPUTS:
                 self._keep_foreign_files(name, before, draft)
             _close_to_others(draft)
             for path in before & now:
                 _copy_rights(self.folder / path, draft / path)
-            self._keep_edited_grades(old, warn)
             _write_json(self._list, sorted(before | now))
             # After a kill from here on, the next time must hide whatever either of the two hid.
-            self._write_note(new._replace(hidden=max(old.hidden, new.hidden), edition=None))
+            self._write_note(new._replace(hidden=max(old.hidden, new.hidden), edition=0))
             for name in OUTPUTS:
                 _put_in_place(draft / name, self.folder / name)
             _write_json(self._list, sorted(now))
-            self._write_note(new._replace(grades_hash=file_hash(self.folder / GRADES)))
+            self._write_note(new._replace(hashes=hashes))
         except (OSError, StoreUnusable) as error:
             raise ArenaError(
                 f"{self.folder} cannot be written: {error.strerror or error}. Free some space or "
@@ -78,8 +81,12 @@ class Output:
         note = _read_json(self._note)
         return Publication.from_json(note) if note else Publication()
 
-    def require_related(self, spec: RunSpec) -> None:
-        if not (old := self.publication).is_related(spec):
+    def way_to(self, home: Path) -> str:
+        """Return a path to a tournament file's folder that still holds if both are moved."""
+        return folders.relative_path(home.resolve(), self.folder.resolve())
+
+    def require_related(self, spec: RunSpec, home: Path) -> None:
+        if not (old := self.publication).is_related(spec, self.way_to(home)):
             raise InputError(
                 f'{self.folder} has the grades of another tournament, "{one_line(old.tournament)}" '
                 f"with {counted(len(old.entrants), 'entrant')}. Nothing is overwritten. Name a new "
@@ -95,14 +102,14 @@ class Output:
     def _write_note(self, publication: Publication) -> None:
         _write_json(self._note, publication._asdict())
 
-    def _keep_edited_grades(self, old: Publication, warn: Callable[[str], None]) -> None:
-        grades = self.folder / GRADES
-        if old.grades_hash and grades.is_file() and file_hash(grades) != old.grades_hash:
-            copies = (grades.with_stem(f"grades-edited-{number}") for number in count(1))
-            copy = next(copy for copy in copies if not os.path.lexists(copy))
-            copy.touch(PRIVATE_FILE)
-            shutil.copyfile(grades, copy)
-            warn(f"{grades} had been edited. That version is now {copy.name}.")
+    def _keep_edited_files(self, old: Publication, warn: Callable[[str], None]) -> None:
+        for path, written in old.hashes.items():
+            if (file := self.folder / path).is_file() and file_hash(file) != written:
+                copies = (file.with_stem(f"{file.stem}-edited-{number}") for number in count(1))
+                copy = next(copy for copy in copies if not os.path.lexists(copy))
+                copy.touch(PRIVATE_FILE)
+                shutil.copy(file, copy)
+                warn(f"{file} had been edited. That version is now {copy.name}.")
 
     def _keep_foreign_files(self, name: str, written: set[str], draft: Path) -> None:
         """Carry over what someone else has put among the outputs, such as a CNAME or a comment."""
@@ -132,7 +139,9 @@ def claimed(out: Path) -> Iterator[Output]:
             "a new or empty folder."
         )
     make_private(output.own)
-    with folders.locked(output.own, f"Another process is publishing into {out}."):
+    with folders.locked(
+        output.own, f"Another process is publishing into {out}. If it is a ladder, stop that first."
+    ):
         output.migrate()
         yield output
 

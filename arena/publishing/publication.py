@@ -30,15 +30,18 @@ class Owner(NamedTuple):
 class Publication(NamedTuple):
     hidden: Hidden = Hidden.SUBMISSIONS
     edition: int | None = None
-    """A ladder's."""
+    """A ladder's, or 0 while the outputs are being replaced."""
     tournament: str = ""
     game: str = ""
+    home: str = ""
+    """The tournament file's folder, where that is known."""
     lineage: str = ""
     """A hash of the pseudonyms' key, which `--reuse` and `seeding` pass on."""
     entrants: Sequence[str] = ()
     owners: Mapping[str, Owner] = {}
     """By folder. One who has left stays here, so that nobody inherits a comment or an address."""
-    grades_hash: str = ""
+    hashes: Mapping[str, str] = {}
+    """Of the files that someone may edit, as Arena wrote them."""
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> "Publication":
@@ -59,21 +62,24 @@ class Publication(NamedTuple):
         names = [owner.name for owner in owners.values() if owner.name]
         return found._replace(entrants=names, owners=owners)
 
-    def is_related(self, spec: RunSpec) -> bool:
+    def is_related(self, spec: RunSpec, home: str) -> bool:
         """Say whether the run goes on from this one, or is the same tournament played again."""
         if not self.entrants or self.lineage == _lineage(spec):
             return True
         staying = {player.name for player in spec.players}.intersection(self.entrants)
         is_alike = (self.tournament, self.game) == (spec.name, spec.conditions.game)
-        return is_alike and 2 * len(staying) >= len(self.entrants)
+        return is_alike and self.home in ("", home) and 2 * len(staying) >= len(self.entrants)
 
-    def followed_by(self, spec: RunSpec, hidden: Hidden, edition: int | None) -> "Publication":
+    def followed_by(
+        self, spec: RunSpec, home: str, hidden: Hidden, edition: int | None
+    ) -> "Publication":
         players = entrants(spec.players)
         return self._replace(
             hidden=hidden,
             edition=edition,
             tournament=spec.name,
             game=spec.conditions.game,
+            home=home,
             lineage=_lineage(spec),
             entrants=[player.name for player in players],
             owners=_with_folders_for([Owner(p.name, p.id) for p in players], self.owners),

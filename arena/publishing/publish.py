@@ -61,10 +61,11 @@ def publish(
     projection: Projection, output: Output, listener: Listener, edition: LadderEdition | None = None
 ) -> None:
     run = projection.run
-    output.require_related(run.spec)
+    output.require_related(run.spec, run.home)
     spec = projection.spec(projection.players, run.spec.format.renamed(projection.name))
     number, notes = (edition.number, edition.notes) if edition else (None, {})
-    publication = output.publication.followed_by(run.spec, projection.hidden, number)
+    home = output.way_to(run.home)
+    publication = output.publication.followed_by(run.spec, home, projection.hidden, number)
     with listener.status("Publishing"), output.replacing(publication, listener.warn) as draft:
         public = Summary(save(draft / "run", spec, map(projection.record, run.records())))
         _write_site(public, edition, draft / PUBLIC)

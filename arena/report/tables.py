@@ -6,7 +6,7 @@ import pandas as pd
 from rich.console import Console
 
 from arena.report.terminal import line, paragraph, print_table
-from arena.results import shown_standings, verdict
+from arena.results import caveats, shown_standings, verdict
 from arena.results.columns import Column, numbers
 from arena.results.layouts import layout_of
 from arena.results.layouts.base import Layout, Round, Side, last_rounds
@@ -25,9 +25,8 @@ def print_run(out: Console, summary: Summary) -> None:
     conditions, layout = summary.run.spec.conditions, layout_of(summary)
     about = f"{summary.title} of {conditions.game}", layout.description
     paragraph(out, ", ".join(filter(None, [*about, f"isolation {conditions.isolation}"])))
-    if not_run := sum(player.was_not_run for player in summary.run.spec.players):
-        missing = f"{counted(not_run, 'player')} could not be run here"
-        paragraph(out, f"{missing}, so these results are without them.", "yellow")
+    if missing := caveats.missing_players(summary.run.spec):
+        paragraph(out, missing, "yellow")
     out.print()
     if summary.run.count:
         _standings(out, summary, layout)

@@ -3,7 +3,7 @@
 from arena.formats.duel import DuelFormat
 from arena.results.summary import Summary
 from arena.storage.run_spec import RunSpec
-from arena.text import listed, one_line
+from arena.text import counted, listed, one_line
 
 OPENINGS_IN_A_FILE = "openings = 4 in [tournament]"
 _NOTABLE_REPEATS = 0.2
@@ -75,3 +75,10 @@ def _starved(summary: Summary) -> list[str]:
         "searches by the wall clock, as with time.time(), played below its strength. If any does, "
         "play again on a quiet machine, or with fewer workers."
     ]
+
+
+def missing_players(spec: RunSpec) -> str:
+    """Return the sentence that goes above the results if this machine could not run everyone."""
+    if not (count := sum(player.was_not_run for player in spec.players)):
+        return ""
+    return f"{counted(count, 'player')} could not be run here, so these results are not complete."

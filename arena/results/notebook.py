@@ -5,7 +5,7 @@ from html import escape
 
 import pandas as pd
 
-from arena.results import shown_standings
+from arena.results import caveats, shown_standings
 from arena.results.columns import Column
 from arena.results.layouts import layout_of
 from arena.results.summary import Summary
@@ -32,6 +32,7 @@ def _parts(summary: Summary) -> list[str | pd.DataFrame]:
     standings = [*shown_standings.keys(summary, layout), *shown_standings.columns(summary, layout)]
     return [
         summary.title,
+        *filter(None, [caveats.missing_players(summary.run.spec)]),
         f"{layout.headline} {layout.certainty}".strip(),
         _frame([column for column in standings if not column.is_optional]),
         " ".join(shown_standings.notes(summary, layout)),

@@ -136,6 +136,11 @@ class SeatPool:
         self._control.clean_up()
         self._control.pause()
 
+    def importing_seat(self, library: str, module: str) -> HostedSeat:
+        """Return a seat like the control's, which first imports a module. Its caller closes it."""
+        source = Source(EMPTY_STRATEGY, library, library=library, first_import=module)
+        return self._new_seat(Player("empty", PlayerSpec(), source))
+
     def _new_seat(self, player: Player) -> HostedSeat:
         # The seats with a process are imported late, since they need a Unix.
         if player.program:

@@ -5,10 +5,16 @@ import re
 import tempfile
 import threading
 from collections.abc import Container, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from typing import Any, NamedTuple
 
-from arena.blame.forfeits import confirm_code, confirm_fault, confirm_load_failure
+from arena.blame.forfeits import (
+    confirm_code,
+    confirm_dependency,
+    confirm_fault,
+    confirm_load_failure,
+    dependency_at_fault,
+)
 from arena.blame.programs import confirm_runtime
 from arena.formats.blocks import Pairing
 from arena.host.source import Source
@@ -131,8 +137,14 @@ class WorkerState:
         """Return if it is the player's own fault that it cannot start."""
         self._at_fault.add(name)
         confirm_load_failure(name, forfeit, self._conditions, self.seat_pool.control_for(name))
-        program = self._players[name].program
-        confirm_runtime(name, program.runtime if program else None, self._conditions)
+        player, source = self._players[name], self._source(name)
+        confirm_runtime(name, player.program.runtime if player.program else None, self._conditions)
+        module = source.library and dependency_at_fault(
+            forfeit, source.library, player.snapshot.stamps
+        )
+        if module:
+            with closing(self.seat_pool.importing_seat(source.library, module)) as control:
+                confirm_dependency(module, control, self._conditions)
 
     def clean_up(self, seats: Mapping[str, HostedSeat], game: int | None) -> list[LogEntry]:
         """Free what a game left behind. Return the notices that are new for these players."""

@@ -138,6 +138,20 @@ def test_a_dependency_that_the_index_damages_or_refuses_leaves_out_only_those_wh
     }
 
 
+def test_a_dependency_that_cannot_be_imported_by_itself_is_not_the_authors_fault():
+    wheel("simple/lens", "lens", {"lens/__init__.py": "import ctypes; ctypes.CDLL('libnone.so')"})
+    wheel("simple/picky", "picky", {"picky.py": "import os; assert 'FROG' not in os.environ"})
+    tops = {"a": "import lens", "b": "import os; os.environ['FROG'] = ''; import picky"}
+    for name, top in tops.items():
+        files = {"bot.py": f"{top}\n{PLAIN}", "requirements.txt": "lens\npicky"}
+        lay_out(f"folders/{name}", files)
+    submit("c", {"bot.py": f"import lens\n{PLAIN}"}, requires=["lens"])
+    submit("d", {"bot.py": f"import own\n{PLAIN}", "own.py": "1 / 0"})
+    players = {"submissions": "folders"}, {"package": "class/*.whl"}, "scatter"
+    statuses = play(*players).players.set_index("player").status["a":"d"]
+    assert list(statuses) == ["not_run", "did_not_start"] * 2
+
+
 def test_an_index_that_fails_once_costs_nobody_anything(index):
     submit("needy", requires=["helper"])
     failures = iter([404])

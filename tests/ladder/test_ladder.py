@@ -1,5 +1,6 @@
 """A standing competition: what it plays, what it publishes, and what it survives."""
 
+import os
 import shutil
 import signal
 import subprocess
@@ -160,21 +161,61 @@ def test_the_final_deals_anew_for_everyone_and_nothing_changes_after_it():
     ] * 2
     before = everything_in(Path("site"))
     lay_out("class", {"ann.py": STRONG})
-    for options in (["--once"], ["--final"], []):
+    for options in (["--once"], []):
         assert "has ended" in invoke(*COMMAND, *options).stderr
+    assert "Nothing has changed" in once("--final")
     assert everything_in(Path("site")) == before
 
 
-def test_a_player_joins_once_the_machine_can_run_it(monkeypatch):
+def test_late_work_joins_the_final_and_the_others_keep_their_versions_and_games():
+    set_up({"ann.py": code(), "bob.py": code(), "cy.py": "def oops("})
+    once("--final")
+    final = arena.load("site/editions/1").games.drop(columns="game")
+    lay_out("class", {"ann.py": "def oops(", "cy.py": WEAK, "di.py": WEAK})
+    Path("class/bob.py").unlink()
+    once("--final")
+    assert list(grades().games) == [6] * 4
+    games = arena.load("site/editions/2").games.drop(columns="game")
+    kept = games.query("player_1 in ['ann', 'bob'] and player_2 in ['ann', 'bob']")
+    assert kept.to_csv(index=False) == final.to_csv(index=False)
+    set_up({}, rules={"size": 5, "frogs": 2})
+    assert "can only gain players, but size changed" in once("--final", status=2)
+    invoke("publish", arena.run("t.toml", reuse="site/editions/2").folder, "--out", "site")
+    assert "has ended" in once()
+    assert "bob" not in grades().index
+
+
+@pytest.mark.parametrize("trouble", ["missing", "broken"])
+def test_a_working_version_outlasts_an_edition_in_which_it_cannot_be_run(monkeypatch, trouble):
+    def status_with(tools):
+        with monkeypatch.context() as patch:
+            patch.setenv("PATH", str(Path(tools).resolve()), prepend=":")
+            once()
+        return grades().status["cy"]
+
+    for tools in ("sound", "broken"):
+        Path(tools).mkdir()
+        shutil.copy("/bin/sh", f"{tools}/frogsh")
+    os.truncate("broken/frogsh", 4)
     set_up({"ann.py": code(), "bob.py": code()}, isolation="process")
     submission("class/cy", command=["frogsh", "bot.sh"])
+    assert status_with("sound") == "played"
+    lay_out("class", {"cy/bot.sh": "exit 3"})
+    assert [status_with(trouble), status_with("sound")] == ["not_run", "played"]
+    assert grades().forfeits["cy"] == 0
+
+
+def test_a_player_joins_once_its_runtime_works(monkeypatch):
+    set_up({"ann.py": code(), "bob.py": code()}, isolation="process")
+    submission("class/cy", command=["frogsh", "bot.sh"])
+    Path("tools").mkdir()
+    monkeypatch.setenv("PATH", str(Path("tools").resolve()), prepend=":")
+    os.truncate(shutil.copy("/bin/sh", "tools/frogsh"), 4)
     once()
     assert grades().status["cy"] == "not_run"
-    Path("tools").mkdir()
+    assert "Nothing has changed" in once()
     shutil.copy("/bin/sh", "tools/frogsh")
-    monkeypatch.setenv("PATH", str(Path("tools").resolve()), prepend=":")
-    once()
-    assert grades().games["cy"] == 4
+    assert "can now be run" in once()
 
 
 def test_a_file_that_is_still_being_copied_waits_and_the_last_version_plays():

@@ -76,11 +76,11 @@ def test_in_a_tournament_a_file_gets_no_other_players_code_but_does_get_shared_h
 
 @pytest.mark.slow
 def test_another_players_file_can_be_imported_once_it_is_listed_and_in_a_duel():
-    old, new = strategy("bots/v1"), strategy("bots/v2", "import v1")
+    old, new = strategy("old/v1"), strategy("v2", "import old.v1")
     reason = play(old, new).players.set_index("player").reason["v2"]
-    assert "v1 belongs to another player. To share it, add files = ['bots/v1.py']" in reason
-    assert set(play(old, {**new, "files": ["bots/v1.py"]}).players.status) == {"played"}
-    duel = arena.duel("bots/v2.py", "bots/v1.py", max_games=2, workers=1)
+    assert "v1 belongs to another player. To share it, add files = ['old/v1.py']" in reason
+    assert set(play(old, {**new, "files": ["old/v1.py"]}).players.status) == {"played"}
+    duel = arena.duel("v2.py", "old/v1.py", max_games=2, workers=1)
     assert (len(duel.results.games), forfeits(duel.results)) == (2, [])
 
 

@@ -63,8 +63,10 @@ def test_the_newest_tournament_is_published_and_an_unrelated_run_replaces_nothin
     assert tournament_folder.name in publish()
     before = everything_in(Path("site"))
     another_lab = run(name="another lab")
+    shutil.copytree("class", "lab3/class")
+    elsewhere = arena.run(write(tournament({"submissions": "class"}, **QUICK), "lab3/t.toml"))
     shutil.rmtree("class")
-    for other in (check, duel, another_lab, run("Cy.py")):
+    for other in (check, duel, another_lab, elsewhere.folder, run("Cy.py")):
         assert "the grades of another tournament" in publish(other, status=2)
     assert everything_in(Path("site")) == before
     publish(run("Adalbert.py", "Bo.py"))
@@ -90,11 +92,23 @@ def test_a_feedback_folder_stays_with_its_id_even_after_its_owner_has_left():
     assert owners() == {"Anna Berg-700103": 3, "Bo": 9}
 
 
-def test_marks_that_were_typed_into_the_grades_are_kept():
+def test_with_no_id_a_namesake_in_another_table_is_somebody_else():
+    lay_out(".", {"a/bo.py": code(), "b/anna.py": code()})
+    document = tournament({"submissions": "a"}, {"submissions": "b"}, **QUICK)
+    first = arena.run(document)
+    lay_out(".", {"a/anna.py": code(move="1 / 0")})
+    forfeits = arena.run(document, reuse=first.folder).standings.set_index("player").forfeits
+    assert forfeits[forfeits > 0].index.tolist() == ["anna (2)"]
+
+
+def test_marks_and_comments_that_were_typed_into_its_files_are_kept():
     run("Adalbert.py")
     assert "edited" not in publish() + publish()
     Path("site/grades.csv").write_text("Adalbert,A+")
+    Path("site/feedback/Adalbert/status.txt").write_text("Well done")
     assert "grades-edited-1.csv" in publish()
+    publish()
+    assert Path("site/feedback/Adalbert/status-edited-1.txt").read_text() == "Well done"
     kept = Path("site/grades-edited-1.csv")
     assert (kept.read_text(), kept.stat().st_mode & 0o077) == ("Adalbert,A+", 0)
 
@@ -117,6 +131,7 @@ def test_one_whom_this_machine_cannot_run_has_no_marks_and_is_counted_in_the_hea
     lay_out("class", {"Rare/bot.toml": 'command = ["frogc", "bot.frog"]', "Torn.py": "def ("})
     folder = run("Adalbert.py")
     assert "1 player could not be run here, so" in flat(invoke("report", folder).stdout)
+    assert "1 player could not be run here, so" in repr(arena.load(folder))
     publish()
     grades = pd.read_csv("site/grades.csv").set_index("player")
     assert list(grades.status) == ["played", "not_run", "did_not_start"]

@@ -31,10 +31,20 @@ def resolve_one(spec: PlayerSpec, home: Path, path: Path, hidden: Container[Path
 
 
 def resolve_all(
-    spec: PlayerSpec, home: Path, intake: Intake, taken: Collection[str] = ()
+    spec: PlayerSpec,
+    home: Path,
+    intake: Intake,
+    taken: Collection[str] = (),
+    tables: Collection[str] = (),
 ) -> list[Player]:
-    """Return a player for each author, under a name that is not `taken`."""
-    earlier = [player for player in intake.earlier if player.spec.submissions]
+    """Return a player for each author, under a name that is not `taken`.
+
+    `tables` has all of the tournament's `submissions`. With no id, a namesake in another of them is
+    somebody else.
+    """
+    others = set(tables) - {spec.submissions}
+    submitted = [player for player in intake.earlier if player.spec.submissions]
+    earlier = [p for p in submitted if p.id or p.spec.submissions not in others]
     with collection.hand_ins(files.must_exist(home, spec.submissions), intake.hidden) as hand_ins:
         if not hand_ins:
             raise InputError(f'"{spec.submissions}" has no submissions in it.')
@@ -45,7 +55,7 @@ def resolve_all(
             )
         entered = [list(_entered(spec, home, each, earlier, intake)) for each in hand_ins]
     # A namesake must not take over the feedback folder and the history of one who has just left.
-    reserved = {player.name for player in earlier if player.id}
+    reserved = {p.name for p in submitted if p.id or p.spec.submissions in others}
     return _with_distinct_names([pair for found in entered for pair in found], set(taken), reserved)
 
 
