@@ -97,7 +97,7 @@ class Adaptive(StagedFormat):
         done = sum(end <= stored.count for end in ends)
         if done == len(ends):
             return Stage(stored.count, [])
-        lots = self.lots(stored)
+        lots = self.lots(names, stored)
         games_before, meetings = 0, self._first_meetings(names, lots)
         played = Counter[tuple[str, ...]]()
         if done:

@@ -78,8 +78,9 @@ class Format(ABC):
     counts as evidence, forfeits break no tie, and lots have no secret. Other rules would misread
     its stages."""
 
-    def lots(self, stored: StoredGames) -> Lots:
-        return Lots(None if self.has_old_rules else stored.secret)
+    def lots(self, names: Sequence[str], stored: StoredGames) -> Lots:
+        """In a field of two, each knows who the other is, so there is nothing to hide."""
+        return Lots(None if self.has_old_rules or len(names) == 2 else stored.secret)
 
     def for_field(self, names: Sequence[str], entered: int, warn: Warn) -> "Format":
         """Return the format with its defaults filled in, once it is known who starts.

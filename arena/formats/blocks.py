@@ -39,23 +39,18 @@ class Fixture(NamedTuple):
     rounds: int
     lots: Lots
 
-    def block(self, rounds: range, opponents: int) -> Block:
-        """Return the games to play at this point, which may be those of the neighboring rounds.
-
-        A player with only one possible opponent knows who that is, so its rounds stay in order.
-        """
-        if opponents == 1:
-            return self._games(rounds)
-        return self._games(self.lots.order_of_play(self.players, rounds, self.rounds))
+    def block(self, rounds: range) -> Block:
+        """Return the games to play at this point, which may be those of the neighboring rounds."""
+        return self.games(self.lots.order_of_play(self.players, rounds, self.rounds))
 
     def number(self, pairing: Pairing) -> int | None:
         """Return the number of another run's game here, if it is among these games."""
         if pairing.round_number > self.rounds:
             return None
-        [own] = self._games([pairing.round_number])
+        [own] = self.games([pairing.round_number])
         return own.game if own.players == pairing.players else None
 
-    def _games(self, rounds: Iterable[int]) -> Block:
+    def games(self, rounds: Iterable[int]) -> Block:
         order, games = self.lots.starting_order(self.players), []
         for number in rounds:
             seats = seated(order, number)

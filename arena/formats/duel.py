@@ -9,7 +9,6 @@ from arena.analysis.sequential import bounds
 from arena.errors import InputError
 from arena.formats.base import StoredGames
 from arena.formats.duel_tally import DuelTest, Measure, Tally
-from arena.formats.lots import Lots
 from arena.formats.matches import GameDigest
 from arena.formats.round_robin import RoundRobin
 from arena.referee.record import Record
@@ -62,10 +61,6 @@ class DuelFormat(RoundRobin):
             distinct_games=tally.repeats.distinct,
             only_repeats=tally.repeats.only_repeats,
         )
-
-    def lots(self, stored: StoredGames) -> Lots:
-        """Both players are known, and the seats alternate up to the last game."""
-        return Lots()
 
     def is_done(self, names: Sequence[str], stored: StoredGames) -> bool:
         if super().is_done(names, stored):

@@ -46,12 +46,13 @@ class Gauntlet(Format):
         return len(self.challengers(names)) * len(self.baselines) * self.games_per_pair
 
     def next_blocks(self, names: Sequence[str], stored: StoredGames) -> Iterator[Block]:
-        fixtures = self._fixtures(names, self.lots(stored)).values()
+        fixtures = self._fixtures(names, self.lots(names, stored)).values()
         for rounds in sweeps(self.games_per_pair):
-            yield from (fixture.block(rounds, len(self.baselines)) for fixture in fixtures)
+            for fixture in fixtures:  # With one baseline, the order of play has no name to tell.
+                yield fixture.block(rounds) if len(self.baselines) > 1 else fixture.games(rounds)
 
     def numbering(self, names: Sequence[str], stored: StoredGames) -> Numbering:
-        fixtures = self._fixtures(names, self.lots(stored))
+        fixtures = self._fixtures(names, self.lots(names, stored))
 
         def number(pairing: Pairing) -> int | None:
             fixture = fixtures.get(tuple(sorted(pairing.players)))

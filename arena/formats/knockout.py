@@ -125,7 +125,7 @@ class Knockout(StagedFormat):
     ) -> tuple[list[Match], Stage]:
         """Return a round's matches with their results so far, and the games that they need next."""
         by_players = {frozenset(match.players): match for match in matches}
-        rounds, lots = range(1, self.games_per_pair + 1), self.lots(stored)
+        rounds, lots = range(1, self.games_per_pair + 1), self.lots(self.seeds, stored)
         while True:
             undecided = [match for match in by_players.values() if not match.winner]
             pairs = (sorted(match.players, key=self.seeds.index) for match in undecided)

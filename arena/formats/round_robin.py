@@ -22,12 +22,12 @@ class RoundRobin(Format):
 
     def next_blocks(self, names: Sequence[str], stored: StoredGames) -> Iterator[Block]:
         """Sweep through all sets a few rounds at a time, so a stopped run is nearly balanced."""
-        places, lots = {name: place for place, name in enumerate(names)}, self.lots(stored)
+        places, lots = {name: place for place, name in enumerate(names)}, self.lots(names, stored)
         circle = [places[name] for name in lots.shuffled(names)]
         for rounds in sweeps(self.games_per_pair, self._first_sweep(names)):
             for in_circle in balanced_sets(len(names), self.seats):
                 chosen = sorted(circle[place] for place in in_circle)
-                yield self._fixture(names, chosen, lots).block(rounds, len(names) - 1)
+                yield self._fixture(names, chosen, lots).block(rounds)
 
     def _fixture(self, names: Sequence[str], chosen: Sequence[int], lots: Lots) -> Fixture:
         players, sets = [names[place] for place in chosen], comb(len(names), self.seats)
@@ -39,7 +39,7 @@ class RoundRobin(Format):
         return rounds - rounds % self.seats or 1
 
     def numbering(self, names: Sequence[str], stored: StoredGames) -> Numbering:
-        places, lots = {name: place for place, name in enumerate(names)}, self.lots(stored)
+        places, lots = {name: place for place, name in enumerate(names)}, self.lots(names, stored)
 
         def number(pairing: Pairing) -> int | None:
             chosen = sorted(places[name] for name in pairing.players if name in places)

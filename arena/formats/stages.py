@@ -54,7 +54,7 @@ class StagedFormat(Format):
         for (players, rounds), offset in self.next_stage(names, stored).with_offsets():
             in_order: Sequence[int] = rounds
             if self._is_even:
-                in_order = self.lots(stored).order_of_play(players, rounds, rounds[-1])
+                in_order = self.lots(names, stored).order_of_play(players, rounds, rounds[-1])
             for start in range(0, len(rounds), LONGEST_BLOCK):
                 part = in_order[start : start + LONGEST_BLOCK]
                 yield [Pairing(offset + number, number, seated(players, number)) for number in part]

@@ -65,7 +65,7 @@ class Swiss(StagedFormat):
         past = list(self._matches(names, stored, done))
         times_met = Counter(frozenset(match.players) for match in past)
         starts = Counter(match.players[0] for match in past if not match.is_bye)
-        meetings, lots = [], self.lots(stored)
+        meetings, lots = [], self.lots(names, stored)
         for players in self._tables(lots.shuffled(names), past, self.round_count(names) - done - 1):
             first = times_met[frozenset(players)] * self.games_per_pair + 1
             in_order = sorted(players, key=starts.__getitem__)

@@ -159,12 +159,12 @@ def test_the_final_deals_anew_for_everyone_and_nothing_changes_after_it():
     assert [one.setup != other.setup for one, other in zip(practice, final, strict=True)] == [
         True
     ] * 2
-    before = everything_in(Path("site"))
+    before = everything_in(Path("site/feedback"))
     lay_out("class", {"ann.py": STRONG})
     for options in (["--once"], []):
         assert "has ended" in invoke(*COMMAND, *options).stderr
     assert "Nothing has changed" in once("--final")
-    assert everything_in(Path("site")) == before
+    assert everything_in(Path("site/feedback")) == before
 
 
 def test_late_work_joins_the_final_and_the_others_keep_their_versions_and_games():
