@@ -22,7 +22,7 @@ from arena.text import counted, number_word
 from arena.workers.pool import WorkerPool, local_pool
 
 _QUICK_TO_REPORT = 10_000  # Games.
-_NOT_RUN_ADVICE = "It gets no marks. Once that is mended, --reuse adds its games."
+_NOT_RUN_ADVICE = "It has no marks. Mend that, and --reuse or the next edition adds its games."
 
 
 def play_run(
