@@ -117,15 +117,13 @@ def _require_sandbox(spec: RunSpec, stored: Player) -> None:
 
 
 def _is_confined(spec: RunSpec, player: Player) -> bool:
-    """In a duel or a check, a plain file or a command is taken for the user's own."""
+    """Code that played in the sandbox stays there, and a tournament's submissions always do."""
     if spec.owner or isolation.why_unavailable("sandbox"):
         return False
     is_handed_in = bool(
         player.submission or player.spec.package or (player.program and player.program.folder)
     )
-    if spec.is_tournament:
-        return is_handed_in or _has_its_sandbox(spec)
-    return is_handed_in and _has_its_sandbox(spec)
+    return _has_its_sandbox(spec) or (spec.is_tournament and is_handed_in)
 
 
 def _secrets(run: SavedRun) -> list[Path]:

@@ -31,7 +31,7 @@ import click
 @click.option(
     "--unconfined",
     is_flag=True,
-    help="With --debug, run someone else's code outside the sandbox, with your rights.",
+    help="With --debug, run the code outside the sandbox, with your rights.",
 )
 def command(
     run: str,

@@ -104,9 +104,20 @@ def test_with_no_sandbox_a_submission_is_refused():
     assert "No move differs" in cli(*DEBUG, "--unconfined", program=NO_SANDBOX).stdout
 
 
-def test_the_files_of_ones_own_duel_run_with_ones_rights():
+def test_a_file_from_a_duel_in_the_sandbox_is_confined_unless_that_is_waived():
+    require_sandbox()
     strategy("anna")
     arena.duel("anna=anna.py", "random", max_games=2, workers=1, out="run")
+    strategy("anna", move=writes())
+    assert "--unconfined" in cli(*DEBUG, status=1).stderr
+    assert not Path("mark").exists()
+    cli(*DEBUG, "--unconfined")
+    assert Path("mark").exists()
+
+
+def test_a_file_from_a_duel_with_no_sandbox_runs_with_ones_rights():
+    strategy("anna")
+    arena.duel("anna=anna.py", "random", max_games=2, workers=1, isolation="process", out="run")
     strategy("anna", move=writes())
     assert "unconfined" in cli(*DEBUG).stderr
     assert Path("mark").exists()
