@@ -7,8 +7,6 @@ comes from an experiment, of which only success or failure counts.
 import errno
 import signal
 import tempfile
-import urllib.error
-import urllib.request
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from http import HTTPStatus
@@ -75,7 +73,7 @@ class Experiments(Protocol):
 
 def rule_out_machine_and_index(name: str, failure: ToolFailure, uv: Experiments) -> None:
     """Raise for trouble that would fail any submission."""
-    _rule_out_machine(name, failure, uv.folder)
+    rule_out_machine(name, failure, uv.folder)
     if control := uv.install_empty_wheel():
         raise not_its_fault(name, control)
     if not uv.has_index():
@@ -118,10 +116,14 @@ def _dependency_trouble(requirements: Sequence[str], uv: Experiments) -> ToolFai
 
 def confirm_clone_failure(address: str, failure: ToolFailure, folder: Path) -> None:
     """Return if there is no such repository, as far as the organizer may know."""
-    _rule_out_machine(address, failure, folder)
+    rule_out_machine(address, failure, folder)
     if address.startswith("file:"):
         return
     if address.startswith(("http:", "https:")):
+        # Imported here, so that no worker waits for them at its start.
+        import urllib.error
+        import urllib.request
+
         try:  # This is git's own first request.
             query = f"{address.rstrip('/')}/info/refs?service=git-upload-pack"
             urllib.request.urlopen(query, timeout=_ASK_SECONDS).close()
@@ -141,7 +143,8 @@ def confirm_read_failure(name: str, error: Exception) -> None:
         raise not_its_fault(name, describe_error(error)) from None
 
 
-def _rule_out_machine(name: str, failure: ToolFailure, folder: Path) -> None:
+def rule_out_machine(name: str, failure: ToolFailure, folder: Path) -> None:
+    """Raise if the tool was ended by a signal, or had no room on the disk."""
     if (failure.status or 0) < 0:
         raise not_its_fault(name, failure)
     for place in (folder, tempfile.gettempdir()):

@@ -137,6 +137,6 @@ def _clone(url: str, copy: Path) -> Path:
         if revision:
             git(copy, "checkout", "--quiet", revision.lstrip("-"), "--")
     except ToolFailure as failure:
-        blame.confirm_clone_failure(copy.as_uri(), failure, copy.parent)
+        blame.rule_out_machine(copy.as_uri(), failure, copy.parent)
         raise InvalidSubmission(f"it cannot be checked out: {failure}") from None
     return copy / parse_qs(parts.fragment).get("subdirectory", [""])[0].lstrip("/")
