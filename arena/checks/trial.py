@@ -213,9 +213,7 @@ def play_rounds(
     match: RunSpec, workers: WorkerPool, rounds: Iterable[int], same_deals: bool
 ) -> Iterator[BlockResult]:
     """Play these rounds one at a time, in this order."""
-    names = [player.name for player in match.players]
+    # With the same deals, the names must not decide the seats either.
+    names = [player.name for player in match.players] if same_deals else match.names
     for number in rounds:
-        block = block_of(match.names, [number])
-        if same_deals:  # Then the names must not decide the seats either.
-            block = block_of(names, [number])
-        yield dispatch.run_task(workers, PlayBlock(block, same_deals))
+        yield dispatch.run_task(workers, PlayBlock(block_of(names, [number]), same_deals))
