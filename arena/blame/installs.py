@@ -1,7 +1,7 @@
 """Deciding whether a failure of uv or git is the submission's fault.
 
 Their messages change from version to version, and quote what a submission wrote. So each verdict
-comes from an experiment, of which only success or failure counts.
+comes from an experiment's exit status. The only text that counts is an HTTP refusal's.
 """
 
 import errno

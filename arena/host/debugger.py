@@ -108,7 +108,7 @@ def main() -> None:
     except BaseException as error:
         fault = as_forfeit(error, sandboxed=bool(job.sandbox))
         advice = IF_TRUSTED if fault.cause is Cause.REFUSED else ""
-        print(fault.traceback + advice or f"It {fault.reason}", file=sys.stderr)
+        print((fault.traceback + advice) or f"It {fault.reason}", file=sys.stderr)
         status = 1
     if sum(not thread.daemon for thread in threading.enumerate()) > 1:
         sys.stdout.flush()

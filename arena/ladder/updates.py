@@ -35,7 +35,7 @@ def keep_ladder(
     hidden: Hidden | None,
     listener: Listener,
 ) -> None:
-    """Look at the files this often, until the ladder has ended.
+    """Look at the files `every` so many seconds. A ladder that has ended is only published.
 
     With no `every`, look once, and raise if that fails. With no `hidden`, a folder that was
     published before keeps its choice.
@@ -46,7 +46,7 @@ def keep_ladder(
     with claimed(out) as output:
         hidden = output.publication.hidden if hidden is None else hidden
         ladder, last_failure = _Ladder(file, output, hidden, listener), ""
-        if not is_final and ladder.has_ended():
+        if not is_final and ladder.report_if_ended():
             return
         if every is None:
             ladder.update(is_final)
@@ -76,7 +76,8 @@ class _Ladder:
         self._waiting: set[Path] = set()
         """Those of them that were still being copied."""
 
-    def has_ended(self) -> bool:
+    def report_if_ended(self) -> bool:
+        """If the final has been played, publish it, tell the organizer, and return true."""
         if not ((last := self._editions.last()) and last.is_final):
             return False
         if self._output.publication.edition is not None:  # Or `publish` has put a later run there.
@@ -148,7 +149,7 @@ class _Ladder:
             arriving |= meanwhile
 
     def _play_final(self, spec: RunSpec, settings: Settings, last: Edition | None) -> None:
-        """Every change gives its author new deals, so the last results may be picked luck."""
+        """Use new deals, since an author could have resubmitted until the deals were lucky."""
         if last:
             conditions = replace(spec.conditions, phase=spec.conditions.phase + 1)
             spec = replace(spec, conditions=conditions)

@@ -10,6 +10,8 @@ from arena.players.wheels import EMPTY_PACKAGE, write_empty_wheel
 
 
 class UvExperiments:
+    """The `Experiments` of `blame.installs`, made with the real uv."""
+
     def __init__(self, home: Path, folder: Path) -> None:
         self._home = home
         self.folder = folder

@@ -28,6 +28,8 @@ class Owner(NamedTuple):
 
 
 class Publication(NamedTuple):
+    """The note that an output folder keeps of the run that it shows."""
+
     hidden: Hidden = Hidden.SUBMISSIONS
     edition: int | None = None
     """A ladder's, or 0 while the outputs are being replaced."""

@@ -1,4 +1,4 @@
-"""What the verdict of any format must add: repeated games, games set aside, starved players."""
+"""What any verdict must add: repeats, games set aside, and players starved or not run."""
 
 from arena.formats.duel import DuelFormat
 from arena.results.summary import Summary
