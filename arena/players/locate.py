@@ -1,6 +1,7 @@
 """Locating and hashing the code of an installed strategy, a file or a wheel."""
 
 import os
+from collections.abc import Callable
 from dataclasses import replace
 from importlib import metadata
 from pathlib import Path
@@ -11,7 +12,6 @@ from arena.players import files, installed, installer
 from arena.players.archives import InvalidSubmission
 from arena.players.imports import files_used, imports_beside, is_installed
 from arena.players.player import Player, PlayerSpec
-from arena.players.rivals import Rivals
 from arena.players.snapshot import Snapshot, count_files, json_hash
 from arena.players.wheels import Wheel
 from arena.sandbox.interpreter import site_packages
@@ -46,8 +46,13 @@ def from_installed(spec: PlayerSpec, home: Path, strategy: installed.Strategy) -
 
 
 def from_file(
-    spec: PlayerSpec, home: Path, relative: str, class_name: str, rivals: Rivals
+    spec: PlayerSpec,
+    home: Path,
+    relative: str,
+    class_name: str,
+    is_rivals: Callable[[Path, Path], bool],
 ) -> Player:
+    """`is_rivals` is `Rivals.own`, which cannot be imported here without a cycle."""
     path = files.must_exist(home, relative)
     if not path.is_file():
         raise InputError(f'"{relative}" is not a file.')
@@ -56,8 +61,7 @@ def from_file(
     beside = [file for file in listed if file.parent == path.parent]
 
     def is_withheld(module: Path) -> bool:
-        is_listed = any(map(module.resolve().is_relative_to, listed))
-        return not is_listed and rivals.hold(module, path)
+        return is_rivals(module, path) and not any(map(module.resolve().is_relative_to, listed))
 
     imports, snapshot = imports_beside(path, is_withheld), Snapshot()
     # A listed folder is hashed with the other `files`, and all of it can be imported.
@@ -75,10 +79,9 @@ def from_file(
     modules = installed.built_ins() | installed.editable_modules(imports.others)
     modules |= {name: str(place) for name, place in (folders | own | {module: path}).items()}
     namespaces = {name: str(folder) for name, folder in imports.namespaces.items()}
+    source = Source(f"{module}:{class_name}", str(home), modules, namespaces=namespaces)
     withheld = {name: os.path.relpath(file, home) for name, file in imports.withheld.items()}
-    source = Source(
-        f"{module}:{class_name}", str(home), modules, namespaces=namespaces, withheld=withheld
-    )
+    source = replace(source, withheld=withheld)
     return hashed_player(spec, class_name or path.stem, source, snapshot, [class_name, code], None)
 
 

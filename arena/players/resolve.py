@@ -115,7 +115,7 @@ def _named(
     if command := programs.command_of(text, home):
         return programs.from_command(spec, home, command)
     if file:
-        return from_file(spec, home, *file, rivals)
+        return from_file(spec, home, *file, rivals.own)
     if os.path.isdir(path):  # noqa: PTH112  # Any length is fine.
         return entries.resolve_one(spec, home, path.resolve(), hidden)
     if os.path.isfile(home / f"{text}.py"):  # noqa: PTH113

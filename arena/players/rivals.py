@@ -9,13 +9,11 @@ from arena.players.player import PlayerSpec
 
 
 class Rivals:
-    """The files and folders that a tournament file names as players."""
-
     def __init__(self, specs: Sequence[PlayerSpec] = (), home: Path = Path()) -> None:
         self._entries = {path for spec in specs for path in _entries(spec, home)}
 
-    def hold(self, module: Path, importer: Path) -> bool:
-        """Say whether a module is another player's, contains one, or lies in another's own folder.
+    def own(self, module: Path, importer: Path) -> bool:
+        """Say whether a module is another player's, holds one, or lies in another's own folder.
 
         A helper beside the importer or above it belongs to nobody, so any player may share it.
         """
