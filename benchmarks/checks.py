@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from arena.checks.tournament import check_tournament
+from arena.authoring.checks.tournament import check_tournament
 from arena.report.listener import ReportListener
 
 THINKERS = [f'strategy = "thinker.py"\nparams.ms = {ms}' for ms in (50, 100, 150, 200, 300)]

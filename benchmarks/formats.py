@@ -16,11 +16,11 @@ from typing import NamedTuple
 import click
 import numpy as np
 
-from arena.formats.adaptive import Adaptive
-from arena.formats.base import Format
-from arena.formats.gauntlet import Gauntlet
-from arena.formats.knockout import Knockout
-from arena.formats.swiss import Swiss
+from arena.tournament.formats.adaptive import Adaptive
+from arena.tournament.formats.base import Format
+from arena.tournament.formats.gauntlet import Gauntlet
+from arena.tournament.formats.knockout import Knockout
+from arena.tournament.formats.swiss import Swiss
 from benchmarks.simulation import SimulatedRun, by_elo
 
 TOP = 3

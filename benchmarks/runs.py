@@ -13,11 +13,11 @@ from typing import Any, NamedTuple
 import psutil
 
 import arena
-from arena.formats.blocks import block_of
 from arena.report.listener import ReportListener
 from arena.runner import dispatch
 from arena.runner.match import prepare_match
-from arena.workers.pool import local_pool
+from arena.runner.workers.pool import local_pool
+from arena.tournament.formats.blocks import block_of
 
 ARENA = str(Path(sys.executable).with_name("arena"))
 

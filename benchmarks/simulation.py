@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from random import Random
 
-from arena.analysis.evidence import Evidence
-from arena.formats.base import Format
-from arena.formats.blocks import Pairing
-from arena.formats.matches import GameDigest, Totals
+from arena.tournament.formats.base import Format
+from arena.tournament.formats.blocks import Pairing
+from arena.tournament.formats.matches import GameDigest, Totals
+from arena.tournament.statistics.evidence import Evidence
 
 Play = Callable[[tuple[str, ...]], tuple[float, ...]]
 """Gives the points of one game, in seat order."""

@@ -5,8 +5,8 @@ import time
 from pathlib import Path
 
 from arena.report.listener import ReportListener
+from arena.results.storage.saved_run import SavedRun
 from arena.runner.tournament import run_tournament
-from arena.storage.saved_run import SavedRun
 
 _PLAYERS, _ROUNDS = 1000, 10
 

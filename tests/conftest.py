@@ -9,7 +9,7 @@ from importlib import metadata
 import pytest
 from hypothesis import settings
 
-from arena.plugins import hooks
+from arena.referee.plugins import hooks
 from driving import ROOT, package_files
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)

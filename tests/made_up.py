@@ -12,17 +12,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arena.analysis.bradley_terry import fit
-from arena.analysis.evidence import Evidence
-from arena.analysis.leads import rating_leads
-from arena.analysis.mean_scores import Lineups, mean_scores
-from arena.formats.round_robin import RoundRobin
 from arena.players.player import Player, PlayerSpec
 from arena.referee.conditions import Conditions, Limits
 from arena.referee.openings import pair_of
-from arena.storage import evidence_queries, schema, store
-from arena.storage.run_spec import RunSpec
-from arena.storage.saved_run import SavedRun
+from arena.results.storage import evidence_queries, schema, store
+from arena.results.storage.run_spec import RunSpec
+from arena.results.storage.saved_run import SavedRun
+from arena.tournament.formats.round_robin import RoundRobin
+from arena.tournament.statistics.bradley_terry import fit
+from arena.tournament.statistics.evidence import Evidence
+from arena.tournament.statistics.leads import rating_leads
+from arena.tournament.statistics.mean_scores import Lineups, mean_scores
 from driving import record
 
 

@@ -11,10 +11,10 @@ from rich.console import Console
 from arena.players.player import Player, PlayerSpec
 from arena.referee.conditions import Conditions, Limits
 from arena.report import tables
+from arena.results.storage import store
+from arena.results.storage.run_spec import RunSpec
+from arena.results.storage.saved_run import SavedRun
 from arena.results.summary import Summary
-from arena.storage import store
-from arena.storage.run_spec import RunSpec
-from arena.storage.saved_run import SavedRun
 from driving import ROOT, record
 
 _simulation = runpy.run_path(str(ROOT / "benchmarks/simulation.py"))

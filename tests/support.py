@@ -3,9 +3,9 @@
 from collections import Counter
 from random import Random
 
-from arena.formats.blocks import block_of
-from arena.formats.round_robin import RoundRobin
 from arena.frogfinder import Square, State
+from arena.tournament.formats.blocks import block_of
+from arena.tournament.formats.round_robin import RoundRobin
 
 RED = ["I9", "B2", "C7", "K3", "L12"]
 BLUE = ["G9", "A1", "E5", "E6", "J11"]

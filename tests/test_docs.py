@@ -15,7 +15,7 @@ import pandas as pd
 import pytest
 
 import arena
-from arena.config.settings import read_settings
+from arena.tournament.config.settings import read_settings
 from classroom import class_files, lay_out, zipped
 from driving import BOTS, ROOT, code_blocks, flat, play, tournament, wheel, write
 

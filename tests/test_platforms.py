@@ -10,7 +10,7 @@ from pathlib import Path, PosixPath, PureWindowsPath
 import pytest
 
 import arena
-from arena.players.snapshot import digest
+from arena.players.files.snapshot import digest
 from arena.sandbox import limits
 from arena.sandbox.meter import PortableMeter
 from driving import SMALL, tournament, write

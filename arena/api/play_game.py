@@ -10,23 +10,23 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
 
-from arena.config.settings import checked_game, parse_player
 from arena.errors import InputError
-from arena.host import functions
-from arena.host.shared_process import load_beside_others
-from arena.host.source import load
-from arena.host.strategy import LoadedStrategy
 from arena.players.in_process_imports import private_imports
 from arena.players.naming import distinct_names
 from arena.players.pipeline import Intake
 from arena.players.player import Runnable
 from arena.players.resolve import resolve
-from arena.plugins.games import DEFAULT_GAME
 from arena.referee import loop
 from arena.referee.conditions import Limits
+from arena.referee.plugins.games import DEFAULT_GAME
 from arena.referee.record import Record
 from arena.referee.seeds import game_seeds
 from arena.referee.values import optional_member
+from arena.sandbox.host import functions
+from arena.sandbox.host.shared_process import load_beside_others
+from arena.sandbox.host.source import load
+from arena.sandbox.host.strategy import LoadedStrategy
+from arena.tournament.config.settings import checked_game, parse_player
 
 
 def play_game(

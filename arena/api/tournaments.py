@@ -3,17 +3,17 @@
 import os
 from dataclasses import dataclass
 
-from arena.config.settings import Tournament
-from arena.formats.duel import DuelFormat
-from arena.formats.duel_tally import DuelTest
 from arena.report.listener import ReportListener
-from arena.results import caveats, duel_verdict
 from arena.results.frames import Results
+from arena.results.storage.folders import Folder
 from arena.results.summary import Summary
+from arena.results.wording import caveats, duel_verdict
 from arena.runner.duel import run_duel
 from arena.runner.tournament import run_tournament
-from arena.storage.folders import Folder
 from arena.text import counted
+from arena.tournament.config.settings import Tournament
+from arena.tournament.formats.duel import DuelFormat
+from arena.tournament.formats.duel_tally import DuelTest
 
 
 def run(

@@ -9,12 +9,12 @@ from typing import Any
 import pandas as pd
 
 from arena.api.tournaments import Duel, duel_of
-from arena.config.settings import Tournament
-from arena.report.tuning import conclusion, notes
-from arena.report.tuning_listener import TuningReportListener, trials_frame
+from arena.authoring.tuning.printing import conclusion, notes
+from arena.authoring.tuning.progress import TuningReportListener, trials_frame
+from arena.authoring.tuning.tuner import DEFAULT_GAMES, run_tuning
+from arena.results.storage.folders import Folder
 from arena.results.summary import Summary
-from arena.storage.folders import Folder
-from arena.tuning.tuner import DEFAULT_GAMES, run_tuning
+from arena.tournament.config.settings import Tournament
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,1 +1,1 @@
-"""Tools for authors: starting, debugging and playing against a strategy."""
+"""The tools for a strategy's author, with a folder or a file for each command."""

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
+from arena.players.seats.hosted import HostedSeat
 from arena.referee.bank import new_bank
 from arena.referee.conditions import Limits
 from arena.referee.seat import Forfeit
-from arena.seats.hosted import HostedSeat
 from arena.text import one_line
 
 

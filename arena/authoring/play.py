@@ -10,15 +10,14 @@ from typing import Any, NamedTuple
 from rich.console import Console
 
 from arena.authoring.hints import Adviser
-from arena.blame.forfeits import confirm_fault
-from arena.config.settings import read_settings
 from arena.errors import ArenaError
-from arena.formats.single_game import SingleGame
 from arena.game import Game, State
 from arena.players.naming import free_name
 from arena.players.player import Player, PlayerSpec, require_runnable
-from arena.plugins.games import DEFAULT_GAME, find_game, game_errors
+from arena.players.seats.person import PersonLeft, PersonSeat
+from arena.players.seats.pool import SeatPool
 from arena.referee import loop
+from arena.referee.plugins.games import DEFAULT_GAME, find_game, game_errors
 from arena.referee.record import Record
 from arena.referee.replay import Step, who_wins
 from arena.referee.seeds import GameSeeds, game_seeds
@@ -26,14 +25,15 @@ from arena.referee.stand_in import has_stand_ins
 from arena.report import board
 from arena.report.listener import ReportListener
 from arena.report.terminal import line, paragraph
+from arena.results.storage import folders
+from arena.results.storage.logs import LogEntry, printed_in
+from arena.results.storage.run_spec import RunSpec
 from arena.runner.match import prepare_match, with_distinct_names
 from arena.runner.recording import new_run, recording
-from arena.seats.person import PersonLeft, PersonSeat
-from arena.seats.pool import SeatPool
-from arena.storage import folders
-from arena.storage.logs import LogEntry, printed_in
-from arena.storage.run_spec import RunSpec
+from arena.sandbox.blame.forfeits import confirm_fault
 from arena.text import one_line
+from arena.tournament.config.settings import read_settings
+from arena.tournament.formats.single_game import SingleGame
 
 _PERSON = "you"
 _ADVISERS = {DEFAULT_GAME: "bayes=frog-arena/bayes"}

@@ -26,16 +26,17 @@ def command(
     import secrets
     from pathlib import Path
 
-    from arena.checks.player import check_player, save_evidence
-    from arena.checks.tournament import check_tournament
+    from arena.authoring.checks import printing
+    from arena.authoring.checks.player import check_player, save_evidence
+    from arena.authoring.checks.tournament import check_tournament
     from arena.players.bot_file import is_bot_file
-    from arena.report import checks, terminal
+    from arena.report import terminal
     from arena.report.listener import ReportListener
 
     out, listener = terminal.console(), ReportListener()
     if player.lower().endswith(".toml") and not is_bot_file(Path(player)):
         tournament = check_tournament(player, seed, isolation, listener, game)
-        checks.print_tournament_check(out, tournament, strict)
+        printing.print_tournament_check(out, tournament, strict)
         tournament.mistakes.raise_any()
         raise click.exceptions.Exit(0 if tournament.passes(strict) else 1)
 
@@ -44,7 +45,7 @@ def command(
     for flag, value in (("--game", game), ("--config", config), ("--isolation", isolation)):
         again += [flag, value] if value else []
     check = check_player(player, seed, config, isolation, listener, game)
-    checks.print_findings(out, check, strict)  # First, since saving can fail.
+    printing.print_findings(out, check, strict)  # First, since saving can fail.
     saved = save_evidence(check, listener)
-    checks.print_conclusion(out, check, strict, saved, again)
+    printing.print_conclusion(out, check, strict, saved, again)
     raise click.exceptions.Exit(0 if check.trial.passes(strict) else 1)

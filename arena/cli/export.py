@@ -20,8 +20,8 @@ def command(run: str | None, form: str | None, output: str | None, player: str |
     from pathlib import Path
 
     from arena.report import files
-    from arena.storage import folders
-    from arena.storage.saved_run import SavedRun
+    from arena.results.storage import folders
+    from arena.results.storage.saved_run import SavedRun
 
     saved = SavedRun(Path(run) if run else folders.newest_first()[0])
     form = form or ("csv" if output and output.endswith(".csv") else "jsonl")

@@ -46,7 +46,7 @@ def command(
         raise click.UsageError("--every takes a number of seconds.")
     from pathlib import Path
 
-    from arena.ladder.updates import keep_ladder
+    from arena.organizing.ladder.updates import keep_ladder
     from arena.report.listener import ReportListener
 
     seconds = None if once or final else every or _DEFAULT_SECONDS

@@ -14,9 +14,10 @@ _LARGEST_LISTED_FAMILY = 10
 @click.command("list")
 def command() -> None:
     """List the installed strategies and games."""
-    from arena.players import definitions, installed
+    from arena.players import installed
+    from arena.players.finding import definitions
     from arena.report.terminal import console, print_table
-    from arena.results.columns import Column
+    from arena.results.wording.columns import Column
     from arena.text import one_line
 
     def about(package: "Distribution", key: str) -> str:
@@ -46,7 +47,7 @@ def command() -> None:
 
 def _games() -> Iterator[_Row]:
     """Give a large family such as `openspiel:*` one row, and load none of its games."""
-    from arena.plugins import games
+    from arena.referee.plugins import games
 
     offered = games.providers()
     sizes = Counter(name.partition(":")[0] for name, _ in offered)

@@ -16,6 +16,6 @@ def command(name: str, language: str, game: str | None) -> None:
     """Create a strategy that plays at once, in ./NAME."""
     from pathlib import Path
 
-    from arena.authoring.scaffold import create
+    from arena.authoring.new.scaffold import create
 
     click.echo(create(name, Path.cwd(), game, language))

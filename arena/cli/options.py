@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 if TYPE_CHECKING:
-    from arena.publishing.pseudonyms import Hidden
+    from arena.organizing.publishing.pseudonyms import Hidden
 
 seed = click.option(
     "--seed", metavar="SEED", help="A number or text. The default is a random secret."
@@ -55,7 +55,7 @@ def hidden(names: bool, anonymous: bool) -> "Hidden | None":
     """Return whose names these two flags hide, or `None` if neither is given."""
     if names and anonymous:
         raise click.UsageError("--names and --anonymous are opposites. Give one of them.")
-    from arena.publishing.pseudonyms import Hidden
+    from arena.organizing.publishing.pseudonyms import Hidden
 
     if anonymous:
         return Hidden.ALL_BUT_BASELINES

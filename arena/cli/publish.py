@@ -17,11 +17,11 @@ def command(run: str | None, out: str, names: bool, anonymous: bool) -> None:
     hidden = options.hidden(names, anonymous)
     from pathlib import Path
 
-    from arena.publishing.publish import newest_tournament, publish_run
+    from arena.organizing.publishing.publish import newest_tournament, publish_run
     from arena.report import terminal
     from arena.report.listener import ReportListener
-    from arena.storage import folders
-    from arena.storage.saved_run import SavedRun
+    from arena.results.storage import folders
+    from arena.results.storage.saved_run import SavedRun
     from arena.text import counted
 
     saved = SavedRun(Path(run)) if run else newest_tournament()

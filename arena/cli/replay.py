@@ -58,9 +58,9 @@ def command(
         raise click.UsageError("--debug shows that player's own view, so it takes no --as.")
     from pathlib import Path
 
-    from arena.authoring.debug import debug_game
+    from arena.authoring.debugging.debug import debug_game
     from arena.report import board, replay, terminal
-    from arena.storage.saved_run import SavedRun
+    from arena.results.storage.saved_run import SavedRun
 
     saved = SavedRun(Path(run))
     [record] = saved.records([game])

@@ -12,9 +12,9 @@ def command(run: str | None) -> None:
 
     from arena.errors import ArenaError
     from arena.report import files, tables, terminal
+    from arena.results.storage import folders
+    from arena.results.storage.saved_run import SavedRun
     from arena.results.summary import Summary
-    from arena.storage import folders
-    from arena.storage.saved_run import SavedRun
 
     summary = Summary(SavedRun(Path(run) if run else folders.newest_first()[0]))
     summary.run.verify()

@@ -44,10 +44,11 @@ def command(
 
     It ends by testing the best settings against the defaults, on new deals.
     """
-    from arena.report import terminal, tuning
-    from arena.report.tuning_listener import TuningReportListener
-    from arena.tuning.space import parse_params
-    from arena.tuning.tuner import run_tuning
+    from arena.authoring.tuning import printing
+    from arena.authoring.tuning.progress import TuningReportListener
+    from arena.authoring.tuning.space import parse_params
+    from arena.authoring.tuning.tuner import run_tuning
+    from arena.report import terminal
 
     tuned = run_tuning(player, parse_params(params), against, TuningReportListener(quiet), **given)
-    tuning.print_tuning(terminal.console(), tuned)
+    printing.print_tuning(terminal.console(), tuned)

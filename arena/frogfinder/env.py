@@ -16,7 +16,7 @@ from arena.frogfinder.moves import Action, Move, Square, guess, shoot
 from arena.frogfinder.view import View
 
 if TYPE_CHECKING:
-    from arena.learning.frogfinder_env import FrogFinderEnv as FrogFinderEnv
+    from arena.authoring.learning.frogfinder_env import FrogFinderEnv as FrogFinderEnv
 
 __all__ = ["PLANES", "action_mask", "action_of", "decode", "encode"]
 
@@ -100,7 +100,7 @@ if not TYPE_CHECKING:
         if name != "FrogFinderEnv":
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         try:
-            from arena.learning.frogfinder_env import FrogFinderEnv
+            from arena.authoring.learning.frogfinder_env import FrogFinderEnv
         except ModuleNotFoundError as error:
             if error.name != "gymnasium":
                 raise

@@ -21,7 +21,7 @@ from arena.frogfinder.moves import (
     event,
 )
 from arena.frogfinder.rules import Rules
-from arena.pictures import as_text
+from arena.game.pictures import as_text
 
 if TYPE_CHECKING:
     from arena.frogfinder.state import State

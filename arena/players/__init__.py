@@ -1,1 +1,1 @@
-"""From what the user wrote to runnable code: files, entry points and wheels."""
+"""From what was handed in to a player that can take a seat."""

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from arena import toml_files
 from arena.errors import InputError
-from arena.players.archives import InvalidSubmission
+from arena.players.files.archives import InvalidSubmission
 from arena.text import one_line, suggest
 
 BOT_FILE = "bot.toml"

@@ -8,8 +8,8 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from arena.blame.build_trace import WORD
 from arena.sandbox import launches
+from arena.sandbox.blame.build_trace import WORD
 from arena.sandbox.installations import is_toolchain
 from arena.sandbox.runtimes import Runtime, shebang
 from arena.sandbox.toolchains import CALLED_BY_TOOLS, is_known, toolchain

@@ -7,19 +7,20 @@ import secrets
 import shutil
 from pathlib import Path
 
-from arena.blame import programs as blame
-from arena.blame.installs import machine_errors
-from arena.host.source import Source
-from arena.players import build_scripts, listing
-from arena.players.archives import InvalidSubmission
-from arena.players.cache import cached
+from arena.players import build_scripts
+from arena.players.files import listing
+from arena.players.files.archives import InvalidSubmission
+from arena.players.files.cache import cached
+from arena.players.files.snapshot import Snapshot, contents, count_files, json_hash
 from arena.players.player import Program
 from arena.players.programs import Recipe, not_installed
-from arena.players.snapshot import Snapshot, contents, count_files, json_hash
 from arena.players.sources import Code
 from arena.referee.conditions import Limits
 from arena.sandbox import batch, launches, scratch
 from arena.sandbox.batch import BatchLimits
+from arena.sandbox.blame import programs as blame
+from arena.sandbox.blame.installs import machine_errors
+from arena.sandbox.host.source import Source
 from arena.sandbox.launches import REFUSAL
 from arena.text import one_line
 

@@ -4,9 +4,9 @@ from pathlib import Path
 
 from arena.game import Game
 from arena.players import installed
-from arena.players.snapshot import digest
-from arena.plugins import hooks
-from arena.plugins.games import offering_plugin
+from arena.players.files.snapshot import digest
+from arena.referee.plugins import hooks
+from arena.referee.plugins.games import offering_plugin
 
 
 def game_hash(name: str, game: Game) -> str:

@@ -12,12 +12,12 @@ from typing import Any
 import cloudpickle
 
 from arena.errors import InputError
-from arena.host.functions import name_of
-from arena.host.source import Source, cached_again
 from arena.players import installed
 from arena.players.fingerprint import CACHED_FUNCTION, fingerprint
 from arena.players.naming import safe_name
 from arena.players.player import PlayerSpec, Runnable
+from arena.sandbox.host.functions import name_of
+from arena.sandbox.host.source import Source, cached_again
 from arena.sandbox.interpreter import site_packages
 from arena.text import describe_error
 

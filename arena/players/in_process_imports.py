@@ -7,9 +7,9 @@ from pathlib import Path
 from types import ModuleType
 
 from arena.errors import InputError
-from arena.host.source import SourceFinder
+from arena.players.files.snapshot import digest
 from arena.players.player import Runnable
-from arena.players.snapshot import digest
+from arena.sandbox.host.source import SourceFinder
 
 _imported: dict[tuple[str, str], dict[str, ModuleType]] = {}
 """The modules of earlier games, by their top-level name and their player's code hash."""

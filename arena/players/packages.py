@@ -11,9 +11,10 @@ from typing import NamedTuple
 from packaging.version import Version
 
 from arena.errors import CannotPlay, InputError
-from arena.players import installer, pipeline, wheels
-from arena.players.archives import InvalidSubmission
-from arena.players.hand_in import hand_in_at
+from arena.players import pipeline
+from arena.players.files.archives import InvalidSubmission
+from arena.players.files.hand_in import hand_in_at
+from arena.players.installing import installer, wheels
 from arena.players.naming import safe_name
 from arena.players.pipeline import Intake
 from arena.players.player import MAX_PLAYERS, Player, PlayerSpec

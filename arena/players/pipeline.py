@@ -7,26 +7,28 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from arena.blame.installs import machine_errors
 from arena.errors import ArenaError, CannotPlay, CannotRunHere, InputError
-from arena.host.source import METHOD
-from arena.players import builds, cache, installed, installer, programs, sources, wheels
-from arena.players.archives import InvalidSubmission
+from arena.players import builds, installed, programs, sources
 from arena.players.bot_file import BOT_FILE
-from arena.players.definitions import CodeReader
-from arena.players.dependencies import requirements_of
 from arena.players.downloads.collection import authors_within
-from arena.players.finder import SeveralStrategies, entry_in_file, find_entry
-from arena.players.hand_in import HandIn
-from arena.players.listing import content_hash
+from arena.players.files import cache
+from arena.players.files.archives import InvalidSubmission
+from arena.players.files.hand_in import HandIn
+from arena.players.files.listing import content_hash
+from arena.players.files.snapshot import Snapshot, json_hash
+from arena.players.files.unpacking import Unpacker
+from arena.players.finding.definitions import CodeReader
+from arena.players.finding.finder import SeveralStrategies, entry_in_file, find_entry
+from arena.players.installing import installer, wheels
+from arena.players.installing.dependencies import requirements_of
 from arena.players.naming import safe_name
 from arena.players.player import Player, PlayerSpec, Submission
-from arena.players.snapshot import Snapshot, json_hash
 from arena.players.sources import Code
 from arena.players.spec_paths import Rivals, listed_files, must_exist
-from arena.players.unpacking import Unpacker
 from arena.referee.conditions import Limits
 from arena.sandbox import scratch
+from arena.sandbox.blame.installs import machine_errors
+from arena.sandbox.host.source import METHOD
 from arena.sandbox.runtimes import Runtime
 from arena.text import describe_error, one_line, suggest
 

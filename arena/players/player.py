@@ -8,8 +8,8 @@ from enum import Enum, auto
 from typing import Any, NamedTuple, Self
 
 from arena.errors import ArenaError, CannotPlay, CannotRunHere
-from arena.host.source import Source
-from arena.players.snapshot import Snapshot
+from arena.players.files.snapshot import Snapshot
+from arena.sandbox.host.source import Source
 from arena.sandbox.runtimes import Runtime
 from arena.text import one_line
 

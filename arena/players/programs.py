@@ -10,15 +10,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arena.errors import ArenaError, CannotRunHere, InputError
-from arena.host.source import Source
 from arena.players import build_scripts
-from arena.players.archives import InvalidSubmission
 from arena.players.bot_file import BOT_FILE, BotFile, read_bot_file
+from arena.players.files.archives import InvalidSubmission
+from arena.players.files.snapshot import Snapshot, file_hash
 from arena.players.player import Player, PlayerSpec, Program
-from arena.players.snapshot import Snapshot, file_hash
 from arena.players.sources import Code, hashed
 from arena.players.spec_paths import Rivals, must_exist, path_of, paths_in
 from arena.sandbox import runtimes, toolchains
+from arena.sandbox.host.source import Source
 from arena.sandbox.runtimes import Runtime
 from arena.text import one_line
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from arena.errors import InputError, Mistakes, error_prefix
 from arena.players import installed, packages, pipeline, programs, spec_paths, submissions
-from arena.players.hand_in import hand_in_at
+from arena.players.files.hand_in import hand_in_at
 from arena.players.naming import free_name, safe_name
 from arena.players.pipeline import Intake
 from arena.players.player import Player, PlayerSpec

@@ -8,13 +8,13 @@ from itertools import islice
 from pathlib import Path
 
 from arena.errors import InputError
-from arena.host.source import RESERVED_MODULES, Source
 from arena.players import installed
-from arena.players.imports import files_used, imports_beside, is_installed, module_at
-from arena.players.listing import project_folder
+from arena.players.files.listing import project_folder
+from arena.players.files.snapshot import Snapshot, count_files, digest, json_hash
+from arena.players.finding.imports import files_used, imports_beside, is_installed, module_at
 from arena.players.player import Player, Program, Runnable
-from arena.players.snapshot import Snapshot, count_files, digest, json_hash
 from arena.players.spec_paths import Rivals, listed_files, must_exist
+from arena.sandbox.host.source import RESERVED_MODULES, Source
 from arena.sandbox.interpreter import site_packages
 
 _QUOTED_PATH = re.compile(r"""["']([\w.][^"'\s\0]{1,200})["']""")

@@ -9,7 +9,7 @@ from packaging.utils import canonicalize_name
 
 from arena.errors import InputError
 from arena.players.downloads.collection import read_download
-from arena.players.hand_in import HandIn
+from arena.players.files.hand_in import HandIn
 from arena.players.naming import free_name, safe_name
 from arena.players.pipeline import Intake, enter, enter_again
 from arena.players.player import MAX_PLAYERS, Player, PlayerSpec

@@ -1,1 +1,4 @@
-"""One game between its seats, with no processes and no files."""
+"""One game between its seats, and the plugins that offer the games.
+
+Every strategy's process imports this file, so it imports nothing.
+"""

@@ -31,7 +31,7 @@ class Cause(Enum):
 
 
 class Forfeit(Exception):
-    """A failure in a player's seat. `arena.blame` decides whether it is the player's fault.
+    """A failure in a player's seat. `arena.sandbox.blame` decides whether it is the player's fault.
 
     `reason` completes a sentence that starts with the player's name.
     """

@@ -7,7 +7,7 @@ from rich.text import Text
 
 from arena.errors import InputError
 from arena.game import ORDINALS, Cell, Game, Picture, State
-from arena.pictures import spans
+from arena.game.pictures import spans
 from arena.referee.values import plain_scores
 from arena.text import printable, suggest
 

@@ -2,12 +2,12 @@
 
 from rich.console import Console
 
-from arena.formats.duel import DuelFormat
 from arena.report import tables
 from arena.report.terminal import line, paragraph
-from arena.results import caveats, duel_verdict
 from arena.results.summary import Summary
+from arena.results.wording import caveats, duel_verdict
 from arena.runner.duel import how_to_resume
+from arena.tournament.formats.duel import DuelFormat
 
 
 def print_duel(out: Console, summary: Summary, scheduler: str | None = None) -> None:

@@ -18,11 +18,11 @@ from arena.referee.stand_in import has_stand_ins
 from arena.report import page
 from arena.results.matches import match_frame
 from arena.results.moves import move_columns, move_rows
+from arena.results.storage import manifest
+from arena.results.storage.folders import display_path
+from arena.results.storage.saved_run import SavedRun
+from arena.results.storage.store import FILE_NAME
 from arena.results.summary import Summary
-from arena.storage import manifest
-from arena.storage.folders import display_path
-from arena.storage.saved_run import SavedRun
-from arena.storage.store import FILE_NAME
 from arena.text import FORMULA_STARTS
 
 PAGE = "report.html"

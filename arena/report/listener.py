@@ -16,15 +16,15 @@ from rich.progress import (
 )
 from rich.text import Text
 
-from arena.formats.duel import DuelFormat
-from arena.formats.matches import GameDigest
 from arena.referee.record import Record
 from arena.report import files, terminal
 from arena.report.live_page import LivePage
-from arena.results import duel_verdict
+from arena.results.storage.saved_run import SavedRun
 from arena.results.summary import Summary
+from arena.results.wording import duel_verdict
 from arena.runner.listener import Listener, OnGames
-from arena.storage.saved_run import SavedRun
+from arena.tournament.formats.duel import DuelFormat
+from arena.tournament.formats.matches import GameDigest
 
 _SECONDS_BETWEEN_LINES = 15
 

@@ -8,9 +8,9 @@ from arena.errors import ArenaError
 from arena.report import files, page
 from arena.report.page.file_names import FileNames
 from arena.report.page.replays import Replays
+from arena.results.storage.folders import display_path
+from arena.results.storage.saved_run import SavedRun
 from arena.results.summary import Summary
-from arena.storage.folders import display_path
-from arena.storage.saved_run import SavedRun
 
 _SHARE = 0.04  # Of the run's time. The promise is 5%, and a write may take longer than the last.
 _LEAST_INTERVAL = 2.0

@@ -15,8 +15,8 @@ from arena.referee.record import Record
 from arena.report import board
 from arena.report.keys import key_presses
 from arena.report.terminal import line, paragraph
-from arena.storage.logs import LogEntry, Logs
-from arena.storage.saved_run import SavedRun
+from arena.results.storage.logs import LogEntry, Logs
+from arena.results.storage.saved_run import SavedRun
 from arena.text import printable
 
 _FAR = 10**9

@@ -6,14 +6,14 @@ import pandas as pd
 from rich.console import Console
 
 from arena.report.terminal import line, paragraph, print_table
-from arena.results import caveats, shown_standings, verdict
-from arena.results.columns import Column, numbers
-from arena.results.layouts import layout_of
-from arena.results.layouts.base import Layout, Round, Side, last_rounds
+from arena.results.storage.folders import display_path
+from arena.results.storage.logs import log_paths
+from arena.results.storage.saved_run import SavedRun
 from arena.results.summary import Summary
-from arena.storage.folders import display_path
-from arena.storage.logs import log_paths
-from arena.storage.saved_run import SavedRun
+from arena.results.wording import caveats, shown_standings, verdict
+from arena.results.wording.columns import Column, numbers
+from arena.results.wording.layouts import layout_of
+from arena.results.wording.layouts.base import Layout, Round, Side, last_rounds
 from arena.text import counted, one_line
 
 _LARGEST_CROSSTABLE = 40

@@ -1,1 +1,1 @@
-"""A saved run as pandas frames, and its result as plain text for every report."""
+"""A saved run: its folder and store, its pandas frames, and its result in words."""

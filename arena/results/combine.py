@@ -19,18 +19,18 @@ import numpy as np
 import pandas as pd
 
 from arena.errors import InputError
-from arena.formats.combined import Combined
 from arena.players.naming import free_name
 from arena.players.player import Player
 from arena.referee.conditions import Limits
 from arena.referee.record import Record
 from arena.referee.values import to_json
 from arena.results.frames import Results, load
+from arena.results.storage import store
+from arena.results.storage.run_spec import RunSpec
+from arena.results.storage.saved_run import SavedRun
 from arena.results.summary import Summary
-from arena.storage import store
-from arena.storage.run_spec import RunSpec
-from arena.storage.saved_run import SavedRun
 from arena.text import one_line
+from arena.tournament.formats.combined import Combined
 
 _BATCH = 2000
 _Version = tuple[str, str]

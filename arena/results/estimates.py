@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from arena.analysis import standings
-from arena.analysis.bradley_terry import Array, Finishes, Fit
-from arena.analysis.evidence import Evidence
-from arena.analysis.mean_scores import Lineups, MeanScores, mean_scores
+from arena.results.storage.saved_run import SavedRun
 from arena.results.typed_frames import typed_frame
-from arena.storage.saved_run import SavedRun
+from arena.tournament.statistics import standings
+from arena.tournament.statistics.bradley_terry import Array, Finishes, Fit
+from arena.tournament.statistics.evidence import Evidence
+from arena.tournament.statistics.mean_scores import Lineups, MeanScores, mean_scores
 
 _GAMES_AT_A_TIME = 10_000
 _WEIGHTED_TOTALS = {

@@ -5,9 +5,9 @@ from typing import Any
 
 import pandas as pd
 
-from arena.formats.matches import Match
+from arena.results.storage.saved_run import SavedRun
 from arena.results.typed_frames import typed_frame
-from arena.storage.saved_run import SavedRun
+from arena.tournament.formats.matches import Match
 
 
 def match_frame(run: SavedRun, matches: Iterable[Match]) -> pd.DataFrame:

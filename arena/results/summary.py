@@ -5,17 +5,17 @@ from itertools import pairwise
 
 import pandas as pd
 
-from arena.analysis import standings
-from arena.analysis.circles import clear_wins, separate_circles
-from arena.analysis.evidence import Evidence
-from arena.analysis.leads import Lead, rating_leads
-from arena.analysis.mean_scores import MeanScores
-from arena.formats.base import Ranking
-from arena.formats.matches import Match
 from arena.referee.stand_in import has_stand_ins
 from arena.results.estimates import Estimates
-from arena.storage.saved_run import SavedRun
+from arena.results.storage.saved_run import SavedRun
 from arena.text import counted
+from arena.tournament.formats.base import Ranking
+from arena.tournament.formats.matches import Match
+from arena.tournament.statistics import standings
+from arena.tournament.statistics.circles import clear_wins, separate_circles
+from arena.tournament.statistics.evidence import Evidence
+from arena.tournament.statistics.leads import Lead, rating_leads
+from arena.tournament.statistics.mean_scores import MeanScores
 
 _MAX_CIRCLES = 3
 

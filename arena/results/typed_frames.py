@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from arena.game import Termination
-from arena.storage.saved_run import SavedRun
+from arena.results.storage.saved_run import SavedRun
 
 # A row of Python objects takes ten times its room in a frame, so few are held at a time.
 _MIN_CHUNK_ROWS, _CHUNK_SHARE = 1000, 40

@@ -5,16 +5,16 @@ from dataclasses import replace
 from math import factorial, inf
 from pathlib import Path
 
-from arena.config.settings import Settings
 from arena.errors import InputError, error_prefix
-from arena.formats import TOURNAMENT_FORMATS
-from arena.formats.base import Format, Warn
-from arena.formats.lots import Lots
 from arena.players.player import Player
 from arena.players.spec_paths import path_of
+from arena.results.storage.folders import display_path
+from arena.results.storage.saved_run import SavedRun
 from arena.results.summary import Summary
-from arena.storage.folders import display_path
-from arena.storage.saved_run import SavedRun
+from arena.tournament.config.settings import Settings
+from arena.tournament.formats import TOURNAMENT_FORMATS
+from arena.tournament.formats.base import Format, Warn
+from arena.tournament.formats.lots import Lots
 
 
 def open_seeding(settings: Settings) -> SavedRun | None:

@@ -8,11 +8,11 @@ from itertools import islice
 from math import ceil
 from random import SystemRandom
 
-from arena.formats.blocks import Block
 from arena.players.player import Player
 from arena.runner import interrupts
-from arena.workers.pool import WorkerPool
-from arena.workers.tasks import BlockResult, LoadCheck, LoadResult, PlayBlock, Result, Task
+from arena.runner.workers.pool import WorkerPool
+from arena.runner.workers.tasks import BlockResult, LoadCheck, LoadResult, PlayBlock, Result, Task
+from arena.tournament.formats.blocks import Block
 
 OnWait = Callable[[], None]
 """Called each time that the workers have their tasks, before waiting for results."""

@@ -8,21 +8,21 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from arena.analysis.sequential import sprt
-from arena.config.settings import Settings, Tournament, checked_games
 from arena.errors import InputError
-from arena.formats.duel import DuelFormat
-from arena.plugins.games import find_game
+from arena.referee.plugins.games import find_game
+from arena.results.storage import folders, store
+from arena.results.storage.run_spec import RunSpec
+from arena.results.storage.saved_run import SavedRun
 from arena.results.summary import Summary
 from arena.runner.listener import Listener
 from arena.runner.match import prepare_match
 from arena.runner.paired_games import require_whole_pairs
 from arena.runner.resume import changes
 from arena.runner.run import play_run
-from arena.storage import folders, store
-from arena.storage.run_spec import RunSpec
-from arena.storage.saved_run import SavedRun
 from arena.text import counted
+from arena.tournament.config.settings import Settings, Tournament, checked_games
+from arena.tournament.formats.duel import DuelFormat
+from arena.tournament.statistics.sequential import sprt
 
 _DEFAULT_MAX_GAMES = 20_000
 _GAMES_WITH_NO_TEST = 200

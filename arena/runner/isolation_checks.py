@@ -7,9 +7,9 @@ from arena.errors import InputError
 from arena.game import Game
 from arena.players.installed import observer_modules
 from arena.players.player import Player, Runnable, runnable
+from arena.results.storage.store import FILE_NAME
 from arena.sandbox import interpreter, launches
 from arena.sandbox.runtimes import Runtime
-from arena.storage.store import FILE_NAME
 
 
 def check_secrets(players: Sequence[Player], game: Game, secrets: Iterable[Path]) -> None:

@@ -5,8 +5,8 @@ from contextlib import AbstractContextManager
 from typing import Protocol
 
 from arena.referee.record import Record
+from arena.results.storage.saved_run import SavedRun
 from arena.results.summary import Summary
-from arena.storage.saved_run import SavedRun
 
 OnGames = Callable[[Sequence[Record]], None]
 

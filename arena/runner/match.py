@@ -6,8 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from arena.config.settings import Settings, Tournament, checked_options, parse_player, read_settings
-from arena.formats.round_robin import RoundRobin
 from arena.game import Game
 from arena.players import installed
 from arena.players.naming import distinct_names
@@ -15,12 +13,20 @@ from arena.players.pipeline import Intake
 from arena.players.player import Player, PlayerSpec
 from arena.players.resolve import resolve
 from arena.players.spec_paths import code_paths, path_of
-from arena.plugins.games import find_game
+from arena.referee.plugins.games import find_game
+from arena.results.storage.folders import relative_path
+from arena.results.storage.run_spec import RunSpec
+from arena.results.storage.saved_run import SavedRun
 from arena.runner.listener import Listener
 from arena.runner.prepare import chosen_isolation, intake_for, prepare_run
-from arena.storage.folders import relative_path
-from arena.storage.run_spec import RunSpec
-from arena.storage.saved_run import SavedRun
+from arena.tournament.config.settings import (
+    Settings,
+    Tournament,
+    checked_options,
+    parse_player,
+    read_settings,
+)
+from arena.tournament.formats.round_robin import RoundRobin
 
 
 def prepare_match(

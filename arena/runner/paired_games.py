@@ -4,17 +4,17 @@ import inspect
 from dataclasses import replace
 from pathlib import Path
 
-from arena.config import values
-from arena.config.book import read_book
-from arena.config.settings import Settings
 from arena.errors import InputError, error_prefix
 from arena.game import Game
-from arena.plugins.games import game_errors
 from arena.referee import openings
 from arena.referee.conditions import Book, Conditions
 from arena.referee.openings import TRIES_BEFORE_A_RUN, Unplayable
+from arena.referee.plugins.games import game_errors
 from arena.referee.values import optional_member
-from arena.storage.folders import display_path
+from arena.results.storage.folders import display_path
+from arena.tournament.config import values
+from arena.tournament.config.book import read_book
+from arena.tournament.config.settings import Settings
 
 
 def with_pairs(conditions: Conditions, settings: Settings, game: Game) -> Conditions:

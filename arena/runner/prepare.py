@@ -11,31 +11,31 @@ from pathlib import Path
 from typing import Any
 
 import arena
-from arena.config.roster import roster_of
-from arena.config.settings import MAX_GAMES, Settings
 from arena.errors import InputError, Mistakes, error_prefix
-from arena.formats.base import Format
 from arena.players.game_code import game_hash
 from arena.players.in_process_imports import check_one_process
 from arena.players.pipeline import Intake
 from arena.players.player import MAX_PLAYERS, Player, runnable
 from arena.players.resolve import resolve_all
+from arena.players.seats import isolation
 from arena.players.spec_paths import path_of
-from arena.plugins import hooks
-from arena.plugins.games import DEFAULT_GAME, find_game, game_errors
 from arena.referee.conditions import SHORT_SEED, Conditions
+from arena.referee.plugins import hooks
+from arena.referee.plugins.games import DEFAULT_GAME, find_game, game_errors
 from arena.referee.values import optional_member, to_json
+from arena.results.storage import folders
+from arena.results.storage.run_spec import Revision, RunSpec
+from arena.results.storage.saved_run import SavedRun
 from arena.runner import isolation_checks
 from arena.runner.choose_format import chosen_format, open_seeding, with_fair_partners
 from arena.runner.listener import Listener
 from arena.runner.paired_games import require_whole_pairs, with_pairs
 from arena.sandbox.cgroup import usable_cores
 from arena.sandbox.runtimes import Runtime
-from arena.seats import isolation
-from arena.storage import folders
-from arena.storage.run_spec import Revision, RunSpec
-from arena.storage.saved_run import SavedRun
 from arena.text import number_word, suggest
+from arena.tournament.config.roster import roster_of
+from arena.tournament.config.settings import MAX_GAMES, Settings
+from arena.tournament.formats.base import Format
 
 
 def prepare_run(

@@ -6,18 +6,18 @@ from dataclasses import replace
 from pathlib import Path
 
 from arena.errors import ArenaError
-from arena.plugins import hooks
+from arena.players.seats.notices import Notice, NoticeKind
+from arena.referee.plugins import hooks
 from arena.referee.record import Record
 from arena.results.frames import Results
+from arena.results.storage import folders, store
+from arena.results.storage.logs import LogEntry, Logs
+from arena.results.storage.run_spec import RunSpec
+from arena.results.storage.saved_run import SavedRun
 from arena.results.summary import Summary
 from arena.runner.interrupts import Interrupted
 from arena.runner.listener import Listener
-from arena.seats.notices import Notice, NoticeKind
-from arena.storage import folders, store
-from arena.storage.logs import LogEntry, Logs
-from arena.storage.run_spec import RunSpec
-from arena.storage.saved_run import SavedRun
-from arena.workers.tasks import LoadResult
+from arena.runner.workers.tasks import LoadResult
 
 
 class Recorder:

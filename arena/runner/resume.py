@@ -8,17 +8,17 @@ from math import inf
 from typing import Any
 
 from arena.errors import ArenaError, InputError
-from arena.players.snapshot import json_hash
-from arena.plugins.games import offered_game, providers
+from arena.players.files.snapshot import json_hash
 from arena.referee.conditions import Book, Conditions
+from arena.referee.plugins.games import offered_game, providers
 from arena.referee.values import to_json
+from arena.results.storage import store
+from arena.results.storage.folders import as_argument
+from arena.results.storage.run_spec import RunSpec
+from arena.results.storage.saved_run import SavedRun
 from arena.runner import dispatch
-from arena.storage import store
-from arena.storage.folders import as_argument
-from arena.storage.run_spec import RunSpec
-from arena.storage.saved_run import SavedRun
+from arena.runner.workers.pool import WorkerPool
 from arena.text import counted, one_line
-from arena.workers.pool import WorkerPool
 
 
 def check_unchanged(old: SavedRun, new: RunSpec) -> None:

@@ -4,18 +4,18 @@ from collections.abc import Callable
 from dataclasses import replace
 from itertools import islice
 
-from arena.formats.blocks import Pairing
-from arena.plugins.games import find_game, is_built_in
+from arena.referee.plugins.games import find_game, is_built_in
 from arena.referee.record import Record
 from arena.referee.stand_in import has_stand_ins
 from arena.referee.values import optional_member, plain_teams
+from arena.results.storage.logs import LogEntry, Logs
+from arena.results.storage.saved_run import SavedRun
 from arena.runner import interrupts
 from arena.runner.listener import Listener
 from arena.runner.recording import Recorder
 from arena.runner.resume import changed_conditions
-from arena.storage.logs import LogEntry, Logs
-from arena.storage.saved_run import SavedRun
 from arena.text import counted
+from arena.tournament.formats.blocks import Pairing
 
 _BATCH = 500
 

@@ -6,20 +6,20 @@ from dataclasses import replace
 from pathlib import Path
 
 from arena.errors import ArenaError, InputError, error_prefix
-from arena.formats.blocks import Block
 from arena.players.player import ExclusionKind
 from arena.referee.record import Record
+from arena.results.storage.logs import LogEntry
+from arena.results.storage.run_spec import RunSpec
+from arena.results.storage.saved_run import SavedRun
 from arena.results.summary import Summary
 from arena.runner import dispatch, interrupts
 from arena.runner.listener import Listener, OnGames
 from arena.runner.recording import Recorder, new_run, recording
 from arena.runner.resume import check_players_start
 from arena.runner.reuse import Reuse
-from arena.storage.logs import LogEntry
-from arena.storage.run_spec import RunSpec
-from arena.storage.saved_run import SavedRun
+from arena.runner.workers.pool import WorkerPool, local_pool
 from arena.text import counted, number_word
-from arena.workers.pool import WorkerPool, local_pool
+from arena.tournament.formats.blocks import Block
 
 _QUICK_TO_REPORT = 10_000  # Games.
 _NOT_RUN_ADVICE = "It has no marks. Mend that, and --reuse or the next edition adds its games."
@@ -86,7 +86,7 @@ def _start_workers(
     if not scheduler:
         return local_pool(spec)
     try:
-        from arena.workers.cluster.pool import dask_pool
+        from arena.runner.workers.cluster.pool import dask_pool
     except ModuleNotFoundError:
         raise ArenaError(
             '--scheduler needs Dask. Install the extra: pip install ".[cluster]"'

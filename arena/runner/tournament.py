@@ -6,16 +6,16 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from arena.config.roster_matching import match_roster
-from arena.config.settings import Settings, Tournament, checked_options, read_settings
 from arena.errors import InputError
+from arena.results.storage import folders
+from arena.results.storage.saved_run import SavedRun
 from arena.results.summary import Summary
 from arena.runner.listener import Listener
 from arena.runner.prepare import prepare_run
 from arena.runner.resume import check_unchanged, update_roster
 from arena.runner.run import play_run
-from arena.storage import folders
-from arena.storage.saved_run import SavedRun
+from arena.tournament.config.roster_matching import match_roster
+from arena.tournament.config.settings import Settings, Tournament, checked_options, read_settings
 
 
 def run_tournament(

@@ -1,1 +1,4 @@
-"""Starting, confining and measuring a child process. It knows no game."""
+"""The untrusted process, and all that runs in it.
+
+Every strategy's process imports this file, so it imports nothing.
+"""

@@ -6,7 +6,7 @@ import pytest
 
 import arena
 from arena.dilemma import Rules, View
-from arena.plugins.games import find_game, providers
+from arena.referee.plugins.games import find_game, providers
 from arena_strategies.dilemma import Cooperator, Defector, Grudger, Pavlov, TitForTat
 from driving import ROOT, cli, code_blocks, flat, strategy, tournament, write
 from in_process import invoke

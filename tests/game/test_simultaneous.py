@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import arena
-from arena.plugins.games import find_game
 from arena.referee import loop
 from arena.referee.observer import import_object
+from arena.referee.plugins.games import find_game
 from arena.referee.seat import Seat
 from arena.referee.seeds import game_seeds
 from driving import code_blocks

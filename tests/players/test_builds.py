@@ -11,13 +11,13 @@ import psutil
 import pytest
 
 from arena import ArenaError
-from arena.blame import machine
-from arena.config.settings import parse_player
 from arena.players import builds
 from arena.players.pipeline import Intake
 from arena.players.resolve import resolve
 from arena.referee.conditions import Limits
 from arena.sandbox import batch
+from arena.sandbox.blame import machine
+from arena.tournament.config.settings import parse_player
 from driving import (
     all_gone,
     eventually,

@@ -6,7 +6,7 @@ import pytest
 
 import arena
 from arena.players.game_code import game_hash
-from arena.plugins.games import find_game
+from arena.referee.plugins.games import find_game
 from driving import ROOT, flat, tournament
 
 NIM = tournament("random", "b=random", game="nim", isolation="none", workers=1)

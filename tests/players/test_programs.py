@@ -9,11 +9,11 @@ from pathlib import Path
 import pytest
 
 import arena
-from arena.config.settings import parse_player
 from arena.players.pipeline import Intake
 from arena.players.player import PlayerSpec
 from arena.players.programs import recipe_in
 from arena.players.resolve import resolve
+from arena.tournament.config.settings import parse_player
 from driving import (
     SHELL_BOT,
     cli,

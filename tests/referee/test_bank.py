@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 
 import arena
-from arena.authoring.debug import debug_game
-from arena.config.settings import read_settings
+from arena.authoring.debugging.debug import debug_game
 from arena.referee.bank import TimeBank
-from arena.storage.saved_run import SavedRun
+from arena.results.storage.saved_run import SavedRun
+from arena.tournament.config.settings import read_settings
 from driving import forfeits, log, play, program, strategy, tournament
 
 THINK = """

@@ -3,8 +3,8 @@
 import pytest
 
 from arena.game import Termination
-from arena.plugins.games import find_game
 from arena.referee import loop
+from arena.referee.plugins.games import find_game
 from arena.referee.seat import Forfeit, Seat
 from arena.referee.seeds import game_seeds
 from driving import crashes, record

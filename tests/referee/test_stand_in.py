@@ -7,12 +7,12 @@ import pytest
 
 from arena.dilemma.view import Observer
 from arena.game import Termination
-from arena.host.strategy import LoadedStrategy
-from arena.plugins.games import find_game
 from arena.referee import loop, replay
 from arena.referee.conditions import Limits
+from arena.referee.plugins.games import find_game
 from arena.referee.seat import Forfeit
 from arena.referee.seeds import game_seeds
+from arena.sandbox.host.strategy import LoadedStrategy
 from arena_strategies.dilemma import Cooperator
 from arena_strategies.random import RandomMoves
 

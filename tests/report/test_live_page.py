@@ -7,14 +7,14 @@ import pytest
 
 import arena
 from arena.errors import ArenaError
-from arena.formats.adaptive import Adaptive
-from arena.formats.gauntlet import Gauntlet
-from arena.formats.knockout import Knockout
-from arena.formats.round_robin import RoundRobin
-from arena.formats.swiss import Swiss
 from arena.report import live_page, page
+from arena.results.storage import store
 from arena.results.summary import Summary
-from arena.storage import store
+from arena.tournament.formats.adaptive import Adaptive
+from arena.tournament.formats.gauntlet import Gauntlet
+from arena.tournament.formats.knockout import Knockout
+from arena.tournament.formats.round_robin import RoundRobin
+from arena.tournament.formats.swiss import Swiss
 from driving import SMALL, bot, record, tournament, unpacked
 from simulated import SimulatedRun, by_chance, by_name, names, saved
 

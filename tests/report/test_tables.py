@@ -10,10 +10,10 @@ from rich.console import Console
 import arena
 from arena.report.tables import print_run
 from arena.report.terminal import print_table
-from arena.results.columns import numbers
+from arena.results.storage.saved_run import SavedRun
 from arena.results.summary import Summary
-from arena.results.verdict import points
-from arena.storage.saved_run import SavedRun
+from arena.results.wording.columns import numbers
+from arena.results.wording.verdict import points
 from driving import ARENA, SMALL, cli, flat, tournament, write
 
 

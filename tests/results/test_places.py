@@ -4,14 +4,14 @@ import pandas as pd
 import pytest
 
 import arena
-from arena.formats.adaptive import Adaptive
-from arena.formats.gauntlet import Gauntlet
-from arena.formats.knockout import Knockout
-from arena.formats.round_robin import RoundRobin
-from arena.formats.swiss import Swiss
 from arena.referee.replay import ending
 from arena.results.estimates import Estimates
 from arena.results.summary import Summary
+from arena.tournament.formats.adaptive import Adaptive
+from arena.tournament.formats.gauntlet import Gauntlet
+from arena.tournament.formats.knockout import Knockout
+from arena.tournament.formats.round_robin import RoundRobin
+from arena.tournament.formats.swiss import Swiss
 from driving import crashes, flat, record, tournament, write
 from in_process import invoke
 from made_up import played

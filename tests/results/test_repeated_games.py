@@ -6,13 +6,13 @@ import pandas as pd
 import pytest
 
 import arena
-from arena.formats.adaptive import Adaptive
-from arena.formats.gauntlet import Gauntlet
-from arena.formats.knockout import Knockout
-from arena.formats.round_robin import RoundRobin
-from arena.formats.swiss import Swiss
 from arena.referee.openings import pair_of
 from arena.results.summary import Summary
+from arena.tournament.formats.adaptive import Adaptive
+from arena.tournament.formats.gauntlet import Gauntlet
+from arena.tournament.formats.knockout import Knockout
+from arena.tournament.formats.round_robin import RoundRobin
+from arena.tournament.formats.swiss import Swiss
 from driving import crashes, flat
 from made_up import earlier_name_wins, equals_with_lines, estimated, game, lucky_deals, played
 from simulated import printed

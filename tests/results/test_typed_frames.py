@@ -6,11 +6,11 @@ import pandas as pd
 import pytest
 
 import arena
-from arena.analysis import standings
 from arena.report import files
 from arena.results import typed_frames
+from arena.results.storage.saved_run import SavedRun
 from arena.results.summary import Summary
-from arena.storage.saved_run import SavedRun
+from arena.tournament.statistics import standings
 from driving import ROOT, tournament
 
 EXAMPLE = ROOT / "tests/stores/format-1"

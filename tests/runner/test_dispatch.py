@@ -2,9 +2,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from arena.formats.blocks import block_of
 from arena.runner import dispatch
-from arena.workers.pool import local_pool
+from arena.runner.workers.pool import local_pool
+from arena.tournament.formats.blocks import block_of
 from driving import match
 
 

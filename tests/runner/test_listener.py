@@ -2,10 +2,10 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 
-from arena import formats
-from arena.formats.round_robin import RoundRobin
+from arena.results.storage import manifest
 from arena.runner.run import play_run
-from arena.storage import manifest
+from arena.tournament import formats
+from arena.tournament.formats.round_robin import RoundRobin
 from driving import match
 from support import FirstToThree
 

@@ -14,8 +14,8 @@ from random import Random
 import pytest
 
 import arena
-from arena.storage import store
-from arena.storage.saved_run import SavedRun
+from arena.results.storage import store
+from arena.results.storage.saved_run import SavedRun
 from driving import (
     BOTS,
     SMALL,

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from arena.plugins.games import find_game
+from arena.players.seats.pool import SeatPool
+from arena.referee.plugins.games import find_game
 from arena.sandbox import affinity
 from arena.sandbox.affinity import pinned_to_core
-from arena.seats.pool import SeatPool
 from driving import match, require
 
 

@@ -105,8 +105,8 @@ def test_under_an_older_landlock(version, code, outcome):
     Path("victim").write_text("whole")
     script = f"""
 import os, tempfile
-from arena.host import substitutes
-from arena.host.faults import as_forfeit
+from arena.sandbox.host import substitutes
+from arena.sandbox.host.faults import as_forfeit
 from arena.sandbox import confinement, interpreter
 confinement._landlock_version = lambda: {version}
 tempfile.tempdir = tempfile.mkdtemp(dir=os.getcwd())

@@ -6,10 +6,10 @@ from contextlib import closing
 import pytest
 
 import arena
-from arena.formats.blocks import block_of
+from arena.runner.workers.state import WorkerState
+from arena.runner.workers.tasks import PlayBlock
 from arena.sandbox import recycling
-from arena.workers.state import WorkerState
-from arena.workers.tasks import PlayBlock
+from arena.tournament.formats.blocks import block_of
 from driving import SMALL, after, cli, forfeits, log, match, play, strategy, tournament, write
 
 pytestmark = pytest.mark.slow
@@ -156,7 +156,7 @@ def test_in_one_process_a_player_is_charged_for_its_own_pool():
 )
 def test_check_warns_of_a_leak(code, finding):
     strategy("bot", KEPT, init=code)
-    brief = after("from arena.checks import player; player._GAMES = 4")
+    brief = after("from arena.authoring.checks import player; player._GAMES = 4")
     output = cli(
         "check", "bot.py", "--config", write(tournament(rules=SMALL)), program=brief
     ).stdout

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from arena.config.settings import parse_player
 from arena.players.resolve import resolve
+from arena.tournament.config.settings import parse_player
 from driving import require_sandbox, require_tools, submission
 from sandbox.surroundings import bystanders
 

@@ -11,8 +11,8 @@ import pandas as pd
 import pytest
 
 import arena
-from arena.checks.player import check_player
-from arena.checks.trial import Level
+from arena.authoring.checks.player import check_player
+from arena.authoring.checks.trial import Level
 from arena.report.listener import ReportListener
 from arena.sandbox.meter import LinuxMeter
 from arena.sandbox.wall_clock import WallClock
@@ -71,7 +71,7 @@ def test_check_names_a_sleeper():
     strategy("bot", move="time.sleep(0.7)")
     config = write(tournament(rules={"max_moves": 4}))
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("arena.checks.trial._ENOUGH_SECONDS", 0)
+        patch.setattr("arena.authoring.checks.trial._ENOUGH_SECONDS", 0)
         trial = check_player("bot.py", "1", config, None, ReportListener()).trial
     assert [f.text[:13] for f in trial.findings if f.level is Level.WARNING] == ["slows the run"]
     assert len(trial.records) == 1

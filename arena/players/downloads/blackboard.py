@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from arena.players.downloads.parts import Part
 from arena.players.downloads.reading import Fit, Reading, Work, files_named, grouped, text_of
-from arena.players.hand_in import composed
+from arena.players.files.hand_in import composed
 from arena.players.player import Person
 from arena.sandbox.limits import MB
 

@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arena.errors import InputError
-from arena.players import listing, zips
-from arena.players.archives import InvalidSubmission
 from arena.players.downloads import ilias, plain, platforms
 from arena.players.downloads.parts import Part, is_hidden, parts_in_folder, parts_in_zip
 from arena.players.downloads.platforms import Choice
 from arena.players.downloads.reading import Fit, Work, is_code
-from arena.players.hand_in import HandIn, composed
+from arena.players.files import listing, zips
+from arena.players.files.archives import InvalidSubmission
+from arena.players.files.hand_in import HandIn, composed
 from arena.players.naming import safe_name
 from arena.text import counted, describe_error
 

@@ -6,7 +6,7 @@ from functools import partial
 
 from arena.players.downloads.parts import Part, is_hidden
 from arena.players.downloads.reading import Fit, Reading, Work, are_copies, grouped
-from arena.players.hand_in import File
+from arena.players.files.hand_in import File
 from arena.players.player import Person
 
 _SUBMISSIONS = ("Submissions", "Abgaben")

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from arena.players.hand_in import File, composed, files_at
+from arena.players.files.hand_in import File, composed, files_at
 
 _JUNK = frozenset({"__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini", "Icon\r"})
 # Tools name these after another file, so they can look like a platform's: the notes of macOS,

@@ -6,7 +6,7 @@ from packaging.utils import canonicalize_name
 
 from arena.players.downloads.parts import Part, is_hidden
 from arena.players.downloads.reading import Work, files_named, grouped
-from arena.players.hand_in import stem_of
+from arena.players.files.hand_in import stem_of
 
 
 def read(parts: Iterable[Part]) -> list[Work]:

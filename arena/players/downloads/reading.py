@@ -7,10 +7,10 @@ from enum import IntEnum
 from functools import partial
 from typing import NamedTuple, TypeVar
 
-from arena.players import zips
-from arena.players.archives import InvalidSubmission
 from arena.players.downloads.parts import Part
-from arena.players.hand_in import CODE, File, usable_name
+from arena.players.files import zips
+from arena.players.files.archives import InvalidSubmission
+from arena.players.files.hand_in import CODE, File, usable_name
 from arena.players.player import Person
 from arena.sandbox.limits import MB
 

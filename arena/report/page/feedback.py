@@ -8,8 +8,8 @@ from arena.report.page import game_list, sample
 from arena.report.page.file_names import FileNames
 from arena.report.page.replays import Replays
 from arena.report.page.templating import TEMPLATES
-from arena.storage.logs import Logs, log_paths
-from arena.storage.saved_run import SavedRun
+from arena.results.storage.logs import Logs, log_paths
+from arena.results.storage.saved_run import SavedRun
 
 _MAX_MOVES, _MAX_REPLAY_BYTES = 10_000, 1_000_000
 _MAX_LOG_CHARACTERS = 20_000

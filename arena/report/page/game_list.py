@@ -6,9 +6,9 @@ from typing import Any
 
 from arena.report.page.file_names import FileNames
 from arena.report.page.packing import pack
-from arena.results import verdict
+from arena.results.storage.saved_run import Outcome, SavedRun
 from arena.results.summary import Summary
-from arena.storage.saved_run import Outcome, SavedRun
+from arena.results.wording import verdict
 
 _MAX_GAMES = 50_000
 _MAX_PAIRS = 50_000

@@ -10,11 +10,11 @@ import pandas as pd
 
 from arena.referee.conditions import Limits
 from arena.report.page.file_names import FileNames
-from arena.results import shown_standings, verdict
-from arena.results.columns import Column
-from arena.results.layouts.base import Layout, last_rounds
+from arena.results.storage.saved_run import SavedRun
 from arena.results.summary import Summary, planned_games
-from arena.storage.saved_run import SavedRun
+from arena.results.wording import shown_standings, verdict
+from arena.results.wording.columns import Column
+from arena.results.wording.layouts.base import Layout, last_rounds
 from arena.text import listed
 
 _MAX_DETAILED = 64  # Players in the heat map and the score distributions.

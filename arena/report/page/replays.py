@@ -11,7 +11,7 @@ from arena.referee.record import Record
 from arena.referee.values import plain_scores
 from arena.report.page.file_names import FileNames
 from arena.report.page.packing import pack
-from arena.storage.saved_run import Outcome, SavedRun
+from arena.results.storage.saved_run import Outcome, SavedRun
 
 _MOVES_A_CHUNK = 5_000
 _MARKUP_BYTES = 80

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import chain, count, islice
 from random import Random
 
-from arena.storage.saved_run import Outcome
+from arena.results.storage.saved_run import Outcome
 
 Lineup = tuple[str, ...]
 Players = frozenset[str]

@@ -3,8 +3,8 @@ from typing import NamedTuple
 
 import pytest
 
-from arena.players.archives import InvalidSubmission
 from arena.players.downloads.collection import read_download
+from arena.players.files.archives import InvalidSubmission
 from classroom import lay_out, zipped
 
 

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from arena.config.settings import read_settings
 from arena.errors import InputError
-from arena.ladder import arrivals
+from arena.organizing.ladder import arrivals
 from arena.players.downloads.collection import authors_within, read_download
+from arena.tournament.config.settings import read_settings
 from classroom import lay_out
 from driving import tournament, write
 

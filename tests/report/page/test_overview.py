@@ -8,13 +8,13 @@ import pytest
 from playwright.sync_api import expect
 
 import arena
-from arena.formats.round_robin import RoundRobin
 from arena.report import page as report_page
 from arena.report.page import game_list, overview
 from arena.report.page.file_names import FileNames
+from arena.results.storage import store
+from arena.results.storage.saved_run import SavedRun
 from arena.results.summary import Summary
-from arena.storage import store
-from arena.storage.saved_run import SavedRun
+from arena.tournament.formats.round_robin import RoundRobin
 from driving import NASTY, SMALL, crashes, tournament, unpacked
 
 pytestmark = pytest.mark.slow

@@ -6,7 +6,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from arena.ladder import arrivals
+from arena.organizing.ladder import arrivals
 from classroom import code, lay_out
 from driving import NASTY, SMALL, tournament, write
 from in_process import invoke

@@ -5,7 +5,7 @@ import pytest
 
 from arena.referee.record import SeatForfeit
 from arena.report.page.sample import in_order
-from arena.storage.saved_run import Outcome
+from arena.results.storage.saved_run import Outcome
 
 
 def round_robin(players, rounds, seats=2):

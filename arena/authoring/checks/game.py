@@ -1,0 +1,211 @@
+"""`arena.check_game`: random games that test a plugin against the promises of docs/games.md."""
+
+import json
+import marshal
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from copy import deepcopy
+from random import Random
+from typing import Any, NamedTuple
+
+from arena.authoring.checks.game_values import (
+    BrokenPromise,
+    check_names,
+    check_news,
+    check_picture,
+    check_rows,
+    require,
+)
+from arena.errors import ArenaError, InputError
+from arena.game import Game, IllegalMove, Observer, Picture, Simultaneous, State
+from arena.referee.observer import import_object
+from arena.referee.values import final_scores, plain_teams, plain_termination, to_json, worst_score
+from arena.text import describe_error
+from arena.tournament.config.settings import checked_game
+
+_NONSENSE = ("", "no such move", "9" * 5000, "\0", "\N{FROG FACE}")
+_BRANCHES_A_GAME, _MOVES_A_BRANCH = 3, 8
+
+
+def check_game(
+    game: str | Game,
+    rules: Mapping[str, Any] | None = None,
+    *,
+    games: int = 20,
+    seed: int = 0,
+    max_moves: int = 100_000,
+) -> None:
+    """Play random games of a `Game`, or of the installed game of that name.
+
+    The first promise that it breaks raises an `ArenaError`, which says where.
+    """
+    if games < 1:
+        raise InputError(f"games must be 1 or more, not {games}.")
+    if isinstance(game, type):
+        raise InputError(f"check_game takes a game's name or an instance, as in {game.__name__}().")
+    name = game if isinstance(game, str) else type(game).__name__
+    with _reporting(name):
+        if isinstance(game, str):
+            game = checked_game(name, rules)
+        else:
+            game = game.with_rules({**game.rules, **(rules or {})})
+        check_names(game)
+        # Workers and replays are given the rules as the store keeps them.
+        stored = game.with_rules(_as_stored(dict(game.rules)))
+    for number in range(seed, seed + games):
+        check = _GameCheck(game, stored, number)
+        with _reporting(name, check):
+            check.play(max_moves)
+            check.repeat()
+            check.try_other_moves()
+
+
+@contextmanager
+def _reporting(name: str, check: "_GameCheck | None" = None) -> Iterator[None]:
+    try:
+        yield
+    except ArenaError:
+        raise
+    except Exception as error:
+        what = error if isinstance(error, BrokenPromise) else f"failed: {describe_error(error)}"
+        where = f" That is with seed={check.seed}, after {check.ply} moves." if check else ""
+        raise ArenaError(f"The game {name} {str(what).removesuffix('.')}.{where}") from error
+
+
+class _Turn(NamedTuple):
+    """A position of the random game, and the move that was made from it."""
+
+    snapshot: object
+    setup: Any
+    news: Any
+    legal_moves: list[str]
+    move: str
+
+
+class _GameCheck:
+    def __init__(self, game: Game, stored: Game, seed: int) -> None:
+        self._game = game
+        self._stored = stored
+        self._seats = range(len(game.seats))
+        self._rng = Random(f"moves {seed}")
+        self._turns: list[_Turn] = []
+        self.seed = seed
+        self.ply = 0
+
+    def play(self, max_moves: int) -> None:
+        """Play a game as a tournament would, and check each position."""
+        state = self._game.start(Random(self.seed))
+        require(not hasattr(state, "apply_turn"), "must wrap its state, as in Simultaneous(state)")
+        details = []
+        observers: list[Observer] = [import_object(self._game.observer)() for _ in self._seats]
+        while state.termination is None:
+            require(self.ply < max_moves, "does not end. Use Termination.MOVE_LIMIT")
+            require(state.to_move in self._seats, f"has no seat {state.to_move!r} to move")
+            observer, news = observers[state.to_move], _as_sent(state.news_for(state.to_move))
+            legal = [observer.spell(move) for move in observer.observe(deepcopy(news)).legal_moves]
+            require(legal, "gives the seat to move no legal_moves")
+            require(all(isinstance(move, str) for move in legal), "must spell a move as text")
+            snapshot, setup = self._snapshot(state), _as_stored(state.setup)
+            self._refuse_nonsense(state, legal, snapshot)
+            move = _apply_legal(state, self._rng.choice(legal))
+            self._turns.append(_Turn(snapshot, setup, news, legal, move))
+            self.ply += 1
+            details.append(tuple(state.move_details()))
+        check_rows("move_details", details, self._game.move_columns)
+        self._check_end(state, observers)
+
+    def _refuse_nonsense(self, state: State, legal: list[str], snapshot: object) -> None:
+        for text in (text for text in _NONSENSE if text not in legal):
+            try:
+                state.apply(text)
+            except IllegalMove:
+                continue
+            except Exception as error:
+                raise BrokenPromise(
+                    f"must raise IllegalMove for {text[:20]!r}, not {describe_error(error)}"
+                ) from error
+            raise BrokenPromise(f"accepts {text[:20]!r}, which is not a legal move")
+        require(self._snapshot(state) == snapshot, "is changed by an illegal move")
+
+    def _check_end(self, state: State, observers: Sequence[Observer]) -> None:
+        plain_termination(state.termination)
+        for seat, observer in enumerate(observers):
+            list(observer.observe(_as_sent(state.news_for(seat))).legal_moves)
+        lowest, worst = min(final_scores(state, len(self._seats))), worst_score(self._game)
+        require(worst is None or lowest >= worst, f"gives {lowest}, below its worst_score {worst}")
+        plain_teams(getattr(state, "teams", ()), len(self._seats))
+        self._end, self._setup = self._snapshot(state), _as_stored(state.setup)
+        rows = self._game.setup_rows(self._setup)
+        require(all(row[0] in self._seats for row in rows), "must start setup_rows with a seat")
+        check_rows("setup_rows", (row[1:] for row in rows), self._game.setup_columns)
+
+    def repeat(self) -> None:
+        """Play the same moves again: from the seed, the setup, and a setup in mid-game."""
+        whole, middle = len(self._turns), len(self._turns) // 2
+        chance = "draws chance from somewhere other than rng, or keeps state between games"
+        self._follow(self._stored.start(Random(self.seed)), whole, chance)
+        differs = "is not the same again after restore. Record all of its chance in setup"
+        self._follow(self._stored.restore(self._setup), whole, differs)
+        if self._turns:  # A stand-in catches up in this way.
+            self._follow(self._stored.restore(self._turns[middle].setup), middle, differs)
+
+    def _follow(self, state: State, plies: int, otherwise: str) -> None:
+        snapshots = [*(turn.snapshot for turn in self._turns), self._end]
+        for ply, turn in enumerate(self._turns[:plies]):
+            self.ply = ply
+            require(self._snapshot(state) == turn.snapshot, otherwise)
+            require(repr(_as_sent(state.news_for(state.to_move))) == repr(turn.news), otherwise)
+            require(state.apply(turn.move) == turn.move, "does not keep a recorded move's spelling")
+        self.ply = plies
+        require(self._snapshot(state) == snapshots[plies], otherwise)
+
+    def try_other_moves(self) -> None:
+        """At a few positions, try more of the legal moves. A pending one must show to nobody."""
+        plies = range(len(self._turns))
+        for ply in self._rng.sample(plies, min(_BRANCHES_A_GAME, len(plies))):
+            self.ply = ply
+            legal, seen_by_others = self._turns[ply].legal_moves, set()
+            for move in self._rng.sample(legal, min(_MOVES_A_BRANCH, len(legal))):
+                state = self._game.start(Random(self.seed))
+                for turn in self._turns[:ply]:
+                    state.apply(turn.move)
+                others = [seat for seat in self._seats if seat != state.to_move]
+                _apply_legal(state, move)
+                if isinstance(state, Simultaneous) and state.has_pending_moves:
+                    seen = [(state.news_for(seat), _plain(state.picture(seat))) for seat in others]
+                    seen_by_others.add(repr((seen, state.scores)))
+            require(
+                len(seen_by_others) <= 1, "shows a pending move. check_move must change nothing"
+            )
+
+    def _snapshot(self, state: State) -> object:
+        """Check the pictures, and return them with all else that a replay shows."""
+        pictures = [state.picture(viewer) for viewer in (None, *self._seats)]
+        for picture in pictures:
+            check_picture(picture, self._seats)
+        to_move = state.to_move if state.termination is None else None
+        return to_move, final_scores(state, len(self._seats)), [*map(_plain, pictures)]
+
+
+def _apply_legal(state: State, move: str) -> str:
+    try:
+        recorded = state.apply(move)
+    except IllegalMove as error:
+        raise BrokenPromise(f"refuses {move!r}, which is in legal_moves: {error}") from error
+    require(isinstance(recorded, str), "must return the move as text from apply")
+    return recorded
+
+
+def _plain(picture: Picture) -> object:
+    """Return a copy that stays as it is, even if the game goes on drawing in the same grid."""
+    return picture._replace(grid=tuple(map(tuple, picture.grid)))
+
+
+def _as_stored(value: Any) -> Any:
+    return json.loads(to_json(value))
+
+
+def _as_sent(news: Any) -> Any:
+    """Return news as a strategy's process gets it."""
+    check_news(news)
+    return marshal.loads(marshal.dumps(news))

@@ -1,0 +1,117 @@
+"""`arena check PLAYER`: a trial, and the evidence for its first fault."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from arena.authoring.checks.trial import SlowestMove, Trial, against_random, run_trial
+from arena.errors import ArenaError
+from arena.players.installed import undeclared_modules
+from arena.players.player import RANDOM, Runnable
+from arena.referee.record import Record
+from arena.referee.seat import Cause
+from arena.results.storage import folders
+from arena.runner.listener import Listener
+from arena.runner.match import prepare_match
+from arena.runner.recording import new_run, recording
+from arena.text import listed, one_line
+from arena.tournament.formats.round_robin import RoundRobin
+
+_GAMES = 12
+_SLOW_SECONDS, _SLOW_SHARE = 0.1, 0.25  # A move is slow from either of these on.
+_BUILD_LINES = 40  # A compiler's first errors are the ones that count.
+
+
+class Evidence(NamedTuple):
+    output: str
+    """What the player printed in that game, which is where the trace of a crash is."""
+    traceback: str
+    refused_by_sandbox: bool
+
+
+class PlayerCheck(NamedTuple):
+    trial: Trial
+    evidence: Evidence | None
+
+    @property
+    def forfeited(self) -> Record | None:
+        """The last game, if it has a forfeit."""
+        last = self.trial.records[-1] if self.trial.records else None
+        return last if self.evidence and last and last.at_fault is not None else None
+
+    @property
+    def slow_move(self) -> SlowestMove | None:
+        """The slowest move, if it is slow enough to be worth a profile."""
+        slowest, limit = self.trial.slowest_move, self.trial.spec.conditions.limits.move_seconds
+        is_slow = slowest and slowest.seconds > min(_SLOW_SECONDS, _SLOW_SHARE * limit)
+        return slowest if is_slow and not self.trial.player.is_program else None
+
+
+def check_player(
+    given: str,
+    seed: str,
+    config: str | None,
+    isolation: str | None,
+    listener: Listener,
+    game: str | None = None,
+) -> PlayerCheck:
+    options: dict[str, Any] = {"game": game, "seed": seed, "isolation": isolation}
+    spec = prepare_match("check", (given, RANDOM), config, listener, **options)
+    player = spec.players[0]
+    if isinstance(player, Runnable) and (player.source.library or player.spec.package):
+        # The organizer will not have whatever else happens to be in the author's environment.
+        hidden = undeclared_modules(
+            [*filter(None, [player.source.library]), *player.source.import_path]
+        )
+        player = replace(player, source=replace(player.source, hidden=hidden))
+    if isinstance(player, Runnable) and (helpers := _helpers(player)):
+        note = f"It imports {one_line(listed(helpers))}. To hand it in, put them all in a zip file."
+        player = replace(player, notes=(*player.notes, note))
+    with listener.status(f"Checking {player.name}"):
+        trial = run_trial(Trial(against_random(spec, player)), _GAMES)
+    return PlayerCheck(trial, _evidence(trial))
+
+
+def _helpers(player: Runnable) -> list[str]:
+    """Name what a single file imports from beside it, which a class's run would not have."""
+    source = player.source
+    main = source.modules.get(source.target.partition(":")[0])
+    if player.package or source.adapter:
+        return []
+    return sorted(Path(path).name for path in source.texts.keys() - {main, *source.files})
+
+
+def _evidence(trial: Trial) -> Evidence | None:
+    if (exclusion := trial.player.exclusion) and exclusion.output:
+        start = exclusion.output.splitlines(keepends=True)[:_BUILD_LINES]
+        return Evidence("", "".join(start), refused_by_sandbox=False)
+    log = trial.own_log
+    for fault in log:
+        if fault.forfeit:
+            output = "".join(e.text for e in log if e.game == fault.game and not e.is_fault)
+            is_refused = fault.forfeit.cause is Cause.REFUSED
+            return Evidence(output, fault.forfeit.traceback, is_refused)
+    return None
+
+
+def save_evidence(check: PlayerCheck, listener: Listener) -> Path | None:
+    """Save the games as a run if one is forfeited or slow, so that it can be replayed."""
+    if check.forfeited:
+        return _save(check.trial, listener, None)
+    if check.slow_move:
+        try:  # The strategy may be fit, so this must neither fail it nor hide a tournament's run.
+            home, name = Path(check.trial.spec.home), check.trial.spec.name
+            return _save(check.trial, listener, folders.create(home, name, None, "slow"))
+        except (OSError, ArenaError) as error:
+            listener.warn(f"The slow game is not saved. {error}")
+    return None
+
+
+def _save(trial: Trial, listener: Listener, out: Path | None) -> Path:
+    spec = replace(trial.spec, format=RoundRobin(len(trial.records), seats=len(trial.spec.seats)))
+    with (
+        new_run(spec, trial.loads, listener, out) as folder,
+        recording(folder, listener) as recorder,
+    ):
+        recorder.add(trial.records, trial.log)
+    return folder

@@ -1,0 +1,94 @@
+"""`arena check FILE`: a trial of every player, and how long the tournament would take."""
+
+import secrets
+from collections import Counter
+from contextlib import suppress
+from functools import partial
+from typing import NamedTuple
+
+from arena.authoring.checks.budget import Allowance, Budget
+from arena.authoring.checks.estimate import Estimate, Timings
+from arena.authoring.checks.jobs import Deadline, jobs_at_once, side_by_side
+from arena.authoring.checks.repeats import Repeating, find_repeating
+from arena.authoring.checks.same_moves import Comparison, compare_moves
+from arena.authoring.checks.trial import Trial, against_random, run_trial
+from arena.errors import InputError, Mistakes, error_prefix
+from arena.results.storage.run_spec import RunSpec
+from arena.runner.listener import Listener
+from arena.runner.prepare import prepare_run
+from arena.tournament.config.roster_matching import match_roster
+from arena.tournament.config.settings import checked_options, read_settings
+
+_GAMES = 4
+
+
+class TournamentCheck(NamedTuple):
+    spec: RunSpec
+    trials: list[Trial]
+    estimate: Estimate | None
+    """`None` if too few players can start to fill the seats, or the file has mistakes."""
+    comparison: Comparison
+    repeating: Repeating | None
+    mistakes: Mistakes
+    """In the file. They did not keep the other players from their trials."""
+
+    def passes(self, strict: bool) -> bool:
+        return self.estimate is not None and all(trial.passes(strict) for trial in self.trials)
+
+
+def check_tournament(
+    file: str, seed: str | None, isolation: str | None, listener: Listener, game: str | None = None
+) -> TournamentCheck:
+    # Not the file's seed: nobody should see the tournament's deals before it is held.
+    options = checked_options(seed=seed or secrets.token_hex(16), isolation=isolation)
+    settings = read_settings(file, game)
+    mistakes = Mistakes()
+    try:
+        spec = prepare_run(settings, options, listener, mistakes=mistakes)
+    except InputError:
+        mistakes.raise_any()  # The players who are missing may well be the cause.
+        raise
+    for warning in match_roster(spec.roster, spec.players).warnings:
+        listener.warn(warning)
+    budget = Budget(len(spec.players))
+    trials = [trial for trial in _run_trials(spec, listener) if not trial.player.is_omitted]
+    starters = {trial.player.name: trial for trial in trials if trial.records}
+    estimate = repeating = None
+
+    def step(share: float) -> Deadline:
+        return Deadline(budget.for_step(estimate.seconds if estimate else 0, share))
+
+    can_play = len(starters) >= len(spec.seats) and spec.format.max_games(list(starters))
+    if can_play and not mistakes.found:
+        with mistakes.collected(), error_prefix(settings.place):
+            kind = spec.format.for_field(list(starters), len(trials), listener.warn)
+            timings = Timings(spec, starters)
+            estimate = timings.estimate(kind)  # The budget needs a first guess.
+            timings = timings.with_samples(kind, step(0.4), listener)
+            estimate = timings.estimate(kind)
+            repeating = find_repeating(timings, kind, step(0.8), listener)
+    with listener.status("Comparing the moves"):
+        comparison = compare_moves(spec, trials, step(1))
+    return TournamentCheck(spec, trials, estimate, comparison, repeating, mistakes)
+
+
+def _run_trials(spec: RunSpec, listener: Listener) -> list[Trial]:
+    games, at_once, deadline = _games_by_player(spec), jobs_at_once(spec), Deadline()
+    jobs = []
+    for player in spec.players:
+        allowance = Allowance.of(games.get(player.name, 0), at_once)
+        match = against_random(spec, player)
+        trial = Trial(match, same_deals=True, allowance=allowance, deadline=deadline)
+        jobs.append((f"Checking {player.name}", partial(run_trial, trial, _GAMES)))
+    return side_by_side(jobs, at_once, deadline, listener)
+
+
+def _games_by_player(spec: RunSpec) -> dict[str, float]:
+    """Return about how many games each player has in the run, if all of them start."""
+    if len(spec.names) >= len(spec.seats):
+        with suppress(InputError):  # It is reported once it is known who starts.
+            kind = spec.format.for_field(spec.names, len(spec.players), lambda warning: None)
+            lineups, games = kind.sample(spec.names), kind.planned_games(spec.names)
+            counts = Counter(name for lineup in lineups for name in lineup)
+            return {name: games * count / len(lineups) for name, count in counts.items()}
+    return {}

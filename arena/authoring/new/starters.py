@@ -1,0 +1,111 @@
+"""The parts of `arena new`'s package that depend on the game."""
+
+import glob
+import json
+import shlex
+import textwrap
+from collections.abc import Mapping
+from importlib import resources
+from random import Random
+from string import Template
+from typing import NamedTuple
+
+from arena.game import Game
+from arena.players.naming import distinct_names
+from arena.referee.observer import import_object
+from arena.referee.plugins.games import DEFAULT_GAME, find_game, game_errors, is_built_in
+from arena.referee.values import optional_member
+
+
+class Starter(NamedTuple):
+    files: dict[str, str]
+    """Maps each template to its place in the package."""
+    words: dict[str, str]
+    """What the templates' placeholders stand for."""
+
+
+def starter_for(game_name: str, player: str) -> Starter:
+    if game_name == DEFAULT_GAME:
+        duels = f"arena duel {player} scatter\n"
+        duels += f"arena duel '{player}(threshold=0.3)' {player} --max-games 400"
+        return Starter(
+            _code("frogfinder"), {**_titled("Frog Finder"), "flag": "", "matches": duels}
+        )
+
+    game = find_game(game_name)
+    flag, matches = game_flag(game_name), "arena run practice.toml"
+    if is_for_duels(game):
+        matches += f"\narena duel {player} random{flag}"
+    files, opponents = _code("any_game"), ["random"] * (len(game.seats) - 1)
+    if game_name == "prisoners_dilemma" and is_built_in(game_name):
+        files = _code("dilemma")
+        classics = "cooperator", "defector", "tit_for_tat", "grudger", "pavlov"
+        opponents += [name for name in classics if name != player]
+    with game_errors(game_name, game):
+        members = ", ".join(_view_members(game))
+    words = {
+        **_titled(game_name),
+        "flag": flag,
+        "matches": matches,
+        "game": _quoted(game_name),
+        "plays": _plays(game_name),
+        "seats": str(len(game.seats)),
+        "members": textwrap.fill(f"{members}.", 85, subsequent_indent=" " * 8 + "# "),
+        "opponents": _players(opponents),
+    }
+    return Starter({**files, "practice.toml": "practice.toml"}, words)
+
+
+def game_flag(game: str) -> str:
+    """Return what a command needs at its end for this game."""
+    return "" if game == DEFAULT_GAME else f" --game {shlex.quote(game)}"
+
+
+def is_for_duels(game: Game) -> bool:
+    return len(game.seats) == 2 and optional_member(game, "rank_by") == "wins"
+
+
+def template(name: str) -> str:
+    return (resources.files(__package__) / "templates" / f"{name}.txt").read_text("utf-8")
+
+
+def fill(name: str, words: Mapping[str, str]) -> str:
+    return Template(template(name)).substitute(words)
+
+
+def _code(prefix: str) -> dict[str, str]:
+    return {
+        f"{prefix}_strategy.py": "src/$module/__init__.py",
+        f"{prefix}_test.py": "tests/test_$module.py",
+    }
+
+
+def _titled(title: str) -> dict[str, str]:
+    return {"title": title, "description": _quoted(f"A strategy for {title}")}
+
+
+def _plays(game_name: str) -> str:
+    """Return a tuple of patterns for the game, in OpenSpiel with any parameters."""
+    if not game_name.startswith("openspiel:"):
+        return f"({_quoted(glob.escape(game_name))},)"
+    bare = game_name.partition("(")[0]
+    return f'("{bare}", "{bare}(*)")'
+
+
+def _players(strategies: list[str]) -> str:
+    return "\n\n".join(
+        f'[[players]]\nstrategy = "{strategy}"' + f'\nname = "{name}"' * (name != strategy)
+        for strategy, name in zip(strategies, distinct_names(strategies), strict=True)
+    )
+
+
+def _view_members(game: Game) -> list[str]:
+    state = game.start(Random(0))
+    view = import_object(game.observer)().observe(state.news_for(state.to_move))
+    names = (name for name in dir(view) if name.isidentifier() and not name.startswith("_"))
+    return [f"{name}()" if callable(getattr(type(view), name, None)) else name for name in names]
+
+
+def _quoted(text: str) -> str:
+    """Return text as a literal of both Python and TOML."""
+    return json.dumps(text, ensure_ascii=False)

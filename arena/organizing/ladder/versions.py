@@ -1,0 +1,106 @@
+"""Which version of a submission plays on a ladder: the newest one that starts."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from arena.errors import InputError
+from arena.organizing.ladder.editions import Edition, first_played
+from arena.players.pipeline import Intake, enter_again
+from arena.players.player import Player
+from arena.results.storage.run_spec import RunSpec
+from arena.runner import dispatch, interrupts
+from arena.runner.resume import changed_conditions
+from arena.runner.workers.pool import local_pool
+
+
+def players_after(last: Edition, spec: RunSpec) -> list[Player]:
+    """Return the run's players, each in the version that is to play after this edition."""
+    choose = _with_final_versions if last.is_final else _with_working_versions
+    return choose(spec, last.run.spec)
+
+
+def _with_working_versions(spec: RunSpec, last: RunSpec) -> list[Player]:
+    """Go back to the last edition's version where the newest does not start."""
+    working = {p.name: p for p in last.players if p.submission and not _has_failed(p)}
+    changed = [p for p in spec.players if p.name in working and _copy(p) != _copy(working[p.name])]
+    fallbacks = {
+        player.name: _fallback(player, working[player.name], spec)
+        for player in _load_checked(spec, changed)
+        if player.exclusion and player.submission
+    }
+    return [fallbacks.get(player.name, player) for player in spec.players]
+
+
+def _with_final_versions(spec: RunSpec, final: RunSpec) -> list[Player]:
+    """After the final, players can be added. Those who have a result keep what they played with."""
+    players = {player.name: player for player in spec.players}
+    for before in final.players:
+        now = players.get(before.name, before)
+        if before.submission and not _has_failed(before):
+            players[before.name] = _again(now, before, spec)
+    return [players[name] for name in sorted(players)]
+
+
+def require_same_final(spec: RunSpec, final: RunSpec) -> None:
+    """Refuse whatever would play one of the final's games again."""
+    now = {player.name: player.identity for player in spec.players}
+    changed = [p.name for p in final.players if not p.exclusion and now.get(p.name) != p.identity]
+    if reasons := [*changed_conditions(final, spec), *(f'"{n}" has changed' for n in changed)]:
+        raise InputError(
+            f"The ladder has ended, and can only gain players, but {'; '.join(reasons)}."
+        )
+
+
+def _has_failed(player: Player) -> bool:
+    return bool(player.exclusion) and not player.was_not_run
+
+
+def runnable_again(spec: RunSpec, last: RunSpec) -> list[str]:
+    """Name those whom this machine could not run in the last edition, and now can."""
+    before = {player.name for player in last.players if player.was_not_run}
+    players = _load_checked(spec, [player for player in spec.players if player.name in before])
+    return [player.name for player in players if not player.exclusion]
+
+
+def _copy(player: Player) -> str:
+    return player.submission.copy if player.submission else ""
+
+
+def _load_checked(spec: RunSpec, players: list[Player]) -> list[Player]:
+    if not (names := [player.name for player in players if not player.exclusion]):
+        return players
+    few_workers = replace(spec, workers=min(spec.workers, len(names)))
+    with interrupts.deferred(), local_pool(few_workers) as workers:
+        loads = dispatch.load_check(workers, names)
+    return [dispatch.with_exclusion(player, loads) for player in players]
+
+
+def _again(now: Player, before: Player, spec: RunSpec) -> Player:
+    intake = Intake(limits=spec.conditions.limits, sandboxed=spec.conditions.isolation == "sandbox")
+    return enter_again(now.spec, Path(spec.home), before, intake)
+
+
+def _fallback(newest: Player, working: Player, spec: RunSpec) -> Player:
+    earlier = _again(newest, working, spec)
+    if _has_failed(earlier) or not earlier.submission:  # Its copy is gone, or no longer installs.
+        return newest
+    rejected = f"the newest version ({newest.origin}) {newest.exclusion}"
+    submission = earlier.submission._replace(rejected=rejected)
+    return replace(earlier, submission=submission)
+
+
+def notes(edition: Edition) -> dict[str, list[str]]:
+    """Return what each author's feedback says of the ladder."""
+    since = first_played(edition)
+
+    def sentences(player: Player) -> Iterator[str]:
+        if player.submission and player.submission.rejected and not player.exclusion:
+            yield f"Your last working version plays on, because {player.submission.rejected}"
+        if player.name in since and not player.exclusion:
+            number, time = since[player.name]
+            when = time[:16].replace("T", " ")
+            yield f"The version that plays is {player.origin} from edition {number}, {when} UTC."
+        yield edition.notice
+
+    return {player.name: list(sentences(player)) for player in edition.run.spec.players}

@@ -1,0 +1,1 @@
+"""A submission's untrusted files: listing, unpacking, hashing and caching them."""

@@ -1,0 +1,100 @@
+"""The cache of private copies, builds and installations, by content."""
+
+import os
+import shutil
+import sys
+import sysconfig
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from arena.errors import ArenaError
+from arena.players.files.snapshot import count_files
+from arena.private_files import make_private
+from arena.sandbox import scratch
+
+
+@dataclass(frozen=True)
+class OwnCache:
+    """A cache that no other process uses, so that it is known what can go."""
+
+    folder: Path
+    used: set[Path] = field(default_factory=set)
+
+    def remove_unused(self) -> None:
+        for path in self.folder.glob("*/*/*"):
+            if path.with_suffix("") not in self.used:
+                remove = scratch.remove if path.is_dir() else os.unlink
+                remove(str(path))
+
+
+_own_cache: ContextVar[OwnCache | None] = ContextVar("own_cache", default=None)
+
+
+@contextmanager
+def own_cache(folder: Path) -> Iterator[OwnCache]:
+    """Use this folder in place of the user's cache."""
+    token = _own_cache.set(cache := OwnCache(folder.resolve()))
+    try:
+        yield cache
+    finally:
+        _own_cache.reset(token)
+
+
+def cache_folder() -> Path:
+    """It holds the students' work, so it is its owner's alone."""
+    try:
+        base = own.folder if (own := _own_cache.get()) else _users_cache()
+        make_private(base)
+        tempfile.TemporaryFile(dir=base).close()
+    except (OSError, RuntimeError) as error:  # RuntimeError means that there is no home folder.
+        cause = f"{base} cannot be written: {error.strerror}" if isinstance(error, OSError) else ""
+        raise ArenaError(
+            f"Arena needs a cache for its copies of the submissions, but "
+            f"{cause or 'this user has no home folder'}. Set XDG_CACHE_HOME to a folder that you "
+            "can write to."
+        ) from None
+    return (base / f"{sys.implementation.cache_tag}-{sysconfig.get_platform()}").resolve()
+
+
+def _users_cache() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "arena")
+
+
+def existing(kind: str, key: str) -> Path | None:
+    """Return the cache's folder for `key`, if it is there and whole."""
+    folder = cache_folder() / kind / key
+    if own := _own_cache.get():
+        own.used.add(folder)
+    if not folder.exists():
+        return None
+    # A cleaner of old files, or a deletion that was interrupted, leaves a part behind.
+    count = folder.with_suffix(".count")
+    expected = count.read_text() if count.exists() else ""
+    if count_files(folder) >= (int(expected) if expected.isdigit() else 1):
+        return folder
+    shutil.rmtree(folder)
+    return None
+
+
+def cached(kind: str, key: str, fill: Callable[[Path, Path], object]) -> Path:
+    """Return the cache's folder for `key`. It appears whole or not at all.
+
+    `fill` gets the folder to make, and another to work in.
+    """
+    if folder := existing(kind, key):
+        return folder
+    folder = cache_folder() / kind / key
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix="partial-", dir=folder.parent) as work:
+        fill(target := Path(work, "target"), Path(work))
+        folder.with_suffix(".count").write_text(str(count_files(target)))
+        try:
+            target.rename(folder)
+        except OSError:
+            if not folder.exists():  # Otherwise another run was quicker.
+                raise
+    return folder

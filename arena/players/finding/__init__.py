@@ -1,0 +1,1 @@
+"""Finding the strategy among a submission's files. It reads their syntax and runs none."""

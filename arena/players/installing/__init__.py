@@ -1,0 +1,1 @@
+"""A submission's dependencies and wheels, which uv installs."""

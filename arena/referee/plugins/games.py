@@ -1,0 +1,116 @@
+"""Finding a game by name, and giving it its settings."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from importlib import metadata
+from traceback import walk_tb
+from typing import Any, cast
+
+from arena.errors import ArenaError, InputError
+from arena.game import ORDINALS, Game
+from arena.referee.conditions import RANKINGS
+from arena.referee.plugins import hooks
+from arena.referee.values import optional_member, plain_teams, worst_score
+from arena.text import describe_error, first_sentence, suggest
+
+DEFAULT_GAME = "frogfinder"
+
+
+def game_names() -> list[str]:
+    return sorted({name for names in hooks.call("arena_game_names") for name in names})
+
+
+def find_game(name: str, rules: Mapping[str, Any] | None = None) -> Game:
+    """Return the game of that name, with these changes to its rules, ready to be played."""
+    game = offered_game(name)
+    with game_errors(name, game):
+        try:
+            game = game.with_rules({**game.rules, **(rules or {})})
+        except ValueError as error:
+            raise _refusal(name, f"{error}.") from None
+        check_members(game)
+    return game
+
+
+def offered_game(name: str) -> Game:
+    """Return the game as its plugin offers it. It may be playable only with changed rules."""
+    try:
+        game: Game | None = hooks.call("arena_game", name=name)
+    except ArenaError as error:
+        if isinstance(error.__cause__, ValueError):
+            raise _refusal(name, error.__cause__) from None
+        raise
+    if game is None:
+        raise InputError(f'no game "{name}" is installed. {suggest(name, game_names())}')
+    return game
+
+
+def offering_plugin(name: str) -> str:
+    """Return the name of the plugin whose game `offered_game` returns."""
+    # Pluggy calls them from the last to the first.
+    for plugin in reversed(hooks.manager().hook.arena_game.get_hookimpls()):
+        if plugin.function(*[name for _ in plugin.argnames]) is not None:
+            return plugin.plugin_name
+    return ""
+
+
+def _refusal(name: str, reason: object) -> InputError:
+    return InputError(f'the game "{name}" cannot be played: {reason}')
+
+
+def check_members(game: Game) -> None:
+    """Raise `ValueError` if what a game declares about itself cannot be used."""
+    seats = game.seats
+    if not 2 <= len(seats) == len({s for s in seats if isinstance(s, str)}) <= len(ORDINALS):
+        raise ValueError(f"seats must be 2 to {len(ORDINALS)} different names, not {seats!r}")
+    if (rank_by := optional_member(game, "rank_by")) not in RANKINGS:
+        raise ValueError(f'rank_by must be "wins" or "score", not {rank_by!r}')
+    worst_score(game)
+    plain_teams(optional_member(game, "teams"), len(seats))
+
+
+def is_built_in(name: str) -> bool:
+    """Say whether the game of that name is Arena's own, and not another package's."""
+    return type(offered_game(name)).__module__.partition(".")[0] == "arena"
+
+
+@contextmanager
+def game_errors(name: str, game: Game, where: str = "") -> Iterator[None]:
+    """Turn a bug in a game into an `ArenaError` that names the game and its code."""
+    try:
+        yield
+    except ArenaError:
+        raise
+    except Exception as error:
+        if isinstance(error, OSError) and not _came_through(type(game).__module__, error):
+            raise
+        raise ArenaError(
+            f"The game {name} (from the plugin module {type(game).__module__}) failed{where}: "
+            f"{describe_error(error)}"
+        ) from error
+
+
+def _came_through(module: str, error: Exception) -> bool:
+    """Say whether the code of a plugin, in the package of this module, was running."""
+    package = module.partition(".")[0]
+    running = (str(frame.f_globals.get("__name__")) for frame, _ in walk_tb(error.__traceback__))
+    return package != "arena" and any(name.partition(".")[0] == package for name in running)
+
+
+def summary(name: str) -> str:
+    """Return the start of the docstring of a game's own class, if it has one and loads."""
+    try:
+        return first_sentence(type(offered_game(name)).__doc__)
+    except ArenaError:
+        return ""
+
+
+def providers() -> list[tuple[str, metadata.Distribution]]:
+    """Return each game's name with the package that offers it."""
+    packages = {name: package for name, (package, _) in hooks.installed().items()}
+    offered: dict[str, metadata.Distribution] = {}
+    for plugin in hooks.manager().hook.arena_game_names.get_hookimpls():
+        if package := packages.get(plugin.plugin_name):
+            with hooks.plugin_errors("arena_game_names"):
+                offered |= dict.fromkeys(cast(list[str], plugin.function() or []), package)
+    return sorted(offered.items())

@@ -1,0 +1,153 @@
+"""How sure a run's result is, in plain words."""
+
+from collections.abc import Sequence
+from math import ceil, isinf, isnan, log10
+
+from arena.results.summary import Summary
+from arena.results.wording.caveats import has_many_repeats
+from arena.text import counted, listed, number_word, one_line
+
+_MAX_NAMED = 3
+_GAMES_TO_RULE_OUT_LUCK = 7  # As for a perfect score.
+
+
+def of_ranking(summary: Summary, games_a_meeting: float) -> str:
+    """Say whether the ranking is settled, where all with a place met the same opponents."""
+    leads = list(summary.leads.values())
+    if not (leads and summary.run.count):
+        return ""
+    if too_few := _too_few_games(summary):
+        return too_few
+    is_complete = summary.run.is_complete
+    settled, not_settled = ("settled", "not settled") if is_complete else ("clear so far", "open")
+    if exact := _exact(summary, games_a_meeting):
+        return exact
+    if not (unclear := len(summary.close_calls)):
+        every = "the lead" if len(leads) == 1 else "every lead over the next player"
+        if any(lead.is_exact_tie for lead in leads):
+            every = f"apart from those who always scored alike, {every}"
+        return f"The ranking is {settled}: {every} is significant at 95%."
+    reason = f"{_not_significant(unclear, len(leads))} at 95%"
+    top = [lead.is_significant for lead in leads].index(False)
+    if not top:
+        return f"The ranking is {not_settled}{', even at the top' * (len(leads) > 1)}: {reason}."
+    places = "First place is" if top == 1 else f"The top {top} places are"
+    return f"{places} {settled}, but not the whole ranking: {reason}."
+
+
+def _exact(summary: Summary, games_a_meeting: float) -> str:
+    """Where no lead has any error, there is nothing to test, and so nothing is significant."""
+    if not all(lead.low == lead.high for lead in summary.leads.values()):
+        return ""
+    table = summary.contenders
+    if (table["mean_score_low"] < table["mean_score_high"]).any():
+        if all(lead.is_exact_tie for lead in summary.leads.values()):
+            return "The players scored alike in every game, so these games cannot separate them."
+        return "The scores varied, but the gaps between the players never did."
+    same = "No score varied between games of the same players in the same seats"
+    if summary.evidence.has_chance:
+        return f"{same}. But this game has chance, so a rare result may not have come up yet."
+    may_be_luck = games_a_meeting < _GAMES_TO_RULE_OUT_LUCK
+    unless = ", unless so few games agreed by luck" if may_be_luck else ""
+    return f"{same}. So the mean scores are exact for this field{unless}."
+
+
+def of_winner(summary: Summary) -> str:
+    """For a format whose rules name a winner, say whether the games leave room for luck."""
+    if not (summary.run.is_complete and summary.leads):
+        return ""
+    ((first, second), lead), *others = summary.leads.items()
+    if isnan(lead.low):
+        return _too_few_games(summary)
+    if summary.run.spec.rank_by == "score":
+        verb = "is" if lead.low > 0 else "is not"
+        sentence = _exact(summary, summary.run.spec.format.games_per_pair) or (
+            f"In mean score, {first} {verb} significantly ahead of {second}, at 95%."
+        )
+        return sentence + bool(others) * (
+            " Each mean score and its interval are against that player's own opponents, so a round "
+            "robin may give another order."
+        )
+    if lead.is_significant or lead.high < 0:
+        stronger, weaker = (first, second) if lead.is_significant else (second, first)
+        sentence = f"By rating, these games show at 95% that {stronger} is stronger than {weaker}."
+    else:
+        sentence = (
+            f"By rating, these games are too few to show that {first} is stronger than {second}."
+        )
+    if not others:
+        return sentence
+    if not (unclear := len(summary.close_calls)):
+        return f"{sentence} Every other lead is significant too."
+    return f"{sentence} In all, {_not_significant(unclear, len(summary.leads))}."
+
+
+def _too_few_games(summary: Summary) -> str:
+    by_score = summary.run.spec.rank_by == "score"
+    if not (unknown := summary.contenders["mean_score_low" if by_score else "elo"].isna()).any():
+        return ""
+    players = "the players" if unknown.all() else "all the players"
+    return f"There are too few games to {'compare' if by_score else 'rate'} {players}."
+
+
+def _not_significant(some: int, total: int) -> str:
+    if total == 1:
+        return "the lead is not significant"
+    if some == total == 2:
+        return "neither lead is significant"
+    if some == total:
+        return f"none of the {total:,} leads is significant"
+    return f"{some:,} of the {total:,} leads {'is' if some == 1 else 'are'} not significant"
+
+
+def games_needed(summary: Summary, games_a_meeting: float) -> list[str]:
+    """Say which neighbors need more games, and about how many."""
+    spec = summary.run.spec
+    if _too_few_games(summary) or has_many_repeats(summary):
+        return []
+    if spec.rank_by == "score" and summary.mean_scores.has_single_games:
+        once = "for only one pair of games" if spec.conditions.paired else "only once"
+        return [
+            f"Some players met {once}, so the intervals also count the differences between "
+            "opponents, and are too wide. A longer meeting would narrow them."
+        ]
+    seats = len(spec.seats)
+    meeting = "a pair" if seats == 2 else f"for each set of {number_word(seats)}"
+    calls, sentences = list(summary.close_calls.items()), []
+    for (ahead, behind), lead in calls[:_MAX_NAMED]:
+        if isinf(lead.low) and isinf(lead.high):
+            sentences.append(
+                f"These opponents cannot tell {ahead} and {behind} apart: neither shared points "
+                "with an opponent of the other."
+            )
+            continue
+        if lead.more_games > 100:
+            advice = "they may well be equal"
+        else:
+            games = games_a_meeting * lead.more_games
+            step = 10 ** max(ceil(log10(games)) - 2, 0)
+            needed = counted(ceil(games / step) * step, "game")
+            advice = f"a gap of this size needs about {needed} {meeting}"
+        sentences.append(f"{ahead} and {behind} need more games to be told apart: {advice}.")
+    if len(calls) > _MAX_NAMED:
+        sentences.append(
+            f"The same goes for {counted(len(calls) - _MAX_NAMED, 'more pair')} of neighbors."
+        )
+    return sentences
+
+
+def circles(summary: Summary) -> list[str]:
+    """Name the players who beat each other in a circle, if it is wins that decide."""
+    if summary.run.spec.rank_by == "score":
+        return []
+    return [
+        f"{len(circle)} players beat each other in a circle: {wins_around(circle)}. So no order of "
+        "them agrees with all their games, and their places depend on the rest of the field."
+        for circle in summary.circles
+    ]
+
+
+def wins_around(circle: Sequence[str]) -> str:
+    following = [*circle[1:], circle[0]]
+    wins = [f"{winner} beats {loser}" for winner, loser in zip(circle, following, strict=True)]
+    return one_line(listed(wins), limit=2000)

@@ -1,0 +1,109 @@
+"""The standings and the seats' results as columns of text, with notes on how to read them."""
+
+from collections.abc import Iterable
+from math import isinf, isnan
+
+import pandas as pd
+
+from arena.results.summary import Summary
+from arena.results.wording import verdict
+from arena.results.wording.columns import Column, numbers
+from arena.results.wording.layouts.base import Layout
+from arena.tournament.statistics.standings import wilson
+
+
+def keys(summary: Summary, layout: Layout) -> list[Column]:
+    """Return the places and the names."""
+    table, unseparated = summary.standings, layout.unseparated
+    places = [
+        ("-" if pd.isna(place) else str(place))
+        + ("~" if player in unseparated else " " * bool(unseparated))
+        for place, player in zip(table["place"], table["player"], strict=True)
+    ]
+    return [Column("#", places), Column("Player", table["player"].tolist(), is_text=True)]
+
+
+def columns(summary: Summary, layout: Layout) -> list[Column]:
+    table, form = summary.standings, verdict.score_format(summary)
+    record = [numbers(name[0].upper(), table[name]) for name in ("wins", "draws", "losses")]
+    win_rate = numbers("Win\nrate", table["win_rate"], ".1%")
+    mean_score = numbers("Mean\nscore", table["mean_score"], form)
+    if summary.run.spec.rank_by == "score":
+        first = [*(layout.own_columns or []), mean_score, _score_intervals(summary)]
+        return [*first, *record, win_rate._replace(is_optional=True), _leads(summary)]
+    if layout.own_columns is not None:  # A win rate says little when the opponents differ.
+        return [*layout.own_columns, *record, _ratings(summary), _leads(summary)]
+    rates = win_rate, _share_intervals(table["win_rate_low"], table["win_rate_high"])
+    rest = mean_score._replace(is_optional=True), _ratings(summary), _leads(summary)
+    return [verdict.points_column(summary), *record, *rates, *rest]
+
+
+def _ratings(summary: Summary) -> Column:
+    table, bounds = summary.standings, summary.rating_bounds
+    cells = zip(numbers("", table["elo"], "+z.0f").cells, table["player"], strict=True)
+    unmarked = " " * bool(bounds)
+    return Column("Elo", [elo + ("*" if name in bounds else unmarked) for elo, name in cells])
+
+
+def _leads(summary: Summary) -> Column:
+    form = verdict.score_format(summary) if summary.run.spec.rank_by == "score" else "z.0f"
+
+    def shown(lead: float, low: float, high: float) -> str:
+        if isnan(low):
+            return "-" if isnan(lead) else f"{lead:{form}} ± ?"
+        if isinf(high):
+            return "unknown" if isinf(low) else f"≥ {low:{form}}"
+        return f"≤ {high:{form}}" if isinf(low) else f"{lead:{form}} ± {high - lead:{form}}"
+
+    rows = summary.standings[["lead", "lead_low", "lead_high"]].itertuples(index=False)
+    return Column("Lead over\nthe next", [shown(*row) for row in rows])
+
+
+def _score_intervals(summary: Summary) -> Column:
+    table, form = summary.standings, verdict.score_format(summary)
+    intervals = [
+        f"{low:{form}} to {high:{form}}" if low == low else "-"
+        for low, high in zip(table["mean_score_low"], table["mean_score_high"], strict=True)
+    ]
+    return Column("95%\ninterval", intervals, is_optional=True)
+
+
+def _share_intervals(lows: Iterable[float], highs: Iterable[float]) -> Column:
+    intervals = [
+        f"{100 * low:.1f}-{100 * high:.1f}" if low == low else "-"
+        for low, high in zip(lows, highs, strict=True)
+    ]
+    return Column("95%\ninterval", intervals, is_optional=True)
+
+
+def notes(summary: Summary, layout: Layout) -> list[str]:
+    """Explain the columns, and only those marks that are in use."""
+    table, by_score = summary.standings, summary.run.spec.rank_by == "score"
+    zero = summary.anchor or "the field's mean"
+    sentences = {
+        "Leads are in score, with 95% intervals.": by_score,
+        f"Leads are in Elo, with 95% intervals. 0 Elo is {zero}.": (
+            not by_score and table["elo"].notna().any()
+        ),
+        "~ marks a player not yet separated from the next.": layout.unseparated,
+        "* marks a rating that is only a bound, not a measurement.": (
+            not by_score and summary.rating_bounds
+        ),
+        "Where one side took every point, the games set no limit to the gap, so a lead has one "
+        "limit or none.": any(isinf(lead.high - lead.low) for lead in summary.leads.values()),
+    }
+    return [sentence for sentence, is_needed in sentences.items() if is_needed]
+
+
+def seat_columns(summary: Summary) -> list[Column]:
+    """Return the outcomes, and then how often each came about."""
+    table, seats = summary.seats, summary.run.spec.seats
+    total = pd.Series(summary.run.count, table.index)
+    outcomes = [*range(len(seats)), None]
+    worth = [summary.evidence.games_behind_seat_share(seat, summary.run.count) for seat in outcomes]
+    return [
+        Column("Outcome", [*(f"{seat} won" for seat in seats), "draw"], is_text=True),
+        numbers("Games", table["games"]),
+        numbers("Share", table["share"], ".2%"),
+        _share_intervals(*wilson(table["games"], total, worth)),
+    ]

@@ -1,0 +1,149 @@
+"""Deciding whether a failure in a seat is the player's fault."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from math import inf
+from pathlib import Path
+
+from arena.errors import ArenaError, CannotRunHere
+from arena.game import Game, Termination
+from arena.referee.bank import new_bank
+from arena.referee.conditions import Conditions
+from arena.referee.loop import Fault
+from arena.referee.seat import Cause, Forfeit, Seat
+from arena.sandbox.blame import game as game_checks
+from arena.sandbox.blame import machine
+from arena.sandbox.limits import DESCRIPTORS, MB, SCRATCH_MB, inherited, reservable_bytes
+from arena.text import one_line
+
+Control = Callable[[], AbstractContextManager[Seat]]
+"""Gives a seat like any player's, for a strategy that only returns a legal move."""
+_BEYOND_A_LIMIT = (Termination.TIMEOUT, Termination.MEMORY, Termination.CRASH)
+_FILES = 4000  # About as many temporary files as a player may have.
+
+
+def confirm_fault(
+    name: str, fault: Fault, game: Game, conditions: Conditions, control: Control | None
+) -> None:
+    """Return if a fault in a game is the player's. Call it within `game_errors`."""
+    forfeit = fault.forfeit
+    if not fault.in_game_over:  # Otherwise the result stands, whatever the machine did.
+        _rule_out_machine(name, forfeit, conditions)
+    game_checks.repeat_here(game, fault, marshaled=conditions.isolation != "none")
+    # The game's observer may fail only in a strategy's process, under its sandbox and limits.
+    if control and (forfeit.termination in _BEYOND_A_LIMIT or forfeit.cause is Cause.REFUSED):
+        with _empty_strategy(control, conditions) as seat:
+            game_checks.repeat_in(seat, game, fault)
+
+
+def confirm_load_failure(
+    name: str, forfeit: Forfeit, conditions: Conditions, control: Control | None
+) -> None:
+    """Return if it is the player's fault that it cannot start."""
+    _rule_out_machine(name, forfeit, conditions)
+    if control:
+        with _empty_strategy(control, conditions):
+            pass
+
+
+def dependency_at_fault(forfeit: Forfeit, library: str) -> str | None:
+    """Name the dependency that was being imported when a strategy raised as it loaded, if any."""
+    frames = re.findall(r'File "([^"]+\.py)", line \d+, in <module>', forfeit.traceback)
+    for file in frames if forfeit.termination == Termination.ERROR else ():
+        if Path(file).is_relative_to(library):
+            parts = Path(file).relative_to(library).with_suffix("").parts
+            return ".".join(parts).removesuffix(".__init__")
+    return None
+
+
+def confirm_dependency(module: str, control: Seat, conditions: Conditions) -> None:
+    """Return if a strategy that only imports the module can start. It may lack a system library."""
+    try:
+        control.begin(0, 0, new_bank(conditions.limits))
+    except Forfeit as failure:
+        reason = f"its dependency {module} fails by itself: it {one_line(failure.reason)}"
+        raise CannotRunHere(reason) from None
+
+
+def confirm_adapter(adapter: str, control: Seat, conditions: Conditions) -> None:
+    """Return if a strategy that only imports the adapter can start."""
+    try:
+        control.begin(0, 0, new_bank(conditions.limits))
+    except Forfeit as failure:
+        raise ArenaError(
+            f'{failure.traceback}The adapter "{adapter}" fails by itself, so nobody is excluded: '
+            f"it {one_line(failure.reason)}\nIt must define adapt(module), and it can import "
+            "what is installed, what lies beside it, and its table's files."
+        ) from None
+
+
+@contextmanager
+def _empty_strategy(control: Control, conditions: Conditions) -> Iterator[Seat]:
+    """Yield a strategy that does not think. What fails it would fail any."""
+    try:
+        with control() as seat:
+            seat.begin(0, 0, new_bank(conditions.limits))
+            yield seat
+    except Forfeit as failure:
+        raise ArenaError(
+            f"The game {conditions.game} cannot be played with these limits and isolation "
+            f'"{conditions.isolation}", so nobody is blamed. Even an empty strategy '
+            f"{one_line(failure.reason)}"
+        ) from None
+
+
+def confirm_code(name: str, changed_path: str | None) -> None:
+    """Return if the games were played by the code that was hashed."""
+    if changed_path:
+        raise ArenaError(
+            f"{changed_path} was changed, added or removed during the run, so {name} is no longer "
+            "what was entered. No game since then is stored. To go on with the change, use --reuse."
+        )
+
+
+def _rule_out_machine(name: str, forfeit: Forfeit, conditions: Conditions) -> None:
+    if trouble := _machine_trouble(forfeit.cause, conditions.limits.memory_mb):
+        raise ArenaError(
+            f"{name} {one_line(forfeit.reason)}, but that is not counted as its fault: {trouble}."
+        )
+
+
+def _machine_trouble(cause: Cause | None, memory_mb: int) -> str | None:
+    if cause is Cause.KILLED:
+        if (seconds := inherited("RLIMIT_CPU")) < inf:
+            return f"the system did it, perhaps as `ulimit -t` allows only {seconds:,.0f} s"
+        return (
+            "the signal came from outside, as it does when the machine runs out of memory. "
+            "If so, use fewer --workers"
+        )
+    if trouble := _low_ulimit(cause, memory_mb):
+        return trouble
+    if cause is Cause.NO_THREAD and not machine.can_start_thread():
+        return "the machine can start no more threads. Raise `ulimit -u`, or use fewer --workers"
+    folder = machine.temporary_folder()
+    if cause is Cause.NO_DISK_SPACE and not machine.has_room(folder, SCRATCH_MB * MB, _FILES):
+        return (
+            f"the temporary disk is full, or has less than the {SCRATCH_MB} MB free that a player "
+            "may use. Free some space, or set TMPDIR"
+        )
+    # A full disk can also show as any other exception, as a crash or as an illegal move.
+    if machine.is_disk_full(folder):
+        return "the temporary disk is full. Free some space, or set TMPDIR"
+    return None
+
+
+def _low_ulimit(cause: Cause | None, memory_mb: int) -> str | None:
+    """Name an inherited limit that is below Arena's own, on what the player ran out of.
+
+    A child raises the soft limits of the kinds that it sets, so for those the hard limit counts.
+    """
+    if cause is Cause.NO_DESCRIPTOR and inherited("RLIMIT_NOFILE", hard=True) < DESCRIPTORS:
+        return f"`ulimit -n` is below the {DESCRIPTORS} open files that a player may have"
+    if cause is Cause.FILE_TOO_LARGE and inherited("RLIMIT_FSIZE", hard=True) < SCRATCH_MB * MB:
+        return f"`ulimit -f` is below the {SCRATCH_MB} MB that a player may write"
+    if cause in (Cause.NO_MEMORY, Cause.NO_THREAD):
+        needed = reservable_bytes(memory_mb)
+        if min(inherited("RLIMIT_AS"), inherited("RLIMIT_DATA", hard=True)) < needed:
+            return f"`ulimit -v` or `-d` is below the {needed // MB:,} MB that memory_mb needs"
+    return None

@@ -1,0 +1,1 @@
+"""The tournament file, who meets whom, and the statistics of the result."""

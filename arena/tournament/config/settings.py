@@ -1,0 +1,385 @@
+"""A tournament's settings, from a file, a dict or the command line."""
+
+import ast
+import json
+import os
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from math import inf
+from pathlib import Path
+from typing import Any
+
+from arena.errors import InputError, Mistakes, error_prefix
+from arena.game import Game
+from arena.players.bot_file import command_words
+from arena.players.downloads.collection import PLATFORMS
+from arena.players.naming import spelled_params
+from arena.players.player import MAX_PLAYERS, PlayerSpec
+from arena.players.spec_paths import path_of, split_class
+from arena.referee.conditions import ISOLATIONS, RANKINGS, Book, Limits
+from arena.referee.plugins.games import DEFAULT_GAME, find_game, game_errors, offered_game
+from arena.text import file_name, one_line, suggest
+from arena.toml_files import check_depth
+from arena.tournament.config import values
+from arena.tournament.config.document import read_toml
+from arena.tournament.formats import TOURNAMENT_FORMATS
+from arena.tournament.formats.round_robin import RoundRobin
+
+MAX_GAMES = 10**9
+Tournament = str | os.PathLike[str] | Mapping[str, Any]
+
+_KEYS: dict[str, dict[str, values.Reader]] = {
+    "[tournament]": {
+        "name": values.title,
+        "game": values.text,
+        "format": values.one_of(list(TOURNAMENT_FORMATS)),
+        "games_per_pair": values.count(MAX_GAMES),
+        "seed": values.seed,
+        "workers": values.count(1024),
+        "isolation": values.one_of(ISOLATIONS),
+        "rank_by": values.one_of(RANKINGS),
+        "anchor": values.name,
+        "openings": values.openings,
+        "paired": values.flag,
+        "rounds": values.count(MAX_GAMES),
+        "top": values.count(MAX_GAMES),
+        "max_games": values.count(MAX_GAMES),
+        "seeding": values.text,
+        "roster": values.text,
+    },
+    "[limits]": {
+        "move_seconds": values.seconds,
+        "startup_seconds": values.seconds,
+        "memory_mb": values.count(2**30, least=32),
+        "game_seconds": values.seconds,
+        "increment_seconds": values.seconds_or_zero,
+    },
+    "[[players]]": {
+        "strategy": values.text,
+        "name": values.name,
+        "params": values.params,
+        "files": values.texts,
+        "package": values.text,
+        "build": values.flag,
+        "baseline": values.flag,
+        "command": command_words,
+        "submissions": values.text,
+        "main": values.text,
+        "adapter": values.text,
+        "platform": values.one_of(PLATFORMS),
+    },
+}
+_TABLES = ("tournament", "limits", "rules", "players")
+
+
+@dataclass(frozen=True)
+class Settings:
+    name: str
+    home: Path
+    """The folder that paths are relative to."""
+    file: Path | None = None
+    game: str = DEFAULT_GAME
+    format: str = RoundRobin.name
+    format_options: Mapping[str, Any] = field(default_factory=dict)
+    """The keys of `[tournament]` that only some formats use."""
+    games_per_pair: int | None = None
+    """`None` leaves it to the format."""
+    seed: str | None = None
+    workers: int | None = None
+    isolation: str | None = None
+    rank_by: str | None = None
+    """`None` leaves it to the game."""
+    anchor: str | None = None
+    roster: str | None = None
+    """The path of the list of students, as it was written."""
+    openings: int | str | Book | None = None
+    """A number of moves, a book's path, or a stored run's book. `None` leaves it to the game."""
+    paired: bool | None = None
+    """`None` pairs the games only if they have openings."""
+    limits: Limits = field(default_factory=Limits)
+    rules: Mapping[str, Any] = field(default_factory=dict)
+    players: tuple[PlayerSpec, ...] | None = None
+    """`None` enters every installed strategy."""
+
+    @property
+    def roster_file(self) -> Path | None:
+        return path_of(self.home, self.roster).resolve() if self.roster else None
+
+    @property
+    def place(self) -> str:
+        """What to put before a message about these settings."""
+        return str(self.file or "")
+
+
+def read_settings(tournament: Tournament, game: str | None = None) -> Settings:
+    """`game` replaces the tournament's own, so its `[rules]` must then be that game's."""
+    if isinstance(tournament, Mapping):
+        check_depth(tournament)
+        return _settings(tournament, Settings("tournament", Path.cwd()), game)
+    if not isinstance(tournament, str | os.PathLike):
+        raise InputError(f"a tournament is a path or a dict, not {_shown(tournament)}.")
+    file = Path(tournament)
+    with error_prefix(str(file)):
+        if file.suffix.lower() == ".zip":
+            raise InputError(
+                "it is no tournament file. Write one, with a [[players]] table that has "
+                f'submissions = "{file.name}".'
+            )
+        return _settings(
+            read_toml(file), Settings(one_line(file.stem), file.parent.resolve(), file), game
+        )
+
+
+def checked_options(**options: object) -> dict[str, Any]:
+    """Check the options that override `[tournament]`, and drop those that were not given."""
+    given = {key: value for key, value in options.items() if value is not None}
+    return _read_table("the option", given, _KEYS["[tournament]"], {})
+
+
+def checked_games(option: str, games: object) -> int:
+    """Check an option that is a number of games."""
+    return int(
+        _read_table("the option", {option: games}, {option: values.count(MAX_GAMES)}, {})[option]
+    )
+
+
+def checked_rules(name: str, rules: object) -> Mapping[str, Any]:
+    """Return all the settings of the game of that name, with these changes."""
+    game = offered_game(name)
+    with game_errors(name, game):
+        readers = {key: values.like(default) for key, default in game.rules.items()}
+        changed = {**game.rules, **_read_table("[rules]", rules, readers, _KEYS)}
+        try:
+            return dict(game.with_rules(changed).rules)
+        except ValueError as error:
+            raise InputError(f"[rules] {error}.") from None
+
+
+def checked_game(name: str, rules: object) -> Game:
+    """Return the game of that name, with any changes that a user has made to its rules."""
+    return find_game(name, checked_rules(name, rules) if rules else None)
+
+
+def parse_player(player: str | os.PathLike[str], home: Path = Path()) -> PlayerSpec:
+    """Read a PLAYER of the command line, such as `bayes(threshold=0.6)` or `old=bot.py:Bot`."""
+    player = os.fspath(player)
+    strategy, params = player.strip(), {}
+    # The last opening bracket that starts `name=`; a path may have brackets too.
+    if found := re.fullmatch(r"(.+?)(\((?:\s*\w+\s*=.*|[^()]*)\))", strategy, re.DOTALL):
+        strategy, params = found[1].strip(), _literal_params(player, found[2])
+    name, strategy = _split_name(strategy, home)
+    if params and not name:
+        with error_prefix(one_line(player)):
+            _read_table("its", {"params": params}, _KEYS["[[players]]"], {})
+        stem = strategy.rpartition(":")[2] if ".py:" in strategy else strategy
+        stem = Path(stem).name.partition("-")[0] if stem.endswith(".whl") else stem
+        stem = Path(os.path.abspath(stem)).name if os.path.isdir(stem) else stem  # noqa: PTH100, PTH112
+        stem = file_name(Path(stem).stem) if stem.endswith(".py") else stem.lstrip("=+-@")
+        name = one_line(f"{stem}({spelled_params(params)})", values.LONGEST_NAME)
+    key = "package" if strategy.endswith(".whl") else "strategy"
+    table = {key: strategy, "params": params} | ({"name": name} if name else {})
+    with error_prefix(one_line(player)):
+        return PlayerSpec(**_read_table("its", table, _KEYS["[[players]]"], {}))
+
+
+def _split_name(text: str, home: Path) -> tuple[str, str]:
+    """Split `old=v1.py`, unless that is a path that exists, as `rate=0.1/bot.py` may be."""
+    found = re.fullmatch(r"(\w[\w.+-]*)=(.*)", text, re.DOTALL)
+    paths = (text, text.partition(".py:")[0] + ".py", text.partition(" ")[0])
+    if not found or any(os.path.lexists(home / path) for path in paths):
+        return "", text
+    return found[1], found[2].strip()
+
+
+def _literal_params(player: str, brackets: str) -> dict[str, Any]:
+    try:
+        call = ast.parse(f"f{brackets}", mode="eval").body
+        if isinstance(call, ast.Call) and not call.args and all(k.arg for k in call.keywords):
+            return {str(given.arg): ast.literal_eval(given.value) for given in call.keywords}
+    except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
+        pass
+    raise InputError(
+        f"{one_line(player)}: params must be named Python literals, with text in quotes, "
+        "as in 'bayes(threshold=0.6)'."
+    )
+
+
+def _settings(document: Mapping[str, Any], base: Settings, game: str | None) -> Settings:
+    known: dict[str, Mapping[str, object]] = {**_KEYS, "[rules]": find_game(DEFAULT_GAME).rules}
+    mistakes, tournament, limits = Mistakes(), None, Limits()
+    for key in document:
+        if key not in _TABLES:
+            hint = _hint(key, _TABLES, known)
+            mistakes.found.append(
+                f'the top level has no table or key "{one_line(str(key))}". {hint}'
+            )
+    with mistakes.collected():
+        tournament = _tournament(document.get("tournament", {}), base, known)
+    with mistakes.collected():
+        limits = _limits(
+            _read_table("[limits]", document.get("limits", {}), _KEYS["[limits]"], known)
+        )
+    settings = replace(tournament or base, limits=limits, **checked_options(game=game))
+    if tournament:  # Otherwise it is not known which game the rules are for.
+        with mistakes.collected():
+            settings = replace(
+                settings, rules=_rules(document.get("rules", {}), settings.game, game)
+            )
+    if "players" in document:
+        with mistakes.collected():
+            chosen_format = tournament.format if tournament else None
+            specs = _player_specs(document["players"], known, chosen_format, base.home)
+            settings = replace(settings, players=specs)
+    mistakes.raise_any()
+    return settings
+
+
+def _tournament(
+    table: object, base: Settings, known: Mapping[str, Mapping[str, object]]
+) -> Settings:
+    given = _read_table("[tournament]", table, _KEYS["[tournament]"], known)
+    format_options = {key: given.pop(key) for key in [*given] if _formats_with(key)}
+    if isinstance(book := given.get("openings"), str):
+        given["openings"] = str(path_of(base.home, book))
+    settings = replace(base, **given, format_options=format_options)
+    _check_format_keys("[tournament]", format_options, settings.format)
+    return settings
+
+
+def _rules(rules: object, game: str, game_option: str | None) -> Mapping[str, Any]:
+    with error_prefix("" if game_option else "[tournament]"):
+        if rules:
+            offered_game(game)  # It need only exist: the rules may make it playable.
+        else:
+            find_game(game)
+    return checked_rules(game, rules)
+
+
+def _limits(given: Mapping[str, Any]) -> Limits:
+    if "game_seconds" in given:
+        return Limits(**{"move_seconds": inf, **given})
+    if "increment_seconds" in given:
+        raise InputError(
+            "[limits] increment_seconds is added to a time bank, so it goes with game_seconds."
+        )
+    return Limits(**given)
+
+
+def _formats_with(key: str) -> list[str]:
+    return [name for name, kind in TOURNAMENT_FORMATS.items() if key in kind.keys]
+
+
+def _check_format_keys(label: str, keys: Iterable[str], chosen: str) -> None:
+    for key in keys:
+        if (formats := _formats_with(key)) and chosen not in formats:
+            wanted = " or ".join(f'"{name}"' for name in formats)
+            hint = ' Did you mean "games_per_pair"?' if key in ("rounds", "max_games") else ""
+            raise InputError(
+                f'{label} {key} goes with format = {wanted}, and the format is "{chosen}".{hint}'
+            )
+
+
+def _player_specs(
+    players: object,
+    known: Mapping[str, Mapping[str, object]],
+    chosen_format: str | None,
+    home: Path,
+) -> tuple[PlayerSpec, ...]:
+    if not isinstance(players, list | tuple):
+        raise InputError(
+            'write [[players]], in double brackets, above each player, or players = ["a", "b"] '
+            "at the top of the file."
+        )
+    if len(players) > MAX_PLAYERS:
+        raise InputError(f"{len(players):,} players are more than the limit of {MAX_PLAYERS:,}.")
+    specs, mistakes = [], Mistakes()
+    for number, player in enumerate(players, 1):
+        with mistakes.collected(), error_prefix(f"player {number}"):
+            if isinstance(player, str):
+                specs.append(parse_player(player, home))
+                continue
+            spec = PlayerSpec(**_read_table("[[players]]", player, _KEYS["[[players]]"], known))
+            if chosen_format:
+                _check_format_keys("[[players]]", player, chosen_format)
+            _check_player_keys(spec)
+            specs.append(spec)
+    mistakes.raise_any()
+    return tuple(specs)
+
+
+def _check_player_keys(spec: PlayerSpec) -> None:
+    if not (spec.strategy or spec.package or spec.command or spec.submissions):
+        raise InputError(
+            "[[players]] needs a strategy, a package or a command, as in "
+            'strategy = "deducer", or submissions = "FOLDER".'
+        )
+    if spec.submissions and (spec.strategy or spec.package or spec.command or spec.name):
+        raise InputError(
+            "submissions enters many players, each under its author's name, so it takes no "
+            "strategy, package, command or name."
+        )
+    if spec.command and (spec.strategy or spec.package):
+        raise InputError("command enters a program, so it takes no strategy or package.")
+    if spec.strategy.endswith(".whl"):
+        raise InputError(f'a wheel is entered with package = "{spec.strategy}".')
+    if spec.package.endswith(".py") or "*" in spec.strategy:
+        raise InputError(
+            'enter each .py file as a player of its own, with strategy = "file.py", or a folder '
+            'of them with submissions = "FOLDER". Patterns are for package.'
+        )
+    if spec.platform and not spec.submissions:
+        raise InputError("platform goes with submissions.")
+    if (spec.main or spec.adapter) and spec.command:
+        raise InputError("main and adapter are for Python code, so they do not go with command.")
+    if spec.main and not split_class(spec.main)[0].endswith(".py"):
+        raise InputError(
+            f'main names a Python file, as in "agent.py", not "{one_line(spec.main)}".'
+        )
+    if spec.build and not spec.package:
+        raise InputError("build = true goes with package.")
+
+
+def _read_table(
+    label: str,
+    table: object,
+    readers: Mapping[str, values.Reader],
+    elsewhere: Mapping[str, Mapping[str, object]],
+) -> dict[str, Any]:
+    if not isinstance(table, Mapping):
+        raise InputError(f"{label} must be a table, not {_shown(table)}.")
+    result, mistakes = {}, []
+    for key, value in table.items():
+        if key not in readers:
+            hint = _hint(key, readers, elsewhere)
+            mistakes.append(f'{label} has no key "{one_line(str(key))}". {hint}')
+            continue
+        try:
+            result[key] = readers[key](value)
+        except ValueError as error:
+            wanted, *hints = error.args
+            mistakes.append(" ".join([f"{label} {key} {wanted}, not {_shown(value)}.", *hints]))
+    if mistakes:
+        raise InputError(*mistakes)
+    return result
+
+
+def _hint(key: object, choices: Any, elsewhere: Mapping[str, Mapping[str, object]]) -> str:
+    spelling = re.sub(r"[-\s]", "_", str(key).strip().lower())
+    if spelling == "games" and "games_per_pair" in choices:
+        spelling = "games_per_pair"
+    if spelling not in choices:
+        if spelling == "players":
+            return "It belongs at the top of the file, above the first [table]."
+        if tables := [table for table, keys in elsewhere.items() if spelling in keys]:
+            return f"It belongs in {' or '.join(tables)}."
+    return suggest(spelling, choices)
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, str | bool):
+        return one_line(json.dumps(value, ensure_ascii=False), 60)
+    try:
+        return one_line(str(value), 60)
+    except ValueError:
+        return "a number that long"

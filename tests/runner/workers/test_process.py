@@ -1,0 +1,51 @@
+from contextlib import closing
+from itertools import count
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from arena.runner.workers import tasks
+from arena.runner.workers.state import WorkerState
+from arena.tournament.formats.blocks import block_of
+from driving import forfeits, match, play, strategy
+
+
+@pytest.mark.slow
+def test_a_strategy_in_the_workers_own_process_reads_utf_8_in_any_locale(monkeypatch):
+    for name, value in {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}.items():
+        monkeypatch.setenv(name, value)
+    Path("word.txt").write_text("žába", encoding="utf-8")
+    reader = strategy("reader", move="assert len(open('word.txt').read()) == 4")
+    assert forfeits(play(reader, isolation="none")) == []
+
+
+@pytest.mark.slow
+def test_a_small_machine_restarts_large_players_and_gets_the_same_games(install):
+    top = "WEIGHTS = b'w' * 50 * 2**20; print('i', file=open('imports', 'a'))"
+    players = [strategy(name, top) for name in "abcd"]
+
+    def run():
+        Path("imports").write_text("")
+        results = play(*players, isolation="process")
+        return len(Path("imports").read_text().split()), (results.folder / "games.csv").read_bytes()
+
+    few, games = run()
+    small = "from arena.sandbox import cgroup; cgroup.usable_bytes = lambda: 300 * 2**20"
+    install("small", {"sitecustomize.py": small}, {})
+    more, same_games = run()
+    assert len(players) == few < more
+    assert same_games == games
+
+
+@pytest.mark.parametrize(("is_short", "games"), [(False, 1), (True, 5)])
+def test_a_worker_that_is_short_of_memory_stays_longer_with_its_players(
+    monkeypatch, is_short, games
+):
+    monkeypatch.setattr(tasks, "time", SimpleNamespace(monotonic=count(step=3).__next__))
+    spec = match("random", "scatter", isolation="process")
+    worker = WorkerState(spec)
+    worker.seat_pool.is_short_of_memory = is_short
+    with closing(worker.seat_pool):
+        result = tasks.PlayBlock(block_of(spec.names, range(1, 9))).run(worker)
+    assert (len(result.records), len(result.unplayed)) == (games, 8 - games)
