@@ -9,17 +9,20 @@ from typing import Any, NamedTuple
 
 from rich.console import Console
 
-from arena.authoring.hints import Adviser
 from arena.errors import ArenaError
 from arena.game import Game, State
 from arena.players.naming import free_name
 from arena.players.player import Player, PlayerSpec, require_runnable
+from arena.players.seats.hosted import HostedSeat
 from arena.players.seats.person import PersonLeft, PersonSeat
 from arena.players.seats.pool import SeatPool
 from arena.referee import loop
+from arena.referee.bank import new_bank
+from arena.referee.conditions import Limits
 from arena.referee.plugins.games import DEFAULT_GAME, find_game, game_errors
 from arena.referee.record import Record
 from arena.referee.replay import Step, who_wins
+from arena.referee.seat import Forfeit
 from arena.referee.seeds import GameSeeds, game_seeds
 from arena.referee.stand_in import has_stand_ins
 from arena.report import board
@@ -170,3 +173,32 @@ class _Screen:
     def say(self, text: str, style: str = "") -> None:
         sys.stdout, sys.stderr = self._streams  # A fault is told before the next step.
         paragraph(self._out, text, style)
+
+
+class Adviser:
+    """Says what a strategy would do in the person's seat, knowing only what the person knows.
+
+    It starts at the first hint, and each time catches up with the turns that it has missed.
+    """
+
+    def __init__(self, name: str, hosted: HostedSeat, seat: int, seed: int, limits: Limits) -> None:
+        self._name, self._hosted, self._seat, self._seed = name, hosted, seat, seed
+        self._bank = new_bank(limits)
+        self._turns_seen = 0
+        self._hint = ""
+
+    def hint(self, told: Sequence[Any]) -> str:
+        """`told` has the person's news on each turn so far."""
+        try:
+            if not self._turns_seen:
+                self._hosted.begin(self._seed, self._seat, self._bank)
+            for news in told[self._turns_seen :]:
+                if self._bank:
+                    self._bank.refill()
+                self._hint = f"{self._name} would play: {one_line(self._hosted.choose_move(news))}"
+                self._turns_seen += 1
+        except Forfeit as fault:
+            self._hosted.close()
+            self._turns_seen = 0
+            return f"There is no hint, because {self._name} {one_line(fault.reason)}"
+        return self._hint

@@ -36,12 +36,12 @@ def command(players: tuple[str, ...], quiet: bool, **given: Any) -> None:
     A PLAYER is an installed strategy, file.py[:Class], a wheel, a folder, a zip file or a command.
     It may have a name, as in old=v1.py, and params: 'bayes(threshold=0.6)'.
     """
-    from arena.report import duel, tables, terminal
+    from arena.report import tables, terminal
     from arena.report.listener import ReportListener
     from arena.runner.duel import run_duel
 
     bounds = {name: value for name in ("elo0", "elo1") if (value := given.pop(name)) is not None}
     summary = run_duel(players, ReportListener(quiet), bounds=bounds, **given)
     out = terminal.console()
-    duel.print_duel(out, summary, given["scheduler"])
+    tables.print_duel(out, summary, given["scheduler"])
     tables.print_folder(out, summary.run)

@@ -17,7 +17,7 @@ def command() -> None:
     from arena.players import installed
     from arena.players.finding import definitions
     from arena.report.terminal import console, print_table
-    from arena.results.wording.columns import Column
+    from arena.results.wording.layout import Column
     from arena.text import one_line
 
     def about(package: "Distribution", key: str) -> str:

@@ -16,7 +16,7 @@ from packaging.utils import canonicalize_name
 from arena.errors import InputError
 from arena.game import Game
 from arena.players.finding.imports import imports_beside, top_level_spec
-from arena.referee.plugins.entry_points import entry_points
+from arena.referee.plugins.hooks import entry_points
 from arena.sandbox.interpreter import ARENA, site_packages
 from arena.text import suggest
 

@@ -16,13 +16,13 @@ import pandas as pd
 from arena.errors import ArenaError, InputError
 from arena.referee.stand_in import has_stand_ins
 from arena.report import page
-from arena.results.matches import match_frame
 from arena.results.moves import move_columns, move_rows
 from arena.results.storage import manifest
 from arena.results.storage.folders import display_path
 from arena.results.storage.saved_run import SavedRun
 from arena.results.storage.store import FILE_NAME
 from arena.results.summary import Summary
+from arena.results.typed_frames import match_frame
 from arena.text import FORMULA_STARTS
 
 PAGE = "report.html"

@@ -1,11 +1,15 @@
 """`arena replay`: a game in the terminal, with what one player printed beside the board."""
 
+import os
+import re
 import sys
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import zip_longest
 from typing import NamedTuple
 
+import click
 from rich.console import Console
 from rich.text import Text
 
@@ -13,7 +17,6 @@ from arena.game import Game, Picture
 from arena.referee import replay
 from arena.referee.record import Record
 from arena.report import board
-from arena.report.keys import key_presses
 from arena.report.terminal import line, paragraph
 from arena.results.storage.logs import LogEntry, Logs
 from arena.results.storage.saved_run import SavedRun
@@ -28,6 +31,9 @@ _KEYS = {
 }
 _GAP, _NARROWEST_OUTPUT = 3, 24
 _ROWS_AROUND_THE_BOARD = 9  # The title, the heading, the legend, the ending and the keys.
+_KEY = re.compile(r"\x1b[\[O][\d;]*.|.", re.DOTALL)
+_UNFINISHED = re.compile(rb"\x1b([\[O][\d;]*)?\Z")
+_ESCAPE_SECONDS = 0.3  # If nothing follows within this time, it was the Escape key itself.
 
 
 class Frame(NamedTuple):
@@ -138,3 +144,29 @@ def _browse(out: Console, title: str, frames: list[Frame], ending: str) -> int:
                 if key in ("q", "Q", "\x1b", "\x04"):
                     return ply
                 ply = min(max(ply + _KEYS.get(key, 0), 0), last)
+
+
+@contextmanager
+def key_presses() -> Iterator[Callable[[], list[str]]]:
+    """Yield a function that waits for keys. A held key arrives several at a time."""
+    if sys.platform == "win32":
+        yield lambda: _KEY.findall(click.getchar())
+        return
+    import select
+    import termios
+    import tty
+
+    # Not `click.getchar`: it reads 32 bytes and discards the rest, even within a key's sequence.
+    def read_keys() -> list[str]:
+        typed = os.read(terminal, 4096) or b"\x04"
+        while _UNFINISHED.search(typed) and select.select([terminal], [], [], _ESCAPE_SECONDS)[0]:
+            typed += os.read(terminal, 4096) or b"\x04"
+        return _KEY.findall(typed.decode(errors="replace"))
+
+    terminal = sys.stdin.fileno()
+    settings = termios.tcgetattr(terminal)
+    try:
+        tty.setcbreak(terminal, termios.TCSANOW)
+        yield read_keys
+    finally:
+        termios.tcsetattr(terminal, termios.TCSAFLUSH, settings)

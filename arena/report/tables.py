@@ -1,20 +1,22 @@
-"""A run's tables, in the terminal."""
+"""A run's tables and a duel's result, in the terminal."""
 
 from collections.abc import Sequence
 
 import pandas as pd
 from rich.console import Console
 
+from arena.report import tables
 from arena.report.terminal import line, paragraph, print_table
 from arena.results.storage.folders import display_path
 from arena.results.storage.logs import log_paths
 from arena.results.storage.saved_run import SavedRun
 from arena.results.summary import Summary
-from arena.results.wording import caveats, shown_standings, verdict
-from arena.results.wording.columns import Column, numbers
-from arena.results.wording.layouts import layout_of
-from arena.results.wording.layouts.base import Layout, Round, Side, last_rounds
+from arena.results.wording import caveats, duel_verdict, shown_standings, verdict
+from arena.results.wording.format_layouts import layout_of
+from arena.results.wording.layout import Column, Layout, Round, Side, last_rounds, numbers
+from arena.runner.duel import how_to_resume
 from arena.text import counted, one_line
+from arena.tournament.formats.duel import DuelFormat
 
 _LARGEST_CROSSTABLE = 40
 _MOST_MATCHES = 64
@@ -163,3 +165,20 @@ def print_faults(out: Console, run: SavedRun) -> None:
             if exclusion.outcome == outcome:
                 paragraph(out, f"{name}: {exclusion.message}")
         out.print()
+
+
+def print_duel(out: Console, summary: Summary, scheduler: str | None = None) -> None:
+    run, kind = summary.run, summary.run.spec.format
+    assert isinstance(kind, DuelFormat)
+    test = kind.test(run)
+    tables.print_faults(out, run)
+    for sentence in duel_verdict.namesakes(run, kind.players) + duel_verdict.times_a_move(
+        summary, kind.players
+    ):
+        paragraph(out, sentence)
+    line(out, "\n".join(duel_verdict.scoreline(test)))
+    paragraph(out, duel_verdict.conclusion(test), "bold")
+    for caveat in caveats.sentences(summary):
+        paragraph(out, caveat)
+    if test.measure and not (test.verdict or test.only_repeats):
+        line(out, how_to_resume(run.spec, run.folder, max(4 * run.count, 1000), scheduler))

@@ -9,7 +9,7 @@ from rich.console import Console, JustifyMethod
 from rich.table import Table
 from rich.text import Text
 
-from arena.results.wording.columns import Column
+from arena.results.wording.layout import Column
 from arena.text import printable
 
 _GAP = 2

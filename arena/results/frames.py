@@ -10,13 +10,11 @@ import pandas as pd
 
 from arena.errors import InputError
 from arena.referee.record import Record
-from arena.results.matches import match_frame
-from arena.results.moves import move_columns, move_rows
+from arena.results.moves import SeenMove, move_columns, move_rows, seen_moves
 from arena.results.storage.logs import log_paths
 from arena.results.storage.saved_run import PLAYER_GAME_COLUMNS, SavedRun
 from arena.results.summary import Summary
-from arena.results.typed_frames import typed_frame
-from arena.results.views import SeenMove, seen_moves
+from arena.results.typed_frames import match_frame, typed_frame
 from arena.results.wording import notebook
 
 _PLAYER_COLUMNS = {

@@ -1,4 +1,4 @@
-"""Building a frame with a run's dtypes from a stream of rows."""
+"""Building frames with a run's dtypes from streams of rows."""
 
 from collections.abc import Iterable, Mapping
 from itertools import islice
@@ -8,6 +8,7 @@ import pandas as pd
 
 from arena.game import Termination
 from arena.results.storage.saved_run import SavedRun
+from arena.tournament.formats.matches import Match
 
 # A row of Python objects takes ten times its room in a frame, so few are held at a time.
 _MIN_CHUNK_ROWS, _CHUNK_SHARE = 1000, 40
@@ -56,3 +57,27 @@ def _joined(parts: "list[pd.Series[Any]]", kind: str) -> "pd.Series[Any]":
         dtype = pd.Series(found, dtype=object).astype("category").dtype
         parts = [part.cat.set_categories(dtype.categories) for part in parts]  # type: ignore[union-attr]
     return pd.concat(parts, ignore_index=True)
+
+
+def match_frame(run: SavedRun, matches: Iterable[Match]) -> pd.DataFrame:
+    """More seats add their columns at the end, and so do scores where they decide a match."""
+    seats = range(1, len(run.spec.seats) + 1)
+    first_two, more = seats[:2], seats[2:]
+    columns = {
+        "stage": "int64",
+        **{f"player_{seat}": "player" for seat in first_two},
+        "games": "int64",
+        **{f"points_{seat}": "float64" for seat in first_two},
+        "winner": "player",
+        **{f"player_{seat}": "player" for seat in more},
+        **{f"points_{seat}": "float64" for seat in more},
+        **{f"score_{seat}": "float64" for seat in seats if run.spec.rank_by == "score"},
+    }
+
+    def row(match: Match) -> tuple[Any, ...]:
+        values: dict[str, Any] = match._asdict()
+        for seat, own in enumerate(zip(match.players, match.points, match.scores, strict=True), 1):
+            values |= zip((f"player_{seat}", f"points_{seat}", f"score_{seat}"), own, strict=True)
+        return tuple(map(values.get, columns))
+
+    return typed_frame(run, map(row, matches), columns)

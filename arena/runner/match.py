@@ -17,8 +17,9 @@ from arena.referee.plugins.games import find_game
 from arena.results.storage.folders import relative_path
 from arena.results.storage.run_spec import RunSpec
 from arena.results.storage.saved_run import SavedRun
+from arena.runner.isolation import chosen_isolation, intake_for
 from arena.runner.listener import Listener
-from arena.runner.prepare import chosen_isolation, intake_for, prepare_run
+from arena.runner.prepare import prepare_run
 from arena.tournament.config.settings import (
     Settings,
     Tournament,

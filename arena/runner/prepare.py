@@ -5,8 +5,8 @@ import platform
 import secrets
 import unicodedata
 from collections.abc import Container, Mapping, Sequence
-from contextlib import AbstractContextManager
 from dataclasses import replace
+from math import factorial, inf
 from pathlib import Path
 from typing import Any
 
@@ -14,28 +14,27 @@ import arena
 from arena.errors import InputError, Mistakes, error_prefix
 from arena.players.game_code import game_hash
 from arena.players.in_process_imports import check_one_process
-from arena.players.pipeline import Intake
 from arena.players.player import MAX_PLAYERS, Player, runnable
 from arena.players.resolve import resolve_all
-from arena.players.seats import isolation
 from arena.players.spec_paths import path_of
 from arena.referee.conditions import SHORT_SEED, Conditions
 from arena.referee.plugins import hooks
 from arena.referee.plugins.games import DEFAULT_GAME, find_game, game_errors
 from arena.referee.values import optional_member, to_json
-from arena.results.storage import folders
+from arena.results.storage.folders import display_path
 from arena.results.storage.run_spec import Revision, RunSpec
 from arena.results.storage.saved_run import SavedRun
-from arena.runner import isolation_checks
-from arena.runner.choose_format import chosen_format, open_seeding, with_fair_partners
+from arena.results.summary import Summary
+from arena.runner.isolation import check_secrets, chosen_isolation, intake_for, secret_paths
 from arena.runner.listener import Listener
 from arena.runner.paired_games import require_whole_pairs, with_pairs
 from arena.sandbox.cgroup import usable_cores
-from arena.sandbox.runtimes import Runtime
 from arena.text import number_word, suggest
 from arena.tournament.config.roster import roster_of
 from arena.tournament.config.settings import MAX_GAMES, Settings
-from arena.tournament.formats.base import Format
+from arena.tournament.formats import TOURNAMENT_FORMATS
+from arena.tournament.formats.base import Format, Warn
+from arena.tournament.formats.lots import Lots
 
 
 def prepare_run(
@@ -60,7 +59,7 @@ def prepare_run(
     roster = roster_of(settings)
     level = chosen_isolation(settings, listener, on_cluster, players is None)
     with error_prefix(settings.place):
-        seeding = open_seeding(settings)
+        seeding = _open_seeding(settings)
     runs = [run.folder for run in (previous, seeding) if run]
     if players is None:
         with error_prefix(settings.place), listener.status("Preparing the players"):
@@ -81,14 +80,14 @@ def prepare_run(
         conditions = with_pairs(conditions, settings, game)
         _check_players(players, len(game.seats), settings.game)
         _check_anchor(settings.anchor, players)
-        run_format = chosen_format(settings, players, seeding, len(game.seats), rank_by, seed)
+        run_format = _chosen_format(settings, players, seeding, len(game.seats), rank_by, seed)
         if optional_member(game, "teams"):
             is_set = settings.games_per_pair or (previous and previous.spec.format.has_old_rules)
-            run_format = with_fair_partners(run_format, not is_set, listener.warn)
+            run_format = _with_fair_partners(run_format, not is_set, listener.warn)
         require_whole_pairs(conditions, "games_per_pair", run_format.games_per_pair)
         games = _checked_games(players, run_format)
         if level == "sandbox":
-            isolation_checks.check_secrets(players, game, _secrets(settings, out, runs))
+            check_secrets(players, game, secret_paths(settings, out, runs))
         elif level == "none":
             check_one_process(runnable(players))
 
@@ -119,42 +118,6 @@ def prepare_run(
         pseudonym_key=earlier.spec.pseudonym_key if earlier else secrets.token_hex(16),
         roster=roster,
     )
-
-
-def hidden_paths(settings: Settings, out: Path | None = None) -> list[Path]:
-    """Return the places that hold a seed, or will, and the roster."""
-    paths = [settings.file, settings.home / folders.RESULTS, out, settings.roster_file]
-    return [path.resolve() for path in paths if path]
-
-
-def _secrets(settings: Settings, out: Path | None, runs: Sequence[Path]) -> list[Path]:
-    named = (spec.submissions for spec in settings.players or () if spec.submissions)
-    return [*hidden_paths(settings, out), *(path_of(settings.home, path) for path in named), *runs]
-
-
-def chosen_isolation(
-    settings: Settings, listener: Listener, on_cluster: bool, enters_its_players: bool = False
-) -> str:
-    if on_cluster:  # Each Dask worker checks its own machine.
-        return settings.isolation or "sandbox"
-    specs = settings.players or () if enters_its_players else ()
-    has_strangers = any(spec.submissions or spec.package for spec in specs)
-    return isolation.choose(settings.isolation, listener.warn, has_strangers)
-
-
-def intake_for(
-    settings: Settings, level: str, listener: Listener, out: Path | None, runs: Sequence[Path] = ()
-) -> Intake:
-    """`runs` are the folders of the earlier runs that this one goes on from."""
-
-    def building(name: str, compiler: Runtime | None) -> AbstractContextManager[object]:
-        isolation.choose(level, listener.warn)  # Also for a cluster, it is built on this machine.
-        if level == "sandbox":
-            isolation_checks.check_build(name, compiler, _secrets(settings, out, runs))
-        return listener.status(f"Building {name}")
-
-    hidden = hidden_paths(settings, out)
-    return Intake(hidden, settings.limits, level == "sandbox", building, listener.inform)
 
 
 def _warn_of_like_names(players: Sequence[Player], listener: Listener) -> None:
@@ -216,3 +179,62 @@ def _revisions(players: Sequence[Player], previous: Mapping[str, Revision]) -> d
 def _versions() -> dict[str, str]:
     versions = {package.name: package.version for package, _ in hooks.installed().values()}
     return {**versions, "frog-arena": arena.__version__, "python": platform.python_version()}
+
+
+def _open_seeding(settings: Settings) -> SavedRun | None:
+    if not (path := settings.format_options.get("seeding")):
+        return None
+    with error_prefix("[tournament] seeding"):
+        run = SavedRun(Path(display_path(path_of(settings.home, path))))
+        run.require_whole_run("seeded from")
+        if not run.is_complete:
+            raise InputError(f"{run.folder} is incomplete. Finish it first, with --resume.")
+    return run
+
+
+def _chosen_format(
+    settings: Settings,
+    players: Sequence[Player],
+    seeding: SavedRun | None,
+    seats: int,
+    rank_by: str,
+    seed: str,
+) -> Format:
+    """Offer the format all that a file can say. It takes what it uses."""
+    kind = TOURNAMENT_FORMATS[settings.format]
+    drawn = Lots(seed).shuffled(player.name for player in players)
+    data = {
+        **settings.format_options,
+        "baselines": [player.name for player in players if player.spec.baseline],
+        "seeds": _by_standings(drawn, seeding) if seeding else _in_file_order(drawn, players),
+    }
+    games_per_pair = settings.games_per_pair or kind.default_games_per_pair
+    return kind.from_json(data, games_per_pair=games_per_pair, seats=seats, rank_by=rank_by)
+
+
+def _with_fair_partners(kind: Format, may_change: bool, warn: Warn) -> Format:
+    """Partners change every few rounds, and only all seat orders together pair everyone alike."""
+    games, cycle = kind.games_per_pair, factorial(kind.seats)
+    if kind.seats < 4 or games % cycle == 0:
+        return kind
+    if may_change and games > cycle:
+        return replace(kind, games_per_pair=games - games % cycle)
+    warn(
+        f"With games_per_pair = {games}, the players do not get each partner equally often. "
+        f"With {games - games % cycle + cycle}, they would."
+    )
+    return kind
+
+
+def _in_file_order(drawn: Sequence[str], players: Sequence[Player]) -> list[str]:
+    """Those whom one table enters have no order, and keep the one that they have drawn."""
+    tables = {player.name: player.spec.number for player in players}
+    return sorted(drawn, key=tables.__getitem__)
+
+
+def _by_standings(drawn: Sequence[str], seeding: SavedRun) -> list[str]:
+    """Those who share a place keep the order that they have drawn. Those with none come last."""
+    places = dict.fromkeys((player.name for player in seeding.spec.players), inf)
+    standings = Summary(seeding).standings
+    places |= zip(standings["player"], standings["place"].fillna(len(places)), strict=True)
+    return sorted((name for name in drawn if name in places), key=places.__getitem__)

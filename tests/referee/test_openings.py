@@ -7,8 +7,7 @@ from arena.referee import loop, openings, replay
 from arena.referee.conditions import Conditions, Limits
 from arena.referee.openings import beginning
 from arena.referee.plugins.games import find_game
-from arena.results.moves import move_rows
-from arena.results.views import seen_moves
+from arena.results.moves import move_rows, seen_moves
 from arena.sandbox.host.strategy import LoadedStrategy
 
 FROGS, TIC_TAC_TOE = find_game("frogfinder"), find_game("openspiel:tic_tac_toe")

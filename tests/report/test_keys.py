@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from arena.report.keys import key_presses
+from arena.report.replay import key_presses
 
 RIGHT = "\x1b[C"
 
@@ -20,7 +20,7 @@ def keyboard(monkeypatch):
 
 @pytest.mark.parametrize("split", [31, 32])
 def test_an_escape_sequence_may_be_split_across_reads(keyboard, split, monkeypatch):
-    monkeypatch.setattr("arena.report.keys._ESCAPE_SECONDS", 20)
+    monkeypatch.setattr("arena.report.replay._ESCAPE_SECONDS", 20)
     burst = (RIGHT * 11).encode()
     with key_presses() as read_keys:
         keyboard.write(burst[:split])

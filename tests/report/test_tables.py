@@ -12,7 +12,7 @@ from arena.report.tables import print_run
 from arena.report.terminal import print_table
 from arena.results.storage.saved_run import SavedRun
 from arena.results.summary import Summary
-from arena.results.wording.columns import numbers
+from arena.results.wording.layout import numbers
 from arena.results.wording.verdict import points
 from driving import ARENA, SMALL, cli, flat, tournament, write
 

@@ -164,7 +164,7 @@ FIXED += "    def choose_move(self, view): return self.rng.choice(view.legal_mov
     ],
 )
 def test_check_says_before_the_run_that_its_games_will_repeat(settings, warning, monkeypatch):
-    monkeypatch.setattr("arena.authoring.checks.budget._SECONDS_A_PLAYER", 1000)
+    monkeypatch.setattr("arena.authoring.checks.jobs._SECONDS_A_PLAYER", 1000)
     Path("fixed.py").write_text(FIXED)
     players = "a=fixed.py", "random", "b=fixed.py(seed=1)"
     settings |= {"game": "openspiel:connect_four", "games_per_pair": 100, "isolation": "none"}

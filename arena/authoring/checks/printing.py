@@ -24,7 +24,7 @@ from arena.report.terminal import line, paragraph, print_table
 from arena.results.storage.folders import display_path
 from arena.results.storage.run_spec import RunSpec
 from arena.results.wording.caveats import OPENINGS_IN_A_FILE, cure_for_repeats
-from arena.results.wording.columns import Column
+from arena.results.wording.layout import Column
 from arena.text import counted, listed, one_line, printable
 
 _LABELS = {Level.OK: "ok", Level.WARNING: "warning", Level.FAILURE: "FAIL"}

@@ -6,9 +6,8 @@ from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
-from arena.authoring.checks.budget import Allowance, Budget
 from arena.authoring.checks.estimate import Estimate, Timings
-from arena.authoring.checks.jobs import Deadline, jobs_at_once, side_by_side
+from arena.authoring.checks.jobs import Allowance, Budget, Deadline, jobs_at_once, side_by_side
 from arena.authoring.checks.repeats import Repeating, find_repeating
 from arena.authoring.checks.same_moves import Comparison, compare_moves
 from arena.authoring.checks.trial import Trial, against_random, run_trial

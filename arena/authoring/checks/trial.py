@@ -10,8 +10,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
-from arena.authoring.checks.budget import Allowance
-from arena.authoring.checks.jobs import Deadline
+from arena.authoring.checks.jobs import Allowance, Deadline
 from arena.players.player import RANDOM, ExclusionKind, Player, PlayerSpec
 from arena.players.resolve import resolve
 from arena.players.seats.notices import Notice, NoticeKind

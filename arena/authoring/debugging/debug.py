@@ -14,7 +14,6 @@ from arena.players.finding.definitions import CodeReader
 from arena.players.pipeline import Intake
 from arena.players.player import Player, Runnable, require_runnable
 from arena.players.resolve import resolve
-from arena.players.seats import isolation
 from arena.players.seats.pool import host_config
 from arena.players.seats.program.messages import Messages
 from arena.players.spec_paths import Rivals, must_exist, split_class
@@ -25,7 +24,8 @@ from arena.report.listener import ReportListener
 from arena.results.storage import folders
 from arena.results.storage.run_spec import RunSpec
 from arena.results.storage.saved_run import SavedRun
-from arena.runner.isolation_checks import check_build, check_secrets
+from arena.runner import isolation
+from arena.runner.isolation import check_build, check_secrets
 from arena.sandbox.host.debugger import IF_TRUSTED
 from arena.sandbox.host.script import Script, Turn
 from arena.sandbox.launches import REFUSAL

@@ -8,8 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from string import Template
 
-from arena.authoring.new.program_starters import LANGUAGES, program_files
-from arena.authoring.new.starters import fill, game_flag, starter_for
+from arena.authoring.new.starters import LANGUAGES, fill, game_flag, program_files, starter_for
 from arena.errors import InputError
 from arena.players import installed
 from arena.referee.plugins.games import DEFAULT_GAME

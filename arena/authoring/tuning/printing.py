@@ -12,12 +12,12 @@ from arena.authoring.tuning.comparison import Comparison
 from arena.authoring.tuning.space import Choices
 from arena.authoring.tuning.tuner import Tuned
 from arena.players.naming import spelled_params
-from arena.report.duel import print_duel
+from arena.report.tables import print_duel
 from arena.report.terminal import line, paragraph, print_table
 from arena.results.storage.folders import display_path
 from arena.results.wording import verdict
 from arena.results.wording.caveats import cure_for_repeats
-from arena.results.wording.columns import Column, numbers
+from arena.results.wording.layout import Column, numbers
 from arena.text import counted, listed, one_line
 from arena.tournament.formats.duel import DuelFormat
 

@@ -10,8 +10,8 @@ import pandas as pd
 from rich.progress import TextColumn
 
 from arena.authoring.tuning.candidates import Candidate
-from arena.authoring.tuning.listener import TuningListener
 from arena.authoring.tuning.space import Choices, Range
+from arena.authoring.tuning.tuner import TuningListener
 from arena.report import files
 from arena.report.listener import ReportListener, progress_bar
 from arena.text import counted, one_line

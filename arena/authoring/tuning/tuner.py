@@ -1,16 +1,15 @@
 """A whole tuning: check the players, search, and test the best setting on new deals."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from arena.authoring.tuning.candidates import Candidate, is_trial_name
 from arena.authoring.tuning.comparison import Comparison, compare
 from arena.authoring.tuning.games import Games
-from arena.authoring.tuning.listener import TuningListener
 from arena.authoring.tuning.space import Choices, Space, checked_space
 from arena.errors import ArenaError, InputError
 from arena.players.naming import free_name
@@ -23,6 +22,7 @@ from arena.results.storage.run_spec import Revision, RunSpec
 from arena.results.summary import Summary
 from arena.runner import dispatch, interrupts
 from arena.runner.duel import as_duel, how_to_resume
+from arena.runner.listener import Listener
 from arena.runner.match import prepare_match, with_distinct_names
 from arena.runner.paired_games import require_whole_pairs
 from arena.runner.recording import writing_to
@@ -41,6 +41,16 @@ _DEFAULTS, _BEST = "defaults", "best"
 _MOST_WARNINGS = 3
 _SAME_MOVES_GAMES = 30
 _COMPARISON_SHARE = 4  # Each side plays this part of the search's games.
+
+
+class TuningListener(Listener, Protocol):
+    """The events of a search, beside those of the duel that follows it."""
+
+    def searching(self, search: "Search") -> AbstractContextManager[Callable[[], None]]:
+        """The search lasts as long as this context, whose value is called after each game."""
+
+    def trials_changed(self, folder: Path, search: "Search", best: Candidate | None) -> None:
+        """The trials are at a point where they can be saved."""
 
 
 class Tuned(NamedTuple):

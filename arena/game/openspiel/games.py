@@ -10,13 +10,13 @@ import pyspiel
 from arena.game import ORDINALS, Game, Simultaneous, State
 from arena.game.openspiel import loading
 from arena.game.openspiel.loading import Parameters
-from arena.game.openspiel.measures import fixed_teams, is_zero_sum, wins_are_alike
 from arena.game.openspiel.states import (
     Draw,
     SequentialGameState,
     SimultaneousGameState,
     hides_nothing,
 )
+from arena.game.openspiel.traits import fixed_teams, is_zero_sum, wins_are_alike
 
 _SEARCHABLE = "openspiel:perfect_information"
 # In these games OpenSpiel's player 0 is Black, who moves second.

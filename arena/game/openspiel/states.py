@@ -6,10 +6,8 @@ from typing import Any
 import pyspiel
 
 from arena.game import IllegalMove, Picture, SimultaneousState, State, Termination
-from arena.game.openspiel.boards import BOARDS
-from arena.game.openspiel.measures import sides
-from arena.game.openspiel.position_text import explained
-from arena.game.openspiel.public_moves import is_public
+from arena.game.openspiel.boards import BOARDS, explained
+from arena.game.openspiel.traits import is_public, sides
 from arena.game.openspiel.view import apply_step
 from arena.game.protocol import Teams
 

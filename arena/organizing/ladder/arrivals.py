@@ -16,7 +16,7 @@ from arena.players.files import listing
 from arena.players.files.archives import InvalidSubmission
 from arena.players.files.hand_in import composed
 from arena.players.spec_paths import path_of, split_class
-from arena.runner.prepare import hidden_paths
+from arena.runner.isolation import hidden_paths
 from arena.tournament.config.settings import Settings
 
 QUIET_SECONDS = 2.0

@@ -20,11 +20,12 @@ from arena.players.files.archives import InvalidSubmission
 from arena.players.files.cache import cached
 from arena.players.files.snapshot import Snapshot, contents, json_hash
 from arena.players.installing.uv_and_git import build_wheel, git, pip_install
-from arena.players.installing.uv_experiments import UvExperiments
 from arena.sandbox import scratch
 from arena.sandbox.blame import installs as blame
 from arena.sandbox.blame.installs import ToolFailure
 from arena.text import describe_error
+
+_EMPTY_PACKAGE = "arena-probe"
 
 
 def install(requirements: Sequence[str], home: Path, name: str, package: str) -> Path:
@@ -48,7 +49,7 @@ def install(requirements: Sequence[str], home: Path, name: str, package: str) ->
 
 
 def _failure(
-    name: str, step: Callable[[], None], target: Path, uv: UvExperiments
+    name: str, step: Callable[[], None], target: Path, uv: "UvExperiments"
 ) -> ToolFailure | None:
     """Take a step, and return its failure only if it fails twice while all else works."""
     for is_last_try in (False, True):
@@ -130,3 +131,57 @@ def _clone(url: str, copy: Path) -> Path:
         blame.rule_out_machine(copy.as_uri(), failure, copy.parent)
         raise InvalidSubmission(f"it cannot be checked out: {failure}") from None
     return copy / parse_qs(parts.fragment).get("subdirectory", [""])[0].lstrip("/")
+
+
+class UvExperiments:
+    """The runs of uv that tell why an installation failed. `blame.installs` judges them."""
+
+    def __init__(self, home: Path, folder: Path) -> None:
+        self._home = home
+        self.folder = folder
+
+    def install_empty_wheel(self) -> ToolFailure | None:
+        return self._try("--offline", str(_write_empty_wheel(self._new_folder())))
+
+    def has_index(self) -> bool:
+        """Offer uv one more index. Whichever setting turns the indexes off also hides this one."""
+        (package := self._new_folder() / _EMPTY_PACKAGE).mkdir()
+        wheel = _write_empty_wheel(package).name
+        (package / "index.html").write_text(f'<a href="{wheel}">{wheel}</a>')
+        only_that = "--index", package.parent.as_uri(), "--offline"
+        return not self._try("--dry-run", "--no-cache", *only_that, _EMPTY_PACKAGE)
+
+    def download(self, package: str) -> ToolFailure | None:
+        return self._try("--no-deps", "--no-cache", package, find_links=False)
+
+    def look_up(self, requirements: Sequence[str]) -> ToolFailure | None:
+        return self._try("--dry-run", "--no-deps", *requirements)
+
+    def resolve(self, requirements: Sequence[str]) -> ToolFailure | None:
+        return self._try("--dry-run", *requirements)
+
+    def install(self, requirements: Sequence[str]) -> ToolFailure | None:
+        return self._try(*requirements)
+
+    def _new_folder(self) -> Path:
+        return Path(tempfile.mkdtemp(dir=self.folder))
+
+    def _try(self, *arguments: str, find_links: bool = True) -> ToolFailure | None:
+        with tempfile.TemporaryDirectory(dir=self.folder) as work:
+            try:
+                pip_install(self._home, Path(work), Path(work, "target"), arguments, find_links)
+            except ToolFailure as failure:
+                return failure
+        return None
+
+
+def _write_empty_wheel(folder: Path) -> Path:
+    files = {
+        "METADATA": f"Metadata-Version: 2.1\nName: {_EMPTY_PACKAGE}\nVersion: 0\n",
+        "WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
+        "RECORD": "",
+    }
+    with zipfile.ZipFile(path := folder / "arena_probe-0-py3-none-any.whl", "w") as archive:
+        for name, text in files.items():
+            archive.writestr(f"arena_probe-0.dist-info/{name}", text)
+    return path

@@ -1,15 +1,15 @@
 """The hooks for organizers' plugins, which are trusted and run outside the sandbox."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
+from importlib import metadata
 from importlib.metadata import Distribution, EntryPoint
 from typing import TYPE_CHECKING, Any
 
 import pluggy
 
 from arena.errors import ArenaError
-from arena.referee.plugins.entry_points import entry_points
 from arena.text import describe_error
 
 if TYPE_CHECKING:
@@ -93,3 +93,17 @@ def _failing_plugin(caller: pluggy.HookCaller, error: Exception) -> str:
     running = [frame.f_code for frame, _ in walk_tb(error.__traceback__)]
     involved = [plugins[code] for code in running if code in plugins]
     return involved[-1] if involved else " or ".join(plugins.values())
+
+
+def entry_points(
+    group: str, distributions: Iterable[metadata.Distribution] | None = None
+) -> list[tuple[metadata.Distribution, metadata.EntryPoint]]:
+    """Return a group's entry points in these packages, or in all that are installed."""
+    found: dict[tuple[str, str], tuple[metadata.Distribution, metadata.EntryPoint]] = {}
+    for package in metadata.distributions() if distributions is None else distributions:
+        with suppress(Exception):
+            for point in package.entry_points.select(group=group):
+                # Of two copies, the first on sys.path is the one in use.
+                key = package.name.lower().replace("_", "-"), point.name
+                found.setdefault(key, (package, point))
+    return list(found.values())

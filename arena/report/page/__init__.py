@@ -9,7 +9,7 @@ from arena.report.page.history import Entry, movement, plot
 from arena.report.page.replays import Replays
 from arena.report.page.templating import TEMPLATES
 from arena.results.summary import Summary
-from arena.results.wording.layouts import layout_of
+from arena.results.wording.format_layouts import layout_of
 
 _MAX_BYTES = 4_800_000
 # Drawing replays takes time, so a small field gets fewer than the bytes would allow.

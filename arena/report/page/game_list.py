@@ -5,7 +5,7 @@ from itertools import chain
 from typing import Any
 
 from arena.report.page.file_names import FileNames
-from arena.report.page.packing import pack
+from arena.report.page.templating import pack
 from arena.results.storage.saved_run import Outcome, SavedRun
 from arena.results.summary import Summary
 from arena.results.wording import verdict

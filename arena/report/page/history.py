@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from arena.results.wording.columns import Column
+from arena.results.wording.layout import Column
 
 _MAX_EDITIONS, _MAX_ROWS = 40, 30
 

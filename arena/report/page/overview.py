@@ -13,8 +13,7 @@ from arena.report.page.file_names import FileNames
 from arena.results.storage.saved_run import SavedRun
 from arena.results.summary import Summary, planned_games
 from arena.results.wording import shown_standings, verdict
-from arena.results.wording.columns import Column
-from arena.results.wording.layouts.base import Layout, last_rounds
+from arena.results.wording.layout import Column, Layout, last_rounds
 from arena.text import listed
 
 _MAX_DETAILED = 64  # Players in the heat map and the score distributions.

@@ -10,7 +10,7 @@ from arena.referee import replay
 from arena.referee.record import Record
 from arena.referee.values import plain_scores
 from arena.report.page.file_names import FileNames
-from arena.report.page.packing import pack
+from arena.report.page.templating import pack
 from arena.results.storage.saved_run import Outcome, SavedRun
 
 _MOVES_A_CHUNK = 5_000

@@ -1,7 +1,11 @@
-"""The pages' templates, in which all text is escaped."""
+"""The pages' templates, in which all text is escaped, and the data that is packed into them."""
+
+import gzip
+from base64 import b64encode
 
 import jinja2
 
+from arena.referee.values import to_json
 from arena.text import counted
 
 TEMPLATES = jinja2.Environment(
@@ -13,3 +17,8 @@ TEMPLATES = jinja2.Environment(
 )
 TEMPLATES.filters["fixed"] = lambda value, form: format(value, form) if value == value else "–"
 TEMPLATES.filters["counted"] = counted
+
+
+def pack(value: object) -> str:
+    """Return JSON, gzipped, in Base64. That has no character that could end a script element."""
+    return b64encode(gzip.compress(to_json(value).encode(), compresslevel=6, mtime=0)).decode()

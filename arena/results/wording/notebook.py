@@ -7,8 +7,8 @@ import pandas as pd
 
 from arena.results.summary import Summary
 from arena.results.wording import caveats, shown_standings
-from arena.results.wording.columns import Column
-from arena.results.wording.layouts import layout_of
+from arena.results.wording.format_layouts import layout_of
+from arena.results.wording.layout import Column
 
 
 def as_text(summary: Summary) -> str:

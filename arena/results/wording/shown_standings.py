@@ -7,8 +7,7 @@ import pandas as pd
 
 from arena.results.summary import Summary
 from arena.results.wording import verdict
-from arena.results.wording.columns import Column, numbers
-from arena.results.wording.layouts.base import Layout
+from arena.results.wording.layout import Column, Layout, numbers
 from arena.tournament.statistics.standings import wilson
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from arena.results.summary import Summary
-from arena.results.wording.columns import Column
+from arena.results.wording.layout import Column
 from arena.text import counted, listed
 from arena.tournament.statistics.scale import TIE_DIGITS
 

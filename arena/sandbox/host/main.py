@@ -9,11 +9,12 @@ import pickle
 import signal
 import site
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
 from marshal import loads
 from os import read, write
-from typing import Any
+from typing import Any, TextIO
 
 from arena.sandbox import confinement
 from arena.sandbox.host import protocol, substitutes
@@ -30,11 +31,36 @@ from arena.sandbox.host.protocol import (
     SHORT_REQUEST,
 )
 from arena.sandbox.host.strategy import LoadedStrategy
-from arena.sandbox.host.streams import flushes_of_used
 from arena.sandbox.limits import MB, inherited, set_resource_limits
 from arena.sandbox.orphans import exit_with_parent
 
+Flush = Callable[[], None]
 _THREAD_STACK_BYTES = 8 * MB
+
+
+def flushes_of_used(*streams: TextIO) -> list[Flush]:
+    """Return a list that gains each stream's `flush` when the stream is first written to.
+
+    Flushing both streams after every move would slow a fast strategy by about 6%.
+    """
+    flushes: list[Flush] = []
+    for stream in streams:
+        for layer in (stream, stream.buffer):
+            _add_on_first_write(layer, stream.flush, flushes)
+    return flushes
+
+
+def _add_on_first_write(layer: Any, flush: Flush, flushes: list[Flush]) -> None:
+    write = layer.write
+
+    def first_write(data: Any) -> Any:
+        if layer.write is first_write:  # A strategy may have kept this function, or replaced it.
+            del layer.write
+        if flush not in flushes:
+            flushes.append(flush)
+        return write(data)
+
+    layer.write = first_write
 
 
 def main() -> None:

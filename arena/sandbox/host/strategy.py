@@ -1,10 +1,13 @@
 """A strategy's class, imported and called in this process."""
 
 import random
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import partial
+from importlib.machinery import ModuleSpec, PathFinder
+from types import ModuleType
 from typing import Any, Self
 
 from arena.game import IllegalMove, Observer, Termination
@@ -12,9 +15,43 @@ from arena.referee.bank import TimeBank
 from arena.referee.conditions import Limits
 from arena.referee.observer import import_object
 from arena.referee.seat import Cause, Forfeit, Seat
-from arena.sandbox.host.generators import seed_globals, seed_numpy_on_import
 from arena.sandbox.host.methods import Method, Methods, no_choose_move, plays, unknown_param
 from arena.sandbox.host.source import Source, load, provide
+
+
+class _SeedOnImport:
+    """Seeds NumPy for a strategy that first imports it in a game, as it is in later games."""
+
+    seed = 0
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None, target: object = None
+    ) -> ModuleSpec | None:
+        spec = PathFinder.find_spec(name, path) if name == "numpy.random" else None
+        if spec and spec.loader:
+            execute = spec.loader.exec_module
+
+            def execute_and_seed(module: ModuleType) -> None:
+                execute(module)
+                module.seed(self.seed)
+
+            spec.loader.exec_module = execute_and_seed  # type: ignore[method-assign]
+        return spec
+
+
+_FINDER = _SeedOnImport()
+
+
+def seed_numpy_on_import() -> None:
+    if _FINDER not in sys.meta_path:
+        sys.meta_path.insert(0, _FINDER)
+
+
+def seed_globals(seed: int) -> None:
+    random.seed(seed)
+    _FINDER.seed = seed % 2**32
+    if numpy := sys.modules.get("numpy"):
+        numpy.random.seed(_FINDER.seed)
 
 
 @dataclass(frozen=True)

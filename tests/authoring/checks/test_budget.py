@@ -2,7 +2,7 @@ import time
 
 import pytest
 
-from arena.authoring.checks.budget import Allowance, Budget
+from arena.authoring.checks.jobs import Allowance, Budget
 
 
 def games_in_a_trial(games_in_the_run, seconds_a_game):

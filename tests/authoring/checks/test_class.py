@@ -2,7 +2,7 @@
 
 import pytest
 
-from arena.authoring.checks import budget, same_moves
+from arena.authoring.checks import jobs, same_moves
 from classroom import code, lay_out
 from driving import SMALL, flat, tournament, write
 from in_process import invoke
@@ -14,13 +14,13 @@ NO_CHANCE = {"game": "openspiel:tic_tac_toe", "rules": {}, "games_per_pair": 100
 
 @pytest.fixture(autouse=True)
 def _ample_time(monkeypatch):
-    monkeypatch.setattr(budget, "_SECONDS_A_PLAYER", 1000)
+    monkeypatch.setattr(jobs, "_SECONDS_A_PLAYER", 1000)
 
 
 @pytest.fixture
 def no_time(monkeypatch):
     for name in ("_SHARE_OF_THE_RUN", "_SECONDS_A_PLAYER", "_SECONDS_A_STEP"):
-        monkeypatch.setattr(budget, name, 0)
+        monkeypatch.setattr(jobs, name, 0)
 
 
 def check(*players, status, **settings):
@@ -70,7 +70,7 @@ def test_with_no_time_it_still_finds_who_does_not_load_or_forfeits_in_one_seat(n
 
 
 def test_with_no_time_it_says_what_it_did_not_try_and_claims_nothing(no_time, monkeypatch):
-    monkeypatch.setattr(budget, "_SECONDS_FOR_THE_SEATS", 0)
+    monkeypatch.setattr(jobs, "_SECONDS_FOR_THE_SEATS", 0)
     players = {"submissions": lay_out("class", {"ann.py": FIRST_MOVE, "bob.py": FIRST_MOVE})}
     output, _ = check(players, status=0, **NO_CHANCE)
     untried = output.partition("Not tried")[2]

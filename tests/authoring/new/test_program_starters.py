@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 import arena
-from arena.authoring.new.program_starters import LANGUAGES
 from arena.authoring.new.scaffold import create
+from arena.authoring.new.starters import LANGUAGES
 from arena.cli.new import command
 from driving import cli, forfeits, require_sandbox, require_tools, tournament
 

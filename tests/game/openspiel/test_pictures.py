@@ -5,7 +5,7 @@ from random import Random
 import pyspiel
 import pytest
 
-from arena.game.openspiel.public_moves import PUBLIC_MOVES
+from arena.game.openspiel.traits import PUBLIC_MOVES
 from arena.game.pictures import as_text
 from arena.referee.plugins.games import find_game
 

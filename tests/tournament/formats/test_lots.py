@@ -8,7 +8,7 @@ from unittest.mock import patch
 import pytest
 
 from arena.players.player import Player, PlayerSpec
-from arena.runner.choose_format import chosen_format
+from arena.runner.prepare import chosen_format
 from arena.tournament.config.settings import Settings
 from arena.tournament.formats import Adaptive, Gauntlet, Knockout, RoundRobin, Swiss
 from arena.tournament.formats.lots import Lots

@@ -16,9 +16,9 @@ from arena.players.files.snapshot import Snapshot, contents, count_files, digest
 from arena.players.game_code import game_hash
 from arena.players.player import Program, Runnable, runnable
 from arena.players.resolve import resolve
-from arena.players.seats import isolation
 from arena.referee.plugins.games import find_game
 from arena.results.storage.run_spec import RunSpec
+from arena.runner import isolation
 from arena.runner.workers.cluster.received_files import ReceivedFiles
 from arena.runner.workers.cluster.shipment import Batch, Piece, shipped_paths
 from arena.runner.workers.process import WorkerProcess

@@ -18,7 +18,7 @@ from distributed.comm.addressing import get_address_host, parse_address, parse_h
 
 from arena.errors import ArenaError, InputError
 from arena.results.storage.run_spec import RunSpec
-from arena.runner.workers.cluster import plugin, versions
+from arena.runner.workers.cluster import plugin, set_up
 from arena.runner.workers.cluster.set_up import WorkerSetUp
 from arena.runner.workers.pool import WorkerPool
 from arena.runner.workers.tasks import Result, Task
@@ -236,7 +236,7 @@ def dask_pool(spec: RunSpec, address: str, warn: Callable[[str], None]) -> Itera
             f"The cluster at {address} cannot take the tournament; it needs frog-arena throughout"
         ):
             theirs = client.sync(client.scheduler.versions, callback_timeout=CONNECT_SECONDS)
-            if why := versions.dask_mismatch(theirs):
+            if why := set_up.dask_mismatch(theirs):
                 raise ArenaError(f"The scheduler at {address} does not match: {why}.")
             client.register_plugin(plugin.CleanupPlugin(client.id, name), name=name)
         workers = _DaskPool(client, address, name, spec, warn)

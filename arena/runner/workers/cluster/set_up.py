@@ -2,15 +2,17 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from distributed.comm.addressing import get_address_host
+from distributed.versions import get_versions
 
+import arena
 from arena.errors import ArenaError
 from arena.players.player import Runnable
 from arena.results.storage.run_spec import RunSpec
-from arena.runner.workers.cluster import plugin, versions
+from arena.runner.workers.cluster import plugin
 from arena.runner.workers.cluster.plugin import RunPlugin
 from arena.runner.workers.cluster.shipment import Shipment, messages
 
@@ -30,7 +32,7 @@ class WorkerSetUp:
 
     async def run(self, worker: str) -> None:
         theirs = await self._client.scheduler.proxy(msg={"op": "versions"}, worker=worker)
-        why = versions.dask_mismatch(theirs) or await self._run(worker, versions.arena_check())
+        why = dask_mismatch(theirs) or await self._run(worker, arena_check())
         if why:
             raise ArenaError(f"The worker {worker} does not match: {why}.")
         await self._run(worker, plugin.add_plugin, self._plugin)
@@ -56,3 +58,31 @@ class WorkerSetUp:
     async def _run(self, worker: str, function: Callable[..., Any], *arguments: object) -> Any:
         answers = await self._client.run(function, *arguments, workers=[worker], asynchronous=True)
         return answers[worker]
+
+
+def dask_mismatch(theirs: Mapping[str, Any]) -> str:
+    """Compare the answer to Dask's own `versions` request, which takes no code, with ours."""
+    here, there = _summary(get_versions()), _summary(theirs)
+    differing = [name for name in here if here[name] != there[name]]
+    return "; ".join(f"{name} is {there[name]} there, and {here[name]} here" for name in differing)
+
+
+def _summary(versions: Mapping[str, Any]) -> dict[str, str]:
+    packages = versions["packages"]
+    return {
+        "Python": ".".join(str(versions["host"]["python"]).split(".")[:2]),
+        **{name: str(packages.get(name)) for name in ("dask", "distributed")},
+    }
+
+
+def arena_check() -> Callable[[], str]:
+    """Return a check that runs where Arena is missing too. It is bytecode for this Python only."""
+    expected = arena.__version__
+
+    def check() -> str:
+        from importlib.util import find_spec
+
+        found = __import__("arena").__version__ if find_spec("arena") else "no"
+        return "" if found == expected else f"it has {found} arena, and this machine has {expected}"
+
+    return check

@@ -1,12 +1,22 @@
-"""The parts of a report that depend on the format, as plain text."""
+"""What a report shows, as plain text. The terminal, the page and a notebook each draw it."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
-from arena.results.summary import Summary
-from arena.results.wording import verdict
-from arena.results.wording.columns import Column
-from arena.tournament.formats.matches import Match
+
+class Column(NamedTuple):
+    header: str
+    cells: Sequence[str]
+    is_text: bool = False
+    """Text may wrap. Numbers never do, and are set to the right."""
+    is_optional: bool = False
+    """Whether a terminal leaves it out, rather than split the table."""
+    colors: Sequence[str] = ()
+    """If there are any, a color's name or an empty text for each cell."""
+
+
+def numbers(header: str, values: Iterable[float], form: str = ",") -> Column:
+    return Column(header, [format(value, form) if value == value else "-" for value in values])
 
 
 class Table(NamedTuple):
@@ -59,23 +69,6 @@ class Layout(NamedTuple):
     """Whether the games that decide the result come last."""
     private_details: Sequence[str] = ()
     """These name players' files, so the page leaves them out."""
-
-
-def shown_match(
-    summary: Summary, match: Match, note: str = "", seeds: Mapping[str, int] | None = None
-) -> ShownMatch:
-    """A side's result is its points, or its mean score where scores decide."""
-    results = [verdict.points(points) for points in match.points]
-    if not match.games:
-        results = [""] * len(results)
-    elif summary.run.spec.rank_by == "score":
-        form = verdict.score_format(summary)
-        results = [format(score / match.games, form) for score in match.scores]
-    sides = [
-        Side(name, seeds[name] if seeds else None, result, name == match.winner)
-        for name, result in zip(match.players, results, strict=True)
-    ]
-    return ShownMatch(sides, match.games, "bye" if match.is_bye else note)
 
 
 def last_rounds(rounds: Sequence[Round], most_matches: int) -> Sequence[Round]:

@@ -1,5 +1,6 @@
-"""What OpenSpiel does not say of a game: whether the size of a win matters, and its partners."""
+"""What OpenSpiel does not say of a game: how its wins count, its partners and its public moves."""
 
+import re
 from collections.abc import Sequence, Set
 from typing import Any
 
@@ -12,6 +13,19 @@ _ADD_UP_GAMES = {"repeated_game"}
 
 _PARTNERS_SIT_OPPOSITE = {"bridge", "cribbage", "euchre", "spades", "tiny_bridge_4p"}
 _SIDES_CHANGE = {"dou_dizhu", "skat", "social_deduction"}
+_ALL = ".*"
+PUBLIC_MOVES = {
+    **dict.fromkeys(["kuhn_poker", "leduc_poker", "repeated_leduc_poker", "universal_poker"], _ALL),
+    **dict.fromkeys(["bridge", "tiny_bridge_2p", "tiny_bridge_4p", "oh_hell", "spades"], _ALL),
+    **dict.fromkeys(["liars_dice", "liars_dice_ir", "crazy_eights", "go_fish"], _ALL),
+    **dict.fromkeys(["bargaining", "tiny_hanabi"], _ALL),
+    "battleship": ".*shoot.*",
+    "cribbage": r"Choose \w\w",
+    "lewis_signaling": "Message.*",
+    "sheriff": "(Bribe|Inspection).*",
+    "trade_comm": "Utter.*",
+}
+"""For each game, a pattern for the names of its public moves."""
 
 
 def is_zero_sum(game: Any, names: Set[str]) -> bool:
@@ -37,3 +51,10 @@ def sides(name: str, returns: Sequence[float]) -> Teams:
     return tuple(
         tuple(seat for seat, own in enumerate(returns) if own == score) for score in set(returns)
     )
+
+
+def is_public(game: str, move: str, seats_text: str) -> bool:
+    """Say whether a seat saw another's move. In doubt it did not, since a person may be playing."""
+    if game == "hearts":  # A card has the same name whether it is played, or passed face down.
+        return move in seats_text.split()
+    return game in PUBLIC_MOVES and bool(re.fullmatch(PUBLIC_MOVES[game], move))

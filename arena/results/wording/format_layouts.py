@@ -1,0 +1,315 @@
+"""What the reports show for each format, such as a knockout's bracket."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from itertools import groupby
+from math import comb, floor
+from statistics import fmean
+from typing import Any
+
+from arena.results.summary import Summary
+from arena.results.wording import caveats, certainty, duel_verdict, verdict
+from arena.results.wording.layout import Column, Layout, Round, ShownMatch, Side, Table, numbers
+from arena.text import counted, listed, one_line
+from arena.tournament.formats.adaptive import Adaptive
+from arena.tournament.formats.base import Format
+from arena.tournament.formats.combined import Combined
+from arena.tournament.formats.duel import DuelFormat
+from arena.tournament.formats.excerpt import Excerpt
+from arena.tournament.formats.gauntlet import Gauntlet
+from arena.tournament.formats.knockout import Knockout
+from arena.tournament.formats.matches import Match
+from arena.tournament.formats.round_robin import RoundRobin
+from arena.tournament.formats.single_game import SingleGame
+from arena.tournament.formats.swiss import Swiss
+from arena.tournament.statistics.top_places import ALPHA, Place, TopPlaces
+
+_LAST_ROUNDS = ("Final", "Semifinals", "Quarterfinals")
+
+
+def layout_of(summary: Summary) -> Layout:
+    kind = summary.run.spec.format
+    layout = _LAYOUTS[type(kind)](kind, summary)
+    return layout._replace(
+        certainty=" ".join([layout.certainty, *caveats.sentences(summary)]).strip()
+    )
+
+
+def _round_robin(kind: RoundRobin, summary: Summary) -> Layout:
+    players = len(summary.standings)
+    return _ranked_layout(summary, comb(players - 1, kind.seats - 1))
+
+
+def _gauntlet(kind: Gauntlet, summary: Summary) -> Layout:
+    baselines = [name for name in summary.standings["player"] if name in kind.baselines]
+    return _ranked_layout(summary, len(baselines))._replace(
+        description=f"a gauntlet against {counted(len(baselines), 'baseline')}", baselines=baselines
+    )
+
+
+def _ranked_layout(summary: Summary, meetings: int) -> Layout:
+    """Each player with a place has this many `meetings`."""
+    placed = summary.standings.dropna(subset="place")["player"]
+    if placed.empty:
+        return Layout(verdict.NO_GAMES, "", [])
+    games_a_meeting = fmean(map(summary.games_of, placed)) / meetings
+    return Layout(
+        verdict.headline(summary, "score difference"),
+        certainty.of_ranking(summary, games_a_meeting),
+        [*certainty.circles(summary), *certainty.games_needed(summary, games_a_meeting)],
+        unseparated={ahead for ahead, _ in summary.close_calls},
+    )
+
+
+def _duel(kind: DuelFormat, summary: Summary) -> Layout:
+    run, test = summary.run, kind.test(summary.run)
+    headline = duel_verdict.conclusion(test) if run.is_complete else duel_verdict.so_far(test)
+    details = [*duel_verdict.scoreline(test), *duel_verdict.times_a_move(summary, kind.players)]
+    return Layout(headline, "", details, private_details=duel_verdict.namesakes(run, kind.players))
+
+
+def _swiss(kind: Swiss, summary: Summary) -> Layout:
+    rounds, ranking = kind.round_count(summary.run.spec.names), summary.standings["player"].tolist()
+    rule, columns = "Place goes by mean score.", []
+    if kind.rank_by == "wins":
+        assert summary.ranking.merit
+        opponents = [verdict.points(summary.ranking.merit[name][1]) for name in ranking]
+        columns = [verdict.points_column(summary), Column("Opponents'\npoints", opponents)]
+        rule = "Place goes by points, then by fewer forfeits, and then by the opponents' points."
+        if summary.ranking.bye_points:
+            rule += f" A bye is worth {counted(kind.games_per_pair, 'point')}."
+    by_stage = groupby(summary.matches or [], key=lambda match: match.stage)
+    return Layout(
+        verdict.headline(summary, "the opponents' points"),
+        certainty.of_winner(summary),
+        [rule, *certainty.circles(summary)],
+        description=f"a Swiss of {counted(rounds, 'round')}",
+        own_columns=columns,
+        rounds=[
+            Round(f"Round {stage}", [_shown_match(summary, match) for match in matches])
+            for stage, matches in by_stage
+        ],
+        lists_last_games=True,
+    )
+
+
+def _knockout(kind: Knockout, summary: Summary) -> Layout:
+    matches = summary.matches or []
+    seeds = {name: seed for seed, name in enumerate(kind.seeds, 1)}
+
+    def shown(match: Match) -> ShownMatch:
+        return _shown_match(summary, match, _tie_note(kind, match), seeds)
+
+    bracket = (match for match in matches if not match.is_for_third_place)
+    rounds = [
+        Round(_round_title(kind.rounds - stage), list(map(shown, in_round)))
+        for stage, in_round in groupby(bracket, key=lambda match: match.stage)
+    ]
+    headline = f"The knockout has reached the {rounds[-1].title.lower()}."
+    if not summary.run.count:
+        headline = verdict.NO_GAMES
+    details = ["Place goes by the round reached, then by fewer forfeits, and then by the seed."]
+    if others := len(kind.seeds) - len(kind.qualifiers):
+        details[0] += f" {counted(others, 'player')} did not qualify."
+    if summary.run.is_complete:
+        headline = _result_of_final(kind, matches[-1], rounds[-1].matches[0])
+    rounds += [Round("Third place", [shown(m)]) for m in matches if m.is_for_third_place]
+    return Layout(
+        headline,
+        certainty.of_winner(summary),
+        details,
+        description="a knockout",
+        own_columns=[numbers("Seed", [seeds[name] for name in summary.standings["player"]])],
+        rounds=rounds,
+        is_bracket=True,
+        rounds_to_come=[_round_title(n) for n in reversed(range(kind.rounds - matches[-1].stage))],
+        lists_last_games=True,
+    )
+
+
+def _round_title(rounds_to_go: int) -> str:
+    if rounds_to_go < len(_LAST_ROUNDS):
+        return _LAST_ROUNDS[rounds_to_go]
+    return f"Round of {2 ** (rounds_to_go + 1)}"
+
+
+def _tie_note(kind: Knockout, match: Match) -> str:
+    return kind.tie_break(match) or ("tie-break" if match.games > kind.games_per_pair else "")
+
+
+def _result_of_final(kind: Knockout, final: Match, shown: ShownMatch) -> str:
+    winner, loser = sorted(shown.sides, key=lambda side: not side.has_won)
+    result = f"{winner.result} to {loser.result}{' in mean score' * (kind.rank_by == 'score')}"
+    if reason := kind.tie_break(final):
+        how = "as the higher seed" if reason == "higher seed" else f"on {reason}"
+        return (
+            f"{winner.player} wins {how}: the final against {loser.player} was still tied after "
+            f"{counted(final.games, 'game')}."
+        )
+    return f"{winner.player} wins, after beating {loser.player} {result} in the final."
+
+
+def _adaptive(kind: Adaptive, summary: Summary) -> Layout:
+    run = summary.run
+    goal = "first place" if kind.top == 1 else f"the top {kind.top} places"
+    unrated = Layout(
+        "There are too few games to rate the players.",
+        "",
+        [],
+        description=f"adaptive play for {goal}",
+        own_columns=[numbers("Games", summary.standings["games"])],
+        lists_last_games=True,
+    )
+    if not (top := kind.top_places(run.spec.names, run)):
+        return unrated
+    details = certainty.circles(summary)
+    if top.circle:
+        details = [
+            f"The top players beat each other in a circle: {certainty.wins_around(top.circle)}. "
+            "Their ratings depend on how often each pair met, so only a round robin ranks them "
+            "fairly."
+        ]
+    if out := [place.player for place in top.places if place.superiority is None]:
+        details.append(
+            f"No more games went to {one_line(listed(out))}, who won no game except by forfeit."
+        )
+    if kind.top < len(run.spec.names):
+        details.append("The lower places are rough: no games went to telling them apart.")
+    details.append("Place goes by rating. Wins and points are against unequal opponents.")
+    return unrated._replace(
+        headline=_adaptive_headline(top, run.is_complete),
+        certainty=_why_it_stopped(top, kind.why_stopped(run.spec.names, run), run.count, goal),
+        details=details,
+        tables=[_top_places_table(top)],
+    )
+
+
+def _adaptive_headline(top: TopPlaces, is_complete: bool) -> str:
+    first = top.places[0]
+    if not is_complete:
+        return f"{first.player} leads so far."
+    if first.is_settled:
+        return f"{first.player} wins, with {1 - ALPHA:.0%} confidence."
+    if not first.rival or first.player in top.circle:
+        return "There is no clear winner."
+    return f"{first.player} leads, but is not separated from {first.rival}."
+
+
+def _why_it_stopped(top: TopPlaces, reason: str | None, games: int, goal: str) -> str:
+    if not reason:
+        return ""
+    after = f"It stopped after {counted(games, 'game')}"
+    if reason == "settled":
+        return f"{after}, with {goal} settled."
+    settled = sum(place.is_settled for place in top.places)
+    state = f"{goal} still open" if not settled else f"{settled} of {goal} settled"
+    if reason == "repeats":
+        return f"{after}, with {state}: its games were repeating."
+    if reason == "max_games":
+        return f"It stopped at max_games, after {counted(games, 'game')}, with {state}."
+    return f"{after}, with {state}: more games would settle no more."
+
+
+def _top_places_table(top: TopPlaces) -> Table:
+    places = top.places
+    states = [
+        "not contested" if place.superiority is None else "settled" if place.is_settled else "open"
+        for place in places
+    ]
+    return Table(
+        "Top places",
+        [
+            numbers("#", range(1, len(places) + 1)),
+            Column("Player", [p.player for p in places], True),
+        ],
+        [
+            Column("Status", states, True),
+            Column("Closest rival", [place.rival or "-" for place in places], True),
+            Column("Order\nis right", list(map(_superiority, places))),
+        ],
+        f"A place is settled at {100 * top.needed:.3f}%, once its games with each rival agree. "
+        f"After {counted(top.looks, 'look')} at the results, that is what {1 - ALPHA:.0%} "
+        "confidence takes.",
+    )
+
+
+def _superiority(place: Place) -> str:
+    """Round down, so that a doubt is never shown as none."""
+    if place.rival is None or place.superiority is None:
+        return "-"
+    return f"{min(floor(100_000 * place.superiority), 99_999) / 1000:.3f}%"
+
+
+def _combined(kind: Combined, summary: Summary) -> Layout:
+    table = summary.standings
+    if not summary.run.count:
+        headline = verdict.NO_GAMES
+    elif summary.run.spec.rank_by == "score":
+        headline = "Place goes by mean score, which each player made against its own opponents."
+    elif table["elo"].isna().all():
+        headline = (
+            "No chain of games connects all the players, so there are no ratings. Place goes by "
+            "points a game, which each player made against its own opponents."
+        )
+    else:
+        headline = "Place goes by rating, since the players may have met different opponents."
+    return Layout(
+        headline,
+        "",
+        [*certainty.circles(summary), *_same_code(summary)],
+        unseparated={ahead for ahead, _ in summary.close_calls},
+        own_columns=[numbers("Games", table["games"])],
+    )
+
+
+def _same_code(summary: Summary) -> list[str]:
+    """Name the first players who are apart only for their names, as a duel's namesakes may be."""
+    names = defaultdict(list)
+    for player in summary.run.spec.players:
+        if player.code_hash:
+            names[player.identity].append(player.name)
+    return [
+        f"{one_line(listed(same))} have the same code and params. To rate them as one, enter them "
+        "under one name, as in v2=v2.py."
+        for same in names.values()
+        if len(same) > 1
+    ][:1]
+
+
+def _excerpt(kind: Excerpt, summary: Summary) -> Layout:
+    return Layout(
+        f"These are only the games of {kind.player}, so nobody has a place here.",
+        "",
+        [],
+        description="one author's feedback",
+    )
+
+
+def _shown_match(
+    summary: Summary, match: Match, note: str = "", seeds: Mapping[str, int] | None = None
+) -> ShownMatch:
+    """A side's result is its points, or its mean score where scores decide."""
+    results = [verdict.points(points) for points in match.points]
+    if not match.games:
+        results = [""] * len(results)
+    elif summary.run.spec.rank_by == "score":
+        form = verdict.score_format(summary)
+        results = [format(score / match.games, form) for score in match.scores]
+    sides = [
+        Side(name, seeds[name] if seeds else None, result, name == match.winner)
+        for name, result in zip(match.players, results, strict=True)
+    ]
+    return ShownMatch(sides, match.games, "bye" if match.is_bye else note)
+
+
+_LAYOUTS: dict[type[Format], Callable[[Any, Summary], Layout]] = {
+    RoundRobin: _round_robin,
+    DuelFormat: _duel,
+    SingleGame: _round_robin,
+    Gauntlet: _gauntlet,
+    Swiss: _swiss,
+    Knockout: _knockout,
+    Adaptive: _adaptive,
+    Excerpt: _excerpt,
+    Combined: _combined,
+}

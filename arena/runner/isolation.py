@@ -1,0 +1,123 @@
+"""Choosing a run's isolation level, and refusing a layout of files that would defeat it."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
+from pathlib import Path
+
+from arena.errors import ArenaError, InputError
+from arena.game import Game
+from arena.players.installed import observer_modules
+from arena.players.pipeline import Intake
+from arena.players.player import Player, Runnable, runnable
+from arena.players.spec_paths import path_of
+from arena.results.storage import folders
+from arena.results.storage.store import FILE_NAME
+from arena.runner.listener import Listener
+from arena.sandbox import confinement, interpreter, launches
+from arena.sandbox.runtimes import Runtime
+from arena.tournament.config.settings import Settings
+
+
+def why_unavailable(isolation: str) -> str | None:
+    """Say why this machine cannot offer that level, or return `None`."""
+    if isolation == "sandbox":
+        return confinement.why_unavailable()
+    return "it needs Linux or macOS" if isolation == "process" and os.name != "posix" else None
+
+
+def _choose(wanted: str | None, warn: Callable[[str], None], has_strangers: bool = False) -> str:
+    """Return the wanted level, or else the strongest here. Strangers' code never falls back."""
+    if wanted:
+        if why := why_unavailable(wanted):
+            raise ArenaError(f'Isolation "{wanted}" is not available on this machine: {why}.')
+        return wanted
+    if not (why := why_unavailable("sandbox")):
+        return "sandbox"
+    fallback = "none" if why_unavailable("process") else "process"
+    if has_strangers:
+        raise ArenaError(
+            f"There is no sandbox on this machine: {why}. Without one, a submission can read the "
+            "other submissions, and read and change your files. Use a machine that has one. If you "
+            f'trust every author, set isolation = "{fallback}" in [tournament].'
+        )
+    warn(
+        f'There is no sandbox on this machine: {why}. Using isolation "{fallback}", '
+        "where a strategy can read and change your files."
+    )
+    return fallback
+
+
+def chosen_isolation(
+    settings: Settings, listener: Listener, on_cluster: bool, enters_its_players: bool = False
+) -> str:
+    if on_cluster:  # Each Dask worker checks its own machine.
+        return settings.isolation or "sandbox"
+    specs = settings.players or () if enters_its_players else ()
+    has_strangers = any(spec.submissions or spec.package for spec in specs)
+    return _choose(settings.isolation, listener.warn, has_strangers)
+
+
+def intake_for(
+    settings: Settings, level: str, listener: Listener, out: Path | None, runs: Sequence[Path] = ()
+) -> Intake:
+    """`runs` are the folders of the earlier runs that this one goes on from."""
+
+    def building(name: str, compiler: Runtime | None) -> AbstractContextManager[object]:
+        _choose(level, listener.warn)  # Also for a cluster, it is built on this machine.
+        if level == "sandbox":
+            check_build(name, compiler, secret_paths(settings, out, runs))
+        return listener.status(f"Building {name}")
+
+    hidden = hidden_paths(settings, out)
+    return Intake(hidden, settings.limits, level == "sandbox", building, listener.inform)
+
+
+def hidden_paths(settings: Settings, out: Path | None = None) -> list[Path]:
+    """Return the places that hold a seed, or will, and the roster."""
+    paths = [settings.file, settings.home / folders.RESULTS, out, settings.roster_file]
+    return [path.resolve() for path in paths if path]
+
+
+def secret_paths(settings: Settings, out: Path | None, runs: Sequence[Path]) -> list[Path]:
+    named = (spec.submissions for spec in settings.players or () if spec.submissions)
+    return [*hidden_paths(settings, out), *(path_of(settings.home, path) for path in named), *runs]
+
+
+def check_secrets(players: Sequence[Player], game: Game, secrets: Iterable[Path]) -> None:
+    """Refuse if a strategy could read a secret. Landlock cannot leave out part of a folder."""
+    shared = [*interpreter.shared_paths(), *observer_modules(game).values()]
+    readers = {Path(path).resolve(): "every strategy" for path in shared}
+    for player in runnable(players):
+        for own in _readable(player):
+            readers.setdefault(Path(own).resolve(), f'the player "{player.name}"')
+    _refuse_readable(readers, secrets)
+
+
+def check_build(name: str, compiler: Runtime | None, secrets: Iterable[Path]) -> None:
+    tools = launches.build_tools(compiler)
+    _refuse_readable({Path(path).resolve(): f'the player "{name}"' for path in tools}, secrets)
+
+
+def _refuse_readable(readers: Mapping[Path, str], secrets: Iterable[Path]) -> None:
+    for secret in map(Path.resolve, secrets):
+        for path, reader in readers.items():
+            is_part_of_run = path.is_relative_to(secret) and _holds_a_seed(path)
+            if secret.is_relative_to(path) or is_part_of_run:
+                raise InputError(
+                    f"{reader} may read {path}, so the sandbox cannot hide {secret} from it. "
+                    "Keep the tournament file and the results apart from players' code and files."
+                )
+
+
+def _readable(player: Runnable) -> list[str]:
+    paths = player.source.paths
+    if program := player.program:
+        for runtime in launches.library_sources(program.runtime):
+            paths += runtime.readable
+    return paths
+
+
+def _holds_a_seed(path: Path) -> bool:
+    """Say whether a path among the results is, or holds, a file with a seed in it."""
+    return path.name.startswith(("run.json", FILE_NAME)) or (path / FILE_NAME).exists()
