@@ -30,13 +30,13 @@ from arena.report.listener import ReportListener
 from arena.report.terminal import line, paragraph
 from arena.results.storage import folders
 from arena.results.storage.logs import LogEntry, printed_in
+from arena.results.storage.run_kinds import SingleGame
 from arena.results.storage.run_spec import RunSpec
 from arena.runner.match import prepare_match, with_distinct_names
 from arena.runner.recording import new_run, recording
 from arena.sandbox.blame.forfeits import confirm_fault
 from arena.text import one_line
 from arena.tournament.config.settings import read_settings
-from arena.tournament.formats.single_game import SingleGame
 
 _PERSON = "you"
 _ADVISERS = {DEFAULT_GAME: "bayes=frog-arena/bayes"}
@@ -66,8 +66,8 @@ def play_against(
     )
     players.insert(mine, person)
     seeds = game_seeds(spec.conditions.seed, game.seats, 1, {})
-    kind = SingleGame(1, seeds.players, seats=len(players), rank_by=spec.rank_by)
-    played = replace(spec, players=tuple(players), format=kind, revisions={})
+    played = replace(spec, players=tuple(players), revisions={})
+    played = played.as_kind(SingleGame(seeds.players), games_per_pair=1)
 
     is_opponent = spec.players[1].identity == spec.players[0].identity
     advising = spec.players[0 if is_opponent else 1]

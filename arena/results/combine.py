@@ -26,11 +26,11 @@ from arena.referee.record import Record
 from arena.referee.values import to_json
 from arena.results.frames import Results, load
 from arena.results.storage import store
+from arena.results.storage.run_kinds import Combined
 from arena.results.storage.run_spec import RunSpec
 from arena.results.storage.saved_run import SavedRun
 from arena.results.summary import Summary
 from arena.text import one_line
-from arena.tournament.formats.combined import Combined
 
 _BATCH = 2000
 _Version = tuple[str, str]
@@ -94,11 +94,10 @@ class CombinedResults(Results):
         first = self._runs[0].spec
         players = (replace(o.player, name=self._names[key]) for key, o in self._origins.items())
         return replace(
-            first,
+            first.as_kind(Combined(), games_per_pair=0),
             name="combined",
             conditions=replace(first.conditions, limits=Limits(), seed=""),
             players=tuple(sorted(players, key=lambda player: player.name)),
-            format=Combined(0, seats=len(first.seats), rank_by=first.rank_by),
             revisions={},
             anchor=self._names_in(self._runs[0]).get(first.anchor or ""),
         )

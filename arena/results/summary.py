@@ -7,10 +7,12 @@ import pandas as pd
 
 from arena.referee.stand_in import has_stand_ins
 from arena.results.estimates import Estimates
+from arena.results.storage.run_kinds import Combined, Excerpt
 from arena.results.storage.saved_run import SavedRun
 from arena.text import counted
 from arena.tournament.formats.base import Ranking
 from arena.tournament.formats.matches import Match
+from arena.tournament.formats.stages import StagedFormat
 from arena.tournament.statistics import standings
 from arena.tournament.statistics.circles import clear_wins, separate_circles
 from arena.tournament.statistics.evidence import Evidence
@@ -92,11 +94,19 @@ class Summary:
 
     @cached_property
     def ranking(self) -> Ranking:
-        return self.run.spec.format.ranking(self.run.spec.names, self.run)
+        spec = self.run.spec
+        if isinstance(spec.kind, Excerpt):
+            return Ranking(unplaced=spec.names)
+        if isinstance(spec.kind, Combined):
+            return Ranking(by_rating=True)
+        return spec.format.ranking(spec.names, self.run)
 
     @cached_property
     def matches(self) -> list[Match] | None:
-        return self.run.spec.format.matches(self.run.spec.names, self.run)
+        spec = self.run.spec
+        if isinstance(spec.format, StagedFormat):
+            return spec.format.matches(spec.names, self.run)
+        return None
 
     @cached_property
     def pairs(self) -> pd.DataFrame:

@@ -16,6 +16,7 @@ from arena.runner.recording import Recorder
 from arena.runner.resume import changed_conditions
 from arena.text import counted
 from arena.tournament.formats.blocks import Pairing
+from arena.tournament.formats.stages import StagedFormat
 
 _BATCH = 500
 
@@ -73,13 +74,13 @@ class Reuse:
             interrupts.check()
         self._copy_logs(players, new_number)
         self._copied += copied
-        if not run.spec.format.has_stages:
+        if not isinstance(run.spec.format, StagedFormat):
             left = run.planned_games - run.count - copied
             self._listener.inform(f"{self._summary()}; {left:,} to play.")
         return copied
 
     def finish(self) -> None:
-        if self._recorder.spec.format.has_stages and not self._changes:
+        if isinstance(self._recorder.spec.format, StagedFormat) and not self._changes:
             self._listener.inform(f"{self._summary()}.")
 
     def _summary(self) -> str:

@@ -10,9 +10,9 @@ from arena.organizing.publishing.publication import entrants
 from arena.report import files
 from arena.report.page import feedback as page
 from arena.results.storage.logs import LogEntry, Logs, log_paths
+from arena.results.storage.run_kinds import Excerpt
 from arena.results.storage.saved_run import SavedRun
 from arena.tournament.formats.blocks import Pairing
-from arena.tournament.formats.excerpt import Excerpt
 
 
 def write_all(projection: Projection, grades: Grades, folder: Path) -> None:
@@ -42,18 +42,13 @@ def _save_games(
 ) -> SavedRun:
     spec = projection.run.spec
     seeds = {projection.game(game.game): spec.seed_of(owner, game) for game in games}
-    kind = Excerpt(
-        spec.format.games_per_pair,
-        owner,
-        dict(sorted(seeds.items())),
-        seats=len(spec.seats),
-        rank_by=spec.rank_by,
-    )
+    kind = Excerpt(owner, dict(sorted(seeds.items())))
     met = {owner, *(name for game in games for name in game.players)}
     records = projection.run.records_among(game.game for game in games)
     # The order in which they are stored would tell of the names too.
     shown = sorted((projection.record(record, owner) for record in records), key=lambda r: r.game)
-    return save(folder, projection.spec(met, kind, owner), shown)
+    excerpt = projection.spec(met, owner).as_kind(kind, spec.format.games_per_pair)
+    return save(folder, excerpt, shown)
 
 
 def _copy_log(projection: Projection, logs: Logs, owner: str, excerpt: SavedRun) -> None:

@@ -13,8 +13,8 @@ from arena.referee.record import Record
 from arena.results.storage import store
 from arena.results.storage.run_spec import RunSpec
 from arena.results.storage.saved_run import SavedRun
-from arena.tournament.formats.base import Format
 from arena.tournament.formats.blocks import Pairing
+from arena.tournament.formats.stages import StagedFormat
 
 _BATCH = 2000
 # A reason may quote what a strategy wrote, and name its files.
@@ -55,7 +55,7 @@ class Projection:
         shown = replace(record, players=names).with_forfeits(forfeits)
         return shown.numbered(*self._numbers[record.game]) if self._numbers else shown
 
-    def spec(self, players: Iterable[str], kind: Format, owner: str | None = None) -> RunSpec:
+    def spec(self, players: Iterable[str], owner: str | None = None) -> RunSpec:
         """Name each field that is passed on, so that a new one is not published by accident."""
         spec = self.run.spec
         shown = {name: self._player(self.players[name], owner) for name in players}
@@ -66,7 +66,7 @@ class Projection:
             name=spec.name,
             conditions=replace(spec.conditions, seed="", openings=openings),
             players=tuple(sorted(shown.values(), key=lambda player: player.name)),
-            format=kind,
+            format=spec.format.renamed(self.name),
             seats=spec.seats,
             workers=spec.workers,
             home=".",
@@ -91,8 +91,10 @@ class Projection:
         The run's own follow the alphabet, and so does who has the first seat in the first round.
         """
         spec, pairings = self.run.spec, self.run.pairings()
-        done = 0
-        for end in spec.format.stage_ends(spec.names, self.run):
+        done, ends = 0, [self.run.count]
+        if isinstance(spec.format, StagedFormat):
+            ends = spec.format.stage_ends(spec.names, self.run)
+        for end in ends:
             meetings = defaultdict(list)
             for game, round_number, players in islice(pairings, end - done):
                 lineup = tuple(map(self.name, players))

@@ -19,6 +19,7 @@ from arena.results.storage.saved_run import SavedRun
 from arena.results.summary import Summary
 from arena.runner.listener import Listener
 from arena.tournament.config.roster_matching import match_roster
+from arena.tournament.formats.stages import StagedFormat
 
 
 class LadderEdition(NamedTuple):
@@ -63,7 +64,7 @@ def publish(
 ) -> None:
     run = projection.run
     output.require_related(run.spec, run.home)
-    spec = projection.spec(projection.players, run.spec.format.renamed(projection.name))
+    spec = projection.spec(projection.players)
     number, notes = (edition.number, edition.notes) if edition else (None, {})
     home = output.way_to(run.home)
     publication = output.publication.followed_by(run.spec, home, projection.hidden, number)
@@ -102,7 +103,7 @@ def _caveats(spec: RunSpec, anonymous: bool) -> Iterator[str]:
             "file."
         )
     kind = spec.format
-    follows_names = kind.has_stages or kind.seats > 2 or kind.games_per_pair % 2
+    follows_names = isinstance(kind, StagedFormat) or kind.seats > 2 or kind.games_per_pair % 2
     if anonymous and kind.has_old_rules and follows_names:
         yield (
             "An earlier version played this run, and its seats or pairings follow from the real "

@@ -18,6 +18,7 @@ from arena.players.player import (
     Submission,
 )
 from arena.referee.conditions import Conditions, Limits
+from arena.results.storage.run_kinds import decode_kind, encode_kind
 from arena.results.storage.run_spec import Revision, RunSpec
 from arena.results.storage.schema import OLD_RULES
 from arena.tournament.config.roster import Student
@@ -29,7 +30,7 @@ from arena.tournament.formats.round_robin import RoundRobin
 def encode(spec: RunSpec, stored: StoredGames | None = None) -> dict[str, Any]:
     """`run.json` is given the `stored` games, so that it can say how the run ended, and when."""
     games_per_pair = spec.format.games_per_pair
-    if stored and spec.format.is_done(spec.names, stored):
+    if stored and spec.is_done(stored):
         games_per_pair = min(games_per_pair, stored.count)
     conditions = spec.conditions
     data: dict[str, Any] = {
@@ -70,7 +71,7 @@ def encode(spec: RunSpec, stored: StoredGames | None = None) -> dict[str, Any]:
     if spec.format.name != RoundRobin.name:
         outcome = spec.format.outcome(spec.names, stored) if stored else {}
         data[spec.format.name] = spec.format.to_json() | outcome
-    return data
+    return data | encode_kind(spec.kind)
 
 
 def decode(data: Mapping[str, Any]) -> RunSpec:
@@ -111,6 +112,7 @@ def decode(data: Mapping[str, Any]) -> RunSpec:
         revisions={name: Revision(*pair) for name, pair in dict(data["lineage"]).items()},
         pseudonym_key=data.get("pseudonym_key", data["seed"]),  # Format 1 has no key.
         roster=tuple(map(_decode_student, data.get("roster", ()))),
+        kind=decode_kind(data),
     )
 
 

@@ -2,17 +2,18 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from arena.players.player import RANDOM, Exclusion, Player
 from arena.referee.conditions import Conditions
 from arena.referee.seeds import game_seeds
+from arena.results.storage.run_kinds import Excerpt, RunKind, SingleGame
 from arena.tournament.config.roster import Student
 from arena.tournament.formats import TOURNAMENT_FORMATS
-from arena.tournament.formats.base import Format
+from arena.tournament.formats.base import Format, StoredGames
 from arena.tournament.formats.blocks import Pairing
-from arena.tournament.formats.excerpt import Excerpt
+from arena.tournament.formats.round_robin import RoundRobin
 
 
 class Revision(NamedTuple):
@@ -47,6 +48,8 @@ class RunSpec:
     """A random secret. The seed would not do, since an organizer may choose or change it."""
     roster: tuple[Student, ...] = ()
     """The class. It decides no game, and only grades.csv shows it."""
+    kind: RunKind | None = None
+    """Set if the games were played outside the runner. `format` is then a plain round robin."""
 
     @property
     def names(self) -> list[str]:
@@ -57,7 +60,7 @@ class RunSpec:
     def is_tournament(self) -> bool:
         """It is no duel, feedback or game against a person, nor the games that a check saved."""
         is_check = self.name == "check" and any(p.spec.strategy == RANDOM for p in self.players)
-        return self.format.name in TOURNAMENT_FORMATS and not is_check
+        return self.format.name in TOURNAMENT_FORMATS and not (self.kind or is_check)
 
     @property
     def is_competitive(self) -> bool:
@@ -73,11 +76,22 @@ class RunSpec:
         """How many players have each `Exclusion.outcome`."""
         return Counter(sorted(exclusion.outcome for exclusion in self.exclusions.values()))
 
+    def is_done(self, stored: StoredGames) -> bool:
+        is_copy = isinstance(self.kind, Excerpt | Combined)
+        return is_copy or self.format.is_done(self.names, stored)
+
+    def as_kind(self, kind: RunKind, games_per_pair: int) -> "RunSpec":
+        """Return the spec for a store of games that were played outside this run's schedule."""
+        unused = RoundRobin(games_per_pair, seats=len(self.seats), rank_by=self.rank_by)
+        return replace(self, kind=kind, format=unused)
+
     def seed_of(self, player: str, game: Pairing) -> int:
         """Return the seed of a player's `rng` in a game."""
         seat = game.players.index(player)
-        if (stored := self.format.stored_seed(game.game, seat)) is not None:
-            return stored
+        if isinstance(self.kind, Excerpt):
+            return self.kind.seeds[game.game]
+        if isinstance(self.kind, SingleGame):
+            return self.kind.seeds[seat]
         revisions = {n: self.revisions[n].number for n in game.players if n in self.revisions}
         seeds = game_seeds(self.conditions.phase_seed, game.players, game.round_number, revisions)
         return seeds.players[seat]
@@ -85,7 +99,7 @@ class RunSpec:
     @property
     def owner(self) -> str | None:
         """The player whose feedback this is, if it is not a whole run."""
-        return self.format.player if isinstance(self.format, Excerpt) else None
+        return self.kind.player if isinstance(self.kind, Excerpt) else None
 
     @property
     def revision_numbers(self) -> dict[str, int]:

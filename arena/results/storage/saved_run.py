@@ -127,7 +127,7 @@ class SavedRun:
 
     @cached_property
     def is_complete(self) -> bool:
-        return self.spec.format.is_done(self.spec.names, self)
+        return self.spec.is_done(self)
 
     @cached_property
     def planned_games(self) -> int:

@@ -7,20 +7,17 @@ from math import comb, floor
 from statistics import fmean
 from typing import Any
 
+from arena.results.storage.run_kinds import Combined, Excerpt, SingleGame
 from arena.results.summary import Summary
 from arena.results.wording import caveats, certainty, duel_verdict, verdict
 from arena.results.wording.layout import Column, Layout, Round, ShownMatch, Side, Table, numbers
 from arena.text import counted, listed, one_line
 from arena.tournament.formats.adaptive import Adaptive
-from arena.tournament.formats.base import Format
-from arena.tournament.formats.combined import Combined
 from arena.tournament.formats.duel import DuelFormat
-from arena.tournament.formats.excerpt import Excerpt
 from arena.tournament.formats.gauntlet import Gauntlet
 from arena.tournament.formats.knockout import Knockout
 from arena.tournament.formats.matches import Match
 from arena.tournament.formats.round_robin import RoundRobin
-from arena.tournament.formats.single_game import SingleGame
 from arena.tournament.formats.swiss import Swiss
 from arena.tournament.statistics.top_places import ALPHA, Place, TopPlaces
 
@@ -28,7 +25,7 @@ _LAST_ROUNDS = ("Final", "Semifinals", "Quarterfinals")
 
 
 def layout_of(summary: Summary) -> Layout:
-    kind = summary.run.spec.format
+    kind = summary.run.spec.kind or summary.run.spec.format
     layout = _LAYOUTS[type(kind)](kind, summary)
     return layout._replace(
         certainty=" ".join([layout.certainty, *caveats.sentences(summary)]).strip()
@@ -302,10 +299,10 @@ def _shown_match(
     return ShownMatch(sides, match.games, "bye" if match.is_bye else note)
 
 
-_LAYOUTS: dict[type[Format], Callable[[Any, Summary], Layout]] = {
+_LAYOUTS: dict[type, Callable[[Any, Summary], Layout]] = {
     RoundRobin: _round_robin,
     DuelFormat: _duel,
-    SingleGame: _round_robin,
+    SingleGame: lambda _, summary: _ranked_layout(summary, meetings=1),
     Gauntlet: _gauntlet,
     Swiss: _swiss,
     Knockout: _knockout,

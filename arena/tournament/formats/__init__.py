@@ -2,23 +2,14 @@
 
 from arena.tournament.formats.adaptive import Adaptive
 from arena.tournament.formats.base import Format
-from arena.tournament.formats.combined import Combined
 from arena.tournament.formats.duel import DuelFormat
-from arena.tournament.formats.excerpt import Excerpt
 from arena.tournament.formats.gauntlet import Gauntlet
 from arena.tournament.formats.knockout import Knockout
 from arena.tournament.formats.round_robin import RoundRobin
-from arena.tournament.formats.single_game import SingleGame
 from arena.tournament.formats.swiss import Swiss
 
 TOURNAMENT_FORMATS: dict[str, type[Format]] = {
     kind.name: kind for kind in (RoundRobin, Gauntlet, Swiss, Knockout, Adaptive)
 }
 """Those that a tournament file can choose."""
-FORMATS: tuple[type[Format], ...] = (
-    *TOURNAMENT_FORMATS.values(),
-    DuelFormat,
-    SingleGame,
-    Excerpt,
-    Combined,
-)
+FORMATS: tuple[type[Format], ...] = (*TOURNAMENT_FORMATS.values(), DuelFormat)

@@ -10,7 +10,7 @@ from math import ceil, comb
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from arena.errors import InputError
-from arena.tournament.formats.base import Ranking, StoredGames, Warn, checked_top
+from arena.tournament.formats.base import Ranking, StoredGames, Warn, checked_top, require_two_seats
 from arena.tournament.formats.lots import Lots
 from arena.tournament.formats.stages import Stage, StagedFormat
 from arena.tournament.statistics.evidence import Evidence
@@ -37,7 +37,7 @@ class Adaptive(StagedFormat):
     game_limit: int | None = None
 
     def __post_init__(self) -> None:
-        self.require_two_seats("it compares the players two at a time")
+        require_two_seats(self, "it compares the players two at a time")
         if self.rank_by == "score":
             raise InputError(
                 'format = "adaptive" ranks by rating, and this tournament is ranked by score. Mean '

@@ -1,4 +1,4 @@
-"""What the runner, the store and the reports need of a format."""
+"""`Format`: the schedule of a run, which says who plays whom next and when the run is done."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
@@ -9,7 +9,7 @@ from arena.errors import InputError
 from arena.referee.record import Record
 from arena.tournament.formats.blocks import Block, Pairing
 from arena.tournament.formats.lots import Lots
-from arena.tournament.formats.matches import GameDigest, Match, Totals
+from arena.tournament.formats.matches import GameDigest, Totals
 from arena.tournament.statistics.evidence import Evidence
 
 Warn = Callable[[str], None]
@@ -55,7 +55,9 @@ class Ranking(NamedTuple):
 
 @dataclass(frozen=True)
 class Format(ABC):
-    """A format holds settings and no state, so a resumed run needs only its stored games.
+    """A format holds settings and no state, and works everything out from the stored games.
+
+    So resuming needs nothing else, and a duel's verdict cannot disagree with its games.
 
     `names` are the players' names in name order. Once a run has begun, they are those who started.
     """
@@ -64,8 +66,6 @@ class Format(ABC):
     keys: ClassVar[tuple[str, ...]] = ()
     """The keys of a tournament file that the format uses, beyond those of a round robin."""
     default_games_per_pair: ClassVar[int] = 100
-    has_stages: ClassVar[bool] = False
-    """Whether results decide which games come next."""
     stops_early: ClassVar[bool] = False
     """Whether `planned_games` is only a limit."""
 
@@ -133,18 +133,6 @@ class Format(ABC):
     def ranking(self, names: Sequence[str], stored: StoredGames) -> Ranking:
         return Ranking()
 
-    def matches(self, names: Sequence[str], stored: StoredGames) -> list[Match] | None:
-        """Return the rows of matches.csv, or `None` if the format has no such file."""
-        return None
-
-    def stage_ends(self, names: Sequence[str], stored: StoredGames) -> list[int]:
-        """Return the last game of each stage of a complete run. A stage's order decides nothing."""
-        return [stored.count]
-
-    def stored_seed(self, game: int, seat: int) -> int | None:
-        """Return the seed of a seat's `rng`, if it does not follow from the run's seed."""
-        return None
-
     def renamed(self, new_name: Callable[[str], str]) -> "Format":
         """Return the format for the same players under other names."""
         return self
@@ -162,12 +150,13 @@ class Format(ABC):
         """`data` is from `to_json` or a tournament file, and `shared` has this class's fields."""
         return cls(**shared)
 
-    def require_two_seats(self, reason: str) -> None:
-        if self.seats != 2:
-            raise InputError(
-                f'format = "{self.name}" needs a game for two, and this one has {self.seats} '
-                f'seats: {reason}. Use "round_robin" or "swiss".'
-            )
+
+def require_two_seats(kind: Format, reason: str) -> None:
+    if kind.seats != 2:
+        raise InputError(
+            f'format = "{kind.name}" needs a game for two, and this one has {kind.seats} '
+            f'seats: {reason}. Use "round_robin" or "swiss".'
+        )
 
 
 def checked_top(top: int, starters: int, entered: int, warn: Warn) -> int:

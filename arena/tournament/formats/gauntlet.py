@@ -6,7 +6,14 @@ from itertools import cycle, islice, product
 from typing import Any, ClassVar, Self
 
 from arena.errors import InputError
-from arena.tournament.formats.base import Format, Numbering, Ranking, StoredGames, Warn
+from arena.tournament.formats.base import (
+    Format,
+    Numbering,
+    Ranking,
+    StoredGames,
+    Warn,
+    require_two_seats,
+)
 from arena.tournament.formats.blocks import Block, Fixture, Pairing, sweeps
 from arena.tournament.formats.lots import Lots
 
@@ -20,7 +27,7 @@ class Gauntlet(Format):
     baselines: frozenset[str]
 
     def __post_init__(self) -> None:
-        self.require_two_seats("a baseline is one opponent")
+        require_two_seats(self, "a baseline is one opponent")
         if not self.baselines:
             raise InputError(
                 "a gauntlet needs a baseline. Add baseline = true to the [[players]] whom the "

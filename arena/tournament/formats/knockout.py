@@ -7,7 +7,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 from arena.errors import InputError
 from arena.text import listed, one_line
-from arena.tournament.formats.base import Ranking, StoredGames, Warn, checked_top
+from arena.tournament.formats.base import Ranking, StoredGames, Warn, checked_top, require_two_seats
 from arena.tournament.formats.matches import Match
 from arena.tournament.formats.stages import Stage, StagedFormat
 
@@ -34,7 +34,7 @@ class Knockout(StagedFormat):
     """How many of them qualify."""
 
     def __post_init__(self) -> None:
-        self.require_two_seats("a match has one winner and one loser")
+        require_two_seats(self, "a match has one winner and one loser")
         if self.top == 1:
             raise InputError("in a knockout, top is how many players qualify, so at least 2.")
 

@@ -2,16 +2,21 @@
 
 Games are numbered stage by stage with no gaps, and a stage begins when the one before is complete.
 So the number of stored games tells which stages are complete, and the store needs no more.
+
+The price is that a format's stage sizes, its stopping rule and the way a bracket is drawn are part
+of the store's layout: changing them would misread saved runs. See `Format.has_old_rules`. Swiss and
+adaptive pairing can change, since a finished run's stages are read from its games.
 """
 
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import ClassVar, NamedTuple
+from typing import NamedTuple
 
 from arena.tournament.formats.base import Format, Numbering, StoredGames
 from arena.tournament.formats.blocks import LONGEST_BLOCK, Block, Pairing, seated
 from arena.tournament.formats.lots import Lots
+from arena.tournament.formats.matches import Match
 
 
 class Meeting(NamedTuple):
@@ -41,11 +46,17 @@ class Stage(NamedTuple):
 
 @dataclass(frozen=True)
 class StagedFormat(Format):
-    has_stages: ClassVar[bool] = True
-
     @abstractmethod
     def next_stage(self, names: Sequence[str], stored: StoredGames) -> Stage:
         """Return the first stage that is not complete. With no meetings, it ends the run."""
+
+    @abstractmethod
+    def stage_ends(self, names: Sequence[str], stored: StoredGames) -> list[int]:
+        """Return the last game of each stage of a complete run. A stage's order decides nothing."""
+
+    def matches(self, names: Sequence[str], stored: StoredGames) -> list[Match] | None:
+        """Return the rows of matches.csv, or `None` if the format has no such file."""
+        return None
 
     def is_done(self, names: Sequence[str], stored: StoredGames) -> bool:
         return not self.next_stage(names, stored).meetings
