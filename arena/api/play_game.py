@@ -16,12 +16,11 @@ from arena.players.naming import distinct_names
 from arena.players.pipeline import Intake
 from arena.players.player import Runnable
 from arena.players.resolve import resolve
-from arena.referee import loop
 from arena.referee.conditions import Limits
+from arena.referee.loop import Referee
 from arena.referee.plugins.games import DEFAULT_GAME
 from arena.referee.record import Record
 from arena.referee.seeds import game_seeds
-from arena.referee.values import optional_member
 from arena.sandbox.host import functions
 from arena.sandbox.host.shared_process import load_beside_others
 from arena.sandbox.host.source import load
@@ -54,9 +53,10 @@ def play_game(
     seeds = game_seeds(seed, chosen.seats, 1, {})
     with private_imports(players):
         names, seats = zip(*(_name_and_seat(e, chosen.observer) for e in entered), strict=True)
-        rank_by = optional_member(chosen, "rank_by")
         with _global_generators_restored():
-            return loop.play(chosen, distinct_names(names), seats, seeds, rank_by=rank_by)
+            return Referee(
+                chosen, distinct_names(names), seats, seeds, rank_by=chosen.rank_by
+            ).play()
 
 
 def _resolved(given: str) -> Runnable:

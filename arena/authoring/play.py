@@ -16,12 +16,12 @@ from arena.players.player import Player, PlayerSpec, require_runnable
 from arena.players.seats.hosted import HostedSeat
 from arena.players.seats.person import PersonLeft, PersonSeat
 from arena.players.seats.pool import SeatPool
-from arena.referee import loop
 from arena.referee.bank import new_bank
 from arena.referee.conditions import Limits
+from arena.referee.loop import Fault
 from arena.referee.plugins.games import DEFAULT_GAME, find_game, game_errors
 from arena.referee.record import Record
-from arena.referee.replay import Step, who_wins
+from arena.referee.replay import who_wins
 from arena.referee.seat import Forfeit
 from arena.referee.seeds import GameSeeds, game_seeds
 from arena.referee.stand_in import has_stand_ins
@@ -34,7 +34,6 @@ from arena.results.storage.run_kinds import SingleGame
 from arena.results.storage.run_spec import RunSpec
 from arena.runner.match import prepare_match, with_distinct_names
 from arena.runner.recording import new_run, recording
-from arena.sandbox.blame.forfeits import confirm_fault
 from arena.text import one_line
 from arena.tournament.config.settings import read_settings
 
@@ -97,12 +96,11 @@ def _play(
     mine = names.index(_PERSON)
     advising = replace(adviser, name=free_name("adviser", names))
 
-    def on_fault(fault: loop.Fault) -> None:
+    def on_fault(fault: Fault) -> None:
         if fault.seat == mine:  # The person has left a game that is to be saved.
             screen.is_muted = True
             return
         name = names[fault.seat]
-        confirm_fault(name, fault, game, conditions, pool.control_for(name))
         if screen.state is None:
             raise ArenaError(f"{name} cannot start: it {fault.forfeit}") from None
         if has_stand_ins(len(names), spec.rank_by) and not fault.in_game_over:
@@ -120,9 +118,12 @@ def _play(
         )
         person = PersonSeat(game, screen, advice.hint, saves)
         seats = [hosted.get(name, person) for name in names]
-        record = loop.play(
-            game, names, seats, seeds, on_fault, screen.on_step, spec.rank_by, conditions.limits
-        )
+        referee = pool.referee(names, seats, seeds, spec.rank_by, on_fault)
+        referee.begin()
+        screen.greet(referee.state)
+        for mover in referee.turns():
+            screen.show_move(mover)
+        record = referee.finish()
         return _Ending(record, printed_in(game, record, hosted), person.saves)
     return _Ending(None, [], saves=False)
 
@@ -152,16 +153,16 @@ class _Screen:
         """`None` until all seats have begun."""
         self.is_muted = False
 
-    def on_step(self, step: Step) -> None:
+    def greet(self, state: State) -> None:
+        self.state = state
+        words = [f"You are {self._game.seats[self._mine]}.", self._game.move_help]
+        self.say(" ".join([*filter(None, words), "You can also type help, hint, save or quit."]))
+
+    def show_move(self, mover: int) -> None:
+        assert self.state is not None
         sys.stdout, sys.stderr = self._streams  # A strategy under isolation `none` takes them.
-        self.state = step.state
-        if step.mover is None:
-            words = [f"You are {self._game.seats[self._mine]}.", self._game.move_help]
-            self.say(
-                " ".join([*filter(None, words), "You can also type help, hint, save or quit."])
-            )
-        elif not self.is_muted:
-            line(self._out, f"{self._names[step.mover]}: {step.state.picture(self._mine).caption}")
+        if not self.is_muted:
+            line(self._out, f"{self._names[mover]}: {self.state.picture(self._mine).caption}")
 
     def show_position(self, everything: bool = False) -> None:
         assert self.state is not None
@@ -171,7 +172,7 @@ class _Screen:
         board.print_legend(self._out, [picture])
 
     def say(self, text: str, style: str = "") -> None:
-        sys.stdout, sys.stderr = self._streams  # A fault is told before the next step.
+        sys.stdout, sys.stderr = self._streams  # A fault is told before the next move.
         paragraph(self._out, text, style)
 
 

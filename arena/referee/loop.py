@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from copy import deepcopy
 from typing import Any, NamedTuple
 
@@ -10,7 +10,7 @@ from arena.game import Game, IllegalMove
 from arena.referee.bank import TimeBank
 from arena.referee.conditions import Limits
 from arena.referee.record import Record, SeatForfeit, Timing
-from arena.referee.replay import Step, news_so_far
+from arena.referee.replay import news_so_far
 from arena.referee.seat import Forfeit, Seat
 from arena.referee.seeds import GameSeeds
 from arena.referee.stand_in import StandIn, has_stand_ins
@@ -36,57 +36,15 @@ class Fault(NamedTuple):
     """The number of the move that the seat was choosing, or 0 before it had begun."""
 
 
-def play(
-    game: Game,
-    names: Sequence[str],
-    seats: Sequence[Seat],
-    seeds: GameSeeds,
-    on_fault: Callable[[Fault], None] = lambda fault: None,
-    on_step: Callable[[Step], None] | None = None,
-    rank_by: str = "wins",
-    limits: Limits | None = None,
-) -> Record:
-    """Play a game.
+OnFault = Callable[[Fault], None]
+
+
+class Referee:
+    """Plays one game. Call `play`, or step through it with `begin`, `turns` and `finish`.
 
     `on_fault` is called for every fault, and may raise to end the game with no result.
-    `on_step` is called once all seats have begun, and after each move.
     `limits` may give each seat a time bank.
     """
-    banks = [TimeBank(limits) for _ in seats] if limits and limits.game_seconds else []
-    stand_ins = has_stand_ins(len(seats), rank_by)
-    referee = _Referee(game, names, seats, seeds, banks, stand_ins, on_fault)
-    state, moves, playing, asked = referee.state, referee.moves, referee.playing, referee.asked
-    if not referee.begin():
-        return referee.finish()
-    if on_step:
-        on_step(Step(0, None, state))
-    rejected = None
-    while state.termination is None:
-        seat = state.to_move
-        asked[seat].append(len(moves))
-        try:
-            move = playing[seat].choose_move(state.news_for(seat))
-            while True:
-                try:
-                    moves.append(state.apply(move))
-                    break
-                except IllegalMove as error:
-                    illegal = error  # Inside a handler, the command line ignores Ctrl-C.
-                rejected = move
-                move = playing[seat].retry_move(illegal)  # A strategy's seat forfeits here.
-                rejected = None
-        except Forfeit as forfeit:
-            if not referee.forfeit(seat, forfeit, rejected):
-                break
-            rejected = None
-            continue
-        if on_step:
-            on_step(Step(len(moves), seat, state))
-    return referee.finish()
-
-
-class _Referee:
-    """One game's seats: beginning, forfeits and stand-ins, and the record at the end."""
 
     def __init__(
         self,
@@ -94,71 +52,91 @@ class _Referee:
         names: Sequence[str],
         seats: Sequence[Seat],
         seeds: GameSeeds,
-        banks: Sequence[TimeBank],
-        with_stand_ins: bool,
-        on_fault: Callable[[Fault], None],
+        on_fault: OnFault = lambda fault: None,
+        rank_by: str = "wins",
+        limits: Limits | None = None,
     ) -> None:
         self._game = game
         self._names = tuple(names)
+        self._seats = list(seats)
         self._seeds = seeds
-        self._banks = banks
-        self._with_stand_ins = with_stand_ins
         self._on_fault = on_fault
+        self._banks = [TimeBank(limits) for _ in seats] if limits and limits.game_seconds else []
+        self._with_stand_ins = has_stand_ins(len(seats), rank_by)
         self._begun: set[int] = set()
-        self._timing = [_NO_TIME] * len(seats)
-        self._forfeits: list[SeatForfeit] = []
-        self.state = game.start(seeds.chance())
-        self.moves: list[str] = []
-        self.playing = list(seats)
-        self.asked: list[list[int]] = [[] for _ in seats]
+        self._moves: list[str] = []
+        self._asked: list[list[int]] = [[] for _ in seats]
         """For each seat, how many moves had been made at each of its turns."""
+        self._timing = [_NO_TIME] * len(seats)
+        self._ended_by_forfeit = False
+        self.forfeits: list[SeatForfeit] = []
+        self.state = game.start(seeds.chance())
 
-    def begin(self) -> bool:
-        """Play the opening, get every seat ready, and say whether the game can be played."""
+    def play(self) -> Record:
+        self.begin()
+        for _ in self.turns():
+            pass
+        return self.finish()
+
+    @property
+    def is_over(self) -> bool:
+        return self._ended_by_forfeit or self.state.termination is not None
+
+    def begin(self) -> None:
+        """Play the opening, and get every seat ready.
+
+        A seat's observer gets the news of the opening's turns, so a game needs no code for them.
+        """
         state, told = self.state, defaultdict[int, list[Any]](list)
         for move in self._seeds.opening:
             # A copy, since a game may hand out a list that its next move changes.
             told[state.to_move].append(deepcopy(state.news_for(state.to_move)))
-            self.moves.append(state.apply(move))
+            self._moves.append(state.apply(move))
         for seat, seed in enumerate(self._seeds.players):
             try:
-                self.playing[seat].begin(seed, seat, self._banks[seat] if self._banks else None)
+                self._seats[seat].begin(seed, seat, self._banks[seat] if self._banks else None)
                 self._begun.add(seat)
             except Forfeit as forfeit:
-                if not self.forfeit(seat, forfeit):
-                    return False
+                self._forfeit(seat, forfeit)
+                if self._ended_by_forfeit:
+                    return
         for seat, news in told.items():
-            self.playing[seat].catch_up(news)
-        return True
+            self._seats[seat].catch_up(news)
 
-    def forfeit(self, seat: int, forfeit: Forfeit, rejected_move: str | None = None) -> bool:
-        """Take a player out of the game, and say whether a stand-in plays on."""
-        ply = len(self.moves) + 1 if seat in self._begun else 0
-        self._on_fault(Fault(seat, forfeit, self.state.setup, self.moves, rejected_move, ply=ply))
-        detail = f"{self._names[seat]} {one_line(_MEMORY_ADDRESS.sub('0x...', forfeit.reason))}"
-        self._forfeits.append(SeatForfeit(len(self.moves), int(seat), forfeit.termination, detail))
-        if not self._with_stand_ins:
-            return False
-        stand_in = StandIn(self._game)
-        stand_in.begin(self._seeds.players[seat])
-        if seat in self._begun:
-            told = news_so_far(self._game, self.state.setup, self.moves, seat)
-            stand_in.take_over(news for news, _ in told)
-            self._game_over(seat)
-        self.playing[seat] = stand_in
-        return True
+    def turns(self) -> Iterator[int]:
+        """Play a move each time, and yield the seat that made it. A later call goes on from there.
+
+        This is a generator because a method call for each move would slow a quick game.
+        """
+        state, moves, seats, asked = self.state, self._moves, self._seats, self._asked
+        while state.termination is None and not self._ended_by_forfeit:
+            seat, rejected = state.to_move, None
+            asked[seat].append(len(moves))
+            try:
+                move = seats[seat].choose_move(state.news_for(seat))
+                while True:
+                    try:
+                        moves.append(state.apply(move))
+                        break
+                    except IllegalMove as error:
+                        illegal = error  # Inside a handler, the command line ignores Ctrl-C.
+                    rejected = move
+                    move = seats[seat].retry_move(illegal)  # A strategy's seat forfeits here.
+            except Forfeit as forfeit:
+                self._forfeit(seat, forfeit, rejected)
+            else:
+                yield seat
 
     def finish(self) -> Record:
-        forfeits = tuple(sorted(self._forfeits))
+        forfeits = tuple(sorted(self.forfeits))
         ending = forfeits[0].termination if forfeits else plain_termination(self.state.termination)
-        for seat in sorted(self._begun):
-            self._game_over(seat)
+        self.dismiss()
         scores = final_scores(self.state, len(self._names))
         if forfeits and self._with_stand_ins:
             scores = self._with_offenders_last(scores)
-        setup, moves, timing = self.state.setup, tuple(self.moves), tuple(self._timing)
+        setup, moves, timing = self.state.setup, tuple(self._moves), tuple(self._timing)
         left = tuple([tuple(bank.history) for bank in self._banks])
-        teams = getattr(self.state, "teams", None) or getattr(self._game, "teams", None)
+        teams = getattr(self.state, "teams", None) or self._game.teams
         return Record(
             self._names,
             scores,
@@ -172,18 +150,41 @@ class _Referee:
             teams=plain_teams(teams, len(self._names)),
         )
 
+    def dismiss(self) -> None:
+        """Tell the seats that the game is over, also if it is being abandoned."""
+        for seat in sorted(self._begun):
+            self._game_over(seat)
+
+    def _forfeit(self, seat: int, forfeit: Forfeit, rejected_move: str | None = None) -> None:
+        """Take a player out of the game. Either that ends it, or a stand-in plays on."""
+        ply = len(self._moves) + 1 if seat in self._begun else 0
+        self._on_fault(Fault(seat, forfeit, self.state.setup, self._moves, rejected_move, ply=ply))
+        detail = f"{self._names[seat]} {one_line(_MEMORY_ADDRESS.sub('0x...', forfeit.reason))}"
+        self.forfeits.append(SeatForfeit(len(self._moves), int(seat), forfeit.termination, detail))
+        if not self._with_stand_ins:
+            self._ended_by_forfeit = True
+            return
+        stand_in = StandIn(self._game)
+        stand_in.begin(self._seeds.players[seat])
+        if seat in self._begun:
+            told = news_so_far(self._game, self.state.setup, self._moves, seat)
+            # The news is made again by replaying, so that no game pays for keeping it.
+            stand_in.take_over(news for news, _ in told)
+            self._game_over(seat)
+        self._seats[seat] = stand_in
+
     def _game_over(self, seat: int) -> None:
-        player = self.playing[seat]
+        player = self._seats[seat]
         self._begun.remove(seat)
         try:
             player.game_over(self.state.news_for(seat))
         except Forfeit as forfeit:
-            self._on_fault(Fault(seat, forfeit, self.state.setup, self.moves, in_game_over=True))
+            self._on_fault(Fault(seat, forfeit, self.state.setup, self._moves, in_game_over=True))
         seconds = taken = player.seconds
         if player.timeout_seconds:  # A move that slept until it was stopped used no processor time.
             taken = [*seconds[:-1], max(seconds[-1], player.timeout_seconds)]
         slowest = max(taken, default=0.0)
-        ply = self.asked[seat][taken.index(slowest)] + 1 if seconds else None
+        ply = self._asked[seat][taken.index(slowest)] + 1 if seconds else None
         self._timing[seat] = Timing(
             len(seconds), sum(seconds), slowest, player.wall_seconds, ply, player.waited_seconds
         )
@@ -191,5 +192,5 @@ class _Referee:
     def _with_offenders_last(self, scores: tuple[float, ...]) -> tuple[float, ...]:
         declared = worst_score(self._game)
         worst = min(scores if declared is None else (*scores, declared))
-        offenders = {forfeit.seat for forfeit in self._forfeits}
+        offenders = {forfeit.seat for forfeit in self.forfeits}
         return tuple(worst if seat in offenders else own for seat, own in enumerate(scores))

@@ -50,13 +50,18 @@ class Recorder(Seat):
 def play(game, seed, changed_ply=None):
     sent, steps = [], []
 
-    def on_step(step):
-        pictures = [step.state.picture(seat) for seat in range(len(game.seats))]
-        steps.append((step.state.has_pending_moves, step.state.scores, pictures))
+    def watch(state):
+        pictures = [state.picture(seat) for seat in range(len(game.seats))]
+        steps.append((state.has_pending_moves, state.scores, pictures))
 
     seats = [Recorder(game, seat, sent, changed_ply) for seat in range(len(game.seats))]
     seeds = game_seeds(str(seed), game.seats, 1, {})
-    return loop.play(game, game.seats, seats, seeds, on_step=on_step).moves, sent, steps
+    referee = loop.Referee(game, game.seats, seats, seeds)
+    referee.begin()
+    watch(referee.state)
+    for _ in referee.turns():
+        watch(referee.state)
+    return referee.finish().moves, sent, steps
 
 
 @pytest.mark.parametrize("name", GAMES)

@@ -50,7 +50,8 @@ class Persistent(Scripted):
 
 def play(*seats, **options):
     faults = []
-    return loop.play(GAME, NAMES, seats, SEEDS, lambda f: faults.append(f[:2]), **options), faults
+    referee = loop.Referee(GAME, NAMES, seats, SEEDS, lambda f: faults.append(f[:2]), **options)
+    return referee.play(), faults
 
 
 def test_seats_get_their_own_seeds_take_turns_and_are_both_told_of_the_end():
@@ -102,14 +103,14 @@ def test_any_other_exception_is_not_a_forfeit():
         play(Scripted(OSError("disk")), Scripted())
 
 
-def test_a_watcher_sees_the_opening_and_every_move():
-    steps = []
-    play(
-        Scripted(*FIND_BLUE),
-        Scripted(FIND_RED[0]),
-        on_step=lambda step: steps.append((step.ply, step.mover, step.state.scores)),
-    )
-    assert steps == [(0, None, (0, 0)), (1, 0, (5, 0)), (2, 1, (5, 5)), (3, 0, (13, 5))]
+def test_a_game_can_be_stepped_and_goes_on_where_it_was_left():
+    referee = loop.Referee(GAME, NAMES, [Scripted(*FIND_BLUE), Scripted(FIND_RED[0])], SEEDS)
+    referee.begin()
+    assert (referee.state.scores, referee.is_over) == ((0, 0), False)
+    assert (next(referee.turns()), referee.state.scores) == (0, (5, 0))
+    rest = [(mover, referee.state.scores) for mover in referee.turns()]
+    assert (rest, referee.is_over) == ([(1, (5, 5)), (0, (13, 5))], True)
+    assert referee.finish() == play(Scripted(*FIND_BLUE), Scripted(FIND_RED[0]))[0]
 
 
 @pytest.mark.parametrize(

@@ -96,7 +96,7 @@ def test_no_strategy_is_asked_for_the_openings_moves_but_its_view_has_them():
 
     [seeds] = begun(FROGS, "ab", [1], openings=5)
     seats = [LoadedStrategy(Bot, FROGS.observer, Limits()) for _ in "ab"]
-    record = loop.play(FROGS, "ab", seats, seeds)
+    record = loop.Referee(FROGS, "ab", seats, seeds).play()
     assert (record.moves[:5], record.opening) == (seeds.opening, 5)
     assert (len(views), len(views[0].history), views[0].color) == (len(record.moves) - 5, 5, "blue")
     assert [row[2] for row in move_rows(FROGS, [record])][:7] == [None] * 5 + ["b", "a"]

@@ -42,7 +42,7 @@ class Quits(Cooperator):
 def play(game, *strategies, rank_by="score", seed="1"):
     names = tuple("abc"[: len(strategies)])
     seats = [LoadedStrategy(make, game.observer, Limits()) for make in strategies]
-    return loop.play(game, names, seats, game_seeds(seed, names, 1, {}), rank_by=rank_by)
+    return loop.Referee(game, names, seats, game_seeds(seed, names, 1, {}), rank_by=rank_by).play()
 
 
 def test_the_other_player_plays_a_whole_game_and_the_offender_gets_the_worst_score():

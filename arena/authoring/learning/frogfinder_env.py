@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Mapping
-from contextlib import suppress
 from copy import deepcopy
 from dataclasses import asdict
 from typing import Any, SupportsIndex
@@ -20,16 +19,35 @@ from arena.frogfinder.moves import COLORS
 from arena.frogfinder.observer import Observer
 from arena.frogfinder.plugin import FrogFinder
 from arena.game import IllegalMove
+from arena.referee.bank import TimeBank
 from arena.referee.loop import Fault
-from arena.referee.seat import Forfeit
+from arena.referee.seat import Forfeit, Seat
 from arena.referee.seeds import game_seeds
 from arena.report.listener import ReportListener
 from arena.runner.match import prepare_match
-from arena.text import one_line
 
 Observation = NDArray[np.float32]
 Info = dict[str, Any]
 _MOST_DEALS, _MOST_FAILURES = 1000, 3
+
+
+class _Learner(Seat):
+    """Makes the move that the environment was given, and takes in all news for its seat."""
+
+    move: str
+
+    def __init__(self) -> None:
+        self.seconds = []
+        self.look = Observer().observe
+
+    def begin(self, seed: int, seat: int = 0, bank: TimeBank | None = None) -> None:
+        """The environment makes a new one for each game."""
+
+    def choose_move(self, news: Any) -> str:
+        return self.move  # The environment has already looked at this turn's news.
+
+    def game_over(self, news: Any) -> None:
+        self.look(news)
 
 
 class FrogFinderEnv(gymnasium.Env[Observation, SupportsIndex], EzPickle):
@@ -79,16 +97,13 @@ class FrogFinderEnv(gymnasium.Env[Observation, SupportsIndex], EzPickle):
         self._seat = COLORS.index(self._color) if self._color else int(self.np_random.integers(2))
         failures = 0
         for _ in range(_MOST_DEALS):  # A game that ends before the learner moves is dealt again.
-            try:
-                self._begin_game(int(self.np_random.integers(2**63)) if seed is None else seed)
-                if self._state.termination is None:
-                    return self._observe()
-            except Forfeit as fault:
-                detail, failures = self._confirmed(fault), failures + 1
-                if failures == _MOST_FAILURES:
-                    self._end_game()
-                    raise ArenaError(f"{detail}\n{fault.traceback}".strip()) from None
+            self._begin_game(int(self.np_random.integers(2**63)) if seed is None else seed)
+            if not self._referee.is_over:
+                return self._observe()
             self._end_game()
+            if self._referee.forfeits and (failures := failures + 1) == _MOST_FAILURES:
+                detail = self._referee.forfeits[0].detail
+                raise ArenaError(f"{detail}\n{self._faults[0].forfeit.traceback}".strip())
             seed = None
         raise InputError("With these rules, every game is over before blue's first move.")
 
@@ -96,19 +111,21 @@ class FrogFinderEnv(gymnasium.Env[Observation, SupportsIndex], EzPickle):
         if not self._is_playing:
             raise gymnasium.error.ResetNeeded("No game is in progress. Call reset first.")
         try:
-            self._moves.append(self._state.apply(str(decode(self.view, action))))
-            self._let_opponent_move()
+            self._learner.move = str(decode(self.view, action))
         except IllegalMove as error:
-            return self._last_step(-1, forfeit=f"the learner made an illegal move: {error}")
-        except Forfeit as fault:
-            detail = self._confirmed(fault)
-            warnings.warn(f"{detail}, so the learner wins by forfeit.", stacklevel=2)
-            return self._last_step(1, forfeit=detail)
-        if self._state.termination is None:
+            return self._last_step(-1, forfeit=f"the learner {Forfeit.illegal(error)}")
+        self._opponent.call(self._play_until_learners_turn)
+        if not self._referee.is_over:
             observation, info = self._observe()
             return observation, 0.0, False, False, info
-        mine, theirs = self._state.scores[self._seat], self._state.scores[1 - self._seat]
-        return self._last_step((mine > theirs) - (mine < theirs))
+        if not self._referee.forfeits:
+            scores = self._referee.state.scores
+            return self._last_step(np.sign(scores[self._seat] - scores[1 - self._seat]))
+        [forfeit] = self._referee.forfeits
+        if forfeit.seat == self._seat:
+            return self._last_step(-1, forfeit=forfeit.detail)
+        warnings.warn(f"{forfeit.detail}, so the learner wins by forfeit.", stacklevel=2)
+        return self._last_step(1, forfeit=forfeit.detail)
 
     def action_masks(self) -> NDArray[np.bool_]:
         if not hasattr(self, "view"):
@@ -138,29 +155,23 @@ class FrogFinderEnv(gymnasium.Env[Observation, SupportsIndex], EzPickle):
         self._np_random, self._np_random_seed = state["chance"]
 
     def _begin_game(self, seed: int) -> None:
-        seeds, other = game_seeds(str(seed), self._game.seats, 1, {}), 1 - self._seat
-        self._state, self._observer = self._game.start(seeds.chance()), Observer()
-        self._moves: list[str] = []
-        self._opponent.begin(seeds.players[other], other)
+        seeds = game_seeds(str(seed), self._game.seats, 1, {})
+        self._learner, self._faults = _Learner(), list[Fault]()
+        self._referee = self._opponent.referee(
+            self._learner, self._seat, seeds, self._faults.append
+        )
+        self._opponent.call(self._referee.begin)
         self._is_playing = True
-        self._let_opponent_move()
+        if self._referee.state.to_move != self._seat:
+            self._opponent.call(self._play_until_learners_turn)
 
-    def _let_opponent_move(self) -> None:
-        state = self._state
-        if state.termination is None and state.to_move != self._seat:
-            with self._opponent.seat() as seat:
-                move = seat.choose_move(state.news_for(state.to_move))
-                try:
-                    self._moves.append(state.apply(move))
-                except IllegalMove as error:
-                    seat.retry_move(error)  # It forfeits here.
-
-    def _confirmed(self, fault: Forfeit) -> str:
-        self._opponent.confirm(Fault(1 - self._seat, fault, self._state.setup, self._moves))
-        return f"{self._opponent.name} {one_line(fault.reason)}"
+    def _play_until_learners_turn(self) -> None:
+        for _ in self._referee.turns():
+            if self._referee.state.to_move == self._seat:
+                break
 
     def _observe(self) -> tuple[Observation, Info]:
-        self.view = self._observer.observe(self._state.news_for(self._seat))
+        self.view = self._learner.look(self._referee.state.news_for(self._seat))
         # Gymnasium's own `sample(mask=...)` takes only this type.
         return encode(self.view), {"action_mask": self.action_masks().astype(np.int8)}
 
@@ -172,8 +183,5 @@ class FrogFinderEnv(gymnasium.Env[Observation, SupportsIndex], EzPickle):
     def _end_game(self) -> None:
         if self._is_playing:
             self._is_playing = False
-            with self._opponent.seat() as seat:
-                with suppress(Forfeit):  # As in a tournament, it changes no result.
-                    seat.game_over(self._state.news_for(1 - self._seat))
-                seat.clean_up()
-                seat.take_output()
+            self._opponent.call(self._referee.dismiss)
+            self._opponent.call(self._opponent.clean_up)

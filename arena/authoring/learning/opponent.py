@@ -4,10 +4,9 @@ import random
 import sys
 import threading
 import weakref
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import Future
-from contextlib import contextmanager, redirect_stderr, redirect_stdout
-from functools import partial
+from contextlib import redirect_stderr, redirect_stdout
 from queue import SimpleQueue
 from typing import Any
 
@@ -15,11 +14,11 @@ import numpy as np
 
 from arena.game import Game
 from arena.players.player import require_runnable
-from arena.players.seats.hosted import HostedSeat
 from arena.players.seats.pool import SeatPool
-from arena.referee.loop import Fault
+from arena.referee.loop import OnFault, Referee
+from arena.referee.seat import Seat
+from arena.referee.seeds import GameSeeds
 from arena.results.storage.run_spec import RunSpec
-from arena.sandbox.blame.forfeits import confirm_fault
 
 _Steps = SimpleQueue[tuple[Callable[[], None], Future[None]] | None]
 
@@ -66,44 +65,37 @@ class Opponent:
 
     def __init__(self, spec: RunSpec, game: Game) -> None:
         player = require_runnable(spec.players[0])
-        self.name, self._game, self._conditions = player.name, game, spec.conditions
+        self.name = player.name
         self._pool = SeatPool([player], spec.conditions, game, workers=1)
         self._generators = _generators()
         self._starter = _Starter()
         weakref.finalize(self, _close, self._pool, self._starter)
 
-    @contextmanager
-    def seat(self) -> Iterator[HostedSeat]:
-        """In this process, a seat takes the streams and seeds the global generators."""
-        seat = self._pool.seat(self.name)
-        if seat.has_process:
-            yield seat
-            return
+    def referee(self, learner: Seat, place: int, seeds: GameSeeds, on_fault: OnFault) -> Referee:
+        """Return the referee for a game with the learner in this seat. Step it through `call`."""
+        names, seats = [self.name], list[Seat]([self._pool.seat(self.name)])
+        names.insert(place, "the learner")
+        seats.insert(place, learner)
+        return self._pool.referee(names, seats, seeds, "wins", on_fault)
+
+    def call(self, step: Callable[[], None]) -> None:
+        """Take a step in which the opponent's code runs, or its process starts."""
+        if self._pool.seat(self.name).has_process:
+            return self._starter.call(step)
+        # In this process, a seat takes the streams and seeds the global generators.
         learners = _generators()
         _set_generators(self._generators)
         try:
             with redirect_stdout(sys.stdout), redirect_stderr(sys.stderr):
-                yield seat
+                step()
         finally:
             self._generators = _generators()
             _set_generators(learners)
 
-    def begin(self, seed: int, place: int) -> None:
-        self._may_start_a_process(lambda seat: seat.begin(seed, place))
-
-    def confirm(self, fault: Fault) -> None:
-        """Return if the fault is the opponent's own, and not the machine's."""
-        control = self._pool.control_for(self.name)
-        self._may_start_a_process(
-            lambda _: confirm_fault(self.name, fault, self._game, self._conditions, control)
-        )
-
-    def _may_start_a_process(self, step: Callable[[HostedSeat], None]) -> None:
-        with self.seat() as seat:
-            if seat.has_process:
-                self._starter.call(partial(step, seat))
-            else:
-                step(seat)
+    def clean_up(self) -> None:
+        seat = self._pool.seat(self.name)
+        seat.clean_up()
+        seat.take_output()
 
     def close(self) -> None:
         _close(self._pool, self._starter)

@@ -12,9 +12,12 @@ from arena.players.player import Player, PlayerSpec, Runnable, runnable
 from arena.players.seats.hosted import HostedSeat
 from arena.players.seats.in_process import BankedInProcessSeat, InProcessSeat
 from arena.referee.conditions import Conditions
+from arena.referee.loop import Fault, OnFault, Referee
+from arena.referee.seat import Cause, Seat
+from arena.referee.seeds import GameSeeds
 from arena.referee.values import optional_member
 from arena.sandbox.affinity import pinned_to_core
-from arena.sandbox.blame.forfeits import Control
+from arena.sandbox.blame.forfeits import Control, confirm_fault
 from arena.sandbox.cgroup import free_bytes, usable_bytes
 from arena.sandbox.host.source import Source
 from arena.sandbox.host.strategy import EMPTY_STRATEGY, HostConfig
@@ -94,6 +97,31 @@ class SeatPool:
             yield seats
         for seat in seats.values():
             seat.pause()
+
+    def referee(
+        self,
+        names: Sequence[str],
+        seats: Sequence[Seat],
+        seeds: GameSeeds,
+        rank_by: str,
+        on_fault: OnFault,
+    ) -> Referee:
+        """Return the referee for a game between these seats, under the pool's limits.
+
+        A fault reaches `on_fault` only once it is known to be the player's. A seat from outside
+        the pool, such as a person's, is always to blame for its own.
+        """
+
+        def blame(fault: Fault) -> None:
+            name, seat = names[fault.seat], seats[fault.seat]
+            if isinstance(seat, HostedSeat):
+                if fault.forfeit.cause is Cause.NO_DISK_SPACE:
+                    seat.close()  # Its own files must not pass for the machine's shortage.
+                control = self.control_for(name)
+                confirm_fault(name, fault, self._game, self._conditions, control)
+            on_fault(fault)
+
+        return Referee(self._game, names, seats, seeds, blame, rank_by, self._conditions.limits)
 
     def expect(self, workers: int, sizes: Mapping[str, int]) -> None:
         """Learn how many workers share the machine now, and how large these players are."""

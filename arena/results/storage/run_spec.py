@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from arena.players.player import RANDOM, Exclusion, Player
 from arena.referee.conditions import Conditions
 from arena.referee.seeds import game_seeds
-from arena.results.storage.run_kinds import Excerpt, RunKind, SingleGame
+from arena.results.storage.run_kinds import Combined, Excerpt, RunKind, SingleGame
 from arena.tournament.config.roster import Student
 from arena.tournament.formats import TOURNAMENT_FORMATS
 from arena.tournament.formats.base import Format, StoredGames

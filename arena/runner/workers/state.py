@@ -14,11 +14,11 @@ from arena.players.player import runnable
 from arena.players.seats.hosted import HostedSeat
 from arena.players.seats.notices import Notice, NoticeKind
 from arena.players.seats.pool import SeatPool
-from arena.referee import loop
+from arena.referee.loop import Fault
 from arena.referee.openings import beginning, pair_of
 from arena.referee.plugins.games import find_game, game_errors
 from arena.referee.record import Record
-from arena.referee.seat import Cause, Forfeit
+from arena.referee.seat import Forfeit
 from arena.referee.values import check_storable
 from arena.results.storage.logs import LogEntry, printed_in
 from arena.results.storage.run_spec import RunSpec
@@ -26,7 +26,6 @@ from arena.sandbox.blame.forfeits import (
     confirm_adapter,
     confirm_code,
     confirm_dependency,
-    confirm_fault,
     confirm_load_failure,
     dependency_at_fault,
 )
@@ -87,13 +86,9 @@ class WorkerState:
         seeded_by = [""] * len(names) if same_deals else names
         faults = []
 
-        def on_fault(fault: loop.Fault) -> None:
+        def on_fault(fault: Fault) -> None:
             name, forfeit = names[fault.seat], fault.forfeit
             self._at_fault.add(name)
-            if forfeit.cause is Cause.NO_DISK_SPACE:
-                seats[name].close()  # Its own files must not pass for the machine's shortage.
-            control = self.seat_pool.control_for(name)
-            confirm_fault(name, fault, self._game, self._conditions, control)
             text = f"{forfeit.traceback}{forfeit.termination}: {forfeit.reason}"
             text = self.without_copy(name, text)
             faults.append(
@@ -107,9 +102,7 @@ class WorkerState:
                 self._game, self._conditions, seeded_by, round_number, self._revisions
             )
             in_order = [seats[name] for name in names]
-            record = loop.play(
-                self._game, names, in_order, seeds, on_fault, None, self._rank_by, self.limits
-            )
+            record = self.seat_pool.referee(names, in_order, seeds, self._rank_by, on_fault).play()
             check_storable(record)
         notices = self.clean_up(seats, number)
         pair = pair_of(round_number) if self.is_paired else None

@@ -27,7 +27,7 @@ def test_in_leduc_poker_pairing_cuts_the_variance_to_less_than_half(opponent):
     for number in range(1, 2001):
         names = list(seats)[:: 1 if number % 2 else -1]
         seeds = beginning(game, conditions, names, number, {})
-        record = loop.play(game, names, [seats[name] for name in names], seeds)
+        record = loop.Referee(game, names, [seats[name] for name in names], seeds).play()
         scores.append(record.scores[names.index("Tight")])
     pairs = np.reshape(scores, (-1, 2))
     assert 2 < pairs.var(axis=0).sum() / pairs.sum(axis=1).var() < 4

@@ -55,9 +55,9 @@ def one_game(player, game=None, **limits):
     [entered] = [each for each in spec.players if each.is_program]
     faults, other = [], LoadedStrategy(FirstMove, game.observer, Limits())
     with closing(ProgramSeat(entered, entered.program, spec.conditions, game)) as seat:
-        record = loop.play(
+        record = loop.Referee(
             game, ["bot", "other"], [seat, other], GameSeeds(1, (2, 3)), faults.append
-        )
+        ).play()
         seat.close()
         printed = "".join(text for _, text in seat.take_output())
         return [fault.forfeit for fault in faults], record, printed
