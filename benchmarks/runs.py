@@ -99,7 +99,7 @@ def worker_moves_a_second(isolation: str, games: int, player: str = "scatter") -
         dispatch.load_check(workers, spec.names)
         started, moves = time.perf_counter(), 0
         for result in dispatch.play_blocks(workers, blocks):
-            if any(record.at_fault is not None for record in result.records):
+            if any(record.forfeits for record in result.records):
                 raise RuntimeError("a player forfeited, so the run measures something else")
             moves += sum(len(record.moves) for record in result.records)
         return moves / (time.perf_counter() - started)

@@ -115,7 +115,7 @@ def _run_build(
     launch = launches.for_build(recipe.build, recipe.compiler, str(folder), limits, sandboxed)
     if not (outcome := batch.run(launch, limits)).failure:
         return
-    blame.confirm_build_failure(
+    blame.raise_unless_players_build_fault(
         name, outcome, launch, limits, recipe.compiler, scripts, lambda place: _copy(root, place)
     )
     first_error = _ERROR_LINE.search(outcome.output.replace(f"{folder}/", ""))

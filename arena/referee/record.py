@@ -1,6 +1,6 @@
 """The record of a game that has been played."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from math import fsum, inf
 from typing import Any, NamedTuple
 
@@ -47,14 +47,10 @@ class Record:
     setup: Any = field(repr=False)
     moves: tuple[str, ...] = field(repr=False)
     timing: tuple[Timing, ...] = field(repr=False, compare=False)
-    at_fault: int | None = None
-    """The seat that forfeited first."""
-    detail: str = ""
-    """What each offender did."""
     round_number: int = 1
     game: int = 1
-    forfeits: tuple[SeatForfeit, ...] = field(default=(), repr=False)
-    """Sorted, and at most one for each seat. They fill in `at_fault` and `detail`."""
+    forfeits: tuple[SeatForfeit, ...] = ()
+    """Sorted, and at most one for each seat."""
     time_left: tuple[tuple[float, ...], ...] = field(default=(), repr=False, compare=False)
     """Under a time bank, what each seat had left at the start of each of its turns."""
     opening: int = field(default=0, repr=False)
@@ -64,19 +60,16 @@ class Record:
     teams: Teams = field(default=(), repr=False)
     """The seats that won or lost together, if any did."""
 
-    def __post_init__(self) -> None:
-        if self.forfeits and self.at_fault is None:
-            object.__setattr__(self, "at_fault", self.forfeits[0].seat)
-            object.__setattr__(self, "detail", "; ".join(each.detail for each in self.forfeits))
-
     def numbered(self, game: int, round_number: int, **more: int | None) -> "Record":
         """Do as `dataclasses.replace` does, which takes a hundredth of a quick game's time."""
         copy = object.__new__(Record)
         vars(copy).update(vars(self), game=game, round_number=round_number, **more)
         return copy
 
-    def with_forfeits(self, forfeits: tuple[SeatForfeit, ...]) -> "Record":
-        return replace(self, forfeits=forfeits, at_fault=None, detail="")
+    @property
+    def detail(self) -> str:
+        """What each offender did."""
+        return "; ".join([forfeit.detail for forfeit in self.forfeits])
 
     @property
     def points(self) -> tuple[float, ...]:

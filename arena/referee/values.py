@@ -31,7 +31,7 @@ def final_scores(state: State, seats: int) -> tuple[float, ...]:
 
 
 def worst_score(game: Game) -> float | None:
-    declared = optional_member(game, "worst_score")
+    declared = game.worst_score
     score = None if declared is None else _plain_score(declared)
     return score if score is not None and isfinite(score) else None
 
@@ -48,11 +48,6 @@ def plain_teams(teams: Any, seats: int) -> Teams:
         f"teams must put each of the seats 0 to {seats - 1} in one of two or more teams, as in "
         f"((0, 2), (1, 3)), not {teams!r}"
     )
-
-
-def optional_member(game: Game, name: str) -> Any:
-    """Return a member of `Game` that a game may lack, since it need not be a subclass."""
-    return getattr(game, name, getattr(Game, name))
 
 
 def _plain_score(score: Any) -> float:

@@ -10,7 +10,6 @@ from arena.referee import openings
 from arena.referee.conditions import Book, Conditions
 from arena.referee.openings import TRIES_BEFORE_A_RUN, Unplayable
 from arena.referee.plugins.games import game_errors
-from arena.referee.values import optional_member
 from arena.results.storage.folders import display_path
 from arena.tournament.config import values
 from arena.tournament.config.book import read_book
@@ -53,14 +52,14 @@ def require_whole_pairs(conditions: Conditions, label: str, games: int) -> None:
 
 def _games_own(game: Game) -> int | str:
     try:
-        own = values.openings(optional_member(game, "openings"))
+        own = values.openings(game.openings)
     except ValueError as error:
         raise ValueError(f"openings {error}") from None
     return own if isinstance(own, int) else str(Path(inspect.getfile(type(game))).parent / own)
 
 
 def _hides_something(game: Game) -> bool:
-    return bool(optional_member(game, "has_secrets")) or openings.has_chance(game)
+    return bool(game.has_secrets) or openings.has_chance(game)
 
 
 def _checked(wanted: int | str | Book, game: Game) -> int | Book:

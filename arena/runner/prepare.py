@@ -20,7 +20,7 @@ from arena.players.spec_paths import path_of
 from arena.referee.conditions import SHORT_SEED, Conditions
 from arena.referee.plugins import hooks
 from arena.referee.plugins.games import DEFAULT_GAME, find_game, game_errors
-from arena.referee.values import optional_member, to_json
+from arena.referee.values import to_json
 from arena.results.storage.folders import display_path
 from arena.results.storage.run_spec import Revision, RunSpec
 from arena.results.storage.saved_run import SavedRun
@@ -73,7 +73,7 @@ def prepare_run(
     with game_errors(settings.game, game):
         to_json(settings.rules)  # They must be storable.
     _warn_of_like_names(players, listener)
-    rank_by = settings.rank_by or optional_member(game, "rank_by")
+    rank_by = settings.rank_by or game.rank_by
     seed = settings.seed or (previous.spec.conditions.seed if previous else secrets.token_hex(16))
     conditions = Conditions(settings.game, settings.rules, settings.limits, level, seed)
     with error_prefix(settings.place):
@@ -81,7 +81,7 @@ def prepare_run(
         _check_players(players, len(game.seats), settings.game)
         _check_anchor(settings.anchor, players)
         run_format = _chosen_format(settings, players, seeding, len(game.seats), rank_by, seed)
-        if optional_member(game, "teams"):
+        if game.teams:
             is_set = settings.games_per_pair or (previous and previous.spec.format.has_old_rules)
             run_format = _with_fair_partners(run_format, not is_set, listener.warn)
         require_whole_pairs(conditions, "games_per_pair", run_format.games_per_pair)
@@ -108,7 +108,7 @@ def prepare_run(
         format=run_format,
         seats=tuple(game.seats),
         rank_by=rank_by,
-        zero_sum=bool(optional_member(game, "zero_sum")),
+        zero_sum=bool(game.zero_sum),
         anchor=settings.anchor,
         workers=min(settings.workers or usable_cores(), max(games, 1)),
         home=str(settings.home),

@@ -7,7 +7,7 @@ from itertools import islice
 from arena.referee.plugins.games import find_game, is_built_in
 from arena.referee.record import Record
 from arena.referee.stand_in import has_stand_ins
-from arena.referee.values import optional_member, plain_teams
+from arena.referee.values import plain_teams
 from arena.results.storage.logs import LogEntry, Logs
 from arena.results.storage.saved_run import SavedRun
 from arena.runner import interrupts
@@ -37,7 +37,7 @@ class Reuse:
             self._changes.append("it has no hash of the game's code, which may have changed")
         # Store formats 1 and 2 kept no teams, and scored partners as a draw.
         game = find_game(new.conditions.game, new.conditions.rules)
-        self._teams = plain_teams(optional_member(game, "teams"), len(new.seats))
+        self._teams = plain_teams(game.teams, len(new.seats))
         if self._changes:
             listener.warn(
                 f'No games can be reused from "{old.folder}": {"; ".join(self._changes)}.'

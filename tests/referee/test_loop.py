@@ -67,7 +67,7 @@ def test_seats_get_their_own_seeds_take_turns_and_are_both_told_of_the_end():
 def test_an_illegal_move_forfeits_even_for_the_leader():
     red, blue = Scripted(FIND_BLUE[0], "shoot Z9"), Scripted(f"shoot {FROGS['red'][0]}")
     game, [(seat, _)] = play(red, blue)
-    assert (game.at_fault, seat, game.termination) == (0, 0, "illegal_move")
+    assert (game.forfeits[0].seat, seat, game.termination) == (0, 0, "illegal_move")
     assert (game.scores, game.winner, len(game.moves)) == ((10, -5), "bo", 2)
     assert game.detail == "ann made an illegal move: shoot Z9: the square is off the board"
 
@@ -82,7 +82,7 @@ def test_a_seat_that_may_retry_is_asked_until_its_move_is_legal():
 def test_a_seat_that_cannot_begin_forfeits_with_one_repeatable_line_and_no_time():
     red, blue = Scripted(), Scripted(on_begin=CRASH)
     game, faults = play(red, blue)
-    assert (game.at_fault, game.termination, faults) == (1, "crash", [(1, CRASH)])
+    assert (game.forfeits[0].seat, game.termination, faults) == (1, "crash", [(1, CRASH)])
     assert game.detail == "bo crashed at 0x... again"
     assert (red.calls[1:], blue.calls[1:], game.timing[1]) == (["over"], [], (0, 0, 0, 0, None, 0))
 
@@ -90,7 +90,7 @@ def test_a_seat_that_cannot_begin_forfeits_with_one_repeatable_line_and_no_time(
 def test_a_fault_in_game_over_is_reported_and_changes_no_result():
     blue = Scripted(FIND_RED[0])
     game, faults = play(Scripted(*FIND_BLUE, on_game_over=CRASH), blue)
-    assert (game.winner, game.at_fault, faults, blue.calls[-1]) == (
+    assert (game.winner, game.forfeits[0].seat, faults, blue.calls[-1]) == (
         "ann",
         None,
         [(0, CRASH)],

@@ -52,7 +52,7 @@ def test_turns_repeat_the_second_seat_starts_and_scores_are_fractions():
     assert (results.games.score_1 % 1 != 0).any()
 
 
-def test_a_game_that_is_no_subclass_needs_none_of_the_optional_members(install):
+def test_a_game_that_is_no_subclass_is_told_to_be_one(install):
     code = code_blocks("docs/games.md", "python")[0].replace("Matches(Game)", "Matches")
     code = code.replace('"matches"', '"duck"') + (
         "Matches.seats, Matches.observer = ('a', 'b'), Game.observer\n"
@@ -60,4 +60,5 @@ def test_a_game_that_is_no_subclass_needs_none_of_the_optional_members(install):
         "Matches.with_rules = lambda self, rules: self"
     )
     install("duck", {"duck.py": code}, {"duck": "duck"}, group="arena.plugins")
-    assert arena.play_game("random", "random", game="duck").termination == "finished"
+    with pytest.raises(arena.ArenaError, match=r"must be a subclass of arena\.game\.Game"):
+        arena.play_game("random", "random", game="duck")

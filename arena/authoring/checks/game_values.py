@@ -7,7 +7,6 @@ import pandas as pd
 
 from arena.game import Cell, Game, Picture
 from arena.referee.plugins.games import check_members
-from arena.referee.values import optional_member
 from arena.results.moves import shared_move_columns
 from arena.text import describe_error
 
@@ -27,9 +26,7 @@ def require(condition: object, otherwise: str) -> None:
 def check_names(game: Game) -> None:
     check_members(game)
     for member in ("seats", "tags"):
-        require(
-            not isinstance(optional_member(game, member), str), f"must give {member} as a tuple"
-        )
+        require(not isinstance(getattr(game, member), str), f"must give {member} as a tuple")
     require("draw" not in game.seats, 'has a seat "draw", which is an outcome in seats.csv')
     taken = set(shared_move_columns(len(game.seats))).intersection(game.move_columns)
     taken |= {"game", "player", "seat"}.intersection(game.setup_columns)

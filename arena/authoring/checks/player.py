@@ -37,7 +37,7 @@ class PlayerCheck(NamedTuple):
     def forfeited(self) -> Record | None:
         """The last game, if it has a forfeit."""
         last = self.trial.records[-1] if self.trial.records else None
-        return last if self.evidence and last and last.at_fault is not None else None
+        return last if self.evidence and last and last.forfeits else None
 
     @property
     def slow_move(self) -> SlowestMove | None:

@@ -14,7 +14,6 @@ from arena.players.resolve import resolve
 from arena.referee.observer import import_object
 from arena.referee.plugins.games import find_game
 from arena.referee.record import Record
-from arena.referee.values import optional_member
 from arena.results.storage.run_spec import RunSpec
 from arena.runner import dispatch, interrupts
 from arena.runner.workers.tasks import LoadCheck
@@ -109,7 +108,7 @@ def _built_ins(
 def _built_ins_for(spec: RunSpec) -> list[installed.Strategy]:
     """`random` comes first, so that a slow one cannot use up its time."""
     name = spec.conditions.game
-    tags = optional_member(find_game(name, spec.conditions.rules), "tags")
+    tags = find_game(name, spec.conditions.rules).tags
     own = (each for each in installed.strategies() if each.is_built_in)
     playing = (each for each in own if plays(import_object(each.target), name, tags))
     return sorted(playing, key=lambda each: each.long_name != RANDOM)

@@ -169,7 +169,7 @@ def _examine(trial: Trial, games: int) -> Iterator[Finding]:
             trial.seconds += result.seconds
             trial.log += result.logs.get(record.game, [])
             leftovers.append(result.leftovers[trial.player.name])
-            if record.at_fault is not None:
+            if record.forfeits:
                 text = f"forfeits game {record.game} ({record.termination}): {record.detail}"
                 yield Finding(Level.FAILURE, text)
                 return

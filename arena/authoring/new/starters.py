@@ -15,7 +15,6 @@ from arena.players.bot_file import BOT_FILE, BotFile
 from arena.players.naming import distinct_names
 from arena.referee.observer import import_object
 from arena.referee.plugins.games import DEFAULT_GAME, find_game, game_errors, is_built_in
-from arena.referee.values import optional_member
 
 
 class Starter(NamedTuple):
@@ -63,7 +62,7 @@ def game_flag(game: str) -> str:
 
 
 def is_for_duels(game: Game) -> bool:
-    return len(game.seats) == 2 and optional_member(game, "rank_by") == "wins"
+    return len(game.seats) == 2 and game.rank_by == "wins"
 
 
 def template(name: str) -> str:

@@ -52,7 +52,7 @@ class Projection:
             else each._replace(detail=f"{names[each.seat]} {_FAULTS[each.termination]}")
             for each in record.forfeits
         )
-        shown = replace(record, players=names).with_forfeits(forfeits)
+        shown = replace(record, players=names, forfeits=forfeits)
         return shown.numbered(*self._numbers[record.game]) if self._numbers else shown
 
     def spec(self, players: Iterable[str], owner: str | None = None) -> RunSpec:

@@ -16,7 +16,7 @@ from typing import IO
 from arena.players.files.archives import InvalidSubmission
 from arena.players.files.hand_in import File, composed
 from arena.players.files.listing import MAX_FILES
-from arena.sandbox.blame.installs import confirm_read_failure
+from arena.sandbox.blame.installs import raise_unless_players_read_fault
 from arena.sandbox.limits import MB
 from arena.text import describe_error, one_line
 
@@ -55,7 +55,7 @@ def damage_explained(name: str) -> Iterator[None]:
     except InvalidSubmission:
         raise
     except Exception as error:  # A damaged header can raise nearly anything.
-        confirm_read_failure(name, error)
+        raise_unless_players_read_fault(name, error)
         cause = getattr(error, "strerror", None) or describe_error(error)
         raise InvalidSubmission(
             f'"{one_line(name, 100)}" cannot be unpacked ({cause}). Zip it and hand it in again'

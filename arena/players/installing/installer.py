@@ -40,7 +40,7 @@ def install(requirements: Sequence[str], home: Path, name: str, package: str) ->
         arguments = ["--compile-bytecode", *requirements]
         step = partial(pip_install, home, work, target, arguments, excluded=package)
         if failure := _failure(name, step, target, uv):
-            blame.confirm_install_failure(failure, requirements, uv)
+            blame.raise_unless_players_install_fault(failure, requirements, uv)
             raise InvalidSubmission(f"it cannot be installed: {failure}")
         target.mkdir(exist_ok=True)  # The markers may have left nothing to install.
 
@@ -96,7 +96,7 @@ def _unpack(source: Path, copy: Path) -> Path:
         else:
             archives.unpack(source, copy)
     except (OSError, EOFError, tarfile.TarError, zipfile.BadZipFile, zlib.error) as error:
-        blame.confirm_read_failure(source.name, error)
+        blame.raise_unless_players_read_fault(source.name, error)
         raise InvalidSubmission(
             f"{source.name} cannot be unpacked: {describe_error(error)}"
         ) from None
@@ -122,7 +122,7 @@ def _clone(url: str, copy: Path) -> Path:
     try:
         git(copy.parent, "clone", "--quiet", "--", address, copy)
     except ToolFailure as failure:
-        blame.confirm_clone_failure(address, failure, copy.parent)
+        blame.raise_unless_players_clone_fault(address, failure, copy.parent)
         raise InvalidSubmission(f"it cannot be cloned: {failure}") from None
     try:
         if revision:

@@ -15,9 +15,8 @@ from arena.referee.conditions import Conditions
 from arena.referee.loop import Fault, OnFault, Referee
 from arena.referee.seat import Cause, Seat
 from arena.referee.seeds import GameSeeds
-from arena.referee.values import optional_member
 from arena.sandbox.affinity import pinned_to_core
-from arena.sandbox.blame.forfeits import Control, confirm_fault
+from arena.sandbox.blame.forfeits import Control, raise_unless_players_fault
 from arena.sandbox.cgroup import free_bytes, usable_bytes
 from arena.sandbox.host.source import Source
 from arena.sandbox.host.strategy import EMPTY_STRATEGY, HostConfig
@@ -49,7 +48,7 @@ def host_config(player: Runnable, conditions: Conditions, game: Game) -> HostCon
         source=player.source,
         params=player.spec.params,
         game=conditions.game,
-        game_tags=tuple(optional_member(game, "tags")),
+        game_tags=tuple(game.tags),
         observer=game.observer,
         observer_modules=observer_modules(game),
         limits=conditions.limits,
@@ -118,7 +117,7 @@ class SeatPool:
                 if fault.forfeit.cause is Cause.NO_DISK_SPACE:
                     seat.close()  # Its own files must not pass for the machine's shortage.
                 control = self.control_for(name)
-                confirm_fault(name, fault, self._game, self._conditions, control)
+                raise_unless_players_fault(name, fault, self._game, self._conditions, control)
             on_fault(fault)
 
         return Referee(self._game, names, seats, seeds, blame, rank_by, self._conditions.limits)

@@ -10,7 +10,7 @@ from arena.errors import ArenaError, InputError
 from arena.game import ORDINALS, Game
 from arena.referee.conditions import RANKINGS
 from arena.referee.plugins import hooks
-from arena.referee.values import optional_member, plain_teams, worst_score
+from arena.referee.values import plain_teams, worst_score
 from arena.text import describe_error, first_sentence, suggest
 
 DEFAULT_GAME = "frogfinder"
@@ -60,13 +60,15 @@ def _refusal(name: str, reason: object) -> InputError:
 
 def check_members(game: Game) -> None:
     """Raise `ValueError` if what a game declares about itself cannot be used."""
+    if Game not in type(game).__mro__:
+        raise ValueError("its class must be a subclass of arena.game.Game")
     seats = game.seats
     if not 2 <= len(seats) == len({s for s in seats if isinstance(s, str)}) <= len(ORDINALS):
         raise ValueError(f"seats must be 2 to {len(ORDINALS)} different names, not {seats!r}")
-    if (rank_by := optional_member(game, "rank_by")) not in RANKINGS:
-        raise ValueError(f'rank_by must be "wins" or "score", not {rank_by!r}')
+    if game.rank_by not in RANKINGS:
+        raise ValueError(f'rank_by must be "wins" or "score", not {game.rank_by!r}')
     worst_score(game)
-    plain_teams(optional_member(game, "teams"), len(seats))
+    plain_teams(game.teams, len(seats))
 
 
 def is_built_in(name: str) -> bool:

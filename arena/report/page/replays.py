@@ -1,6 +1,7 @@
 """The games that the page can replay, as pictures, so that its script holds no rules."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import compress, count
 from operator import is_not
 from typing import Any, NamedTuple
@@ -58,7 +59,7 @@ class Replays:
 
     def _without_file_names(self, record: Record) -> Record:
         forfeits = self._file_names.hidden_in_forfeits(record.players, record.forfeits)
-        return record.with_forfeits(forfeits) if forfeits else record
+        return replace(record, forfeits=forfeits) if forfeits else record
 
     @property
     def _size(self) -> int:

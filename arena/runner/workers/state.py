@@ -23,13 +23,13 @@ from arena.referee.values import check_storable
 from arena.results.storage.logs import LogEntry, printed_in
 from arena.results.storage.run_spec import RunSpec
 from arena.sandbox.blame.forfeits import (
-    confirm_adapter,
-    confirm_code,
-    confirm_dependency,
-    confirm_load_failure,
     dependency_at_fault,
+    raise_if_adapter_fails,
+    raise_if_code_changed,
+    raise_if_dependency_fails,
+    raise_unless_players_load_fault,
 )
-from arena.sandbox.blame.programs import confirm_runtime
+from arena.sandbox.blame.programs import raise_if_runtime_fails
 from arena.sandbox.host.source import Source
 from arena.tournament.formats.blocks import Pairing
 
@@ -117,33 +117,37 @@ class WorkerState:
             with self.seat_pool.seated(names) as seats:
                 yield seats
         except Exception:  # A missing file is the better explanation of whatever followed.
-            self._confirm_code(names, names)
+            self._raise_if_code_changed(names, names)
             raise
-        self._confirm_code(names, self._at_fault)
+        self._raise_if_code_changed(names, self._at_fault)
 
-    def _confirm_code(self, names: Sequence[str], at_fault: Container[str]) -> None:
+    def _raise_if_code_changed(self, names: Sequence[str], at_fault: Container[str]) -> None:
         for name in names:
             # Outside the sandbox, a strategy may add files to its own folders.
             closed = self._conditions.isolation == "sandbox" or name in at_fault
             snapshot = self._players[name].snapshot
-            confirm_code(name, snapshot.changed_path(thoroughly=name in at_fault))
-            confirm_code(name, snapshot.added_path() if closed else None)
+            raise_if_code_changed(name, snapshot.changed_path(thoroughly=name in at_fault))
+            raise_if_code_changed(name, snapshot.added_path() if closed else None)
 
-    def confirm_load_failure(self, name: str, forfeit: Forfeit) -> None:
+    def raise_unless_players_load_fault(self, name: str, forfeit: Forfeit) -> None:
         """Return if it is the player's own fault that it cannot start."""
         self._at_fault.add(name)
-        confirm_load_failure(name, forfeit, self._conditions, self.seat_pool.control_for(name))
+        raise_unless_players_load_fault(
+            name, forfeit, self._conditions, self.seat_pool.control_for(name)
+        )
         player = self._players[name]
         source, importing = player.source, self.seat_pool.importing_seat
-        confirm_runtime(name, player.program.runtime if player.program else None, self._conditions)
+        raise_if_runtime_fails(
+            name, player.program.runtime if player.program else None, self._conditions
+        )
         if adapter := source.adapter:
             modules = {**built_ins(), **adapter.modules}
             alone = replace(adapter, modules=modules, files=source.files, texts=source.texts)
             with closing(importing(alone)) as control:
-                confirm_adapter(player.spec.adapter, control, self._conditions)
+                raise_if_adapter_fails(player.spec.adapter, control, self._conditions)
         if (library := source.library) and (module := dependency_at_fault(forfeit, library)):
             with closing(importing(Source(module, library, library=library))) as control:
-                confirm_dependency(module, control, self._conditions)
+                raise_if_dependency_fails(module, control, self._conditions)
 
     def clean_up(self, seats: Mapping[str, HostedSeat], game: int | None) -> list[LogEntry]:
         """Free what a game left behind. Return the notices that are new for these players."""

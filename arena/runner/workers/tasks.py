@@ -56,7 +56,7 @@ class LoadCheck:
 
     def _exclusion(self, worker: WorkerState, fault: Forfeit) -> Exclusion:
         try:
-            worker.confirm_load_failure(self.name, fault)
+            worker.raise_unless_players_load_fault(self.name, fault)
         except CannotRunHere as error:
             return Exclusion.of(error)
         reason = one_line(worker.without_paths(self.name, fault.reason))

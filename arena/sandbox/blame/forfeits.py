@@ -23,7 +23,7 @@ _BEYOND_A_LIMIT = (Termination.TIMEOUT, Termination.MEMORY, Termination.CRASH)
 _FILES = 4000  # About as many temporary files as a player may have.
 
 
-def confirm_fault(
+def raise_unless_players_fault(
     name: str, fault: Fault, game: Game, conditions: Conditions, control: Control | None
 ) -> None:
     """Return if a fault in a game is the player's. Call it within `game_errors`."""
@@ -37,7 +37,7 @@ def confirm_fault(
             game_checks.repeat_in(seat, game, fault)
 
 
-def confirm_load_failure(
+def raise_unless_players_load_fault(
     name: str, forfeit: Forfeit, conditions: Conditions, control: Control | None
 ) -> None:
     """Return if it is the player's fault that it cannot start."""
@@ -57,7 +57,7 @@ def dependency_at_fault(forfeit: Forfeit, library: str) -> str | None:
     return None
 
 
-def confirm_dependency(module: str, control: Seat, conditions: Conditions) -> None:
+def raise_if_dependency_fails(module: str, control: Seat, conditions: Conditions) -> None:
     """Return if a strategy that only imports the module can start. It may lack a system library."""
     try:
         control.begin(0, 0, new_bank(conditions.limits))
@@ -66,7 +66,7 @@ def confirm_dependency(module: str, control: Seat, conditions: Conditions) -> No
         raise CannotRunHere(reason) from None
 
 
-def confirm_adapter(adapter: str, control: Seat, conditions: Conditions) -> None:
+def raise_if_adapter_fails(adapter: str, control: Seat, conditions: Conditions) -> None:
     """Return if a strategy that only imports the adapter can start."""
     try:
         control.begin(0, 0, new_bank(conditions.limits))
@@ -93,7 +93,7 @@ def _empty_strategy(control: Control, conditions: Conditions) -> Iterator[Seat]:
         ) from None
 
 
-def confirm_code(name: str, changed_path: str | None) -> None:
+def raise_if_code_changed(name: str, changed_path: str | None) -> None:
     """Return if the games were played by the code that was hashed."""
     if changed_path:
         raise ArenaError(

@@ -86,7 +86,7 @@ def rule_out_machine_and_index(name: str, failure: ToolFailure, uv: Experiments)
     )
 
 
-def confirm_install_failure(
+def raise_unless_players_install_fault(
     failure: ToolFailure, requirements: Sequence[str], uv: Experiments
 ) -> None:
     """Return if they ask for what the index lacks, or for what cannot be combined."""
@@ -107,7 +107,7 @@ def _dependency_trouble(requirements: Sequence[str], uv: Experiments) -> ToolFai
     return next(filter(None, (uv.resolve([each]) for each in requirements)), None)
 
 
-def confirm_clone_failure(address: str, failure: ToolFailure, folder: Path) -> None:
+def raise_unless_players_clone_fault(address: str, failure: ToolFailure, folder: Path) -> None:
     """Return if there is no such repository, as far as the organizer may know."""
     rule_out_machine(address, failure, folder)
     if address.startswith("file:"):
@@ -129,7 +129,7 @@ def confirm_clone_failure(address: str, failure: ToolFailure, folder: Path) -> N
     raise not_its_fault(address, failure)
 
 
-def confirm_read_failure(name: str, error: Exception) -> None:
+def raise_unless_players_read_fault(name: str, error: Exception) -> None:
     """Return if reading or unpacking a submission failed because of its contents."""
     is_machines = isinstance(error, OSError) and error.errno in _MACHINE_ERRORS
     if is_machines or machine.is_disk_full(machine.temporary_folder()):

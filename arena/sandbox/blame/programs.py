@@ -22,17 +22,17 @@ from arena.text import one_line
 _CONTROL = BatchLimits(seconds=20, memory_mb=4096, disk_mb=SCRATCH_MB, tasks=256)
 
 
-def confirm_runtime(name: str, runtime: Runtime | None, conditions: Conditions) -> None:
+def raise_if_runtime_fails(name: str, runtime: Runtime | None, conditions: Conditions) -> None:
     """Return unless the runtime of a program that did not start fails with no program too."""
     if not runtime:
         return
     memory_mb, sandboxed = conditions.limits.memory_mb, conditions.isolation == "sandbox"
     launch = launches.for_program([runtime.name], runtime, "", ["."], memory_mb, sandboxed)
     limits = _CONTROL._replace(memory_mb=memory_mb)
-    _confirm_start(name, runtime.name, launch, limits, scripts="")
+    _raise_if_tool_fails(name, runtime.name, launch, limits, scripts="")
 
 
-def confirm_build_failure(
+def raise_unless_players_build_fault(
     name: str,
     outcome: Outcome,
     launch: Launch,
@@ -64,12 +64,14 @@ def confirm_build_failure(
             alone = alone._replace(executable="/bin/sh", options=words)
         if not (project := toolchains.empty_project(tool.name, scripts, launch.sandboxed)):
             brief = limits._replace(seconds=_CONTROL.seconds)
-            _confirm_start(name, tool.name, alone, brief, scripts)
+            _raise_if_tool_fails(name, tool.name, alone, brief, scripts)
         elif (control := _control(name, alone, limits, project)).failure:
             raise _broken(f"{tool.name} cannot build an empty program", control)
 
 
-def _confirm_start(name: str, tool: str, launch: Launch, limits: BatchLimits, scripts: str) -> None:
+def _raise_if_tool_fails(
+    name: str, tool: str, launch: Launch, limits: BatchLimits, scripts: str
+) -> None:
     """Raise if a tool fails whatever it is asked, or only because of the sandbox or the limits."""
     failures = []
     for attempt in _harmless_uses(tool, scripts):

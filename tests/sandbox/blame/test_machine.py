@@ -9,7 +9,7 @@ import pytest
 
 import arena
 from arena.sandbox.blame import machine
-from arena.sandbox.blame.forfeits import confirm_load_failure
+from arena.sandbox.blame.forfeits import raise_unless_players_load_fault
 from arena.sandbox.host.faults import as_forfeit
 from driving import (
     SMALL,
@@ -113,10 +113,10 @@ def test_a_machine_that_can_start_no_thread_excludes_nobody(monkeypatch):
         raise error
 
     conditions, control = match("random", "scatter").conditions, lambda: nullcontext(Mock())
-    confirm_load_failure("bot", forfeit, conditions, control)
+    raise_unless_players_load_fault("bot", forfeit, conditions, control)
     monkeypatch.setattr(machine.threading.Thread, "start", refuse)
     with pytest.raises(arena.ArenaError, match="no more threads"):
-        confirm_load_failure("bot", forfeit, conditions, control)
+        raise_unless_players_load_fault("bot", forfeit, conditions, control)
 
 
 @pytest.mark.parametrize(

@@ -51,7 +51,7 @@ def test_any_bytes_are_at_worst_a_forfeit_by_the_sender(data):
     game, names = find_game("frogfinder"), ("good", "bad")
     seats = [LoadedStrategy(Scatter, game.observer, Limits()), Babbler(data)]
     record = loop.Referee(game, names, seats, game_seeds("1", names, 1, {})).play()
-    assert (record.at_fault, record.winner) == (1, "good")
+    assert (record.forfeits[0].seat, record.winner) == (1, "good")
     assert record.detail.startswith("bad ")
     assert not {unicodedata.category(letter) for letter in record.detail} & {"Cc", "Cs", "Zl", "Zp"}
 

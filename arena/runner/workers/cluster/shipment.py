@@ -12,7 +12,7 @@ from typing import NamedTuple
 from arena.players.files.snapshot import Snapshot, contents, file_hash
 from arena.players.player import Runnable, runnable
 from arena.results.storage.run_spec import RunSpec
-from arena.sandbox.blame.forfeits import confirm_code
+from arena.sandbox.blame.forfeits import raise_if_code_changed
 
 PIECE_BYTES = 2 * 2**20
 _FILES_AT_A_TIME = 2000
@@ -57,7 +57,9 @@ class Shipment:
                 try:
                     self._batches[player.name] = list(self._list(player))
                 finally:
-                    confirm_code(player.name, player.snapshot.changed_path(thoroughly=True))
+                    raise_if_code_changed(
+                        player.name, player.snapshot.changed_path(thoroughly=True)
+                    )
             return self._batches[player.name]
 
     def _list(self, player: Runnable) -> Iterator[Batch]:
@@ -111,11 +113,11 @@ def _pieces(player: Runnable, file: Path, sha256: str) -> Iterator[Piece]:
                 total.update(data := stream.read(PIECE_BYTES))
                 is_last = len(data) < PIECE_BYTES
                 if is_last and total.hexdigest() != sha256:
-                    confirm_code(player.name, str(file))
+                    raise_if_code_changed(player.name, str(file))
                 yield Piece(sha256, offset, data, is_last)
                 offset += len(data)
     except FileNotFoundError:
-        confirm_code(player.name, str(file))
+        raise_if_code_changed(player.name, str(file))
 
 
 def _hash(snapshot: Snapshot, file: Path) -> str:

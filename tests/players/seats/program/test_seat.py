@@ -88,7 +88,7 @@ def test_a_mistake_is_named_with_the_last_lines_sent(code, expected, monkeypatch
     [fault], record, _ = one_game(program("bot", move=code))
     assert re.match(expected, f"{fault.termination}: {fault.reason}")
     assert "time_limit→1.0\n  arena→2→move\n" in fault.traceback
-    assert (record.at_fault, record.moves) == (0, ())
+    assert (record.forfeits[0].seat, record.moves) == (0, ())
 
 
 def test_a_program_that_never_reads_does_not_start(monkeypatch):
