@@ -1,6 +1,6 @@
 """Reading a TOML file in any common encoding, with hints for common mistakes."""
 
-import codecs
+import json
 import re
 import tomllib
 from pathlib import Path
@@ -70,13 +70,8 @@ def _read(path: Path) -> bytes:
 
 
 def _decode(data: bytes) -> str:
-    encoding = "utf-8-sig"
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        encoding = "utf-16"
-    elif b"\0" in data[:2]:
-        encoding = "utf-16-be" if data[0] == 0 else "utf-16-le"
     try:
-        return data.decode(encoding)
+        return data.decode(json.detect_encoding(data))  # UTF-8 or UTF-16, marked or not.
     except UnicodeDecodeError as error:
         line = error.object[: error.start].count(b"\n") + 1
         raise InputError(

@@ -2,13 +2,14 @@
 
 import glob
 import os
-import stat
 import time
 import zipfile
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
+
+import psutil
 
 from arena.players.downloads.collection import unwrapped
 from arena.players.downloads.parts import is_hidden, is_junk
@@ -60,7 +61,7 @@ def changed(before: dict[Path, Stamp], now: dict[Path, Stamp]) -> set[Path]:
 
 def unfinished(stamps: dict[Path, Stamp]) -> set[Path]:
     """Return those whose copying has only paused."""
-    being_written = set(_open_for_writing())
+    being_written = _open_for_writing()
     return {
         path
         for path, stamp in stamps.items()
@@ -82,7 +83,7 @@ def _named(settings: Settings) -> Iterator[Path]:
     for spec in settings.players or ():
         strategy, _ = split_class(spec.strategy)
         wheels = glob.glob(spec.package, root_dir=settings.home)  # noqa: PTH207  # May be absolute.
-        download = spec.submissions * (not _path(settings, spec.submissions).is_dir())
+        download = "" if _path(settings, spec.submissions).is_dir() else spec.submissions
         others = [*spec.files, *spec.command, spec.adapter]
         for name in filter(None, [download, strategy, *wheels, *others]):
             yield _path(settings, name)
@@ -120,11 +121,8 @@ def _is_cut_short(file: Path) -> bool:
         return stream.read(2) == b"PK" and not zipfile.is_zipfile(stream)
 
 
-def _open_for_writing() -> Iterator[str]:
-    """Linux shows the open files of the user's processes as links, with the mode of the opening."""
-    for process in Path("/proc").glob("[0-9]*"):
-        with suppress(OSError):
-            for link in (process / "fd").iterdir():
-                with suppress(OSError):
-                    if link.lstat().st_mode & stat.S_IWUSR:
-                        yield str(link.readlink())
+def _open_for_writing() -> set[str]:
+    if not psutil.LINUX:  # Elsewhere, psutil does not say how a file was opened.
+        return set()
+    processes = psutil.process_iter(["open_files"], ad_value=())
+    return {file.path for each in processes for file in each.info["open_files"] if file.mode != "r"}

@@ -11,6 +11,8 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from platformdirs.unix import Unix
+
 from arena.errors import ArenaError
 from arena.players.files.snapshot import count_files
 from arena.private_files import make_private
@@ -47,7 +49,8 @@ def own_cache(folder: Path) -> Iterator[OwnCache]:
 def cache_folder() -> Path:
     """It holds the students' work, so it is its owner's alone."""
     try:
-        base = own.folder if (own := _own_cache.get()) else _users_cache()
+        own = _own_cache.get()
+        base = own.folder if own else Unix("arena").user_cache_path.expanduser()  # On any system.
         make_private(base)
         tempfile.TemporaryFile(dir=base).close()
     except (OSError, RuntimeError) as error:  # RuntimeError means that there is no home folder.
@@ -58,10 +61,6 @@ def cache_folder() -> Path:
             "can write to."
         ) from None
     return (base / f"{sys.implementation.cache_tag}-{sysconfig.get_platform()}").resolve()
-
-
-def _users_cache() -> Path:
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "arena")
 
 
 def existing(kind: str, key: str) -> Path | None:
