@@ -51,7 +51,8 @@ def tune(
     and by default the player itself. The other options are those of `arena tune`.
     """
     listener = TuningReportListener(quiet)
-    opponents = against if isinstance(against, list | tuple) else [against] * (against is not None)
+    against = [] if against is None else against
+    opponents = against if isinstance(against, list | tuple) else [against]
     tuned = run_tuning(
         player,
         params,

@@ -41,7 +41,9 @@ def command(
         raise click.exceptions.Exit(0 if tournament.passes(strict) else 1)
 
     seed = seed or secrets.token_hex(10)
-    again = ["arena", "check", player, "--seed", seed, *["--strict"] * strict]
+    again = ["arena", "check", player, "--seed", seed]
+    if strict:
+        again.append("--strict")
     for flag, value in (("--game", game), ("--config", config), ("--isolation", isolation)):
         again += [flag, value] if value else []
     check = check_player(player, seed, config, isolation, listener, game)

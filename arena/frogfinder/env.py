@@ -79,7 +79,7 @@ def action_of(view: View, move: Move | str) -> int:
     """Return the action that `decode` turns into this move."""
     size, move = view.rules.size, Move.parse(move) if isinstance(move, str) else move
     [place] = _places([move.square], size)
-    return (move.action == Action.GUESS) * size**2 + place
+    return size**2 + place if move.action == Action.GUESS else place
 
 
 def action_mask(view: View) -> NDArray[np.bool_]:

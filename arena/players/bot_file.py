@@ -58,9 +58,10 @@ def read_bot_file(folder: Path) -> BotFile:
         try:
             commands[key] = command_words(value) if value or key == "command" else ()
         except ValueError as error:
-            hint = 'For several steps, write ["sh", "-c", "one && two"].' * (key == "build")
             message = ". ".join([f"{BOT_FILE}: {key} {error.args[0]}", *error.args[1:]])
-            raise InvalidSubmission(f"{message} {hint * (len(error.args) > 1)}") from None
+            if key == "build" and len(error.args) > 1:
+                message += ' For several steps, write ["sh", "-c", "one && two"].'
+            raise InvalidSubmission(message) from None
     if "command" not in commands:
         raise InvalidSubmission(
             f'{BOT_FILE} needs a command, as in command = ["./bot"], or for a Python class, '

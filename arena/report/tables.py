@@ -64,10 +64,11 @@ def _rounds(out: Console, rounds: Sequence[Round]) -> None:
     """Print a row for each match, with the winner first."""
     shown = last_rounds(rounds, _MOST_MATCHES)
     if len(shown) < len(rounds):
-        paragraph(out, f"The {'earlier ' * bool(shown)}rounds are in matches.csv.\n")
+        left_out = "The earlier rounds" if shown else "The rounds"
+        paragraph(out, f"{left_out} are in matches.csv.\n")
     if not shown:
         return
-    titles = [each.title * (n == 0) for each in shown for n in range(len(each.matches))]
+    titles = ["" if n else each.title for each in shown for n in range(len(each.matches))]
     matches = [match for each in shown for match in each.matches]
     in_order = [sorted(match.sides, key=lambda side: not side.has_won) for match in matches]
     results = [" - ".join(side.result for side in sides if side.result) for sides in in_order]

@@ -24,7 +24,8 @@ _MAX_CIRCLES = 3
 
 def planned_games(run: SavedRun) -> str:
     """Return the total of an incomplete run's games, as it follows "300 of"."""
-    return f"{'at most ' * run.spec.format.stops_early}{run.planned_games:,}"
+    total = f"{run.planned_games:,}"
+    return f"at most {total}" if run.spec.format.stops_early else total
 
 
 class Summary:

@@ -62,7 +62,7 @@ def _create_package(name: str, folder: Path, game: str) -> str:
     words = {
         "name": name,
         "module": module,
-        "Class": class_name + "Bot" * (class_name in _RESERVED),
+        "Class": f"{class_name}Bot" if class_name in _RESERVED else class_name,
         **starter.words,
     }
     for template, target in (_FILES | starter.files).items():

@@ -94,7 +94,7 @@ def _plays(game_name: str) -> str:
 
 def _players(strategies: list[str]) -> str:
     return "\n\n".join(
-        f'[[players]]\nstrategy = "{strategy}"' + f'\nname = "{name}"' * (name != strategy)
+        f'[[players]]\nstrategy = "{strategy}"' + ("" if name == strategy else f'\nname = "{name}"')
         for strategy, name in zip(strategies, distinct_names(strategies), strict=True)
     )
 

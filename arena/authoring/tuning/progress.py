@@ -75,4 +75,5 @@ def trials_frame(search: "Search", best: Candidate | None) -> pd.DataFrame:
 def _described(values: Range | Choices) -> str:
     if isinstance(values, Choices):
         return one_line(" or ".join(map(repr, values.options)), 80)
-    return f"{'whole numbers ' * values.is_whole}from {values.low} to {values.high}"
+    span = f"from {values.low} to {values.high}"
+    return f"whole numbers {span}" if values.is_whole else span

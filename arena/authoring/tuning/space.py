@@ -34,7 +34,7 @@ class Choices(NamedTuple):
 
     def coordinates(self, value: Any) -> list[float]:
         """Choices have no order, so any two are as far apart as the ends of a range."""
-        return [0.5**0.5 * (repr(option) == repr(value)) for option in self.options]
+        return [0.5**0.5 if repr(option) == repr(value) else 0.0 for option in self.options]
 
 
 Space = Mapping[str, Range | Choices]

@@ -114,7 +114,7 @@ def run_tuning(
         new_games = _SAME_MOVES_GAMES if has_duel else games / _COMPARISON_SHARE
         with _naming(folder), listener.status("Comparing the best with the defaults"):
             comparison = compare(partial(Games, spec, tables, workers), search, best, new_games)
-    same = comparison.games * comparison.has_same_moves
+    same = comparison.games if comparison.has_same_moves else 0
     with _naming(folder):
         # A long duel between two that play alike could only mislead.
         test = _duel(spec, best, same or games, folder, listener) if has_duel else comparison
@@ -195,7 +195,7 @@ class _Faults:
                 logs = Logs(self._folder, [name])
                 logs.create_folder()
                 logs.add(entry for entry in log if entry.player == name)
-                setting = f" ({candidate.setting})" * (name == candidate.name)
+                setting = f" ({candidate.setting})" if name == candidate.name else ""
                 self._warn(f"{name}{setting}{forfeit.detail.removeprefix(name)}")
 
     def _warn(self, text: str) -> None:

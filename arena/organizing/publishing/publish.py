@@ -97,10 +97,10 @@ def _write_site(public: Summary, edition: LadderEdition | None, folder: Path) ->
 def _caveats(spec: RunSpec, anonymous: bool) -> Iterator[str]:
     """Say what the organizer should know before anyone else sees the files."""
     if len(spec.conditions.seed) < SHORT_SEED:
+        secrets = "all deals, and who played them" if anonymous else "all deals"
         yield (
             "The run's seed is short, so it can be found from the published games by trying. It "
-            f"gives away all deals{', and who played them' * anonymous}. Leave seed out of the "
-            "file."
+            f"gives away {secrets}. Leave seed out of the file."
         )
     kind = spec.format
     follows_names = isinstance(kind, StagedFormat) or kind.seats > 2 or kind.games_per_pair % 2

@@ -110,8 +110,12 @@ def _unpack(source: Path, copy: Path) -> Path:
 def _build_artifacts(root: Path) -> Callable[[str, list[str]], list[str]]:
     """Return a filter for the caches and build output in a project, which are not its content."""
     anywhere = shutil.ignore_patterns("__pycache__", "*.egg-info", ".*_cache", ".venv")
-    on_top = ["build", "dist", "results", "venv"]
-    return lambda folder, names: [*anywhere(folder, names), *on_top * (Path(folder) == root)]
+
+    def ignored(folder: str, names: list[str]) -> list[str]:
+        on_top = ["build", "dist", "results", "venv"] if Path(folder) == root else []
+        return [*anywhere(folder, names), *on_top]
+
+    return ignored
 
 
 def _clone(url: str, copy: Path) -> Path:

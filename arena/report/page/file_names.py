@@ -36,7 +36,7 @@ class FileNames:
         """The player's own name may start the reason, and stays, whatever it looks like."""
         if name not in self._known:
             return reason
-        start = name * reason.startswith(f"{name} ")
+        start = name if reason.startswith(f"{name} ") else ""
         rest = reason.removeprefix(start)
         for known in self._known[name]:
             rest = rest.replace(known, _HIDDEN)

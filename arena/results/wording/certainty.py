@@ -30,7 +30,8 @@ def of_ranking(summary: Summary, games_a_meeting: float) -> str:
     reason = f"{_not_significant(unclear, len(leads))} at 95%"
     top = [lead.is_significant for lead in leads].index(False)
     if not top:
-        return f"The ranking is {not_settled}{', even at the top' * (len(leads) > 1)}: {reason}."
+        where = ", even at the top" if len(leads) > 1 else ""
+        return f"The ranking is {not_settled}{where}: {reason}."
     places = "First place is" if top == 1 else f"The top {top} places are"
     return f"{places} {settled}, but not the whole ranking: {reason}."
 
@@ -64,10 +65,12 @@ def of_winner(summary: Summary) -> str:
         sentence = _exact(summary, summary.run.spec.format.games_per_pair) or (
             f"In mean score, {first} {verb} significantly ahead of {second}, at 95%."
         )
-        return sentence + bool(others) * (
-            " Each mean score and its interval are against that player's own opponents, so a round "
-            "robin may give another order."
-        )
+        if others:
+            sentence += (
+                " Each mean score and its interval are against that player's own opponents, so a "
+                "round robin may give another order."
+            )
+        return sentence
     if lead.is_significant or lead.high < 0:
         stronger, weaker = (first, second) if lead.is_significant else (second, first)
         sentence = f"By rating, these games show at 95% that {stronger} is stronger than {weaker}."

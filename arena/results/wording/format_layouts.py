@@ -136,7 +136,9 @@ def _tie_note(kind: Knockout, match: Match) -> str:
 
 def _result_of_final(kind: Knockout, final: Match, shown: ShownMatch) -> str:
     winner, loser = sorted(shown.sides, key=lambda side: not side.has_won)
-    result = f"{winner.result} to {loser.result}{' in mean score' * (kind.rank_by == 'score')}"
+    result = f"{winner.result} to {loser.result}"
+    if kind.rank_by == "score":
+        result += " in mean score"
     if reason := kind.tie_break(final):
         how = "as the higher seed" if reason == "higher seed" else f"on {reason}"
         return (

@@ -14,9 +14,9 @@ from arena.tournament.statistics.standings import wilson
 def keys(summary: Summary, layout: Layout) -> list[Column]:
     """Return the places and the names."""
     table, unseparated = summary.standings, layout.unseparated
+    unmarked = " " if unseparated else ""
     places = [
-        ("-" if pd.isna(place) else str(place))
-        + ("~" if player in unseparated else " " * bool(unseparated))
+        ("-" if pd.isna(place) else str(place)) + ("~" if player in unseparated else unmarked)
         for place, player in zip(table["place"], table["player"], strict=True)
     ]
     return [Column("#", places), Column("Player", table["player"].tolist(), is_text=True)]
@@ -40,7 +40,7 @@ def columns(summary: Summary, layout: Layout) -> list[Column]:
 def _ratings(summary: Summary) -> Column:
     table, bounds = summary.standings, summary.rating_bounds
     cells = zip(numbers("", table["elo"], "+z.0f").cells, table["player"], strict=True)
-    unmarked = " " * bool(bounds)
+    unmarked = " " if bounds else ""
     return Column("Elo", [elo + ("*" if name in bounds else unmarked) for elo, name in cells])
 
 

@@ -94,10 +94,12 @@ def _mistake(fault: Forfeit, exchange: Exchange) -> _Mistake | None:
 def _shown(verb: str, data: bytes) -> str:
     lines = data.decode(errors="backslashreplace").splitlines()[-_SHOWN_LINES:]
     if not lines:
-        return f"Arena {verb} nothing{' after that' * (verb == 'received')}.\n"
+        when = " after that" if verb == "received" else ""
+        return f"Arena {verb} nothing{when}.\n"
     cut = (
         line if len(line) <= _SHOWN_CHARACTERS else f"{line[:_SHOWN_CHARACTERS]}..."
         for line in lines
     )
     shown = "".join(f"  {line}\n" for line in cut).replace("\t", "→")
-    return f"The last lines that Arena {verb}{' (→ is a tab)' * ('→' in shown)}:\n{shown}"
+    legend = " (→ is a tab)" if "→" in shown else ""
+    return f"The last lines that Arena {verb}{legend}:\n{shown}"
