@@ -50,4 +50,4 @@ def command(
     printing.print_findings(out, check, strict)  # First, since saving can fail.
     saved = save_evidence(check, listener)
     printing.print_conclusion(out, check, strict, saved, again)
-    raise click.exceptions.Exit(0 if check.trial.passes(strict) else 1)
+    raise click.exceptions.Exit(0 if check.tryout.passes(strict) else 1)

@@ -51,7 +51,7 @@ class Conditions:
     paired: bool = False
     """Whether each deal and opening is played from both seats."""
     game_hash: str = ""
-    """It changes with the game's code. A run in store format 1 or 2 has none."""
+    """It changes with the game's code. A run in store version 1 or 2 has none."""
 
     @property
     def phase_seed(self) -> str:

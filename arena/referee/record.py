@@ -21,9 +21,9 @@ class Timing(NamedTuple):
     wall_seconds: float | None = None
     """`None` in a store that was written without wall times."""
     slowest_ply: int | None = None
-    """The number of the move that took `max_seconds`. Store format 1 has none."""
+    """The number of the move that took `max_seconds`. Store version 1 has none."""
     waited_seconds: float | None = None
-    """How long its moves waited for a processor. Store formats 1 and 2 have none."""
+    """How long its moves waited for a processor. Store versions 1 and 2 have none."""
 
 
 class SeatForfeit(NamedTuple):

@@ -81,7 +81,7 @@ def write_run_json(run: SavedRun) -> None:
 
 def _write_run_json(run: SavedRun, stream: TextIO) -> None:
     status = "complete" if run.is_complete else "incomplete"
-    about = {"format": run.store_format, "status": status, **manifest.encode(run.spec, run)}
+    about = {"format": run.store_version, "status": status, **manifest.encode(run.spec, run)}
     stream.write(_strict_json(about, indent=2, ensure_ascii=False) + "\n")
 
 

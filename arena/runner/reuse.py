@@ -35,7 +35,7 @@ class Reuse:
         self._changes = list(changed_conditions(old.spec, new))
         if not (self._changes or old.spec.conditions.game_hash or is_built_in(new.conditions.game)):
             self._changes.append("it has no hash of the game's code, which may have changed")
-        # Store formats 1 and 2 kept no teams, and scored partners as a draw.
+        # Store versions 1 and 2 kept no teams, and scored partners as a draw.
         game = find_game(new.conditions.game, new.conditions.rules)
         self._teams = plain_teams(game.teams, len(new.seats))
         if self._changes:

@@ -12,7 +12,7 @@ import pytest
 
 import arena
 from arena.authoring.checks.player import check_player
-from arena.authoring.checks.trial import Level
+from arena.authoring.checks.tryout import Level
 from arena.report.listener import ReportListener
 from arena.sandbox.meter import LinuxMeter
 from arena.sandbox.wall_clock import WallClock
@@ -71,10 +71,10 @@ def test_check_names_a_sleeper():
     strategy("bot", move="time.sleep(0.7)")
     config = write(tournament(rules={"max_moves": 4}))
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("arena.authoring.checks.trial._ENOUGH_SECONDS", 0)
-        trial = check_player("bot.py", "1", config, None, ReportListener()).trial
-    assert [f.text[:13] for f in trial.findings if f.level is Level.WARNING] == ["slows the run"]
-    assert len(trial.records) == 1
+        patch.setattr("arena.authoring.checks.tryout._ENOUGH_SECONDS", 0)
+        tryout = check_player("bot.py", "1", config, None, ReportListener()).tryout
+    assert [f.text[:13] for f in tryout.findings if f.level is Level.WARNING] == ["slows the run"]
+    assert len(tryout.records) == 1
 
 
 @pytest.mark.parametrize("code", ["time.sleep(99)", "time.sleep(1.3)", "while True: pass"])

@@ -14,7 +14,7 @@ from arena_strategies.deducer import Deducer
 from arena_strategies.random import RandomMoves
 from arena_strategies.scatter import Scatter
 
-LADDER = [RandomMoves, Scatter, Deducer, Bayes, Champion]
+OPPONENTS = [RandomMoves, Scatter, Deducer, Bayes, Champion]
 SETTINGS = {
     "standard": Rules(),
     "2x2": Rules(size=2, frogs=1),
@@ -36,7 +36,7 @@ SETTINGS = {
     "no points": Rules(12, 5, 0, 0, 0, 0, 0),
     "huge points": Rules(12, 5, *[1_000_000] * 5),
 }
-every_strategy = pytest.mark.parametrize("strategy", LADDER)
+every_strategy = pytest.mark.parametrize("strategy", OPPONENTS)
 
 
 @every_strategy
@@ -70,18 +70,18 @@ def test_it_has_a_one_line_summary(strategy):
     assert len(strategy.__doc__.splitlines()) == 1
 
 
-@pytest.mark.parametrize("strategy", LADDER[1:])
+@pytest.mark.parametrize("strategy", OPPONENTS[1:])
 def test_all_but_random_declare_their_game(strategy):
     assert strategy.plays == ("frogfinder",)
 
 
 def test_none_imports_the_libraries_of_the_command_line():
-    modules = ", ".join(strategy.__module__ for strategy in LADDER)
+    modules = ", ".join(strategy.__module__ for strategy in OPPONENTS)
     code = f"import sys, {modules}; assert not {{'pandas', 'rich', 'click'}} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
 
 
-@pytest.mark.parametrize(("lower", "upper"), list(pairwise(LADDER)))
+@pytest.mark.parametrize(("lower", "upper"), list(pairwise(OPPONENTS)))
 @pytest.mark.slow
 def test_each_rung_beats_the_one_below(lower, upper, play):
     wins = 0

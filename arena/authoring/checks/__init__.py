@@ -1,1 +1,1 @@
-"""`arena check`: trial games that find a strategy's faults. The findings are returned as data."""
+"""`arena check`: test games that find a strategy's faults. The findings are returned as data."""

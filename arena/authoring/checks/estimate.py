@@ -1,4 +1,4 @@
-"""How long a run will take, from its players' trials and from a few of its own games."""
+"""How long a run will take, from its players' tryouts and from a few of its own games."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -8,7 +8,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from arena.authoring.checks.jobs import Deadline, OutOfTime, jobs_at_once, side_by_side
-from arena.authoring.checks.trial import Trial
+from arena.authoring.checks.tryout import Tryout
 from arena.results.storage.run_spec import RunSpec
 from arena.runner import dispatch, interrupts
 from arena.runner.listener import Listener
@@ -40,12 +40,12 @@ class Timings:
     """What is known of the players' speed."""
 
     spec: RunSpec
-    trials: Mapping[str, Trial]
+    tryouts: Mapping[str, Tryout]
     """Those of the players who start."""
     samples: Mapping[Lineup, BlockResult] = field(default_factory=dict)
 
     def estimate(self, kind: Format) -> Estimate:
-        names, workers = list(self.trials), self.spec.workers
+        names, workers = list(self.tryouts), self.spec.workers
         paces = [self.seconds_a_game(tuple(lineup)) for lineup in kind.sample(names)]
         # A format that stops early gives most games to a few players, who may be the slowest.
         pace = max(paces) if kind.stops_early else fmean(paces)
@@ -55,10 +55,10 @@ class Timings:
         return Estimate(games, seconds, workers, kind.stops_early, more, not self.samples)
 
     def seconds_a_game(self, lineup: Lineup) -> float:
-        trials = [self.trials[name] for name in lineup]
-        overhead = sum(trial.overhead_seconds for trial in trials)
+        tryouts = [self.tryouts[name] for name in lineup]
+        overhead = sum(tryout.overhead_seconds for tryout in tryouts)
         if not (sample := self.samples.get(lineup)):
-            return overhead + self._length(trials) * fmean(t.seconds_a_move for t in trials)
+            return overhead + self._length(tryouts) * fmean(t.seconds_a_move for t in tryouts)
         ends, warm_up = sample.seconds, self._warm_up_games
         if len(ends) > warm_up:
             return (ends[-1] - ends[warm_up - 1]) / (len(ends) - warm_up)
@@ -72,7 +72,7 @@ class Timings:
 
     def with_samples(self, kind: Format, deadline: Deadline, listener: Listener) -> "Timings":
         """Time some of the run's lineups, the quickest first, until the deadline."""
-        lineups = sorted({*map(tuple, kind.sample(list(self.trials)))}, key=self.seconds_a_game)
+        lineups = sorted({*map(tuple, kind.sample(list(self.tryouts)))}, key=self.seconds_a_game)
         rounds = range(1, max(_SAMPLE_GAMES // len(lineups), 2 * self._warm_up_games) + 1)
 
         def sample(lineup: Lineup, workers: WorkerPool) -> BlockResult | None:
@@ -92,10 +92,10 @@ class Timings:
         """The first game starts processes. With pairs, the second does too."""
         return 2 if self.spec.conditions.paired else 1
 
-    def _length(self, trials: Sequence[Trial]) -> float:
+    def _length(self, tryouts: Sequence[Tryout]) -> float:
         """Guess how many moves these players make. A good player beats `random` in fewer."""
-        if forfeits := [t.records[-1] for t in trials if t.records[-1].forfeits]:
+        if forfeits := [t.records[-1] for t in tryouts if t.records[-1].forfeits]:
             return min(len(record.moves) - record.opening + 1 for record in forfeits)
         whole = [r for sample in self.samples.values() for r in sample.records if not r.forfeits]
-        records = whole or [record for trial in trials for record in trial.records]
+        records = whole or [record for tryout in tryouts for record in tryout.records]
         return fmean(len(record.moves) - record.opening for record in records)

@@ -20,16 +20,16 @@ from arena.sandbox.limits import MB
 _SHARE_OF_THE_RUN = 0.16  # Less than a fifth, since starting and ending take time too.
 _SECONDS_A_PLAYER = 2.5
 _SECONDS_FOR_THE_SEATS = 12.0  # Many a forfeit happens in one seat only.
-# Further games get only these shares. The rest is for the steps after the trials.
+# Further games get only these shares. The rest is for the steps after the tryouts.
 _SHARE_OF_THE_SECONDS, _SHARE_OF_THE_GAMES = 0.5, 0.35
 _SECONDS_A_STEP = 3.0  # Enough for quick players, also on a busy machine.
 T = TypeVar("T")
 
 
 class Allowance(NamedTuple):
-    """What one player's trial may take: these seconds, or the time of this many of its games.
+    """What one player's tryout may take: these seconds, or the time of this many of its games.
 
-    A run takes as long as its players think, so no trial needs to know the others' speed.
+    A run takes as long as its players think, so no tryout needs to know the others' speed.
     """
 
     seconds: float = inf
@@ -40,7 +40,7 @@ class Allowance(NamedTuple):
         return cls(_SECONDS_A_PLAYER * at_once, _SHARE_OF_THE_RUN * games_in_the_run)
 
     def has_room_for_a_seat(self, spent_seconds: float, seconds_a_game: float) -> bool:
-        """Say whether the trial may play a game in a seat that the player has not had."""
+        """Say whether the tryout may play a game in a seat that the player has not had."""
         allowed = max(self.seconds, self.games * seconds_a_game, _SECONDS_FOR_THE_SEATS)
         return spent_seconds + seconds_a_game <= allowed
 
@@ -52,7 +52,7 @@ class Allowance(NamedTuple):
 
 @dataclass(frozen=True)
 class Budget:
-    """The time of the whole check. The steps after the trials share what those have left."""
+    """The time of the whole check. The steps after the tryouts share what those have left."""
 
     players: int
     started: float = field(default_factory=time.monotonic)

@@ -1,10 +1,10 @@
-"""`arena check PLAYER`: a trial, and the evidence for its first fault."""
+"""`arena check PLAYER`: a tryout, and the evidence for its first fault."""
 
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from arena.authoring.checks.trial import SlowestMove, Trial, against_random, run_trial
+from arena.authoring.checks.tryout import SlowestMove, Tryout, against_random, run_tryout
 from arena.errors import ArenaError
 from arena.players.installed import undeclared_modules
 from arena.players.player import RANDOM, Runnable
@@ -30,21 +30,21 @@ class Evidence(NamedTuple):
 
 
 class PlayerCheck(NamedTuple):
-    trial: Trial
+    tryout: Tryout
     evidence: Evidence | None
 
     @property
     def forfeited(self) -> Record | None:
         """The last game, if it has a forfeit."""
-        last = self.trial.records[-1] if self.trial.records else None
+        last = self.tryout.records[-1] if self.tryout.records else None
         return last if self.evidence and last and last.forfeits else None
 
     @property
     def slow_move(self) -> SlowestMove | None:
         """The slowest move, if it is slow enough to be worth a profile."""
-        slowest, limit = self.trial.slowest_move, self.trial.spec.conditions.limits.move_seconds
+        slowest, limit = self.tryout.slowest_move, self.tryout.spec.conditions.limits.move_seconds
         is_slow = slowest and slowest.seconds > min(_SLOW_SECONDS, _SLOW_SHARE * limit)
-        return slowest if is_slow and not self.trial.player.is_program else None
+        return slowest if is_slow and not self.tryout.player.is_program else None
 
 
 def check_player(
@@ -68,8 +68,8 @@ def check_player(
         note = f"It imports {one_line(listed(helpers))}. To hand it in, put them all in a zip file."
         player = replace(player, notes=(*player.notes, note))
     with listener.status(f"Checking {player.name}"):
-        trial = run_trial(Trial(against_random(spec, player)), _GAMES)
-    return PlayerCheck(trial, _evidence(trial))
+        tryout = run_tryout(Tryout(against_random(spec, player)), _GAMES)
+    return PlayerCheck(tryout, _evidence(tryout))
 
 
 def _helpers(player: Runnable) -> list[str]:
@@ -81,11 +81,11 @@ def _helpers(player: Runnable) -> list[str]:
     return sorted(Path(path).name for path in source.texts.keys() - {main, *source.files})
 
 
-def _evidence(trial: Trial) -> Evidence | None:
-    if (exclusion := trial.player.exclusion) and exclusion.output:
+def _evidence(tryout: Tryout) -> Evidence | None:
+    if (exclusion := tryout.player.exclusion) and exclusion.output:
         start = exclusion.output.splitlines(keepends=True)[:_BUILD_LINES]
         return Evidence("", "".join(start), refused_by_sandbox=False)
-    log = trial.own_log
+    log = tryout.own_log
     for fault in log:
         if fault.forfeit:
             output = "".join(e.text for e in log if e.game == fault.game and not e.is_fault)
@@ -97,21 +97,23 @@ def _evidence(trial: Trial) -> Evidence | None:
 def save_evidence(check: PlayerCheck, listener: Listener) -> Path | None:
     """Save the games as a run if one is forfeited or slow, so that it can be replayed."""
     if check.forfeited:
-        return _save(check.trial, listener, None)
+        return _save(check.tryout, listener, None)
     if check.slow_move:
         try:  # The strategy may be fit, so this must neither fail it nor hide a tournament's run.
-            home, name = Path(check.trial.spec.home), check.trial.spec.name
-            return _save(check.trial, listener, folders.create(home, name, None, "slow"))
+            home, name = Path(check.tryout.spec.home), check.tryout.spec.name
+            return _save(check.tryout, listener, folders.create(home, name, None, "slow"))
         except (OSError, ArenaError) as error:
             listener.warn(f"The slow game is not saved. {error}")
     return None
 
 
-def _save(trial: Trial, listener: Listener, out: Path | None) -> Path:
-    spec = replace(trial.spec, format=RoundRobin(len(trial.records), seats=len(trial.spec.seats)))
+def _save(tryout: Tryout, listener: Listener, out: Path | None) -> Path:
+    spec = replace(
+        tryout.spec, format=RoundRobin(len(tryout.records), seats=len(tryout.spec.seats))
+    )
     with (
-        new_run(spec, trial.loads, listener, out) as folder,
+        new_run(spec, tryout.loads, listener, out) as folder,
         recording(folder, listener) as recorder,
     ):
-        recorder.add(trial.records, trial.log)
+        recorder.add(tryout.records, tryout.log)
     return folder

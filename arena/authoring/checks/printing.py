@@ -12,7 +12,7 @@ from arena.authoring.checks.player import Evidence, PlayerCheck
 from arena.authoring.checks.repeats import Repeating
 from arena.authoring.checks.same_moves import SameMoves
 from arena.authoring.checks.tournament import TournamentCheck
-from arena.authoring.checks.trial import Level
+from arena.authoring.checks.tryout import Level
 from arena.game import Termination
 from arena.players.player import Player
 from arena.referee import replay
@@ -33,11 +33,11 @@ _MOST_NAMES = 8
 
 
 def print_findings(out: Console, check: PlayerCheck, strict: bool) -> None:
-    trial, player = check.trial, check.trial.player
+    tryout, player = check.tryout, check.tryout.player
     line(out, f"Checking {player.name} {player.version}".strip(), "bold")
     if player.submission and player.submission.main:
         line(out, f"It plays from {player.submission.played}")
-    for level, text in trial.findings:
+    for level, text in tryout.findings:
         shown = Level.FAILURE if strict and level is Level.WARNING else level
         label = f"{_LABELS[shown]:<8}", _STYLES[shown]
         out.print(Text.assemble(label, printable(text)), soft_wrap=True)
@@ -46,14 +46,14 @@ def print_findings(out: Console, check: PlayerCheck, strict: bool) -> None:
     if check.evidence:
         _print_evidence(out, check.evidence)
     if check.forfeited:
-        _print_last_position(out, trial.spec.conditions, check.forfeited)
+        _print_last_position(out, tryout.spec.conditions, check.forfeited)
 
 
 def print_conclusion(
     out: Console, check: PlayerCheck, strict: bool, saved: Path | None, command: list[str]
 ) -> None:
     """`saved` is the run that has the forfeited or slow game, and `command` repeats the check."""
-    trial, name = check.trial, check.trial.player.name
+    tryout, name = check.tryout, check.tryout.player.name
 
     def debug(game: int) -> str:
         assert saved
@@ -61,13 +61,13 @@ def print_conclusion(
 
     if record := check.forfeited:
         line(out, f"\nTo debug it, run: {debug(record.game)}")
-        if record.termination == Termination.TIMEOUT and not trial.player.is_program:
+        if record.termination == Termination.TIMEOUT and not tryout.player.is_program:
             line(out, f"To profile it, run: {debug(record.game)} --profile")
     elif saved and (slow := check.slow_move):
         line(out, f"\nTo profile it, run: {debug(slow.game)} --profile --ply {slow.ply}")
-    if not trial.passes(strict=True):
+    if not tryout.passes(strict=True):
         line(out, f"To reproduce it, run: {shlex.join(command)}")
-    line(out, f"{name} is {'fit' if trial.passes(strict) else 'not fit'} to submit.", "bold")
+    line(out, f"{name} is {'fit' if tryout.passes(strict) else 'not fit'} to submit.", "bold")
 
 
 def _print_evidence(out: Console, evidence: Evidence) -> None:
@@ -96,8 +96,8 @@ def _print_last_position(out: Console, conditions: Conditions, record: Record) -
 
 
 def print_tournament_check(out: Console, check: TournamentCheck, strict: bool) -> None:
-    players = [trial.player for trial in check.trials]
-    problems = [[f for f in trial.findings if f.level is not Level.OK] for trial in check.trials]
+    players = [tryout.player for tryout in check.tryouts]
+    problems = [[f for f in tryout.findings if f.level is not Level.OK] for tryout in check.tryouts]
     statuses = [_LABELS[found[-1].level if found else Level.OK] for found in problems]
     columns = [
         Column(
@@ -139,24 +139,24 @@ def print_tournament_check(out: Console, check: TournamentCheck, strict: bool) -
     paragraph(out, text, "bold")
     if is_rough:
         paragraph(out, "That rests on games against random alone. The run's games may be longer.")
-    unfit = sum(not trial.passes(strict) for trial in check.trials)
+    unfit = sum(not tryout.passes(strict) for tryout in check.tryouts)
     if unfit:
         paragraph(out, f"Not fit: {unfit} of {len(players)}.", "bold")
-    elif any(trial.lacks_games or trial.lacks_replays for trial in check.trials):
+    elif any(tryout.lacks_games or tryout.lacks_replays for tryout in check.tryouts):
         paragraph(out, "All are fit, as far as they were tried.", "bold")
     else:
         paragraph(out, "All are fit.", "bold")
 
 
 def _untried(check: TournamentCheck) -> Iterator[str]:
-    trials, comparison = check.trials, check.comparison
+    tryouts, comparison = check.tryouts, check.comparison
     players_by_test = {
-        "A game in every seat": [t.player.name for t in trials if t.lacks_seats],
+        "A game in every seat": [t.player.name for t in tryouts if t.lacks_seats],
         "More games, which may show a rare forfeit or a leak": [
-            t.player.name for t in trials if t.lacks_games
+            t.player.name for t in tryouts if t.lacks_games
         ],
         "All the replays, which show whether a player repeats itself from a seed or keeps state": [
-            t.player.name for t in trials if t.lacks_replays
+            t.player.name for t in tryouts if t.lacks_replays
         ],
         "Enough games to compare the moves with other players'": comparison.undecided,
         "Games against itself, which show whether the run's games will repeat": (
@@ -164,7 +164,7 @@ def _untried(check: TournamentCheck) -> Iterator[str]:
         ),
     }
     for test, names in players_by_test.items():
-        if len(names) == len(trials):
+        if len(names) == len(tryouts):
             names = ["all players"]
         if names:
             most = _MOST_NAMES - 1 if len(names) > _MOST_NAMES else None  # Never "and 1 more".
@@ -185,7 +185,7 @@ def _print_same_moves(out: Console, groups: list[SameMoves]) -> None:
     paragraph(out, "\nSame moves", "bold")
     for players, built_ins, games in groups:
         like = f" as the built-in {listed(built_ins)}" if built_ins else ""
-        where = f"all {games} trial games" if games > 1 else "the one trial game"
+        where = f"all {games} test games" if games > 1 else "the one test game"
         paragraph(out, f"{listed(players)} made the same moves{like} in {where}.")
     paragraph(
         out,

@@ -43,7 +43,7 @@ def find_repeating(
 ) -> Repeating | None:
     """Return `None` unless enough players may repeat themselves to fill the seats of a game."""
     spec, seats = timings.spec, len(timings.spec.seats)
-    sound = [name for name, trial in timings.trials.items() if not trial.records[-1].forfeits]
+    sound = [name for name, tryout in timings.tryouts.items() if not tryout.records[-1].forfeits]
     games = kind.max_games(spec.names) if kind.stops_early else kind.games_per_pair
     game = find_game(spec.conditions.game, spec.conditions.rules)
     with game_errors(spec.conditions.game, game):

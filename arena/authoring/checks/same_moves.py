@@ -1,4 +1,4 @@
-"""Finding the entrants whose moves in the trial games equal another's, or a built-in's."""
+"""Finding the entrants whose moves in the test games equal another's, or a built-in's."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arena.authoring.checks.jobs import Deadline, OutOfTime
-from arena.authoring.checks.trial import Trial, against_random, play_rounds
+from arena.authoring.checks.tryout import Tryout, against_random, play_rounds
 from arena.players import installed
 from arena.players.player import RANDOM, PlayerSpec
 from arena.players.resolve import resolve
@@ -37,28 +37,28 @@ class Comparison(NamedTuple):
     """Whether the time ran out before all the built-ins had played."""
 
 
-def compare_moves(spec: RunSpec, trials: Sequence[Trial], deadline: Deadline) -> Comparison:
-    """All trials had the same deals and generators. A slow player's has fewer games."""
+def compare_moves(spec: RunSpec, tryouts: Sequence[Tryout], deadline: Deadline) -> Comparison:
+    """All tryouts had the same deals and generators. A slow player's has fewer games."""
     sound = [
-        t for t in trials if t.records and not (t.player.is_built_in or t.records[-1].forfeits)
+        t for t in tryouts if t.records and not (t.player.is_built_in or t.records[-1].forfeits)
     ]
     if not sound:
         return Comparison([], [], lacks_built_ins=False)
-    played = {trial.player.name: _moves(trial.records) for trial in sound}
+    played = {tryout.player.name: _moves(tryout.records) for tryout in sound}
     built_ins, lacks_built_ins = dict[str, Games](), True
     with suppress(OutOfTime):
-        for name, games in _built_ins(spec, trials, list(played.values()), deadline):
+        for name, games in _built_ins(spec, tryouts, list(played.values()), deadline):
             built_ins[name] = games
         lacks_built_ins = False
-    brief = [trial.player.name for trial in sound if _is_brief(trial)]
+    brief = [tryout.player.name for tryout in sound if _is_brief(tryout)]
     everyone = [*played.values(), *built_ins.values()]
     undecided = [n for n in brief if sum(_agree(played[n], games) for games in everyone) > 1]
     enough = {name: games for name, games in played.items() if name not in brief}
     return Comparison(_groups(enough, built_ins), undecided, lacks_built_ins)
 
 
-def _is_brief(trial: Trial) -> bool:
-    return len(trial.records) < _ENOUGH_GAMES and trial.own_moves < _ENOUGH_MOVES
+def _is_brief(tryout: Tryout) -> bool:
+    return len(tryout.records) < _ENOUGH_GAMES and tryout.own_moves < _ENOUGH_MOVES
 
 
 def _groups(played: Mapping[str, Games], built_ins: Mapping[str, Games]) -> list[SameMoves]:
@@ -83,11 +83,11 @@ def _agree(one: Games, other: Games) -> bool:
 
 
 def _built_ins(
-    spec: RunSpec, trials: Sequence[Trial], entrants: Sequence[Games], deadline: Deadline
+    spec: RunSpec, tryouts: Sequence[Tryout], entrants: Sequence[Games], deadline: Deadline
 ) -> Iterator[tuple[str, Games]]:
     """Yield the games of the built-ins that play this game. Each stops once no entrant agrees."""
     own = _built_ins_for(spec)
-    entered = {t.player.identity: _moves(t.records) for t in trials if t.player.is_built_in}
+    entered = {t.player.identity: _moves(t.records) for t in tryouts if t.player.is_built_in}
     players = [resolve(PlayerSpec(each.long_name), Path(spec.home), strategies=own) for each in own]
     matches = [against_random(spec, player) for player in players]
     everyone = {player.name: player for match in matches for player in match.players}

@@ -1,4 +1,4 @@
-"""`arena check FILE`: a trial of every player, and how long the tournament would take."""
+"""`arena check FILE`: a tryout of every player, and how long the tournament would take."""
 
 import secrets
 from collections import Counter
@@ -10,7 +10,7 @@ from arena.authoring.checks.estimate import Estimate, Timings
 from arena.authoring.checks.jobs import Allowance, Budget, Deadline, jobs_at_once, side_by_side
 from arena.authoring.checks.repeats import Repeating, find_repeating
 from arena.authoring.checks.same_moves import Comparison, compare_moves
-from arena.authoring.checks.trial import Trial, against_random, run_trial
+from arena.authoring.checks.tryout import Tryout, against_random, run_tryout
 from arena.errors import InputError, Mistakes, error_prefix
 from arena.results.storage.run_spec import RunSpec
 from arena.runner.listener import Listener
@@ -23,16 +23,16 @@ _GAMES = 4
 
 class TournamentCheck(NamedTuple):
     spec: RunSpec
-    trials: list[Trial]
+    tryouts: list[Tryout]
     estimate: Estimate | None
     """`None` if too few players can start to fill the seats, or the file has mistakes."""
     comparison: Comparison
     repeating: Repeating | None
     mistakes: Mistakes
-    """In the file. They did not keep the other players from their trials."""
+    """In the file. They did not keep the other players from their tryouts."""
 
     def passes(self, strict: bool) -> bool:
-        return self.estimate is not None and all(trial.passes(strict) for trial in self.trials)
+        return self.estimate is not None and all(tryout.passes(strict) for tryout in self.tryouts)
 
 
 def check_tournament(
@@ -50,8 +50,8 @@ def check_tournament(
     for warning in match_roster(spec.roster, spec.players).warnings:
         listener.warn(warning)
     budget = Budget(len(spec.players))
-    trials = [trial for trial in _run_trials(spec, listener) if not trial.player.is_omitted]
-    starters = {trial.player.name: trial for trial in trials if trial.records}
+    tryouts = [tryout for tryout in _run_tryouts(spec, listener) if not tryout.player.is_omitted]
+    starters = {tryout.player.name: tryout for tryout in tryouts if tryout.records}
     estimate = repeating = None
 
     def step(share: float) -> Deadline:
@@ -60,25 +60,25 @@ def check_tournament(
     can_play = len(starters) >= len(spec.seats) and spec.format.max_games(list(starters))
     if can_play and not mistakes.found:
         with mistakes.collected(), error_prefix(settings.place):
-            kind = spec.format.for_field(list(starters), len(trials), listener.warn)
+            kind = spec.format.for_field(list(starters), len(tryouts), listener.warn)
             timings = Timings(spec, starters)
             estimate = timings.estimate(kind)  # The budget needs a first guess.
             timings = timings.with_samples(kind, step(0.4), listener)
             estimate = timings.estimate(kind)
             repeating = find_repeating(timings, kind, step(0.8), listener)
     with listener.status("Comparing the moves"):
-        comparison = compare_moves(spec, trials, step(1))
-    return TournamentCheck(spec, trials, estimate, comparison, repeating, mistakes)
+        comparison = compare_moves(spec, tryouts, step(1))
+    return TournamentCheck(spec, tryouts, estimate, comparison, repeating, mistakes)
 
 
-def _run_trials(spec: RunSpec, listener: Listener) -> list[Trial]:
+def _run_tryouts(spec: RunSpec, listener: Listener) -> list[Tryout]:
     games, at_once, deadline = _games_by_player(spec), jobs_at_once(spec), Deadline()
     jobs = []
     for player in spec.players:
         allowance = Allowance.of(games.get(player.name, 0), at_once)
         match = against_random(spec, player)
-        trial = Trial(match, same_deals=True, allowance=allowance, deadline=deadline)
-        jobs.append((f"Checking {player.name}", partial(run_trial, trial, _GAMES)))
+        tryout = Tryout(match, same_deals=True, allowance=allowance, deadline=deadline)
+        jobs.append((f"Checking {player.name}", partial(run_tryout, tryout, _GAMES)))
     return side_by_side(jobs, at_once, deadline, listener)
 
 

@@ -78,7 +78,7 @@ def decode(data: Mapping[str, Any]) -> RunSpec:
     settings = data["settings"]
     format_type = next((kind for kind in FORMATS if kind.name in data), RoundRobin)
     seats, format_data = tuple(data["seats"]), data.get(format_type.name, {})
-    rank_by = settings.get("rank_by", "wins")  # Format 1 has no other ranking.
+    rank_by = settings.get("rank_by", "wins")  # Store version 1 has no other ranking.
     openings = settings.get("openings", 0)
     return RunSpec(
         name=settings["name"],
@@ -110,7 +110,7 @@ def decode(data: Mapping[str, Any]) -> RunSpec:
         versions=data["versions"],
         options=data["options"],
         revisions={name: Revision(*pair) for name, pair in dict(data["lineage"]).items()},
-        pseudonym_key=data.get("pseudonym_key", data["seed"]),  # Format 1 has no key.
+        pseudonym_key=data.get("pseudonym_key", data["seed"]),  # Store version 1 has no key.
         roster=tuple(map(_decode_student, data.get("roster", ()))),
         kind=decode_kind(data),
     )

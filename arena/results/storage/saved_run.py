@@ -16,7 +16,7 @@ from arena.referee.plugins.games import find_game, game_errors
 from arena.referee.record import Record, SeatForfeit, Timing
 from arena.referee.stand_in import has_stand_ins
 from arena.results.storage import evidence_queries, manifest, read_only, schema
-from arena.results.storage.schema import APPLICATION_ID, FORMAT, for_seats
+from arena.results.storage.schema import APPLICATION_ID, VERSION, for_seats
 from arena.results.storage.store import FILE_NAME, damaged, explaining_errors
 from arena.text import suggest
 from arena.tournament.formats.blocks import Pairing
@@ -77,7 +77,7 @@ class SavedRun:
             raise InputError(f"{folder} is not a run: {cause}.{hint}")
         self._file = (folder / FILE_NAME).resolve()
         with self._connected() as database:
-            self.store_format = self._checked_format(database)
+            self.store_version = self._checked_version(database)
             read_only.check_length(database, self._file)
             try:
                 self.spec = manifest.decode(schema.read_manifest(database))
@@ -89,15 +89,15 @@ class SavedRun:
         self._condition = f"+id <= {last}"
         self._seats = range(len(self.spec.seats))
 
-    def _checked_format(self, database: sqlite3.Connection) -> int:
+    def _checked_version(self, database: sqlite3.Connection) -> int:
         application, version = (
             database.execute(f"PRAGMA {key}").fetchone()[0]
             for key in ("application_id", "user_version")
         )
-        if application == APPLICATION_ID and version > FORMAT:
+        if application == APPLICATION_ID and version > VERSION:
             raise ArenaError(
-                f"{self.folder} was saved in format {version} by a newer Arena, and this one reads "
-                f"up to format {FORMAT}. Upgrade frog-arena to open it."
+                f"{self.folder} was saved in store version {version} by a newer Arena, and this "
+                f"one reads up to version {VERSION}. Upgrade frog-arena to open it."
             )
         if application != APPLICATION_ID or version < 1:
             raise sqlite3.DatabaseError("it is not an Arena store")
@@ -369,7 +369,7 @@ class SavedRun:
     def _rows(self, query: str, *parameters: object, by_name: bool = False) -> Iterator[Any]:
         """Stream a query on `stored`, which is this snapshot's part of the table `games`."""
         with self._connected() as database:
-            # The format is looked up each time, since another process may migrate the store.
+            # The version is looked up each time, since another process may migrate the store.
             games = f"{schema.select_games(database)} WHERE {self._condition}"
             database.create_function("hash", 1, hash)  # Long texts would be slow to sort.
             database.row_factory = sqlite3.Row if by_name else None

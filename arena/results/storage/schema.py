@@ -1,11 +1,11 @@
-"""The store's tables, and reading and migrating those of earlier formats."""
+"""The store's tables, and reading and migrating those of earlier versions."""
 
 import json
 import sqlite3
 from collections.abc import Iterable
 from typing import Any
 
-FORMAT = 3
+VERSION = 3
 APPLICATION_ID = int.from_bytes(b"Frog")
 
 _GAME_COLUMNS = {
@@ -18,16 +18,16 @@ _GAME_COLUMNS = {
     "opening": "INTEGER NOT NULL",
     "pair": "INTEGER",
 }
-# Each seat's result, as `player_1`, `score_1` and so on: its type, and its value in format 1.
+# Each seat's result, as `player_1` and so on: its type, and its value in store version 1.
 # A game is one row, so that no query needs a join and a game is stored by one insert.
-_FORMAT_1_FORFEIT = "CASE at_fault WHEN # - 1 THEN {} END"
+_VERSION_1_FORFEIT = "CASE at_fault WHEN # - 1 THEN {} END"
 _SEAT_COLUMNS = {
     "player": ("TEXT NOT NULL", "player_#"),
     "score": ("NUMERIC NOT NULL", "score_#"),
     "points": ("NUMERIC NOT NULL", "iif(# = 1, result, 1 - result)"),
-    "forfeit_ply": ("INTEGER", _FORMAT_1_FORFEIT.format("moves")),
-    "forfeit": ("TEXT", _FORMAT_1_FORFEIT.format("termination")),
-    "forfeit_detail": ("TEXT", _FORMAT_1_FORFEIT.format("detail")),
+    "forfeit_ply": ("INTEGER", _VERSION_1_FORFEIT.format("moves")),
+    "forfeit": ("TEXT", _VERSION_1_FORFEIT.format("termination")),
+    "forfeit_detail": ("TEXT", _VERSION_1_FORFEIT.format("detail")),
     "moves": ("INTEGER NOT NULL", "moves_#"),
     "seconds": ("REAL NOT NULL", "seconds_#"),
     "max_seconds": ("REAL NOT NULL", "max_seconds_#"),
@@ -36,10 +36,10 @@ _SEAT_COLUMNS = {
     "waited_seconds": ("REAL", "NULL"),
     "team": ("INTEGER", "NULL"),
 }
-# The columns that format 3 added, and their values in an earlier store.
-_NEW_IN_FORMAT_3 = {"opening": "0", "pair": "NULL", "waited_seconds": "NULL", "team": "NULL"}
+# The columns that store version 3 added, and their values in an earlier store.
+_NEW_IN_VERSION_3 = {"opening": "0", "pair": "NULL", "waited_seconds": "NULL", "team": "NULL"}
 OLD_RULES = "planned_by_old_rules"
-"""The manifest's key for a run that was begun in format 1 or 2."""
+"""The manifest's key for a run that was begun in store version 1 or 2."""
 
 # Only a run with a time bank has this table. It holds `Record.time_left` as JSON.
 CREATE_BANKS = (
@@ -55,7 +55,7 @@ def for_seats(template: str, seats: Iterable[int], separator: str = ", ") -> str
 def create_tables(seats: int) -> str:
     return f"""
     PRAGMA application_id = {APPLICATION_ID};
-    PRAGMA user_version = {FORMAT};
+    PRAGMA user_version = {VERSION};
     CREATE TABLE run (manifest TEXT NOT NULL);
     {_create_games("games", seats)};
     -- The bulky columns have a table of their own, which totals need not read.
@@ -70,21 +70,21 @@ def _create_games(table: str, seats: int) -> str:
     return f"CREATE TABLE {table} ({shared}, {for_seats(each, range(seats))})"
 
 
-def stored_format(database: sqlite3.Connection) -> int:
+def stored_version(database: sqlite3.Connection) -> int:
     return int(database.execute("PRAGMA user_version").fetchone()[0])
 
 
 def select_games(database: sqlite3.Connection) -> str:
-    """Return a query for the table `games` as the present format has it, whatever the store's."""
-    if (version := stored_format(database)) == FORMAT:
+    """Return a query for the table `games` as the present version has it, whatever the store's."""
+    if (version := stored_version(database)) == VERSION:
         return "SELECT * FROM games"
     if version == 1:
         values = {name: value for name, (_, value) in _SEAT_COLUMNS.items()}
         if not database.execute("PRAGMA table_info(wall_times)").fetchone():  # It was optional.
             values["wall_seconds"] = "NULL"
     else:
-        values = {name: _NEW_IN_FORMAT_3.get(name, f"{name}_#") for name in _SEAT_COLUMNS}
-    shared = ", ".join(f"{_NEW_IN_FORMAT_3.get(name, name)} AS {name}" for name in _GAME_COLUMNS)
+        values = {name: _NEW_IN_VERSION_3.get(name, f"{name}_#") for name in _SEAT_COLUMNS}
+    shared = ", ".join(f"{_NEW_IN_VERSION_3.get(name, name)} AS {name}" for name in _GAME_COLUMNS)
     each = ", ".join(f"{value} AS {name}_#" for name, value in values.items())
     return f"SELECT {shared}, {for_seats(each, range(_seats(database)))} FROM games"
 
@@ -95,14 +95,14 @@ def _seats(database: sqlite3.Connection) -> int:
 
 
 def read_manifest(database: sqlite3.Connection) -> dict[str, Any]:
-    """Return the manifest as the present format has it, whatever the store's."""
+    """Return the manifest as the present version has it, whatever the store's."""
     data = dict(json.loads(database.execute("SELECT manifest FROM run").fetchone()[0]))
-    return data if stored_format(database) == FORMAT else {**data, OLD_RULES: True}
+    return data if stored_version(database) == VERSION else {**data, OLD_RULES: True}
 
 
 def migrate(database: sqlite3.Connection) -> None:
-    """Bring a store to the present format, in one transaction. The games keep their ids."""
-    if stored_format(database) == FORMAT:
+    """Bring a store to the present version, in one transaction. The games keep their ids."""
+    if stored_version(database) == VERSION:
         return
     with database:
         database.execute("BEGIN IMMEDIATE")
@@ -112,4 +112,4 @@ def migrate(database: sqlite3.Connection) -> None:
         database.execute("DROP TABLE IF EXISTS wall_times")
         database.execute("DROP TABLE games")
         database.execute("ALTER TABLE migrated RENAME TO games")
-        database.execute(f"PRAGMA user_version = {FORMAT}")
+        database.execute(f"PRAGMA user_version = {VERSION}")

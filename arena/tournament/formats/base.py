@@ -74,7 +74,7 @@ class Format(ABC):
     """The players in each game. A format raises `InputError` for a number that it cannot seat."""
     rank_by: str = field(default="wins", kw_only=True)
     has_old_rules: bool = field(default=False, kw_only=True)
-    """A run that was begun in store format 1 or 2 is planned and ended as it was then: every game
+    """A run that was begun in store version 1 or 2 is planned and ended as it was then: every game
     counts as evidence, forfeits break no tie, and lots have no secret. Other rules would misread
     its stages."""
 

@@ -13,7 +13,7 @@ from hashlib import sha256
 @dataclass(frozen=True)
 class Lots:
     secret: str | None = None
-    """`None` gives the orders of store formats 1 and 2, which anyone can work out."""
+    """`None` gives the orders of store versions 1 and 2, which anyone can work out."""
 
     def shuffled(self, names: Iterable[str], *salt: object) -> list[str]:
         """Return the names in an order that is the same whenever the secret and the salt are."""

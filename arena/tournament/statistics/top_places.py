@@ -44,7 +44,7 @@ def top_places(
 ) -> "TopPlaces | None":
     """`look` counts the times that the test has been made, with this one.
 
-    With no `evidence`, it is the test of store formats 1 and 2: no weights, and no tie-break.
+    With no `evidence`, it is the test of store versions 1 and 2: no weights, and no tie-break.
     """
     index = {name: number for number, name in enumerate(names)}
     points, forfeits, weights = np.zeros((3, len(names), len(names)))

@@ -6,7 +6,7 @@ import pytest
 import arena
 from arena.authoring.checks.player import check_player
 from arena.authoring.checks.tournament import check_tournament
-from arena.authoring.checks.trial import Level
+from arena.authoring.checks.tryout import Level
 from arena.report.listener import ReportListener
 from driving import BOTS, SMALL, bot, cli, flat, require_sandbox, strategy, tournament, write
 from in_process import invoke
@@ -95,8 +95,8 @@ def test_findings_and_evidence_are_data(capfd):
         + "\n    def game_over(self):\n        print('bye')\n        raise KeyError('a: b')"
     )
     config = write(tournament(rules=SMALL))
-    trial, evidence = check_player("bot.py", "1", config, None, ReportListener())
-    problems = [finding for finding in trial.findings if finding.level is not Level.OK]
+    tryout, evidence = check_player("bot.py", "1", config, None, ReportListener())
+    problems = [finding for finding in tryout.findings if finding.level is not Level.OK]
     assert problems == [(Level.WARNING, "fails in game_over: it raised KeyError: 'a: b'")]
     assert (evidence.output, evidence.refused_by_sandbox) == ("bye\n", False)
     assert evidence.traceback.endswith("KeyError: 'a: b'\n")
@@ -106,7 +106,7 @@ def test_findings_and_evidence_are_data(capfd):
 def test_a_default_field_leaves_out_the_strategies_of_other_games():
     file = write(tournament(game="openspiel:kuhn_poker"))
     check = check_tournament(file, None, None, ReportListener())
-    assert ([trial.player.name for trial in check.trials], check.estimate) == (["random"], None)
+    assert ([tryout.player.name for tryout in check.tryouts], check.estimate) == (["random"], None)
 
 
 def test_it_names_the_files_that_must_be_handed_in_with_a_single_one():

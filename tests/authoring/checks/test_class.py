@@ -38,8 +38,8 @@ def test_equal_moves_are_stated_and_are_no_failure():
     output, _ = check({"submissions": lay_out("class", {**files, "di.py": heir})}, status=0)
     found = output.partition("Same moves ")[2].partition(" Every player had")[0]
     assert found == (
-        "ann and bob made the same moves in all 4 trial games. "
-        "di made the same moves as the built-in champion in all 4 trial games."
+        "ann and bob made the same moves in all 4 test games. "
+        "di made the same moves as the built-in champion in all 4 test games."
     )
 
 
@@ -91,7 +91,7 @@ def test_with_ample_time_it_leaves_nothing_out():
     assert output.endswith("All are fit.")
 
 
-def test_a_built_in_that_is_entered_does_not_play_its_trial_games_twice(monkeypatch):
+def test_a_built_in_that_is_entered_does_not_play_its_test_games_twice(monkeypatch):
     played, play_rounds = [], same_moves.play_rounds
 
     def watched(match, *arguments, **options):

@@ -3,7 +3,7 @@ from types import SimpleNamespace
 import pytest
 
 from arena.authoring.checks.estimate import Timings
-from arena.authoring.checks.trial import Trial
+from arena.authoring.checks.tryout import Tryout
 from arena.game import Termination
 from arena.referee.record import Record, Timing
 from arena.runner.workers.tasks import BlockResult
@@ -17,21 +17,21 @@ def game(players, moves_each):
     return Record(players, (0, 0), Termination.FINISHED, None, ("m",) * 2 * moves_each, timing)
 
 
-def trial(name):
+def tryout(name):
     """It beats `random` in five moves. Its first game starts a process, which takes 9 s."""
     match = SimpleNamespace(players=[SimpleNamespace(name=name)])
     seconds = 5 * SECONDS_A_MOVE[name]
-    return Trial(match, records=[game((name, "random"), 5)] * 2, seconds=[9 + seconds, seconds])
+    return Tryout(match, records=[game((name, "random"), 5)] * 2, seconds=[9 + seconds, seconds])
 
 
 def timings(*ends):
     sample = BlockResult([game(("a", "b"), 20)] * len(ends), {}, list(ends), [], {}, {})
     return Timings(
-        SPEC, {name: trial(name) for name in "abc"}, {("a", "b"): sample} if ends else {}
+        SPEC, {name: tryout(name) for name in "abc"}, {("a", "b"): sample} if ends else {}
     )
 
 
-def test_with_no_game_between_them_players_take_as_long_as_in_their_trials():
+def test_with_no_game_between_them_players_take_as_long_as_in_their_tryouts():
     assert timings().seconds_a_game(("b", "c")) == pytest.approx(5 * 1.3)
 
 

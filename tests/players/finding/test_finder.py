@@ -302,9 +302,9 @@ def test_check_and_a_classs_run_agree_on_what_plays(monkeypatch):
     assert len(run) == len(fixtures)
     assert min((run.status == "played").sum(), (run.status == "did_not_start").sum()) > 20
 
-    # The trial games are the same for every player, and take most of the time.
+    # The test games are the same for every player, and take most of the time.
     monkeypatch.setattr("arena.authoring.checks.player._GAMES", 2)
-    monkeypatch.setattr("arena.authoring.checks.trial._repeatability", lambda *_: ())
+    monkeypatch.setattr("arena.authoring.checks.tryout._repeatability", lambda *_: ())
     for name, row in run.iterrows():
         command = ["check", f"class/{row.source}", "--config", file, "--seed", "1"]
         output = flat(CliRunner().invoke(program, command, catch_exceptions=False).stdout)

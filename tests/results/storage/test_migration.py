@@ -40,11 +40,11 @@ def test_every_query_gives_the_same_before_and_after_also_for_a_run_that_was_ope
     shutil.copytree(ROOT / "tests/stores" / name, RUN)
     released, early = (RUN / store.FILE_NAME).read_bytes(), SavedRun(RUN)
     before = contents(early)
-    assert (early.store_format, (RUN / store.FILE_NAME).read_bytes()) == (int(name[7]), released)
+    assert (early.store_version, (RUN / store.FILE_NAME).read_bytes()) == (int(name[7]), released)
     with store.writing(RUN):
         pass
     SavedRun(RUN).verify()
-    assert (SavedRun(RUN).store_format, contents(SavedRun(RUN))) == (3, before)
+    assert (SavedRun(RUN).store_version, contents(SavedRun(RUN))) == (3, before)
     assert contents(early) == before
 
 
@@ -70,7 +70,7 @@ def test_a_kill_during_the_migration_leaves_format_1_whole(statement):
         database.execute("UPDATE games SET detail = hex(zeroblob(50000)) WHERE at_fault NOTNULL")
     before = contents(SavedRun(RUN))
     assert subprocess.run([sys.executable, "-c", KILLED_AT, statement]).returncode == 9
-    assert (SavedRun(RUN).store_format, contents(SavedRun(RUN))) == (1, before)
+    assert (SavedRun(RUN).store_version, contents(SavedRun(RUN))) == (1, before)
     with store.writing(RUN):
         pass
-    assert (SavedRun(RUN).store_format, contents(SavedRun(RUN))) == (3, before)
+    assert (SavedRun(RUN).store_version, contents(SavedRun(RUN))) == (3, before)

@@ -1,4 +1,4 @@
-"""Trial games of one strategy against the built-in `random`, under tournament conditions."""
+"""Test games of one strategy against the built-in `random`, under tournament conditions."""
 
 import time
 from collections.abc import Iterable, Iterator
@@ -48,11 +48,13 @@ class SlowestMove(NamedTuple):
 
 
 @dataclass
-class Trial:
+class Tryout:
+    """One player's test games, and what they showed."""
+
     spec: RunSpec
     """A match of the player, who is the first, against `random` in every other seat."""
     same_deals: bool = False
-    """Whether every player's trial has the same seats, deals and generators."""
+    """Whether every player's tryout has the same seats, deals and generators."""
     allowance: Allowance = field(default_factory=Allowance)
     deadline: Deadline = field(default_factory=Deadline)
     """It never passes by itself, but it is cancelled when the whole check stops."""
@@ -125,16 +127,16 @@ class Trial:
         return all(finding.level in allowed for finding in self.findings)
 
 
-def run_trial(trial: Trial, games: int) -> Trial:
-    """Fill in a new trial with up to this many games, or one a seat. It always has the first."""
-    player = trial.player
-    trial.findings = [
+def run_tryout(tryout: Tryout, games: int) -> Tryout:
+    """Fill in a new tryout with up to this many games, or one a seat. It always has the first."""
+    player = tryout.player
+    tryout.findings = [
         Finding(Level.WARNING, f"is entered from {player.origin}, and {file} is passed over.")
         for file in player.passed_over
     ]
     with interrupts.deferred():
-        trial.findings += _examine(trial, max(games, len(trial.spec.seats)))
-    return trial
+        tryout.findings += _examine(tryout, max(games, len(tryout.spec.seats)))
+    return tryout
 
 
 def against_random(spec: RunSpec, player: Player) -> RunSpec:
@@ -144,31 +146,31 @@ def against_random(spec: RunSpec, player: Player) -> RunSpec:
     return replace(spec, players=players, workers=1)
 
 
-def _examine(trial: Trial, games: int) -> Iterator[Finding]:
-    if exclusion := trial.player.exclusion:
-        what = "does not install" if trial.player.spec.package else "cannot start"
-        if trial.player.was_not_run:
+def _examine(tryout: Tryout, games: int) -> Iterator[Finding]:
+    if exclusion := tryout.player.exclusion:
+        what = "does not install" if tryout.player.spec.package else "cannot start"
+        if tryout.player.was_not_run:
             what = "cannot be run on this machine"
         yield Finding(Level.FAILURE, f"{what}: {exclusion.message}")
         return
     started = time.monotonic()
-    with trial.deadline.pool(trial.spec) as workers:
-        trial.loads = dispatch.load_check(workers, trial.spec.names)
+    with tryout.deadline.pool(tryout.spec) as workers:
+        tryout.loads = dispatch.load_check(workers, tryout.spec.names)
         load_seconds = time.monotonic() - started
-        if exclusion := trial.loads[trial.player.name].exclusion:
+        if exclusion := tryout.loads[tryout.player.name].exclusion:
             other_game = exclusion.kind is ExclusionKind.OTHER_GAME
-            game = f", which is {trial.spec.conditions.game}" if other_game else ""
+            game = f", which is {tryout.spec.conditions.game}" if other_game else ""
             yield Finding(Level.FAILURE, f"does not load: {exclusion.message}{game}")
             return
-        yield Finding(Level.OK, f"loads, with isolation {trial.spec.conditions.isolation}")
+        yield Finding(Level.OK, f"loads, with isolation {tryout.spec.conditions.isolation}")
 
         enough, leftovers = time.monotonic() + _ENOUGH_SECONDS, []
-        for result in _play(trial, workers, range(1, games + 1)):
+        for result in _play(tryout, workers, range(1, games + 1)):
             [record] = result.records
-            trial.records.append(record)
-            trial.seconds += result.seconds
-            trial.log += result.logs.get(record.game, [])
-            leftovers.append(result.leftovers[trial.player.name])
+            tryout.records.append(record)
+            tryout.seconds += result.seconds
+            tryout.log += result.logs.get(record.game, [])
+            leftovers.append(result.leftovers[tryout.player.name])
             if record.forfeits:
                 text = f"forfeits game {record.game} ({record.termination}): {record.detail}"
                 yield Finding(Level.FAILURE, text)
@@ -176,30 +178,30 @@ def _examine(trial: Trial, games: int) -> Iterator[Finding]:
             had_every_seat = record.game % len(record.players) == 0
             if record.game == games:
                 break
-            if time.monotonic() > enough and (had_every_seat or _waits(trial)):
+            if time.monotonic() > enough and (had_every_seat or _waits(tryout)):
                 break
-            if not trial.has_time_for_a_game:
-                trial.lacks_games = True
+            if not tryout.has_time_for_a_game:
+                tryout.lacks_games = True
                 break
-    yield from _limits(trial, result.peak_bytes[trial.player.name])
-    yield from _warnings(trial, leftovers)
-    if not _waits(trial):  # Skip the two replays for a bot that sleeps.
-        trial.spent_seconds += load_seconds  # They load the player again.
-        yield from _repeatability(trial)
+    yield from _limits(tryout, result.peak_bytes[tryout.player.name])
+    yield from _warnings(tryout, leftovers)
+    if not _waits(tryout):  # Skip the two replays for a bot that sleeps.
+        tryout.spent_seconds += load_seconds  # They load the player again.
+        yield from _repeatability(tryout)
 
 
-def _notices(trial: Trial) -> dict[NoticeKind, Notice]:
-    return {entry.notice.kind: entry.notice for entry in trial.own_log if entry.notice}
+def _notices(tryout: Tryout) -> dict[NoticeKind, Notice]:
+    return {entry.notice.kind: entry.notice for entry in tryout.own_log if entry.notice}
 
 
-def _waits(trial: Trial) -> bool:
-    return NoticeKind.WAITS in _notices(trial)
+def _waits(tryout: Tryout) -> bool:
+    return NoticeKind.WAITS in _notices(tryout)
 
 
-def _warnings(trial: Trial, leftovers: list[Usage]) -> Iterator[Finding]:
-    notices = _notices(trial)
+def _warnings(tryout: Tryout, leftovers: list[Usage]) -> Iterator[Finding]:
+    notices = _notices(tryout)
     # A slow leak does not reach its allowance in these few games, but grows in each of them.
-    processes = 2 if trial.spec.conditions.paired else 1
+    processes = 2 if tryout.spec.conditions.paired else 1
     growths = [after.since(before) for before, after in pairwise(leftovers[::processes])]
     if len(growths) > 1 and NoticeKind.LEAKS not in notices:
         least = Usage(*map(min, zip(*growths, strict=True)))
@@ -209,21 +211,21 @@ def _warnings(trial: Trial, leftovers: list[Usage]) -> Iterator[Finding]:
         yield Finding(Level.WARNING, notice.text)
 
 
-def _limits(trial: Trial, memory: int) -> Iterator[Finding]:
-    limits = trial.spec.conditions.limits
-    taken = sorted({record.players.index(trial.player.name) for record in trial.records})
-    seats = listed([f"as {trial.spec.seats[seat]}" for seat in taken])
-    games = counted(len(trial.records), "game")
+def _limits(tryout: Tryout, memory: int) -> Iterator[Finding]:
+    limits = tryout.spec.conditions.limits
+    taken = sorted({record.players.index(tryout.player.name) for record in tryout.records})
+    seats = listed([f"as {tryout.spec.seats[seat]}" for seat in taken])
+    games = counted(len(tryout.records), "game")
     yield Finding(Level.OK, f"plays legal moves {seats}, in {games}")
-    if late := [entry.forfeit for entry in trial.own_log if entry.forfeit]:
+    if late := [entry.forfeit for entry in tryout.own_log if entry.forfeit]:
         yield Finding(Level.WARNING, f"fails in game_over: it {late[0].reason}")
     allowed = f" of {1000 * limits.move_seconds:,.10g}" if isfinite(limits.move_seconds) else ""
     time_used = "it had no move to make"
-    if slowest := trial.slowest_move:
+    if slowest := tryout.slowest_move:
         took = f"{1000 * slowest.seconds:,.1f}{allowed} ms"
         time_used = f"its slowest move took {took} (game {slowest.game}, move {slowest.ply})"
     if limits.game_seconds:
-        banks = (r.time_left[r.players.index(trial.player.name)] for r in trial.records)
+        banks = (r.time_left[r.players.index(tryout.player.name)] for r in tryout.records)
         least = min(chain(*banks), default=limits.game_seconds)
         time_used += f", and no move began with less than {least:,.3f} s in its bank"
     yield Finding(Level.OK, f"keeps to time: {time_used}")
@@ -232,25 +234,25 @@ def _limits(trial: Trial, memory: int) -> Iterator[Finding]:
         yield Finding(Level.OK, f"keeps to memory: it held {held}")
 
 
-def _repeatability(trial: Trial) -> Iterator[Finding]:
+def _repeatability(tryout: Tryout) -> Iterator[Finding]:
     """Play the same games in a new process: first in the same order, and then backward."""
-    rounds = range(1, len(trial.records) + 1)
+    rounds = range(1, len(tryout.records) + 1)
 
     def first_difference(order: Iterable[int]) -> int | None:
         for number in order:
-            if not trial.has_time_for_a_replay:
-                trial.lacks_replays = True
+            if not tryout.has_time_for_a_replay:
+                tryout.lacks_replays = True
                 break
-            [again] = _play(trial, workers, [number])
-            if again.records[0] != trial.records[number - 1]:
+            [again] = _play(tryout, workers, [number])
+            if again.records[0] != tryout.records[number - 1]:
                 return number
         return None
 
-    if not trial.has_time_for_a_replay:
-        trial.lacks_replays = True
+    if not tryout.has_time_for_a_replay:
+        tryout.lacks_replays = True
         return
-    with trial.deadline.pool(trial.spec) as workers:
-        dispatch.load_check(workers, trial.spec.names)
+    with tryout.deadline.pool(tryout.spec) as workers:
+        dispatch.load_check(workers, tryout.spec.names)
         if game := first_difference(rounds):
             yield Finding(
                 Level.WARNING,
@@ -258,7 +260,7 @@ def _repeatability(trial: Trial) -> Iterator[Finding]:
                 "Take all chance from rng, and read no clock.",
             )
             return
-        if trial.lacks_replays:
+        if tryout.lacks_replays:
             return
         yield Finding(Level.OK, "repeats itself from a seed")
         if game := first_difference(reversed(rounds)):
@@ -267,13 +269,13 @@ def _repeatability(trial: Trial) -> Iterator[Finding]:
                 f"keeps state between games: game {game} came out differently after other games. "
                 "Keep state on self, not in the class or the module.",
             )
-        elif not trial.lacks_replays:
+        elif not tryout.lacks_replays:
             yield Finding(Level.OK, "keeps no state between games that changes its moves")
 
 
-def _play(trial: Trial, workers: WorkerPool, rounds: Iterable[int]) -> Iterator[BlockResult]:
-    for result in play_rounds(trial.spec, workers, rounds, trial.same_deals):
-        trial.spent_seconds += result.seconds[-1]
+def _play(tryout: Tryout, workers: WorkerPool, rounds: Iterable[int]) -> Iterator[BlockResult]:
+    for result in play_rounds(tryout.spec, workers, rounds, tryout.same_deals):
+        tryout.spent_seconds += result.seconds[-1]
         yield result
 
 
