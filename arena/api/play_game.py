@@ -36,10 +36,20 @@ def play_game(
     game: str = DEFAULT_GAME,
     rules: Any = None,
 ) -> Record:
-    """Play one game between classes, instances, functions or names, in seat order.
+    """Play one game in this process, and return its record.
 
-    `rules` is a dict of settings, or a `Rules`.
-    No limit is enforced and a strategy's exceptions propagate. An illegal move forfeits.
+    No limit is enforced, and a strategy's exception reaches the caller. An illegal move forfeits.
+
+    Args:
+        first: The player in the first seat: a class, an instance, a function or a name.
+        second: The player in the second seat.
+        others: The players in any further seats.
+        seed: A number or text. The same seed gives the same deal, whoever plays it.
+        game: The game's name.
+        rules: Changes to the game's rules, as a dict or as the game's `Rules`.
+
+    >>> arena.play_game("random", "deducer", seed=1).winner
+    'deducer'
     """
     rules = asdict(rules) if is_dataclass(rules) and not isinstance(rules, type) else rules
     chosen = checked_game(game, rules)

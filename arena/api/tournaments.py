@@ -29,9 +29,23 @@ def run(
     scheduler: str | None = None,
     quiet: bool = False,
 ) -> Results:
-    """Play the tournament of a file, or of a dict of the same shape.
+    """Play a tournament, write its folder, and return its results. It prints no tables.
 
-    The options are those of `arena run`. It writes the run's folder, and prints no tables.
+    Args:
+        tournament: The path of a tournament file, or a dict of the same shape.
+        out: A new or empty folder for the run. The default is a new one under `results/`.
+        resume: The folder of an interrupted run, which is then finished in place.
+        reuse: The folder of an earlier run. Its games between unchanged players are copied.
+        seed: A number or text that decides the deals, in place of the file's.
+        games_per_pair: How often each pair of players meets, in place of the file's number.
+        workers: How many games are played at once. The default is one for each core.
+        isolation: "sandbox", "process" or "none". The default is the sandbox, where there is one.
+        scheduler: The address of a Dask cluster to play on.
+        quiet: Whether to hide the progress.
+
+    >>> results = arena.run({"players": ["random", "deducer"]}, games_per_pair=4, seed=1)
+    >>> list(results.standings.player)
+    ['deducer', 'random']
     """
     summary = run_tournament(
         tournament,
@@ -81,11 +95,30 @@ def duel(
     scheduler: str | None = None,
     quiet: bool = False,
 ) -> Duel:
-    """Test whether `first` leads `second` by `elo1` (H1) or only by `elo0` (H0).
+    """Play two players against each other until it is known whether the first is stronger.
 
-    A player is a PLAYER's text, a class or an instance. By default `elo0` is 0, `elo1` is 20,
-    `alpha` and `beta` are 0.05, and `max_games` is 20,000. A resumed duel keeps its own.
-    `openings` is a number of random moves or a book, and `paired` plays each deal from both seats.
+    Args:
+        first: The player to test: a name or path as in `arena duel`, a class or an instance.
+        second: Its opponent. Both can be left out to resume a duel that names them.
+        elo0: A lead that counts as no gain, which gives the verdict "H0". The default is 0.
+        elo1: A lead that must be found, which gives the verdict "H1". The default is 20.
+        alpha: The chance of a false "H1". The default is 0.05.
+        beta: The chance of a false "H0". The default is 0.05.
+        max_games: The duel ends undecided after this many games. The default is 20,000.
+        seed: A number or text that decides the deals. The default is a random secret.
+        config: A tournament file or dict, whose game, rules and limits are used.
+        game: The game's name. The default is the one in `config`, or else "frogfinder".
+        openings: How many random moves begin each pair of games, or the path of a book.
+        paired: Whether each deal is played from both seats.
+        workers: How many games are played at once. The default is one for each core.
+        isolation: "sandbox", "process" or "none". The default is the sandbox, where there is one.
+        out: A new or empty folder for the run. The default is a new one under `results/`.
+        resume: The folder of a stopped or undecided duel. It keeps its own settings.
+        scheduler: The address of a Dask cluster to play on.
+        quiet: Whether to hide the progress.
+
+    >>> arena.duel("deducer", "random", elo1=200, seed=1).verdict
+    'H1'
     """
     bounds = {"elo0": elo0, "elo1": elo1, "alpha": alpha, "beta": beta}
     listener = ReportListener(quiet)

@@ -45,10 +45,30 @@ def tune(
     out: Folder = None,
     quiet: bool = False,
 ) -> Tuning:
-    """Search for the best `params` within `games` games, and test them against the defaults.
+    """Search for a strategy's best params, and test them against its defaults on new deals.
 
-    A param has a range as a tuple, or choices as a list. `against` is a player or a list of them,
-    and by default the player itself. The other options are those of `arena tune`.
+    Args:
+        player: The strategy: a name or path as in `arena tune`, or a class.
+        params: The values to try for each param: a range as a tuple, or choices as a list.
+        against: An opponent, or a list of them. The default is the player as it is.
+        games: How many games the search plays, and the most that the test plays after it.
+        seed: A number or text that decides the deals. The default is a random secret.
+        config: A tournament file or dict, whose game, rules and limits are used.
+        game: The game's name. The default is the one in `config`, or else "frogfinder".
+        openings: How many random moves begin each pair of games, or the path of a book.
+        paired: Whether each deal is played from both seats.
+        workers: How many games are played at once. The default is one for each core.
+        isolation: "sandbox", "process" or "none". The default is the sandbox, where there is one.
+        out: A new or empty folder for the run. The default is a new one under `results/`.
+        quiet: Whether to hide the progress.
+
+    >>> class Shooter:
+    ...     def __init__(self, guesses=True):
+    ...         self.guesses = guesses
+    ...     def choose_move(self, view):
+    ...         return view.legal_moves[-1 if self.guesses else 0]
+    >>> arena.tune(Shooter, {"guesses": [True, False]}, "random", games=40, seed=1).params
+    {'guesses': False}
     """
     listener = TuningReportListener(quiet)
     against = [] if against is None else against

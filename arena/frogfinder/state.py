@@ -170,7 +170,17 @@ def position(
     moves: Iterable[Move | str] = (),
     rules: Rules = _STANDARD,
 ) -> View:
-    """Return the view of the player whose turn it would be after `moves`, for unit tests."""
+    """Set up a position for a unit test, and return the view of the player who is to move.
+
+    Args:
+        red: The squares of red's frogs.
+        blue: The squares of blue's frogs.
+        moves: The moves so far, starting with red's.
+        rules: The settings, if they are not the standard ones.
+
+    >>> position(["A1"], ["C3"], ["shoot B2", "shoot D4"], Rules(size=4, frogs=1)).counts[(1, 1)]
+    2
+    """
     state = State(red, blue, rules)
     for move in moves:
         state.apply(move)

@@ -45,9 +45,15 @@ class _Origin(NamedTuple):
 
 
 def combine(runs: Iterable[str | os.PathLike[str] | Results]) -> Results:
-    """Join runs of one game with the same rules. Each is a run's folder, or its `Results`.
+    """Join several runs of one game with the same rules, and rate all their players together.
 
     There is one player for each name, code and params, and a game in several runs counts once.
+
+    Args:
+        runs: Each run's folder, or its `Results`.
+
+    >>> len(arena.combine(["results/example", "results/example"]).games)
+    100
     """
     if isinstance(runs, str | os.PathLike) or not isinstance(runs, Iterable):
         raise InputError('combine takes a list of runs, such as ["results/a", "results/b"].')

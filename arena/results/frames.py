@@ -34,7 +34,15 @@ _PLAYER_COLUMNS = {
 
 
 def load(run: str | os.PathLike[str]) -> "Results":
-    """Open a run's folder, finished or not. No strategy's code runs, and nothing is changed."""
+    """Open a saved run as pandas frames. No strategy's code runs, and nothing is changed.
+
+    Args:
+        run: The run's folder. The run may be unfinished, or still playing.
+
+    >>> results = arena.load("results/example")
+    >>> len(results.games), results.standings.player[0]
+    (100, 'champion')
+    """
     if not isinstance(run, str | os.PathLike):
         raise InputError(f"load takes a run's folder, not a value of type {type(run).__name__}.")
     return Results(Summary(SavedRun(Path(run))))

@@ -35,9 +35,16 @@ def check_game(
     seed: int = 0,
     max_moves: int = 100_000,
 ) -> None:
-    """Play random games of a `Game`, or of the installed game of that name.
+    """Play random games, and raise an `ArenaError` where the game first breaks the protocol.
 
-    The first promise that it breaks raises an `ArenaError`, which says where.
+    Args:
+        game: An instance of a `Game`, or the name of an installed game.
+        rules: Changes to the game's rules.
+        games: How many games to play.
+        seed: The first game's seed. The later games count up from it.
+        max_moves: A game that is not over after this many moves fails the check.
+
+    >>> arena.check_game("frogfinder", {"size": 4, "frogs": 2}, games=2)
     """
     if games < 1:
         raise InputError(f"games must be 1 or more, not {games}.")

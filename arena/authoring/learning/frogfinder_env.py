@@ -18,10 +18,9 @@ from arena.frogfinder.env import PLANES, action_mask, decode, encode
 from arena.frogfinder.moves import COLORS
 from arena.frogfinder.observer import Observer
 from arena.frogfinder.plugin import FrogFinder
-from arena.game import IllegalMove
 from arena.referee.bank import TimeBank
 from arena.referee.loop import Fault
-from arena.referee.seat import Forfeit, Seat
+from arena.referee.seat import Seat
 from arena.referee.seeds import game_seeds
 from arena.report.listener import ReportListener
 from arena.runner.match import prepare_match
@@ -110,10 +109,7 @@ class FrogFinderEnv(gymnasium.Env[Observation, SupportsIndex], EzPickle):
     def step(self, action: SupportsIndex) -> tuple[Observation, float, bool, bool, Info]:
         if not self._is_playing:
             raise gymnasium.error.ResetNeeded("No game is in progress. Call reset first.")
-        try:
-            self._learner.move = str(decode(self.view, action))
-        except IllegalMove as error:
-            return self._last_step(-1, forfeit=f"the learner {Forfeit.illegal(error)}")
+        self._learner.move = str(decode(self.view, action))
         self._opponent.call(self._play_until_learners_turn)
         if not self._referee.is_over:
             observation, info = self._observe()

@@ -15,12 +15,18 @@ _MAX_PRIOR = 10**9
 def ratings(
     games: pd.DataFrame, anchor: str | None = None, prior: float = DEFAULT_PRIOR
 ) -> pd.DataFrame:
-    """Rate the players of any frame with `player_1`, `player_2` and `result`, best first.
+    """Return Elo ratings, best first, for a frame of games that need not come from Arena.
 
-    With `player_3` and so on, each game's order comes from `points_1`, `points_2` and so on, or
-    else from `score_1`, `score_2` and so on. A column `evidence` says what each game counts for.
-    The ratings are centered on zero, or `anchor` is put at zero. `prior` is the number of
-    imaginary drawn games that each player is given, which keeps a perfect score finite.
+    Args:
+        games: A row for each game, with `player_1`, `player_2`, and the first one's `result`: 1,
+            0.5 or 0. With `player_3` and so on, the order comes from `points_1`, `points_2` and so
+            on, or else from the scores in `score_1` and so on. A column `evidence` weights a game.
+        anchor: The player to put at 0 Elo. By default, the mean rating is 0.
+        prior: How many imaginary draws each player is given. They keep a perfect score finite.
+
+    >>> games = pd.DataFrame({"player_1": "ann", "player_2": "bob", "result": [1, 1, 1, 0]})
+    >>> arena.ratings(games, anchor="bob", prior=0).elo.round().tolist()
+    [191.0, 0.0]
     """
     if not isinstance(games, pd.DataFrame):
         raise InputError("ratings takes a frame of games, such as results.games.")

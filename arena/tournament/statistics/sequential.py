@@ -80,11 +80,22 @@ def sprt(
     *,
     pairs: Iterable[int] | None = None,
 ) -> Sprt:
-    """Weigh a match so far. `alpha` is the chance of a false H1, and `beta` of a false H0.
+    """Test whether a match so far shows that the first player is stronger.
 
-    For paired games, give `pairs` in place of `wins`, `draws` and `losses`: the counts of pairs in
-    which the first player made 0, ½, 1, 1½ and 2 points. The result then shows a pair of 1 point
-    as two draws.
+    Args:
+        wins: How many games the first player won.
+        draws: How many were drawn.
+        losses: How many it lost.
+        elo0: A lead that counts as no gain, which gives the verdict "H0".
+        elo1: A lead that must be found, which gives the verdict "H1".
+        alpha: The chance of a false "H1".
+        beta: The chance of a false "H0".
+        pairs: For paired games, in place of the first three: the counts of pairs in which the first
+            player made 0, ½, 1, 1½ and 2 points. The result shows a pair of 1 point as two draws.
+
+    >>> test = arena.sprt(wins=300, draws=100, losses=200)
+    >>> test.verdict, round(test.elo)
+    ('H1', 58)
     """
     counts = [losses, draws, wins] if pairs is None else _checked_pairs(pairs, wins, draws, losses)
     named = "wins, draws, losses" if pairs is None else "pairs"
