@@ -2,29 +2,27 @@
 
 import json
 import marshal
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from copy import deepcopy
 from random import Random
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
-from arena.authoring.checks.game_values import (
-    BrokenPromise,
-    check_names,
-    check_news,
-    check_picture,
-    check_rows,
-    require,
-)
+import pandas as pd
+
 from arena.errors import ArenaError, InputError
-from arena.game import Game, IllegalMove, Observer, Picture, Simultaneous, State
+from arena.game import Cell, Game, IllegalMove, Observer, Picture, Simultaneous, State
 from arena.referee.observer import import_object
+from arena.referee.plugins.games import check_members
 from arena.referee.values import final_scores, plain_teams, plain_termination, to_json, worst_score
+from arena.results.moves import shared_move_columns
 from arena.text import describe_error
 from arena.tournament.config.settings import checked_game
 
 _NONSENSE = ("", "no such move", "9" * 5000, "\0", "\N{FROG FACE}")
 _BRANCHES_A_GAME, _MOVES_A_BRANCH = 3, 8
+_FILLS = get_args(Cell.__annotations__["fill"])
+_ARENAS_DTYPES = ("player", "seat", "termination", "score")
 
 
 def check_game(
@@ -56,7 +54,7 @@ def check_game(
             game = checked_game(name, rules)
         else:
             game = game.with_rules({**game.rules, **(rules or {})})
-        check_names(game)
+        _check_names(game)
         # Workers and replays are given the rules as the store keeps them.
         stored = game.with_rules(_as_stored(dict(game.rules)))
     for number in range(seed, seed + games):
@@ -74,7 +72,7 @@ def _reporting(name: str, check: "_GameCheck | None" = None) -> Iterator[None]:
     except ArenaError:
         raise
     except Exception as error:
-        what = error if isinstance(error, BrokenPromise) else f"failed: {describe_error(error)}"
+        what = error if isinstance(error, _BrokenPromise) else f"failed: {describe_error(error)}"
         where = f" That is with seed={check.seed}, after {check.ply} moves." if check else ""
         raise ArenaError(f"The game {name} {str(what).removesuffix('.')}.{where}") from error
 
@@ -102,23 +100,23 @@ class _GameCheck:
     def play(self, max_moves: int) -> None:
         """Play a game as a tournament would, and check each position."""
         state = self._game.start(Random(self.seed))
-        require(not hasattr(state, "apply_turn"), "must wrap its state, as in Simultaneous(state)")
+        _require(not hasattr(state, "apply_turn"), "must wrap its state, as in Simultaneous(state)")
         details = []
         observers: list[Observer] = [import_object(self._game.observer)() for _ in self._seats]
         while state.termination is None:
-            require(self.ply < max_moves, "does not end. Use Termination.MOVE_LIMIT")
-            require(state.to_move in self._seats, f"has no seat {state.to_move!r} to move")
+            _require(self.ply < max_moves, "does not end. Use Termination.MOVE_LIMIT")
+            _require(state.to_move in self._seats, f"has no seat {state.to_move!r} to move")
             observer, news = observers[state.to_move], _as_sent(state.news_for(state.to_move))
             legal = [observer.spell(move) for move in observer.observe(deepcopy(news)).legal_moves]
-            require(legal, "gives the seat to move no legal_moves")
-            require(all(isinstance(move, str) for move in legal), "must spell a move as text")
+            _require(legal, "gives the seat to move no legal_moves")
+            _require(all(isinstance(move, str) for move in legal), "must spell a move as text")
             snapshot, setup = self._snapshot(state), _as_stored(state.setup)
             self._refuse_nonsense(state, legal, snapshot)
             move = _apply_legal(state, self._rng.choice(legal))
             self._turns.append(_Turn(snapshot, setup, news, legal, move))
             self.ply += 1
             details.append(tuple(state.move_details()))
-        check_rows("move_details", details, self._game.move_columns)
+        _check_rows("move_details", details, self._game.move_columns)
         self._check_end(state, observers)
 
     def _refuse_nonsense(self, state: State, legal: list[str], snapshot: object) -> None:
@@ -128,23 +126,23 @@ class _GameCheck:
             except IllegalMove:
                 continue
             except Exception as error:
-                raise BrokenPromise(
+                raise _BrokenPromise(
                     f"must raise IllegalMove for {text[:20]!r}, not {describe_error(error)}"
                 ) from error
-            raise BrokenPromise(f"accepts {text[:20]!r}, which is not a legal move")
-        require(self._snapshot(state) == snapshot, "is changed by an illegal move")
+            raise _BrokenPromise(f"accepts {text[:20]!r}, which is not a legal move")
+        _require(self._snapshot(state) == snapshot, "is changed by an illegal move")
 
     def _check_end(self, state: State, observers: Sequence[Observer]) -> None:
         plain_termination(state.termination)
         for seat, observer in enumerate(observers):
             list(observer.observe(_as_sent(state.news_for(seat))).legal_moves)
         lowest, worst = min(final_scores(state, len(self._seats))), worst_score(self._game)
-        require(worst is None or lowest >= worst, f"gives {lowest}, below its worst_score {worst}")
+        _require(worst is None or lowest >= worst, f"gives {lowest}, below its worst_score {worst}")
         plain_teams(getattr(state, "teams", ()), len(self._seats))
         self._end, self._setup = self._snapshot(state), _as_stored(state.setup)
         rows = self._game.setup_rows(self._setup)
-        require(all(row[0] in self._seats for row in rows), "must start setup_rows with a seat")
-        check_rows("setup_rows", (row[1:] for row in rows), self._game.setup_columns)
+        _require(all(row[0] in self._seats for row in rows), "must start setup_rows with a seat")
+        _check_rows("setup_rows", (row[1:] for row in rows), self._game.setup_columns)
 
     def repeat(self) -> None:
         """Play the same moves again: from the seed, the setup, and a setup in mid-game."""
@@ -160,11 +158,13 @@ class _GameCheck:
         snapshots = [*(turn.snapshot for turn in self._turns), self._end]
         for ply, turn in enumerate(self._turns[:plies]):
             self.ply = ply
-            require(self._snapshot(state) == turn.snapshot, otherwise)
-            require(repr(_as_sent(state.news_for(state.to_move))) == repr(turn.news), otherwise)
-            require(state.apply(turn.move) == turn.move, "does not keep a recorded move's spelling")
+            _require(self._snapshot(state) == turn.snapshot, otherwise)
+            _require(repr(_as_sent(state.news_for(state.to_move))) == repr(turn.news), otherwise)
+            _require(
+                state.apply(turn.move) == turn.move, "does not keep a recorded move's spelling"
+            )
         self.ply = plies
-        require(self._snapshot(state) == snapshots[plies], otherwise)
+        _require(self._snapshot(state) == snapshots[plies], otherwise)
 
     def try_other_moves(self) -> None:
         """At a few positions, try more of the legal moves. A pending one must show to nobody."""
@@ -181,7 +181,7 @@ class _GameCheck:
                 if isinstance(state, Simultaneous) and state.has_pending_moves:
                     seen = [(state.news_for(seat), _plain(state.picture(seat))) for seat in others]
                     seen_by_others.add(repr((seen, state.scores)))
-            require(
+            _require(
                 len(seen_by_others) <= 1, "shows a pending move. check_move must change nothing"
             )
 
@@ -189,7 +189,7 @@ class _GameCheck:
         """Check the pictures, and return them with all else that a replay shows."""
         pictures = [state.picture(viewer) for viewer in (None, *self._seats)]
         for picture in pictures:
-            check_picture(picture, self._seats)
+            _check_picture(picture, self._seats)
         to_move = state.to_move if state.termination is None else None
         return to_move, final_scores(state, len(self._seats)), [*map(_plain, pictures)]
 
@@ -198,8 +198,8 @@ def _apply_legal(state: State, move: str) -> str:
     try:
         recorded = state.apply(move)
     except IllegalMove as error:
-        raise BrokenPromise(f"refuses {move!r}, which is in legal_moves: {error}") from error
-    require(isinstance(recorded, str), "must return the move as text from apply")
+        raise _BrokenPromise(f"refuses {move!r}, which is in legal_moves: {error}") from error
+    _require(isinstance(recorded, str), "must return the move as text from apply")
     return recorded
 
 
@@ -214,5 +214,65 @@ def _as_stored(value: Any) -> Any:
 
 def _as_sent(news: Any) -> Any:
     """Return news as a strategy's process gets it."""
-    check_news(news)
+    _check_news(news)
     return marshal.loads(marshal.dumps(news))
+
+
+class _BrokenPromise(Exception):
+    """The message completes a sentence that starts with the game's name."""
+
+
+def _require(condition: object, otherwise: str) -> None:
+    if not condition:
+        raise _BrokenPromise(otherwise)
+
+
+def _check_names(game: Game) -> None:
+    check_members(game)
+    for member in ("seats", "tags"):
+        _require(not isinstance(getattr(game, member), str), f"must give {member} as a tuple")
+    _require("draw" not in game.seats, 'has a seat "draw", which is an outcome in seats.csv')
+    taken = set(shared_move_columns(len(game.seats))).intersection(game.move_columns)
+    taken |= {"game", "player", "seat"}.intersection(game.setup_columns)
+    _require(not taken, f"names a column as Arena does: {', '.join(sorted(taken))}")
+
+
+def _check_news(value: Any) -> None:
+    kind = type(value)
+    if kind in (list, tuple, dict):
+        for item in [*value, *value.values()] if kind is dict else value:
+            _check_news(item)
+    elif value is not None and kind not in (bool, int, float, str):
+        raise _BrokenPromise(f"must send plain data as news, not a value of type {kind.__name__}")
+
+
+def _check_picture(picture: Picture, seats: range) -> None:
+    _require(isinstance(picture, Picture), "must return a Picture from picture")
+    texts = [picture.caption, picture.text, *picture.rows, *picture.columns]
+    _require(all(isinstance(text, str) for text in texts), "must caption and label with text")
+    for cell in {cell for row in picture.grid for cell in row}:
+        _require(isinstance(cell, Cell), "must fill a picture's grid with Cell objects")
+        drawable = cell.fill in _FILLS and (cell.seat is None or cell.seat in seats)
+        _require(drawable, f"draws {cell}, whose seat or fill does not exist")
+        _require(len(cell.text) <= 3, f"draws {cell.text!r}, which is over three characters")
+    height, width = len(picture.grid), max(map(len, picture.grid), default=0)
+    _require(all(len(row) == width for row in picture.grid), "draws rows of different lengths")
+    labeled = len(picture.rows) in (0, height) and len(picture.columns) in (0, width)
+    _require(labeled, "must label all rows of a grid or none, and likewise its columns")
+    if picture.focus:
+        row, column = picture.focus
+        _require(0 <= row < height and 0 <= column < width, "has a focus outside its grid")
+
+
+def _check_rows(source: str, rows: Iterable[Sequence[Any]], columns: Mapping[str, str]) -> None:
+    """Check that pandas can hold these values of a game's own columns."""
+    rows = list(rows)
+    _require(all(len(row) == len(columns) for row in rows), f"has {source} that miss its columns")
+    for place, (name, dtype) in enumerate(columns.items()):
+        values: Any = pd.Series([row[place] for row in rows], dtype=object)
+        try:
+            values.astype("object" if dtype in _ARENAS_DTYPES else dtype)
+        except (TypeError, ValueError, OverflowError) as error:
+            raise _BrokenPromise(
+                f"has {source} that do not fit the column {name}: {describe_error(error)}"
+            ) from error

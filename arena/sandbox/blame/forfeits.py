@@ -1,18 +1,21 @@
 """Deciding whether a failure in a seat is the player's fault."""
 
+import marshal
 import re
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from math import inf
 from pathlib import Path
+from typing import Any
 
 from arena.errors import ArenaError, CannotRunHere
 from arena.game import Game, Termination
 from arena.referee.bank import new_bank
 from arena.referee.conditions import Conditions
 from arena.referee.loop import Fault
+from arena.referee.observer import import_object
+from arena.referee.replay import news_so_far
 from arena.referee.seat import Cause, Forfeit, Seat
-from arena.sandbox.blame import game as game_checks
 from arena.sandbox.blame import machine
 from arena.sandbox.limits import DESCRIPTORS, MB, SCRATCH_MB, inherited, reservable_bytes
 from arena.text import one_line
@@ -30,11 +33,11 @@ def raise_unless_players_fault(
     forfeit = fault.forfeit
     if not fault.in_game_over:  # Otherwise the result stands, whatever the machine did.
         _rule_out_machine(name, forfeit, conditions)
-    game_checks.repeat_here(game, fault, marshaled=conditions.isolation != "none")
+    _repeat_here(game, fault, marshaled=conditions.isolation != "none")
     # The game's observer may fail only in a strategy's process, under its sandbox and limits.
     if control and (forfeit.termination in _BEYOND_A_LIMIT or forfeit.cause is Cause.REFUSED):
         with _empty_strategy(control, conditions) as seat:
-            game_checks.repeat_in(seat, game, fault)
+            _repeat_in(seat, game, fault)
 
 
 def raise_unless_players_load_fault(
@@ -147,3 +150,41 @@ def _low_ulimit(cause: Cause | None, memory_mb: int) -> str | None:
         if min(inherited("RLIMIT_AS"), inherited("RLIMIT_DATA", hard=True)) < needed:
             return f"`ulimit -v` or `-d` is below the {needed // MB:,} MB that memory_mb needs"
     return None
+
+
+def _repeat_here(game: Game, fault: Fault, marshaled: bool) -> None:
+    """Raise if the game fails a strategy that does nothing but return a legal move."""
+    observer = import_object(game.observer)()
+    for news, is_turn in news_so_far(game, fault.setup, fault.moves, fault.seat):
+        if marshaled:
+            _check_plain(news)
+        view, is_to_move = observer.observe(news), is_turn
+    legal = [observer.spell(move) for move in view.legal_moves]
+    if is_to_move and not legal:
+        raise ValueError("the seat to move has no legal_moves, and the game is not over")
+    if not all(isinstance(move, str) for move in legal):
+        raise TypeError("its observer's spell must return text")
+    if fault.rejected_move in legal:
+        raise ValueError(f"it refused {fault.rejected_move!r}, which is in the view's legal_moves")
+
+
+def _repeat_in(seat: Seat, game: Game, fault: Fault) -> None:
+    """Tell another seat, which has begun, what the seat at fault was told."""
+    for news, is_turn in news_so_far(game, fault.setup, fault.moves, fault.seat):
+        if is_turn:
+            seat.choose_move(news)
+        else:
+            seat.game_over(news)
+
+
+def _check_plain(news: Any) -> None:
+    """Refuse news that reaches a strategy's process changed: NumPy's numbers arrive as bytes."""
+    if isinstance(news, dict | list | tuple):
+        for item in [*news, *news.values()] if isinstance(news, dict) else news:
+            _check_plain(item)
+    elif not isinstance(news, bytes | bytearray) and _arrives_as_bytes(news):
+        raise TypeError(f"its news must be plain data, not of type {type(news).__name__}")
+
+
+def _arrives_as_bytes(value: Any) -> bool:
+    return isinstance(marshal.loads(marshal.dumps(value)), bytes)
