@@ -1,15 +1,23 @@
-"""Pairing one Swiss round. A player is its place in the ranking, counted from 0."""
+"""Pairing one Swiss round. A player is its place in the ranking, counted from 0.
+
+Pairing is greedy, with repairs. Late in a long tournament, even the best matching of a round can
+lead to a dead end, so a matching library would not be enough. A round is then accepted only if a
+seeded random search finds a schedule for all later rounds.
+"""
 
 from collections import deque
 from collections.abc import Iterator, Sequence
 from itertools import count, islice
 from random import Random
 
+from arena.errors import ArenaError
+
 Met = Sequence[set[int]]
 """The players whom each player has met."""
 Pairs = list[tuple[int, int]]
 
 _ATTEMPTS = 20
+_LAST_ATTEMPTS = 2000  # Fields of 6 to 32 that played every possible round needed 20 at most.
 _CANDIDATES = 8
 
 
@@ -30,7 +38,12 @@ def pair_round(met: Met, later_rounds: int, has_bye: bool) -> Pairs:
         if any(schedule is not None for schedule in attempts):
             return pairs
     # These pairs may lead to a dead end. The round before this one made sure of some way on.
-    schedule = next(filter(None, _schedules(met, 1 + later_rounds)))
+    attempts = islice(_schedules(met, 1 + later_rounds), _LAST_ATTEMPTS)
+    if not (schedule := next(filter(None, attempts), None)):
+        raise ArenaError(
+            "No way was found to pair the remaining Swiss rounds without a rematch. Lower rounds, "
+            'or use format = "round_robin", and keep the games with --reuse.'
+        )
     return min(schedule, key=lambda pairs: sum((one - two) ** 2 for one, two in pairs))
 
 
