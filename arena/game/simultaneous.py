@@ -1,4 +1,8 @@
-"""Games in which several seats move at once."""
+"""Games in which several seats move at once.
+
+The adapter asks the seats in turn and holds their moves. So the referee, the clocks and the store
+need no second mode, and a game's own code never has a pending move that it could leak.
+"""
 
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence

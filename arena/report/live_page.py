@@ -1,4 +1,7 @@
-"""Writing `report.html` while a run is going, in a small share of its time."""
+"""Writing `report.html` while a run is going, in a small share of its time.
+
+The page reloads itself, since a page that is opened from disk may fetch nothing.
+"""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -24,7 +27,7 @@ def _guessed_seconds(run: SavedRun) -> float:
 
 
 class LivePage:
-    """A write is due once the run has lasted long enough to pay for it and for all before it."""
+    """Writes the page as often as it can while all writes take at most 5% of the run's time."""
 
     def __init__(self, run: SavedRun, inform: Callable[[str], None]) -> None:
         self._folder = run.folder

@@ -1,4 +1,4 @@
-"""`arena.combine`: several runs as one. Their games are copied into a temporary store."""
+"""`arena.combine`: several runs copied into one temporary store, which is read like any other."""
 
 import hashlib
 import os

@@ -1,4 +1,8 @@
-"""Handing tasks to the workers, a bounded number at a time."""
+"""Handing tasks to the workers, a bounded number at a time.
+
+A worker plays a block for a second and hands back the rest, which is split into blocks of as many
+games as it played. So no block needs a time estimate, and a slow pair spreads over all cores.
+"""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping

@@ -1,4 +1,7 @@
-"""Running a command to its end, with limits on all the processes that it starts."""
+"""Running a command to its end, with limits on all the processes that it starts.
+
+The limits are measured over its process group, which it cannot leave. Cgroups would need root.
+"""
 
 import os
 import re

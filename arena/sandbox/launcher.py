@@ -1,4 +1,8 @@
-"""The process that limits and confines itself, and then becomes a program or a build."""
+"""The process that limits and confines itself, and then becomes a program or a build.
+
+So programs and builds have seccomp profiles of their own, and a Python strategy needs no `execve`.
+Address space is never limited, since Java reserves gigabytes that it does not use.
+"""
 
 import errno
 import json

@@ -1,7 +1,8 @@
 """What each candidate is really worth, by Gaussian process regression.
 
 The highest of many noisy means is mostly luck. Similar settings play alike, so the model pools
-their games, and it trusts each mean only as far as its number of games allows.
+their games, and it trusts each mean only as far as its number of games allows. Optuna's own
+Gaussian process needs PyTorch, and does not know that the candidates share their deals.
 """
 
 from collections.abc import Sequence

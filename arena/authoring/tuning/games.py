@@ -1,4 +1,8 @@
-"""Playing the candidates' games on a run's workers."""
+"""Playing the candidates' games on a run's workers.
+
+Each candidate gets its own process, since a class may cache what it computed from other params.
+These games are not stored, because only the closing duel is evidence.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial

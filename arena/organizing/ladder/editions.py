@@ -1,4 +1,7 @@
-"""A ladder's runs and its history. A kill at any moment leaves the last finished edition whole."""
+"""A ladder's runs and its history. A kill at any moment leaves the last finished edition whole.
+
+An edition counts once its `history.json` is there, and every later step can be repeated.
+"""
 
 import json
 from collections.abc import Iterator

@@ -1,4 +1,8 @@
-"""Hashing a player's files, and making sure that a run plays what it hashed."""
+"""Hashing a player's files, and making sure that a run plays what it hashed.
+
+Python files play from the text that was hashed, but keep their real `__file__`, so that data beside
+them is found. Other files are watched by size and date before each block's games are stored.
+"""
 
 import hashlib
 import json

@@ -1,4 +1,8 @@
-"""Reading a zip file that anyone may have made, on any system."""
+"""Reading a zip file that anyone may have made, on any system.
+
+`zipfile` alone reads a name without the UTF-8 flag as code page 437, and unpacks bzip2 and LZMA
+with no limit on memory. A wheel is read here too, so it gets the same limits and may need no uv.
+"""
 
 import io
 import re

@@ -132,7 +132,8 @@ class ProcessSeat(HostedSeat, Generic[Process]):
     def _has_worked_ahead(self) -> bool:
         """Say whether so much was done since the last move that it must be thrown away.
 
-        A little is charged to the next game's bank. More would let one game decide the next.
+        A little is charged to the next game's bank, or a bot could think for free after its last
+        move. Charging more would let one game decide the next.
         """
         if not self._bank:
             return False

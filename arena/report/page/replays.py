@@ -1,4 +1,7 @@
-"""The games that the page can replay, as pictures, so that its script holds no rules."""
+"""The games that the page can replay, as pictures, so that its script holds no rules.
+
+A replay is each viewer's changes from move to move. A browser unpacks only the chunk that it shows.
+"""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace

@@ -1,4 +1,8 @@
-"""The store's tables, and reading and migrating those of earlier versions."""
+"""The store's tables, and reading and migrating those of earlier versions.
+
+A game is one row with columns for each seat, so no query needs a join. An earlier version is read
+through one `SELECT` that gives its columns their present names, and the migration stores that.
+"""
 
 import json
 import sqlite3

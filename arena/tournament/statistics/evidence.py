@@ -1,7 +1,8 @@
 """How many independent games a run's games are worth, given its repeats and its pairs.
 
 Every interval and test takes its counts multiplied by these weights, so none of them has to know
-about either. A *meeting* here is all the games of one set of players.
+about either. A *meeting* here is all the games of one set of players. Repeats are found when a
+run is read, so runs from earlier releases are corrected too.
 """
 
 from collections import defaultdict
