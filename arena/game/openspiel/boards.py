@@ -99,7 +99,7 @@ BOARDS: Mapping[str, Drawing] = {
 
 
 def explained(game: str, text: str, seats: Sequence[str], seat: int | None) -> str:
-    """`text` is the whole state, or else all that `seat` knows of it."""
+    """Label OpenSpiel's `text`, which is the whole state, or else all that `seat` knows of it."""
     if game == "kuhn_poker":
         return _kuhn_poker(text, seats, seats if seat is None else [seats[seat]])
     about = "the whole position" if seat is None else f"what {seats[seat]} knows"

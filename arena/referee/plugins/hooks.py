@@ -5,6 +5,7 @@ from contextlib import contextmanager, suppress
 from functools import cache
 from importlib import metadata
 from importlib.metadata import Distribution, EntryPoint
+from traceback import walk_tb
 from typing import TYPE_CHECKING, Any
 
 import pluggy
@@ -84,8 +85,6 @@ def plugin_errors(hook: str) -> Iterator[None]:
 
 
 def _failing_plugin(caller: pluggy.HookCaller, error: Exception) -> str:
-    from traceback import walk_tb
-
     plugins = {
         getattr(found.function, "__code__", None): found.plugin_name
         for found in caller.get_hookimpls()
@@ -96,12 +95,12 @@ def _failing_plugin(caller: pluggy.HookCaller, error: Exception) -> str:
 
 
 def entry_points(
-    group: str, distributions: Iterable[metadata.Distribution] | None = None
-) -> list[tuple[metadata.Distribution, metadata.EntryPoint]]:
+    group: str, distributions: Iterable[Distribution] | None = None
+) -> list[tuple[Distribution, EntryPoint]]:
     """Return a group's entry points in these packages, or in all that are installed."""
-    found: dict[tuple[str, str], tuple[metadata.Distribution, metadata.EntryPoint]] = {}
+    found: dict[tuple[str, str], tuple[Distribution, EntryPoint]] = {}
     for package in metadata.distributions() if distributions is None else distributions:
-        with suppress(Exception):
+        with suppress(Exception):  # One package's damaged metadata must not hide the others.
             for point in package.entry_points.select(group=group):
                 # Of two copies, the first on sys.path is the one in use.
                 key = package.name.lower().replace("_", "-"), point.name
