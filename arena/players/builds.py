@@ -66,7 +66,7 @@ def build(name: str, root: Path, recipe: Recipe, limits: Limits, sandboxed: bool
         code = listing.content_hash(root)
         # Outside the sandbox, a build may have read anything, and a program may change its copy.
         parts: list[object] = [code, sandboxed]
-        for tool in (recipe.compiler, *recipe.compiler.helpers) if recipe.compiler else ():
+        for tool in launches.compiler_and_helpers(recipe.compiler):
             status = Path(tool.executable).stat()
             parts += tool.executable, status.st_size, status.st_mtime
         try:

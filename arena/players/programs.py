@@ -85,14 +85,10 @@ def _runtime_name(first: str, home: Path) -> str:
 
 def _relative(word: str, home: Path) -> str:
     """Write a path without links and from `home`, so that it holds on a cluster's workers too."""
-    path = path_of(home, word)
-    if not word or paths_in(word, home) != [real := Path(os.path.realpath(path))]:
-        return word
-    return (
-        word
-        if real == home / word and not Path(word).is_absolute()
-        else os.path.relpath(real, home)
-    )
+    real = Path(os.path.realpath(path_of(home, word)))
+    is_one_path = paths_in(word, home) == [real]
+    is_plain_already = real == home / word and not Path(word).is_absolute()
+    return os.path.relpath(real, home) if is_one_path and not is_plain_already else word
 
 
 def recipe_in(folder: Path) -> Recipe:

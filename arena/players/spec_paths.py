@@ -38,12 +38,10 @@ def must_exist(home: Path, relative: str) -> Path:
     if "\\" in relative:
         raise InputError(f'"{relative}" does not exist. Write paths with / in place of \\.')
     beside = [other.name for other in path.parent.glob("*")]
-    near = [
-        str(Path(relative).with_name(name)) for name in get_close_matches(path.name, beside, n=1)
-    ]
-    raise InputError(
-        f'"{relative}" does not exist. {suggest(relative, near) if near else ""}'.strip()
-    )
+    if near := get_close_matches(path.name, beside, n=1):
+        hint = suggest(relative, [str(Path(relative).with_name(near[0]))])
+        raise InputError(f'"{relative}" does not exist. {hint}')
+    raise InputError(f'"{relative}" does not exist.')
 
 
 def listed_files(spec: PlayerSpec, home: Path) -> list[Path]:

@@ -115,7 +115,7 @@ class _Batch:
         return self._exceeded(clock.seconds)
 
     def _exceeded(self, seconds: float) -> str:
-        limits, used = self._limits, self._meter.usage(0)
+        limits, used = self._limits, self._meter.usage()
         if seconds > limits.seconds:
             return f"took more than its {limits.seconds:g} s"
         if used.threads > limits.tasks:

@@ -71,7 +71,7 @@ def for_build(
     sandboxed: bool,
 ) -> Launch:
     """With no compiler, the command starts with a file in the folder."""
-    compilers = _compilers(compiler)
+    compilers = compiler_and_helpers(compiler)
     folders = [str(Path(each.executable).parent) for each in compilers]
     search_path = [*(folder for folder in folders if folder not in _SYSTEM_PATH), *_SYSTEM_PATH]
     java_options = [*JAVA_OPTIONS, "-Duser.home=$TMPDIR"]
@@ -100,13 +100,10 @@ def for_build(
 
 def build_tools(compiler: Runtime | None) -> list[str]:
     """Return the installed programs, headers and libraries that a build may use."""
-    system = list(filter(os.path.exists, _SYSTEM_TOOLS))
-    paths = (
-        path
-        for each in _compilers(compiler)
-        for path in (*each.runnable, *each.readable, *each.tools)
-    )
-    return list(dict.fromkeys([*system, *paths]))
+    paths = list(filter(os.path.exists, _SYSTEM_TOOLS))
+    for each in compiler_and_helpers(compiler):
+        paths += [*each.runnable, *each.readable, *each.tools]
+    return list(dict.fromkeys(paths))
 
 
 def installed(names: Iterable[str]) -> list[Runtime]:
@@ -118,8 +115,8 @@ def installed(names: Iterable[str]) -> list[Runtime]:
     return found
 
 
-def _compilers(compiler: Runtime | None) -> list[Runtime]:
-    return [compiler, *compiler.helpers] if compiler else []
+def compiler_and_helpers(compiler: Runtime | None) -> tuple[Runtime, ...]:
+    return (compiler, *compiler.helpers) if compiler else ()
 
 
 def _fitted(options: Iterable[str], memory_mb: int) -> list[str]:

@@ -25,16 +25,8 @@ class ProcessStatus(NamedTuple):
 
 
 class Meter(Protocol):
-    seconds: Callable[[], float]
-    """The processor time of all the process's threads."""
-
-    def status(self) -> ProcessStatus: ...
-
-    def usage(self, named_bytes: int) -> Usage:
-        """Measure the process, whose temporary folder holds `named_bytes`."""
-
-    def deleted_bytes(self) -> int:
-        """Return the size of the open files that have no name, where that is known."""
+    def seconds(self) -> float:
+        """Return the processor time of all the process's threads."""
 
     def is_runnable(self) -> bool:
         """Say whether a thread is running or waiting for a processor or a disk, if known."""
@@ -91,7 +83,6 @@ class GroupMeter:
         self._leader, self._most = leader, most
         self._members: list[LinuxMeter | PortableMeter] = []
         self._seconds = 0.0
-        self.seconds: Callable[[], float] = self._total_seconds
 
     def find_members(self) -> None:
         """Look for the present processes, but for no more than one beyond `most`."""
@@ -107,20 +98,14 @@ class GroupMeter:
                 found.append(measure(member))
         return found
 
-    def _total_seconds(self) -> float:
+    def seconds(self) -> float:
         # The sum falls for a moment when a process ends, until its parent has waited for it.
         self._seconds = max(self._seconds, sum(self._each(lambda each: each.family_seconds())))
         return self._seconds
 
-    def status(self) -> ProcessStatus:
-        return ProcessStatus(bool(self._members), self.usage(0).resident_bytes)
-
-    def usage(self, named_bytes: int) -> Usage:
-        parts = Usage(temporary_bytes=named_bytes), *self._each(lambda each: each.usage(0))
+    def usage(self) -> Usage:
+        parts = self._each(lambda each: each.usage(0))
         return Usage(*map(sum, zip(*parts, strict=True)))
-
-    def deleted_bytes(self) -> int:
-        return self.usage(0).temporary_bytes
 
     def is_runnable(self) -> bool:
         answers = self._each(lambda each: each.is_runnable())
@@ -154,6 +139,7 @@ class LinuxMeter:
         return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
 
     def usage(self, named_bytes: int) -> Usage:
+        """Measure the process, whose temporary folder holds `named_bytes`."""
         descriptors = self._descriptors()
         _, resident, _, _, _, data, _ = self._read("statm").split()
         threads = os.stat(f"{self._folder}/task").st_nlink - 2  # noqa: PTH116
@@ -186,6 +172,7 @@ class LinuxMeter:
         return not (number == b"%d" % syscalls.call_number("futex") and arguments[3] == b"0x0")
 
     def deleted_bytes(self) -> int:
+        """Return the size of its open files that have no name."""
         return self._deleted_bytes(self._descriptors())
 
     def _deleted_bytes(self, descriptors: int) -> int:
@@ -219,9 +206,8 @@ class PortableMeter:
         self._process = psutil.Process(pid)
         self._gone = psutil.Error
         self._last = 0.0
-        self.seconds: Callable[[], float] = self._seconds
 
-    def _seconds(self) -> float:
+    def seconds(self) -> float:
         with suppress(self._gone):
             self._last = sum(self._process.cpu_times()[:2])
         return self._last

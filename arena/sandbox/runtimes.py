@@ -48,22 +48,16 @@ def _find(name: str, search_path: str) -> Runtime:
     executable = _behind_version_manager(Path(found))
     real = executable.resolve()
     libraries = _shared_libraries(real)
-    interpreters = [find(word) for word in shebang(real)[:1]]
-    files = installation(Path(found), executable)
-    readable = [
-        *files.readable,
-        *libraries,
-        *(path for interpreter in interpreters for path in interpreter.readable),
-    ]
-    closed = [*files.closed, *(path for each in interpreters for path in each.closed)]
-    runnable = [
-        str(real),
-        *(path for path in libraries if Path(path).name.startswith(("ld-", "ld.so"))),
-        *(path for interpreter in interpreters for path in interpreter.runnable),
-    ]
-    return Runtime(
-        name, str(executable), tuple(runnable), tuple(readable), files.tools, tuple(closed)
-    )
+    loaders = [path for path in libraries if Path(path).name.startswith(("ld-", "ld.so"))]
+    readable, tools, closed = installation(Path(found), executable)
+    readable += tuple(libraries)
+    runnable = (str(real), *loaders)
+    if words := shebang(real):
+        interpreter = find(words[0])
+        runnable += interpreter.runnable
+        readable += interpreter.readable
+        closed += interpreter.closed
+    return Runtime(name, str(executable), runnable, readable, tools, closed)
 
 
 def shebang(file: Path) -> list[str]:

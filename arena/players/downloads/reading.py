@@ -4,7 +4,6 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from enum import IntEnum
-from functools import partial
 from typing import NamedTuple, TypeVar
 
 from arena.players.downloads.parts import Part
@@ -66,11 +65,8 @@ def grouped(items: Iterable[_Item], key: Callable[[_Item], _Key]) -> dict[_Key, 
 
 def files_named(named: Iterable[tuple[Part, str]]) -> Callable[[], list[File]]:
     """List each part under the name that its author gave it. A platform's own folder has none."""
-    return partial(_files, list(named))
-
-
-def _files(named: Iterable[tuple[Part, str]]) -> list[File]:
-    return [
+    named = list(named)
+    return lambda: [
         file._replace(path=(name, *file.path) if name else file.path)
         for part, name in named
         for file in part.files()

@@ -71,24 +71,21 @@ def members(archive: zipfile.ZipFile) -> list[File]:
     listed = []
     for member in archive.infolist():
         name = _name(member).replace("\\", "/")  # Some tools on Windows write backslashes.
-        is_unix = member.create_system == _MADE_ON_UNIX
-        is_link = is_unix and stat.S_ISLNK(member.external_attr >> 16)
         # An absolute path is taken from the archive's top, as other tools take it.
         parts = re.sub(r"^[A-Za-z]:/", "", name).split("/")
-        if path := tuple(part for part in parts if part not in ("", ".")):
-            is_file = not (is_link or name.endswith("/"))
-            read = partial(_open, archive, member, path[-1]) if is_file else None
-            sizes, link = (member.file_size, member.compress_size), ""
-            with suppress(Exception):  # A link that cannot be read is left out.
-                link = _link_target(archive, member) if is_link else ""
-            if link or not is_link:
-                listed.append(File(path, *sizes, _date(member), read, link))
+        if not (path := tuple(part for part in parts if part not in ("", "."))):
+            continue
+        read, link = None, ""
+        if member.create_system == _MADE_ON_UNIX and stat.S_ISLNK(member.external_attr >> 16):
+            with suppress(Exception), _open(archive, member, member.filename) as stream:
+                link = composed(stream.read(_LONGEST_LINK).decode())
+            if not link:  # A link that cannot be read is left out.
+                continue
+        elif not name.endswith("/"):
+            read = partial(_open, archive, member, path[-1])
+        modified = time.mktime((*member.date_time, 0, 0, -1))
+        listed.append(File(path, member.file_size, member.compress_size, modified, read, link))
     return listed
-
-
-def _link_target(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> str:
-    with _open(archive, member, member.filename) as stream:
-        return composed(stream.read(_LONGEST_LINK).decode())
 
 
 def _open(archive: zipfile.ZipFile, member: zipfile.ZipInfo, name: str) -> IO[bytes]:
@@ -97,10 +94,6 @@ def _open(archive: zipfile.ZipFile, member: zipfile.ZipInfo, name: str) -> IO[by
     if member.compress_type not in _METHODS:
         raise InvalidSubmission(f'"{name}" is compressed in an unusual way. {_ZIP_AGAIN}')
     return archive.open(member)
-
-
-def _date(member: zipfile.ZipInfo) -> float:
-    return time.mktime((*member.date_time, 0, 0, -1))
 
 
 def _name(member: zipfile.ZipInfo) -> str:

@@ -55,13 +55,12 @@ def _failure(
     for is_last_try in (False, True):
         try:
             step()
+            break
         except ToolFailure as failure:
             scratch.remove(str(target))
             blame.rule_out_machine_and_index(name, failure, uv)
             if is_last_try or failure.status is None:
                 return failure
-        else:
-            break
     return None
 
 
@@ -92,7 +91,7 @@ def _unpack(source: Path, copy: Path) -> Path:
     """Copy a project, so that building leaves nothing in the submission. Return its root."""
     try:
         if source.is_dir():
-            shutil.copytree(source, copy, symlinks=True, ignore=_build_artifacts(source))
+            shutil.copytree(source, copy, symlinks=True, ignore=partial(_build_artifacts, source))
         else:
             archives.unpack(source, copy)
     except (OSError, EOFError, tarfile.TarError, zipfile.BadZipFile, zlib.error) as error:
@@ -100,22 +99,17 @@ def _unpack(source: Path, copy: Path) -> Path:
         raise InvalidSubmission(
             f"{source.name} cannot be unpacked: {describe_error(error)}"
         ) from None
-    roots = [copy, *sorted(copy.glob("*/"))]
-    marked = [r for r in roots if (r / "pyproject.toml").exists() or (r / "setup.py").exists()]
-    if not marked:
-        raise InvalidSubmission(f"{source.name} has no pyproject.toml")
-    return marked[0]
+    for root in [copy, *sorted(copy.glob("*/"))]:
+        if (root / "pyproject.toml").exists() or (root / "setup.py").exists():
+            return root
+    raise InvalidSubmission(f"{source.name} has no pyproject.toml")
 
 
-def _build_artifacts(root: Path) -> Callable[[str, list[str]], list[str]]:
-    """Return a filter for the caches and build output in a project, which are not its content."""
+def _build_artifacts(root: Path, folder: str, names: list[str]) -> list[str]:
+    """Name the caches and build output in a project's folder, which are not its content."""
     anywhere = shutil.ignore_patterns("__pycache__", "*.egg-info", ".*_cache", ".venv")
-
-    def ignored(folder: str, names: list[str]) -> list[str]:
-        on_top = ["build", "dist", "results", "venv"] if Path(folder) == root else []
-        return [*anywhere(folder, names), *on_top]
-
-    return ignored
+    on_top = ["build", "dist", "results", "venv"] if Path(folder) == root else []
+    return [*anywhere(folder, names), *on_top]
 
 
 def _clone(url: str, copy: Path) -> Path:

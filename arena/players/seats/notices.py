@@ -32,25 +32,17 @@ class Notice(NamedTuple):
             f"slows the run: it slept or blocked for {seconds:,.1f} s in one game.",
         )
 
-    @classmethod
-    def exits(cls) -> "Notice":
-        return cls(
-            NoticeKind.EXITS,
-            "exits between games, so it has to be started again. One process plays many games: "
-            "go on reading until the input ends.",
-        )
 
-    @classmethod
-    def forks(cls) -> "Notice":
-        return cls(
-            NoticeKind.FORKS,
-            "starts another process, which no limit covers and the sandbox would refuse. In place "
-            "of a script that starts the program, put the program itself in its command.",
-        )
-
-    @classmethod
-    def slow_game_over(cls) -> "Notice":
-        return cls(
-            NoticeKind.SLOW_GAME_OVER,
-            "keeps taking too long in game_over, which is no longer called.",
-        )
+EXITS = Notice(
+    NoticeKind.EXITS,
+    "exits between games, so it has to be started again. One process plays many games: "
+    "go on reading until the input ends.",
+)
+FORKS = Notice(
+    NoticeKind.FORKS,
+    "starts another process, which no limit covers and the sandbox would refuse. In place "
+    "of a script that starts the program, put the program itself in its command.",
+)
+SLOW_GAME_OVER = Notice(
+    NoticeKind.SLOW_GAME_OVER, "keeps taking too long in game_over, which is no longer called."
+)

@@ -71,7 +71,9 @@ class PersonSeat(Seat):
                 typed = "quit"
             word = typed.lower()
             if word in ("quit", "exit", "q"):
-                raise self._leaving()
+                if self.saves:
+                    raise Forfeit(Termination.TIMEOUT, "left the game")
+                raise PersonLeft
             if word not in ("help", "?", "hint", "save") or self._is_legal(typed):
                 return typed
             self._display.say(self._obey(word))
@@ -87,6 +89,3 @@ class PersonSeat(Seat):
             self.saves = True
             return "The game will be saved when it ends, or when you quit."
         return f"{self._game.move_help or self._legal_moves()}\n{_COMMANDS}"
-
-    def _leaving(self) -> Exception:
-        return Forfeit(Termination.TIMEOUT, "left the game") if self.saves else PersonLeft()

@@ -6,7 +6,7 @@ from typing import Any, Generic, TypeVar
 from arena.errors import ArenaError
 from arena.game import Termination
 from arena.players.seats.hosted import HostedSeat
-from arena.players.seats.notices import Notice
+from arena.players.seats.notices import SLOW_GAME_OVER, Notice
 from arena.referee.bank import TimeBank
 from arena.referee.conditions import Limits
 from arena.referee.seat import Cause, Forfeit
@@ -218,7 +218,7 @@ class ProcessSeat(HostedSeat, Generic[Process]):
         return process.queue.waited(not_running, process.excused_seconds)
 
     def clean_up(self) -> list[Notice]:
-        notices = [Notice.slow_game_over()] if self._slow_game_overs >= _MAX_SLOW_GAME_OVERS else []
+        notices = [SLOW_GAME_OVER] if self._slow_game_overs >= _MAX_SLOW_GAME_OVERS else []
         self.idle_seconds = self._process.idle_seconds if self._process else 0.0
         if not self._process or self._process.closed:
             return notices

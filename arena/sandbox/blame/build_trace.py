@@ -67,9 +67,8 @@ def trace(
 
 def _programs(search_path: str) -> dict[str, Path]:
     """Return the first program of each name."""
-    files = (
-        file for folder in search_path.split(os.pathsep)[::-1] for file in Path(folder).glob("*")
-    )
+    folders = reversed(search_path.split(os.pathsep))
+    files = (file for folder in folders for file in Path(folder).glob("*"))
     return {f.name: f for f in files if WORD.fullmatch(f.name) and os.access(f, os.X_OK)}
 
 

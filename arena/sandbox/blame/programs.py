@@ -55,9 +55,8 @@ def raise_unless_players_build_fault(
         if trace.missing:
             reason = f'its build calls "{trace.missing[0]}", which no build may use'
             raise CannotRunHere(reason, outcome.output)
-    helpers = (compiler, *compiler.helpers) if compiler else ()
     for tool in dict.fromkeys(suspects):
-        with_helpers = tool._replace(helpers=helpers)
+        with_helpers = tool._replace(helpers=launches.compiler_and_helpers(compiler))
         alone = launches.for_build([tool.name], with_helpers, "", limits, launch.sandboxed)
         if tool != compiler:  # As in the build, another process starts it.
             words = ["-c", '"$@"; exit', "sh", tool.executable, *alone.options]

@@ -22,16 +22,13 @@ def where_stuck(dump: bytes, dump_again: Callable[[], bytes]) -> str:
     newest_first = _THREAD.split(dump.decode("ascii", "replace"))[1:]
     parts = []
     for number, thread in enumerate(newest_first[::-1][:_MAX_THREADS]):
+        text = _ESCAPE.sub(lambda escape: chr(int(escape[0][2:], 16)), thread)
         frames = [
             f'  File "{file}", line {line}, in {function}\n'
-            for file, line, function in _FRAME.findall(_ESCAPE.sub(_unescaped, thread))
+            for file, line, function in _FRAME.findall(text)
             if not (file.startswith(ARENA_FRAMES) or (file, function) == ("<string>", "<module>"))
         ]
         if frames:
             title = "Another of its threads was here" if number else "It was stopped here"
             parts += [f"{title} (most recent call last):\n", *frames[:_MAX_FRAMES][::-1]]
     return "".join(parts)
-
-
-def _unescaped(escape: re.Match[str]) -> str:
-    return chr(int(escape[0][2:], 16))

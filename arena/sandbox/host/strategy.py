@@ -42,11 +42,6 @@ class _SeedOnImport:
 _FINDER = _SeedOnImport()
 
 
-def seed_numpy_on_import() -> None:
-    if _FINDER not in sys.meta_path:
-        sys.meta_path.insert(0, _FINDER)
-
-
 def seed_globals(seed: int) -> None:
     random.seed(seed)
     _FINDER.seed = seed % 2**32
@@ -91,10 +86,10 @@ class LoadedStrategy(Seat):
 
     @classmethod
     def load(cls, config: HostConfig) -> Self:
-        """Import a strategy."""
         provide(config.observer_modules)
         seed_globals(0)
-        seed_numpy_on_import()
+        if _FINDER not in sys.meta_path:
+            sys.meta_path.insert(0, _FINDER)
         strategy = load(config.source)
         if not plays(strategy, config.game, config.game_tags):
             raise Forfeit(Termination.ERROR, "does not play this game", cause=Cause.OTHER_GAME)

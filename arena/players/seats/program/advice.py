@@ -67,10 +67,9 @@ def _mistake(fault: Forfeit, exchange: Exchange) -> _Mistake | None:
         return None
     request = re.search(rb"arena\t(\d+)\t(\w+)\n\Z", exchange.sent)
     if not request:
-        is_idle = fault.cause is not Cause.OVERTIME
-        return (
-            _Mistake("never read its input", "Read lines from standard input.") if is_idle else None
-        )
+        if fault.cause is Cause.OVERTIME:
+            return None
+        return _Mistake("never read its input", "Read lines from standard input.")
     number, verb = request[1].decode(), request[2].decode()
     text = {"start": "ready", "end": "done"}.get(verb, "MOVE")
     expected = f'The answer is the line "arena {number} {text}", on standard output.'

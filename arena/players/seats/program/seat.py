@@ -6,7 +6,7 @@ from typing import Any
 
 from arena.game import Game, IllegalMove
 from arena.players.player import Program, Runnable
-from arena.players.seats.notices import Notice
+from arena.players.seats.notices import EXITS, FORKS, Notice
 from arena.players.seats.process_seat import ProcessSeat
 from arena.players.seats.program.advice import Exchange, explained
 from arena.players.seats.program.answers import Answers
@@ -87,9 +87,9 @@ class ProgramSeat(ProcessSeat[ProgramProcess]):
     def clean_up(self) -> list[Notice]:
         notices = super().clean_up()
         if self._has_exited_between_games:
-            notices.append(Notice.exits())
+            notices.append(EXITS)
         if self._has_forked:
-            notices.append(Notice.forks())
+            notices.append(FORKS)
         # A heap that grows from game to game may only be waiting for its garbage collector.
         self.leftovers = self.leftovers._replace(resident_bytes=0, reserved_bytes=0)
         return notices
