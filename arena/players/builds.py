@@ -69,8 +69,9 @@ def build(name: str, root: Path, recipe: Recipe, limits: Limits, sandboxed: bool
         for tool in launches.compiler_and_helpers(recipe.compiler):
             status = Path(tool.executable).stat()
             parts += tool.executable, status.st_size, status.st_mtime
+        key = json_hash(parts)
         try:
-            folder = cached("programs", key := json_hash(parts), fill)
+            folder = cached("programs", key, fill)
             program = Program(_built_command(recipe, folder), recipe.runtime)
         except OSError as error:
             if error.errno == errno.ENAMETOOLONG:

@@ -33,7 +33,8 @@ def fingerprint(value: object, own_modules: Container[str | None]) -> str:
 
 
 def _digest(value: object, own: Container[str | None], known: dict[int, tuple[object, int]]) -> int:
-    _Hasher(stream := io.BytesIO(), own, known).dump(value)
+    stream = io.BytesIO()
+    _Hasher(stream, own, known).dump(value)
     return int.from_bytes(hashlib.sha256(stream.getvalue()).digest())
 
 

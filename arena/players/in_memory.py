@@ -32,9 +32,10 @@ def from_object(given: object, home: Path, importable: Collection[str]) -> Runna
         )
     modules = list(_own_modules({"arena", "arena_strategies", *importable}))
     names = {"__main__", None, *(module.__name__ for module in modules)}
+    stream = io.BytesIO()
     try:
         with _pickling_by_value(modules):
-            _Pickler(stream := io.BytesIO(), names).dump(given)
+            _Pickler(stream, names).dump(given)
             code_hash = fingerprint(given, names)
     except Exception as error:
         raise InputError(

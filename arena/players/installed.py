@@ -181,9 +181,10 @@ def locate(modules: Iterable[str]) -> dict[str, str]:
         top = module.partition(".")[0]
         if top in sys.stdlib_module_names or top == "__main__" or not top.isidentifier():
             continue
-        spec = top_level_spec(top)
-        found = [*(spec.submodule_search_locations or [spec.origin or ""])] if spec else []
-        for place in [Path(entry).resolve() for entry in found if entry][:1]:
+        if not (spec := top_level_spec(top)):
+            continue
+        if first := next(filter(None, spec.submodule_search_locations or [spec.origin or ""]), ""):
+            place = Path(first).resolve()
             if place.exists() and place != ARENA:
                 places[top] = str(place)
     return places
@@ -204,7 +205,8 @@ def _importable_names(distribution: metadata.Distribution) -> list[str]:
     names = _top_level(distribution)
     if distribution.read_text("top_level.txt"):
         return names
-    for file in distribution.files or () if _is_editable(distribution) else ():
+    files = distribution.files if _is_editable(distribution) else None
+    for file in files or ():
         if file.suffix in (".pth", ".py") and len(file.parts) == 1:
             text = Path(file.locate()).read_text(errors="replace")
             names += re.findall(r"""\.map_module\(['"](\w+)""", text)

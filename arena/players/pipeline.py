@@ -130,10 +130,12 @@ def _own_bugs_as_not_run() -> Iterator[None]:
 
 def _private_copy(spec: PlayerSpec, home: Path, hand_in: HandIn) -> tuple[Path, str]:
     """Return the copy and what plays in it. Its name is a hash, which zipping again keeps."""
-    (folder := cache.cache_folder() / _KIND).mkdir(parents=True, exist_ok=True)
+    folder = cache.cache_folder() / _KIND
+    folder.mkdir(parents=True, exist_ok=True)
     work = tempfile.mkdtemp(prefix="partial-", dir=folder)
+    root = Path(work, "files")
     try:
-        (root := Path(work, "files")).mkdir()
+        root.mkdir()
         unpacker = Unpacker(root)
         unpacker.add(hand_in)
         # It is not split up, since any author could then hand in files under a classmate's name.

@@ -104,7 +104,7 @@ class Exclusion(NamedTuple):
     @classmethod
     def of(cls, error: CannotPlay) -> "Exclusion":
         kind = ExclusionKind.NOT_RUN if isinstance(error, CannotRunHere) else ExclusionKind.FAILED
-        output = error.output and error.output.removesuffix("\n") + "\n"
+        output = error.output.removesuffix("\n") + "\n" if error.output else ""
         return cls(kind, one_line(str(error), 800), output)
 
     @property

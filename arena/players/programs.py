@@ -46,16 +46,16 @@ def from_command(spec: PlayerSpec, home: Path, command: Sequence[str]) -> Player
     arguments = [_relative(word, home) for word in arguments]
     words = [runtime_name, *arguments]
     if not runtime_name:
-        own.insert(0, executable := must_exist(home, first))
-        if not (
-            executable.is_file() and (runtimes.shebang(executable) or shutil.which(executable))
-        ):
+        executable = must_exist(home, first)
+        own.insert(0, executable)
+        interpreter = runtimes.shebang(executable)
+        if not (executable.is_file() and (interpreter or shutil.which(executable))):
             raise InputError(
                 f'"{first}" cannot be run. Name its runtime first, as in ["node", "bot.js"], or '
                 "make it executable with chmod +x."
             )
         script = os.path.join(os.curdir, os.path.relpath(executable, home))  # noqa: PTH118
-        words = [*runtimes.shebang(executable), script, *arguments]
+        words = [*interpreter, script, *arguments]
         runtime_name = words[0] if words[0] != script else ""
     name = spec.name or (own[0].stem if own else Path(first).name)
     try:

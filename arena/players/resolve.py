@@ -43,7 +43,8 @@ def resolve_all(
             elif enters_many(spec):
                 entered = packages.resolve_pattern(spec, home, intake)
             else:
-                entered = [player := resolve(spec, home, intake, strategies)]
+                player = resolve(spec, home, intake, strategies)
+                entered = [player]
                 if player.name in players:
                     raise InputError(
                         f'two players are called "{player.name}". Give each a name of its own, '

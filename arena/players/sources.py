@@ -111,7 +111,8 @@ def of_file(
     }
     code = snapshot.digest([file, *(own[module] for module in sorted(own))], keep_texts=True)
     # A name of its own, so that neither two bot.py nor a random.py can clash.
-    own[main := f"strategy_{code[:12]}"] = file
+    main = f"strategy_{code[:12]}"
+    own[main] = file
     source = Source(
         f"{main}:{name}",
         str(home),

@@ -66,7 +66,8 @@ def _groups(controller: str) -> Iterator[Path]:
     for line in lines:
         _, controllers, group = line.split(":", 2)
         if not controllers or controller in controllers.split(","):  # Version 2 names none.
-            root, path = _MOUNT / (controllers and controller), Path(group.lstrip("/"))
+            root = _MOUNT / controller if controllers else _MOUNT
+            path = Path(group.lstrip("/"))
             yield from (root / folder for folder in (path, *path.parents))
 
 

@@ -89,5 +89,6 @@ def inherited(name: str, hard: bool = False) -> float:
     """Return the limit, such as `RLIMIT_CPU`, that a child gets from this process."""
     if sys.platform == "win32":
         return inf
-    value = resource.getrlimit(getattr(resource, name))[hard]
+    soft_limit, hard_limit = resource.getrlimit(getattr(resource, name))
+    value = hard_limit if hard else soft_limit
     return inf if value == resource.RLIM_INFINITY else value

@@ -282,7 +282,7 @@ def _require(only: Only, otherwise: bytes) -> list[bytes]:
     """Return the steps that go on if the condition holds, and else take the step `otherwise`."""
     argument, values, mask, high_word, unless = only
     steps = [
-        _step(_LOAD, 16 + 8 * argument + 4 * high_word),
+        _step(_LOAD, 16 + 8 * argument + (4 if high_word else 0)),
         _step(_AND, mask),
         *(_step(_JUMP_IF_EQUAL, value, len(values) - i) for i, value in enumerate(values)),
         otherwise,

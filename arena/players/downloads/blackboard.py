@@ -78,7 +78,8 @@ def _username(attempt: _Attempt, usual_title: str) -> str:
 
 def _work(user: str, attempts: list[_Attempt]) -> Work:
     attempts = sorted(attempts, key=lambda attempt: attempt.time)
-    members = tuple(filter(None, map(_person, attempts)))[-1:]
     parts = [part for attempt in attempts for part in attempt.parts]
-    author = members[0].name if members else ""
-    return Work(author or user, user, parts, files_named(attempts[-1].names), members)
+    files = files_named(attempts[-1].names)
+    if people := [person for attempt in attempts if (person := _person(attempt))]:
+        return Work(people[-1].name or user, user, parts, files, members=(people[-1],))
+    return Work(user, user, parts, files)

@@ -35,7 +35,7 @@ class _Upload(NamedTuple):
     """Whether it is late or anonymous, which Canvas says in words of its own."""
 
     @property
-    def first_name(self) -> str:
+    def original_name(self) -> str:
         """The file's name, without what Canvas adds when it is handed in again."""
         return _REPEAT.sub("", self.file, 1)
 
@@ -73,7 +73,7 @@ def _uploads(parts: Sequence[Part]) -> list[_Upload]:
     id_lengths, number_lengths = {len(u.id) for u in clear}, {len(u.number) for u in clear}
 
     def likeness(upload: _Upload) -> int:
-        return (len(upload.id) in id_lengths) + (len(upload.number) in number_lengths)
+        return [len(upload.id) in id_lengths, len(upload.number) in number_lengths].count(True)
 
     for owner, pairs in grouped(unclear, lambda pair: (pair[0].author, pair[0].id)).items():
         short, long = pairs[0]
@@ -118,7 +118,7 @@ def _is_crowd(own: list[_Upload], authors: Sequence[list[_Upload]]) -> bool:
 def _is_unmistakable(own: list[_Upload]) -> bool:
     if any(upload.is_marked or re.search(_UUID, upload.file) for upload in own):
         return True
-    is_one_persons = _code_files(own) == 1 or any(u.file != u.first_name for u in own)
+    is_one_persons = _code_files(own) == 1 or any(u.file != u.original_name for u in own)
     return is_one_persons and all(len(u.id) >= 5 and len(u.number) >= 7 for u in own)
 
 
@@ -155,10 +155,10 @@ def _work(own: list[_Upload], is_doubtful: bool) -> Work:
 def _named(own: list[_Upload]) -> Iterator[tuple[Part, str]]:
     """Of a file that was handed in again, the last one counts, under its first name."""
     in_order = sorted(own, key=lambda upload: int(upload.number or 0))
-    named = {upload.first_name: upload.part for upload in in_order}
+    named = {upload.original_name: upload.part for upload in in_order}
     for upload in in_order:
         # The number may be the author's own, as in layer-1.npy and layer-2.npy.
         is_data = not (is_code(upload.file) or re.search(_UUID, upload.file))
-        if is_data and upload.file != upload.first_name:
+        if is_data and upload.file != upload.original_name:
             named[upload.file] = upload.part
     return ((part, name) for name, part in named.items())

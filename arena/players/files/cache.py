@@ -39,7 +39,8 @@ _own_cache: ContextVar[OwnCache | None] = ContextVar("own_cache", default=None)
 @contextmanager
 def own_cache(folder: Path) -> Iterator[OwnCache]:
     """Use this folder in place of the user's cache."""
-    token = _own_cache.set(cache := OwnCache(folder.resolve()))
+    cache = OwnCache(folder.resolve())
+    token = _own_cache.set(cache)
     try:
         yield cache
     finally:
@@ -54,11 +55,12 @@ def cache_folder() -> Path:
         make_private(base)
         tempfile.TemporaryFile(dir=base).close()
     except (OSError, RuntimeError) as error:  # RuntimeError means that there is no home folder.
-        cause = f"{base} cannot be written: {error.strerror}" if isinstance(error, OSError) else ""
+        cause = "this user has no home folder"
+        if isinstance(error, OSError):
+            cause = f"{base} cannot be written: {error.strerror}"
         raise ArenaError(
-            f"Arena needs a cache for its copies of the submissions, but "
-            f"{cause or 'this user has no home folder'}. Set XDG_CACHE_HOME to a folder that you "
-            "can write to."
+            f"Arena needs a cache for its copies of the submissions, but {cause}. "
+            "Set XDG_CACHE_HOME to a folder that you can write to."
         ) from None
     return (base / f"{sys.implementation.cache_tag}-{sysconfig.get_platform()}").resolve()
 
@@ -89,7 +91,8 @@ def cached(kind: str, key: str, fill: Callable[[Path, Path], object]) -> Path:
     folder = cache_folder() / kind / key
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix="partial-", dir=folder.parent) as work:
-        fill(target := Path(work, "target"), Path(work))
+        target = Path(work, "target")
+        fill(target, Path(work))
         folder.with_suffix(".count").write_text(str(count_files(target)))
         try:
             target.rename(folder)

@@ -70,7 +70,8 @@ def files_at(path: Path, hidden: Container[Path]) -> list[File]:
                 target = composed(os.path.relpath(real, link.parent.resolve()))
                 files.append(File(_below(path, link), 0, 0, 0, None, target))
         for file in listing.files:
-            size, modified = (status := file.stat()).st_size, status.st_mtime
+            status = file.stat()
+            size, modified = status.st_size, status.st_mtime
             files.append(File(_below(path, file), size, size, modified, partial(_open, file)))
     return files
 

@@ -57,7 +57,8 @@ def find_entry(root: Path, unpacker: Unpacker, spec: PlayerSpec, given: Sequence
     A zip file among its files is unpacked only if there is no player outside it.
     """
     while True:
-        search = _Search(project_folder(root), paths := list_folder(root).files, given, spec)
+        top, paths = project_folder(root), list_folder(root).files
+        search = _Search(top, paths, given, spec)
         all_wheels = [path for path in paths if path.suffix == ".whl"]
         current = (w for w in all_wheels if not _may_be_stale(w, paths) and wheels.has_strategy(w))
         if found := (
@@ -100,7 +101,7 @@ class _Search:
         if not (found := _topmost(self._paths, BOT_FILE)):
             return None
         if len(found) > 1:
-            names = _quoted([*map(self._spelled, found)])
+            names = _quoted([self._spelled(file) for file in found])
             raise InvalidSubmission(f"it has several players: {names}. Hand in only one")
         folder = found[0].parent
         self._refuse_strategy_outside(found[0])
@@ -119,12 +120,13 @@ class _Search:
         """Follow the entry point of a package that was handed in unbuilt."""
         if self._spec.main or len(projects := _topmost(self._paths, "pyproject.toml")) != 1:
             return None
-        points = project_table(folder := projects[0].parent).get("entry-points")
+        folder = projects[0].parent
+        points = project_table(folder).get("entry-points")
         offered = points.get(GROUP) if isinstance(points, dict) else None
         if not (isinstance(offered, dict) and len(offered) == 1):
             return None
         self._refuse_strategy_outside(projects[0])
-        target = str(*offered.values())
+        target = str(next(iter(offered.values())))
         found = _entry_point(folder / "src", target) or _entry_point(folder, target)
         if found and self._has_only_given_code():
             self._refuse_other_work(found)
@@ -136,7 +138,7 @@ class _Search:
         if not (named := [f for f in self._code if f.as_posix().casefold().endswith(ending)]):
             return None
         if len(own := self._own_work(named)) > 1:
-            raise SeveralStrategies([*map(self._spelled, own)])
+            raise SeveralStrategies([self._spelled(file) for file in own])
         found = self.within((own or named)[0], name)
         if not own:  # It is as the organizer gave it out, so the author's work may be elsewhere.
             self._refuse_other_version(found)
@@ -176,12 +178,13 @@ class _Search:
         if len(code) != 1 or not (main or self._spec.adapter):
             _refuse_other_kinds(names)
         if len(code) == 1:
-            self._refuse_other_work(found := self.within(code[0], name))
+            found = self.within(code[0], name)
+            self._refuse_other_work(found)
             return found
         if not code:
             only = f"has only {_quoted(names)}" if names else "is empty, or a link"
             raise InvalidSubmission(f"it {only}. Hand in a .py file with your strategy")
-        choices = [*map(self._spelled, code)]
+        choices = [self._spelled(file) for file in code]
         if main:
             raise InvalidSubmission(f'it has no file "{main}". {suggest(main, choices)}')
         if self._spec.adapter:
@@ -198,12 +201,13 @@ class _Search:
             is_copied = not _COPIED_CODE.isdisjoint(file.relative_to(self._top).parts)
             if is_copied or self._copies_of_arena.intersection(file.parents):
                 continue
-            original = first.setdefault(text := _text_hash(file), file)
+            text_hash = _text_hash(file)
+            original = first.setdefault(text_hash, file)
             # In old/ and final/, the same main file may import different helpers.
             is_apart = len(original.parts) == len(file.parts) and (
                 self._folder_hash(original.parent) != self._folder_hash(file.parent)
             )
-            if text not in self._given_out and (original == file or is_apart):
+            if text_hash not in self._given_out and (original == file or is_apart):
                 kept.append(file)
         return kept
 

@@ -117,7 +117,8 @@ def _imported_names(nodes: list[ast.AST], package: tuple[str, ...]) -> Iterator[
             names = [module, *(f"{module}.{alias.name}" for alias in node.names)]
         elif isinstance(node, ast.Call) and node.args and isinstance(node.args[0], ast.Constant):
             function = getattr(node.func, "attr", None) or getattr(node.func, "id", None)
-            names = [str(node.args[0].value)] if function in ("import_module", "__import__") else []
+            if function in ("import_module", "__import__"):
+                names = [str(node.args[0].value)]
         for name in names:
             if all(part.isidentifier() and len(part) < 200 for part in name.split(".")):
                 yield name

@@ -176,7 +176,9 @@ def _definition(file: Path, node: ast.ClassDef | _Function) -> Definition:
                 _note_calls(found, member, body)
         else:
             found.members |= dict.fromkeys(_bound_names(member), True)
-    for each in ast.walk(node) if found.is_class else ():
+    if not found.is_class:
+        return found
+    for each in ast.walk(node):
         is_stored = isinstance(getattr(each, "ctx", None), ast.Store)
         if is_stored and (name := _dotted(each)).startswith("self."):
             found.members[name.removeprefix("self.")] = True

@@ -138,7 +138,8 @@ def _pyproject(folder: Path) -> dict[str, Any]:
 
 def _table(document: dict[str, Any], *keys: str) -> dict[str, Any]:
     for key in keys:
-        document = inner if isinstance(inner := document.get(key), dict) else {}
+        inner = document.get(key)
+        document = inner if isinstance(inner, dict) else {}
     return document
 
 

@@ -143,7 +143,8 @@ class UvExperiments:
 
     def has_index(self) -> bool:
         """Offer uv one more index. Whichever setting turns the indexes off also hides this one."""
-        (package := self._new_folder() / _EMPTY_PACKAGE).mkdir()
+        package = self._new_folder() / _EMPTY_PACKAGE
+        package.mkdir()
         wheel = _write_empty_wheel(package).name
         (package / "index.html").write_text(f'<a href="{wheel}">{wheel}</a>')
         only_that = "--index", package.parent.as_uri(), "--offline"
@@ -179,7 +180,8 @@ def _write_empty_wheel(folder: Path) -> Path:
         "WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
         "RECORD": "",
     }
-    with zipfile.ZipFile(path := folder / "arena_probe-0-py3-none-any.whl", "w") as archive:
+    path = folder / "arena_probe-0-py3-none-any.whl"
+    with zipfile.ZipFile(path, "w") as archive:
         for name, text in files.items():
             archive.writestr(f"arena_probe-0.dist-info/{name}", text)
     return path

@@ -42,7 +42,7 @@ class ChildSeat(ProcessSeat[MeteredProcess]):
         readable = readable_paths(config) if self._sandboxed else None
         set_up = pickle.dumps((config, resource_limits(memory_mb), readable))
         self._await_boot(process, request(protocol.SET_UP, set_up))
-        process.on_timeout = self._locate
+        process.on_timeout = self._note_where_stuck
         return process
 
     def _load(self, process: MeteredProcess) -> None:
@@ -62,7 +62,8 @@ class ChildSeat(ProcessSeat[MeteredProcess]):
         return write(CHOOSE_WITH_BANK, (news, time_left))
 
     def _end_request(self, news: Any) -> bytes:
-        return (self._after_opening if self._untold else request)(protocol.GAME_OVER, news)
+        write = self._after_opening if self._untold else request
+        return write(protocol.GAME_OVER, news)
 
     def _after_opening(self, kind: int, argument: Any) -> bytes:
         told, self._untold = self._untold, ()
@@ -71,7 +72,7 @@ class ChildSeat(ProcessSeat[MeteredProcess]):
     def _is_clean_end(self, answer: str) -> bool:
         return answer == protocol.done(protocol.GAME_OVER)
 
-    def _locate(self) -> None:
+    def _note_where_stuck(self) -> None:
         assert self._process
         ask = partial(self._process.reply_to_signal, signal.SIGUSR2)
         self._stuck_at = where_stuck(ask(), ask)

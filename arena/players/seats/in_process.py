@@ -122,7 +122,7 @@ class InProcessSeat(HostedSeat):
         spent = max(self._cpu_clock() - self._cpu_seconds - (started - self._read_at), 0)
         self.idle_seconds += perf_counter() - started - spent
         running = set(threading.enumerate())
-        self._own_threads = running - set(self._threads_before) | running & self._own_threads
+        self._own_threads = (running - set(self._threads_before)) | (running & self._own_threads)
         return spent
 
     def take_output(self) -> list[Printed]:
@@ -136,7 +136,8 @@ class BankedInProcessSeat(InProcessSeat):
         assert bank
         self._bank = bank
         limit = min(self._limits.startup_seconds, bank.left)
-        bank.charge(self._on_the_clock(partial(self._construct, self._loaded(), seed), limit)[1])
+        _, seconds = self._on_the_clock(partial(self._construct, self._loaded(), seed), limit)
+        bank.charge(seconds)
 
     def choose_move(self, news: Any) -> str:
         limit = self._bank.start_move()

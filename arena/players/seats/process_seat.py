@@ -196,7 +196,8 @@ class ProcessSeat(HostedSeat, Generic[Process]):
         return move
 
     def game_over(self, news: Any) -> None:
-        process, limit, self._is_playing = self._process, self._limits.game_over_seconds, False
+        process, limit = self._process, self._limits.game_over_seconds
+        self._is_playing = False
         self.waited_seconds = self._waited(process) if process else 0.0
         if not process or process.closed or self._slow_game_overs >= _MAX_SLOW_GAME_OVERS:
             return

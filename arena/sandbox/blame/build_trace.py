@@ -44,9 +44,10 @@ def trace(
     # One of its own files, called without ./, is its author's mistake.
     unknown = set(words) - {*installed, *os.listdir(launch.folder)}  # noqa: PTH208
     work = Path(tempfile.mkdtemp(prefix="trace-"))
+    stand_ins, copy = work / "bin", work / "copy"
     try:
-        (stand_ins := work / "bin").mkdir()
-        copy_to(copy := work / "copy")
+        stand_ins.mkdir()
+        copy_to(copy)
         missing, failed = copy / ".arena-missing", copy / ".arena-failed"
         for name in [*installed, *unknown]:
             script, notes = (_INSTALLED, failed) if name in installed else (_MISSING, missing)

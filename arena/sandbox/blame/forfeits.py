@@ -52,8 +52,9 @@ def raise_unless_players_load_fault(
 
 def dependency_at_fault(forfeit: Forfeit, library: str) -> str | None:
     """Name the dependency that was being imported when a strategy raised as it loaded, if any."""
-    frames = re.findall(r'File "([^"]+\.py)", line \d+, in <module>', forfeit.traceback)
-    for file in frames if forfeit.termination == Termination.ERROR else ():
+    if forfeit.termination != Termination.ERROR:
+        return None
+    for file in re.findall(r'File "([^"]+\.py)", line \d+, in <module>', forfeit.traceback):
         if Path(file).is_relative_to(library):
             parts = Path(file).relative_to(library).with_suffix("").parts
             return ".".join(parts).removesuffix(".__init__")

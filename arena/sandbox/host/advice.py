@@ -58,7 +58,7 @@ def on_refusal(error: BaseException) -> str:
     else:
         message = describe_error(error)
         advice = next((advice for text, advice in _BY_MESSAGE.items() if text in message), "")
-    return advice and f"The sandbox refused this. {advice}\n"
+    return f"The sandbox refused this. {advice}\n" if advice else ""
 
 
 def _by_caller(error: BaseException) -> str:
@@ -116,12 +116,12 @@ def on_wrong_module(error: BaseException) -> str:
     """Say why an import missed the author's own module, or return `""`."""
     if not (module := _failed_module(error)):
         return ""
-    folders, (top, *below) = _own_folders(error), module.split(".")
+    folders, top = _own_folders(error), module.partition(".")[0]
     if top in RESERVED_MODULES and (own := _own_module(top, folders)):
         owner = "Python" if top in sys.stdlib_module_names else "Arena"
         kind = "file" if own.endswith(".py") else "folder"
         return f"{owner}'s own module {top} is imported in place of {own}. Rename your {kind}."
-    *packages, name = [top, *below]
+    *packages, name = module.split(".")
     if found := re.match(r"ImportError: cannot import name '(\w+)'", describe_error(error)):
         packages, name = [*packages, name], found[1]
     elif not isinstance(error, ModuleNotFoundError):

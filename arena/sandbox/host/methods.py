@@ -90,9 +90,8 @@ def unknown_param(strategy: Callable[..., object], params: Iterable[str]) -> str
         return None
     for name in params:
         if name not in kinds:
-            own = [
-                k for k in kinds if isinstance(strategy, type) or k not in _ARGUMENTS["choose_move"]
-            ]
+            supplied = [] if isinstance(strategy, type) else _ARGUMENTS["choose_move"]
+            own = [key for key in kinds if key not in supplied]
             hint = suggest(name, own) if own else "It takes none."
             return f'takes no param "{name}". {hint}'
     return None
@@ -139,7 +138,8 @@ def _how_to_call(owner: str, name: str, method: Callable[..., Any], has_bank: bo
             elif key not in [*call.positional, *call.keywords, *bound]:
                 is_positional = by_position and wanted_as is not Parameter.KEYWORD_ONLY
                 (call.positional if is_positional else call.keywords).append(key)
-                call.guessed.extend([] if is_positional else [key])
+                if not is_positional:
+                    call.guessed.append(key)
     return call
 
 
@@ -149,7 +149,7 @@ def _bound_by_partial(method: Callable[..., Any], allowed: list[str]) -> set[str
         return set()
     parameters = inspect.signature(method).parameters.values()
     with_defaults = {found.name for found in parameters if found.default is not found.empty}
-    return set(method.keywords) | with_defaults - set(allowed)
+    return set(method.keywords) | (with_defaults - set(allowed))
 
 
 def _parameters(function: Callable[..., Any], follow_wrapped: bool = True) -> dict[str, object]:

@@ -63,12 +63,12 @@ class Source:
             self,
             home=new_path(self.home),
             modules={name: new_path(path) for name, path in self.modules.items()},
-            library=self.library and new_path(self.library),
+            library=new_path(self.library) if self.library else "",
             files=tuple(map(new_path, self.files)),
             namespaces={name: new_path(path) for name, path in self.namespaces.items()},
             texts={new_path(path): text for path, text in self.texts.items()},
             import_path=tuple(map(new_path, self.import_path)),
-            adapter=self.adapter and self.adapter.moved(new_path),
+            adapter=self.adapter.moved(new_path) if self.adapter else None,
         )
 
 
@@ -168,7 +168,8 @@ def load(source: Source) -> Any:
 
 def _import_adapter(source: Source, adapter: Source) -> Any:
     """It gets the organizer's modules, even where the submission has its own of those names."""
-    sys.meta_path.insert(0, finder := SourceFinder(replace(adapter, texts=source.texts)))
+    finder = SourceFinder(replace(adapter, texts=source.texts))
+    sys.meta_path.insert(0, finder)
     provide({name: path for name, path in source.modules.items() if name == "arena_strategies"})
     try:
         return import_object(adapter.target)
