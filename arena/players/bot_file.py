@@ -1,4 +1,4 @@
-"""`bot.toml`, which says how a submitted folder is built and run; and commands as text."""
+"""Reading commands, and `bot.toml`, which says how a submitted folder is built and run."""
 
 import shlex
 from pathlib import Path
@@ -43,7 +43,7 @@ def command_words(value: Any) -> tuple[str, ...]:
 
 
 def read_bot_file(folder: Path) -> BotFile:
-    """A mistake in it is its author's, so it raises `InvalidSubmission`."""
+    """A mistake in the file is its author's fault, so it raises `InvalidSubmission`."""
     path, commands = folder / BOT_FILE, {}
     try:
         document = toml_files.parse(toml_files.read_text(path))

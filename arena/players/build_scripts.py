@@ -35,7 +35,7 @@ def text_of(build: Sequence[str], folder: Path) -> str:
 def with_helpers(compiler: Runtime, build: Sequence[str], folder: Path) -> Runtime:
     """Return the build's first program, with the others that it may call.
 
-    The system's tools need no mention. Any other must be a toolchain, since the build can read it.
+    Every build gets the system's tools. Others must be toolchains, since it can read their files.
     """
     on_path = {file.name for each in os.get_exec_path() for file in Path(each).glob("*")}
     words = dict.fromkeys(WORD.findall(text_of(build, folder)))

@@ -59,7 +59,7 @@ def build(name: str, root: Path, recipe: Recipe, limits: Limits, sandboxed: bool
         except BaseException:
             scratch.remove(str(place))  # A build may leave what `rmtree` cannot remove.
             raise
-        if recipe.build:  # What it built may know this path, as of its own libraries.
+        if recipe.build:  # The program may have this path compiled in, to find its libraries.
             place.symlink_to(key)
 
     with machine_errors(name):
@@ -89,12 +89,12 @@ def _copy(root: Path, target: Path) -> None:
 
 
 def _copy_file(source: str, target: str) -> None:
-    """Make and javac go by dates. Compiled code may be stale or foreign, so it is made old."""
+    """Keep the date, for make and javac. Backdate compiled code, which may be stale or foreign."""
     file, status = Path(shutil.copyfile(source, target)), Path(source).stat()
     with file.open("rb") as stream:
         start = stream.read(256)
     is_script = start.startswith(b"#!") or _SCRIPT.fullmatch(file.name)
-    # A shell takes the carriage return of a line that was saved on Windows for part of a word.
+    # A shell reads the carriage return of a Windows line end as part of the last word.
     if is_script and start.partition(b"\n")[0].endswith(b"\r") and status.st_size < _LARGEST_SCRIPT:
         file.write_bytes(file.read_bytes().replace(b"\r\n", b"\n"))
     is_compiled = file.suffix in _COMPILED_SUFFIXES or start.startswith(_COMPILED_STARTS)
@@ -103,7 +103,7 @@ def _copy_file(source: str, target: str) -> None:
 
 
 def _make_runnable(folder: Path) -> None:
-    """A hand-in loses its files' modes on the way."""
+    """Make every file executable, since handing in loses the files' modes."""
     for file in listing.list_folder(folder).files:
         if not file.is_symlink():
             file.chmod(0o755)

@@ -48,7 +48,7 @@ class _Hasher(cloudpickle.Pickler):  # type: ignore[misc]
         self._own, self._known = own, known
 
     def persistent_id(self, value: Any) -> int | None:
-        if type(value) is str:  # A pickle tells which equal strings are one object.
+        if type(value) is str:  # A pickle would vary with which equal strings are one object.
             return int.from_bytes(hashlib.sha256(value.encode(errors="surrogatepass")).digest())
         if id(value) not in self._known:
             if (parts := self._parts(value)) is None:

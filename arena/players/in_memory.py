@@ -58,7 +58,7 @@ def _pickling_by_value(modules: Iterable[ModuleType]) -> Iterator[None]:
 
 
 def _own_modules(importable: Collection[str]) -> Iterator[ModuleType]:
-    """Yield the user's own modules. What is in memory counts, and not their files as they are."""
+    """Yield the user's own modules. They are sent as they are in memory, and not as on disk."""
     libraries = (sysconfig.get_path("stdlib"), *site_packages())
     for name, module in list(sys.modules.items()):
         if type(module) is ModuleType and module.__name__ == name:
@@ -69,7 +69,7 @@ def _own_modules(importable: Collection[str]) -> Iterator[ModuleType]:
 
 
 class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
-    """A function under `functools.cache` is pickled by name, and the notebook's has none there."""
+    """Pickles cached functions by value, since the child cannot import a notebook's by name."""
 
     def __init__(self, stream: io.BytesIO, own_modules: Collection[str | None]) -> None:
         super().__init__(stream)

@@ -61,7 +61,7 @@ def private_imports(players: Sequence[Runnable]) -> Iterator[None]:
 
 
 def _own_names(player: Runnable) -> set[str]:
-    """Name the top-level modules that came with a file or a wheel, as far as they are Python."""
+    """Name the top-level modules that came with a file or a wheel, and that have Python code."""
     if player.is_installed:
         return set()
     hashed = [Path(path) for path in (*player.snapshot.texts, *player.snapshot.stamps)]

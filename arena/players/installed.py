@@ -25,8 +25,6 @@ GROUP = "arena.strategies"
 
 @dataclass(frozen=True)
 class Strategy:
-    """A strategy that a package offers."""
-
     name: str
     target: str
     distribution: metadata.Distribution

@@ -23,7 +23,7 @@ from arena.text import one_line
 
 
 class _Candidate(NamedTuple):
-    """Of equal versions, the one that was saved last comes last."""
+    """Candidates sort by version, and then by when they were saved."""
 
     version: Version
     saved: float
@@ -76,7 +76,7 @@ def resolve_pattern(spec: PlayerSpec, home: Path, intake: Intake) -> Iterator[Pl
             player = _enter(single, home, newest.wheel, intake)
         except InputError as error:
             player = refused(newest.match, name, error)
-        # That may well be another author's work, so it must show in the results.
+        # A different wheel of the same version may be another author's, so the results show it.
         alike = (other for other in older if other.version == newest.version)
         rivals = [other for other in alike if not filecmp.cmp(other.wheel, newest.wheel, False)]
         passed_over = (one_line(other.match) for other in older if other not in rivals)
@@ -108,7 +108,7 @@ def _wheel(spec: PlayerSpec, home: Path) -> Path:
 
 
 def _enter(spec: PlayerSpec, home: Path, wheel: Path, intake: Intake) -> Player:
-    """A package goes by its strategy's name, and its entry in the file says where it came from."""
+    """Name the player after its strategy. It needs no `submission`, since its spec has the path."""
     name, version = wheels.name_and_version(wheel)
     player = pipeline.enter(spec, home, hand_in_at(wheel, ())._replace(author=name), intake)
     player = replace(player, package=name, version=str(version), submission=None)

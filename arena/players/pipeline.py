@@ -1,4 +1,4 @@
-"""The one way in: a hand-in, its private copy, an entry, dependencies or a build, hashed code."""
+"""Entering a player: copy the hand-in, find its strategy, install or build it, and hash it."""
 
 import re
 import tempfile
@@ -37,10 +37,10 @@ _KIND = "submissions"
 
 @dataclass(frozen=True)
 class Intake:
-    """What decides how players are taken in, beside their own tables."""
+    """The settings for entering players, other than their own `[[players]]` tables."""
 
     hidden: Container[Path] = ()
-    """What is no part of any submission, wherever it lies."""
+    """The paths that are left out of every submission."""
     limits: Limits = field(default_factory=Limits)
     sandboxed: bool = True
     building: Callable[[str, Runtime | None], AbstractContextManager[object]] = (
@@ -129,7 +129,7 @@ def _own_bugs_as_not_run() -> Iterator[None]:
 
 
 def _private_copy(spec: PlayerSpec, home: Path, hand_in: HandIn) -> tuple[Path, str]:
-    """Return the copy and what plays in it. Its name is a hash, which zipping again keeps."""
+    """Return the copy and what plays in it. Its name hashes the files, not their zip file."""
     folder = cache.cache_folder() / _KIND
     folder.mkdir(parents=True, exist_ok=True)
     work = tempfile.mkdtemp(prefix="partial-", dir=folder)

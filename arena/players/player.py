@@ -36,7 +36,7 @@ class PlayerSpec:
     main: str = ""
     adapter: str = ""
     number: int = field(default=0, compare=False)
-    """Which table of the file it is. A store keeps neither this nor the next."""
+    """Which table of the file it is. A store keeps neither this nor `is_default`."""
     is_default: bool = field(default=False, compare=False)
     """The tournament names no players, so every installed strategy is entered."""
 
@@ -122,7 +122,7 @@ class Player:
 
     name: str
     spec: PlayerSpec
-    """What would enter this one player again, or all the `submissions` that it is among."""
+    """The table that enters this player alone, or for a submission, its `submissions` table."""
     package: str = ""
     version: str = ""
     code_hash: str = ""

@@ -143,7 +143,7 @@ def _submitted_command(
 
 
 def _check_program_name(word: str) -> None:
-    """Raise for what cannot be a runtime or a compiler that the organizer has yet to install."""
+    """Raise if the word is the author's mistake, and not a tool that could be installed."""
     if not re.fullmatch(r"\w[\w.+-]{0,99}", word):
         raise InvalidSubmission(
             f'"{one_line(word, 60)}" is not the name of a program. Write paths with /, and each '

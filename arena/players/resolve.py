@@ -18,7 +18,7 @@ def resolve_all(
 ) -> list[Player]:
     """Return the players in name order. With no specs, they are all the installed strategies.
 
-    Given `mistakes`, it notes those there, and returns the other players.
+    If `mistakes` is given, errors are collected in it, and the other players are returned.
     """
     strategies = installed.strategies()
     if specs is None:
@@ -32,7 +32,8 @@ def resolve_all(
     found, intake = mistakes or Mistakes(), replace(intake, rivals=spec_paths.Rivals(specs, home))
     tables = [spec.submissions for spec in specs]
     numbered = [replace(spec, number=number) for number, spec in enumerate(specs, 1)]
-    # Installing takes time, so other mistakes come first; those who enter many take the names left.
+    # Packages go late, so that other mistakes are reported before a slow installation. Tables that
+    # enter many players go last, so that they take the names that are left.
     for spec in sorted(numbered, key=lambda spec: (enters_many(spec), bool(spec.package))):
         if (spec.package or spec.submissions) and not mistakes:
             found.raise_any()
@@ -76,7 +77,7 @@ def resolve(
 
 
 def _named(spec: PlayerSpec, home: Path, intake: Intake, among: list[installed.Strategy]) -> Player:
-    """Resolve `strategy`. An installed strategy goes before a folder of its name."""
+    """Resolve `strategy`. An installed strategy overrides a folder with the same name."""
     text, (file, name) = spec.strategy, spec_paths.split_class(spec.strategy)
     if not file.endswith(".py"):
         try:

@@ -40,7 +40,7 @@ class Code:
 
 
 def hashed(player: Player, home: Path, code: Code, rivals: Rivals) -> Runnable:
-    """Every player ends here, whichever way it came in."""
+    """Add the table's `files` and `adapter`, and hash all the code. This is the last step."""
     source, snapshot = code.source, code.snapshot
     listed = listed_files(player.spec, home)
     parts = [*code.parts, snapshot.digest(listed)]
@@ -66,7 +66,7 @@ def hashed(player: Player, home: Path, code: Code, rivals: Rivals) -> Runnable:
 
 
 def _has_own(source: Source, name: str, given: str) -> bool:
-    """An author's own module goes before the organizer's of that name, as it did at home.
+    """An author's module overrides the organizer's with the same name, as on the author's machine.
 
     With an adapter, an unchanged copy is not used, so that both import the very same classes.
     """
@@ -96,7 +96,7 @@ def of_installed(strategy: installed.Strategy, home: Path) -> Code:
 def of_file(
     file: Path, name: str, home: Path, listed: Sequence[Path], rivals: Rivals, snapshot: Snapshot
 ) -> Code:
-    """It gets the modules beside it that it imports, unless they are another player's."""
+    """The file gets the modules beside it that it imports, unless they are another player's."""
 
     def is_withheld(module: Path) -> bool:
         return rivals.own(module, file) and not any(map(module.resolve().is_relative_to, listed))

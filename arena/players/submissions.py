@@ -26,8 +26,8 @@ def resolve_all(
 ) -> list[Player]:
     """Return a player for each author, under a name that is not `taken`.
 
-    `tables` has all of the tournament's `submissions`. With no id, a namesake in another of them is
-    somebody else.
+    `tables` has all of the tournament's `submissions`. Authors with the same name in two of them
+    are different people, unless they have the same id.
     """
     others = set(tables) - {spec.submissions}
     submitted = [player for player in intake.earlier if player.spec.submissions]

@@ -1,7 +1,7 @@
 """Pinning a worker and the strategies that it is playing to one core.
 
-They take turns, so they never need two. Apart, every move wakes a sleeping core twice, which
-in a virtual machine takes several times as long as the move.
+They take turns, so they never need two. On separate cores, every move wakes a sleeping core twice,
+which in a virtual machine takes several times as long as the move.
 """
 
 import ctypes

@@ -29,7 +29,7 @@ from arena.text import one_line
 _NOISE = re.compile(r"(?m)\x1b\[[\d;]*m|^Picked up JAVA_TOOL_OPTIONS.*\n")
 _TICK_SECONDS = 0.02
 # A process that ends between two ticks, and that nobody waits for, looks like one that was kept
-# waiting. So a little of that time counts, or an endless chain of them would never be stopped.
+# waiting. So 1% of the waiting time counts, or an endless chain of them would never be stopped.
 _COUNTED_WAITING = 0.01
 _LONGEST_TICK = 0.25  # A longer one means that this process was suspended.
 
@@ -48,7 +48,7 @@ class Outcome(NamedTuple):
     """It completes a sentence about the command, and is empty after a success."""
     output: str
     was_killed: bool = False
-    """By the system."""
+    """Whether the system killed it."""
     exceeded_limit: bool = False
 
 

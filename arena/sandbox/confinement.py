@@ -74,7 +74,7 @@ def confine(
 
 
 def prepare() -> None:
-    """Hold its /proc/self/maps open and mark its own kills, also in a process with no sandbox."""
+    """Hold /proc/self/maps open and install `self_kill_filter`, with or without a sandbox."""
     machine = os.uname().machine
     if sys.platform != "linux":
         return

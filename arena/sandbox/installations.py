@@ -1,8 +1,8 @@
 """Which files belong to an installed program.
 
-Its prefix is the folder above its `bin`. A prefix that came as one package, such as an unpacked
-archive, belongs to it whole. Any other may hold anything, so only the usual folders for programs
-count. A link leads on to more of its files. What is private, or in the user's home, never does.
+Its prefix is the folder above its `bin`. If the prefix came as one package, such as an unpacked
+archive, all of it counts. Any other prefix may hold anything, so only the usual folders for
+programs count. Links are followed. Private files and the rest of the user's home never count.
 """
 
 import glob

@@ -19,7 +19,7 @@ from arena.sandbox.syscalls import SYSTEM_SIGNALS, Profile
 
 READY = b"arena 0 ready\n"
 GO = b"\n"
-"""The launcher writes `READY` and waits for this, so its failures are told from the program's."""
+"""The launcher writes `READY` and waits for this. Only a later failure is the program's."""
 _CANNOT_RUN = 126  # As in a shell.
 _HINTS = {
     errno.ENOEXEC: (
@@ -89,7 +89,7 @@ def _become(launch: Launch) -> NoReturn:
 
 
 def _supervise(launch: Launch, parent: int, output_fd: int) -> None:
-    """Return in a new process. This one stays, to end all of the build's if `parent` dies."""
+    """Fork, and return in the child. This process stays, to kill the build if `parent` dies."""
     # Imported here, so that no program waits for them at each start.
     import socket
     import threading

@@ -48,7 +48,7 @@ def for_program(
         executable=runtime.executable if runtime else command[0],
         options=_fitted(toolchain(runtime.name).options if runtime else (), memory_mb),
         arguments=command[1:],
-        # Nothing tells a compiled Go program from another.
+        # Every program gets Go's settings, since Arena cannot tell which were written in Go.
         environment={**_UTF_8, "GOMAXPROCS": "1", "GOMEMLIMIT": f"{_heap_mb(memory_mb)}MiB"},
         rlimits=list(resource_limits(memory_mb).items()),
         sandboxed=sandboxed,

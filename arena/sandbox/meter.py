@@ -50,7 +50,7 @@ class QueueTime:
     def waited(self, not_running: float, seen_waiting: float = 0.0) -> float:
         """Call it after each game, with the time in which that game's moves did not run.
 
-        The kernel's count lacks the other threads and a cgroup's throttling, which sampling sees.
+        `seen_waiting` is sampled. Unlike the kernel's count, it covers all threads and throttling.
         """
         if not_running < _SHORTEST_WAIT:
             return 0.0
@@ -85,7 +85,7 @@ class GroupMeter:
         self._seconds = 0.0
 
     def find_members(self) -> None:
-        """Look for the present processes, but for no more than one beyond `most`."""
+        """Find the group's present processes, up to `most` + 1 of them."""
         self._members = []
         for pid in islice(process_group(self._leader), self._most + 1):
             with suppress(Exception):

@@ -281,7 +281,7 @@ class MeteredProcess:
         while (status := self._child.poll()) is None and wall.seconds < 1:
             time.sleep(0.001)
             wall.tick()
-        if status is None:  # Closing it kills it, which must not pass for the machine's doing.
+        if status is None:  # Decide first: the SIGKILL from `close` would look like the system's.
             is_alive = self._meter.status().alive
             reason = "closed its pipe to the referee" if is_alive else "ended its main thread"
         self.close()

@@ -58,7 +58,7 @@ class ProgramProcess(MeteredProcess):
         return count[0]
 
     def _found_ended(self) -> None:
-        """An answer counts however soon the program exits after it, so let reading find the end."""
+        """Leave the crash for a read to find, since an answer may still be in the pipe."""
         events = dict(self._poll.poll(0)).get(self._replies, 0)
         if not events & select.POLLHUP:
             super()._found_ended()

@@ -8,7 +8,7 @@ from arena.sandbox.process import MeteredProcess
 
 _THREADS_END_WITHIN = 0.1
 # Some leaks cannot be measured, such as a log handler for each game. So every process is replaced
-# in the end, but only when that adds no more than a hundredth to the player's time.
+# after 500 games, or later if a restart would add more than 1% to the player's time.
 _MIN_GAMES, _MIN_START_UPS = 500, 100
 
 

@@ -175,7 +175,7 @@ def _conditions(pid: int, landlock: int) -> dict[str, list[Only]]:
         "getpriority": [Only(0, (0,)), Only(1, (0, pid))],
         # Other modes take disk space that the file's size does not show.
         "fallocate": [Only(1, (0,))],
-        # Landlock before version 3 does not check it. No argument is in an empty list.
+        # Landlock before version 3 does not check it, so an empty list of values refuses it.
         "truncate": [] if landlock >= 3 else [Only(0, ())],
         # Naming a thread. Other requests could cancel the signal at the parent's death.
         "prctl": [Only(0, (15, 16))],
@@ -227,7 +227,7 @@ def allowlist(machine: str, pid: int, landlock: int, profile: Profile = Profile.
 def supervisor_filter(machine: str, addresses: Sequence[int]) -> bytes:
     """Return a filter that hands a build's calls to its supervisor.
 
-    Of `openat`, those are the calls whose path has the same place in a page as one of `addresses`.
+    It hands over `openat` only if the path has the same offset in its page as one of `addresses`.
     """
     column, _ = ARCHITECTURES[machine]  # The allowlist ends a process that uses another.
     allow, path = _step(_RETURN, _ALLOW), Only(1, tuple(each & 0xFFF for each in addresses), 0xFFF)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 
 class Location(NamedTuple):
-    """How to ask a program where it is, which passes through any version manager's stand-in."""
+    """How to ask a program where it really is, even behind a version manager's shim."""
 
     question: tuple[str, ...]
     answer: str = r"(/.+)"
@@ -101,9 +101,9 @@ def toolchain(name: str) -> Toolchain:
 
 def empty_project(name: str, scripts: str, sandboxed: bool) -> Project | None:
     """Return what this tool must be able to build, if a build with these scripts is to work."""
-    # Maven compiles with plugins, which are the machine's to have unless the build brings its own.
+    # Maven needs plugins to compile. The machine must have them, unless the build brings its own.
     if family(name) == "mvn" and (option := _MAVEN_REPOSITORY.search(scripts)):
-        is_machines = sandboxed and option[1][0] == "/"  # An author's words need the sandbox.
+        is_machines = sandboxed and option[1][0] == "/"  # The author's option is untrusted.
         arguments = [*option[0].split(), "compile"] if is_machines else ["validate"]
         return Project(_POM, ("-B", "-o", "-q", *arguments))
     return toolchain(name).empty_project

@@ -55,7 +55,7 @@ def _attempt(own: list[tuple[Part, re.Match[str]]]) -> _Attempt:
 
 
 def _person(attempt: _Attempt) -> Person | None:
-    """A receipt starts with `Name: Ida Berg (iberg)`. Later lines may be the student's words."""
+    """Read the first line, `Name: Ida Berg (iberg)`. The student may have written later ones."""
     found = _HEADING.match(attempt.receipt[:_MAX_HEADING])
     if found and found["user"] and attempt.prefix.endswith(f"_{found['user']}"):
         return Person(found["name"], found["user"])

@@ -15,7 +15,7 @@ _DATE = r"(?P<date>(?:(?! - ).){0,24}?20\d\d(?:(?! - ).){0,8}?)"
 _NAME = re.compile(
     rf"(?s)(?P<id>\d+)-\d+ - (?P<author>.*?) ?- {_DATE}\s{_TIME}(?: - (?P<file>.+))?"
 )
-# How they start in English, Dutch, French, German, Spanish and Portuguese.
+# How the months' names start in English, Dutch, French, German, Spanish and Portuguese.
 _MONTHS = (
     *("jan|ene", "feb|f[eé]v", "m[aä]r|maa|mrt", "a[pvb]r", "ma[yi]|mei", "jun|juin"),
     *("jul|juil", "aug|aoû|ago", "se[pt]", "o[cku]t", "nov", "d[eéi][cz]"),

@@ -32,7 +32,7 @@ class _Upload(NamedTuple):
     """It rises with time. Text and links have none."""
     file: str
     is_marked: bool
-    """Whether it is late or anonymous, which Canvas says in words of its own."""
+    """Whether Canvas has marked the name as late or anonymous."""
 
     @property
     def original_name(self) -> str:
@@ -103,14 +103,14 @@ def _fit(witnesses: Sequence[list[_Upload]]) -> Fit:
 
 
 def _is_witness(own: list[_Upload], authors: Sequence[list[_Upload]]) -> bool:
-    """Say whether these files speak for Canvas."""
+    """Say whether these files are evidence that the download is from Canvas."""
     if _is_dated(own) or _is_crowd(own, authors):
         return False
     return _code_files(own) > 0 or _is_unmistakable(own)
 
 
 def _is_crowd(own: list[_Upload], authors: Sequence[list[_Upload]]) -> bool:
-    """A whole class with one prefix, and one odd file beside it, look like two students."""
+    """Say whether this author may be a whole class with one prefix, beside one odd file."""
     is_larger = len(authors) == 2 and _code_files(own) > 2 * min(map(len, authors))
     return is_larger and not _is_unmistakable(own)
 
@@ -123,7 +123,7 @@ def _is_unmistakable(own: list[_Upload]) -> bool:
 
 
 def _people_at_most(own: list[_Upload], authors: Sequence[list[_Upload]]) -> int:
-    """Count whose files these could be, as far as anything speaks against a single author."""
+    """Return how many people these files could be from, or 1 if nothing suggests several."""
     is_suspect = _is_dated(own) or _is_crowd(own, authors)
     return max(_repeats(own), _code_files(own) if is_suspect else 1)
 
@@ -134,12 +134,12 @@ def _is_dated(own: list[_Upload]) -> bool:
 
 
 def _is_long(upload: _Upload) -> bool:
-    """Only a new Canvas has numbers as short as those in `team_7_2_bot.py`."""
+    """Only a newly installed Canvas has numbers as short as those in `team_7_2_bot.py`."""
     return len(upload.id) >= 3 and len(upload.number) not in (1, 2)
 
 
 def _repeats(own: list[_Upload]) -> int:
-    """Canvas gives no two files of one author the same name."""
+    """Count the uses of the commonest file name. Canvas never repeats one for an author."""
     return max(Counter(upload.file for upload in own).values())
 
 
@@ -153,7 +153,7 @@ def _work(own: list[_Upload], is_doubtful: bool) -> Work:
 
 
 def _named(own: list[_Upload]) -> Iterator[tuple[Part, str]]:
-    """Of a file that was handed in again, the last one counts, under its first name."""
+    """If a file was handed in again, the last upload counts, under its original name."""
     in_order = sorted(own, key=lambda upload: int(upload.number or 0))
     named = {upload.original_name: upload.part for upload in in_order}
     for upload in in_order:

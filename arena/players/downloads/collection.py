@@ -67,7 +67,7 @@ def _has_code(work: Work) -> bool:
 
 
 def _in_folder(folder: Path, hidden: Container[Path], platform: str) -> tuple[Path, Choice]:
-    """A lone folder within it is one student's, unless a platform's download was unzipped there."""
+    """Read a folder. A lone subfolder is one student's, unless it holds a platform's download."""
     parts = parts_in_folder(folder, hidden)
     top = platforms.choose(composed(folder.name), parts, platform)
     if not top.title:
@@ -78,7 +78,7 @@ def _in_folder(folder: Path, hidden: Container[Path], platform: str) -> tuple[Pa
 
 
 def _in_zip(path: Path, parts: list[Part], platform: str) -> Choice:
-    """A lone folder within it is the folder of submissions, which somebody has zipped."""
+    """Read a zip file. A lone folder in it is taken for the folder of submissions."""
     choice = platforms.choose(composed(path.stem), parts, platform)
     if not choice.title:
         for _, inner in _wrappers(parts, platform):
@@ -107,7 +107,7 @@ def _wrappers(parts: Sequence[Part], platform: str) -> Iterator[tuple[Part, Choi
 def _download(path: Path, choice: Choice) -> Download:
     if choice.doubt:
         raise InputError(f'"{path.name}" {choice.doubt}')
-    # On a ladder, everybody waits while the file that names them is being copied.
+    # Each hand-in includes the platform's index, so a ladder waits while that is being copied.
     shared = choice.reading.bookkeeping
     hand_ins = [_hand_in(work, shared) for work in choice.reading.works]
     hand_ins += [

@@ -30,7 +30,7 @@ def read(folder: str, parts: Sequence[Part]) -> Reading:
 
 
 def _work(folder: Part, people: Sequence[Person]) -> Work:
-    """The submission's number changes with each upload, so it is no id."""
+    """The id comes from the submitters, since the folder's number changes with each upload."""
     members = tuple(sorted(people, key=lambda person: (person.id or person.email, person.name)))
     author = " & ".join(person.name or person.email for person in members) or folder.name
     ids = [person.id or person.email for person in members]
@@ -39,7 +39,7 @@ def _work(folder: Part, people: Sequence[Person]) -> Work:
 
 
 def _submitters(text: str) -> Iterator[tuple[str, str]]:
-    """Cut out each list. The rest has what a student's code printed, and may not be valid YAML."""
+    """Cut out each list of submitters. The rest has students' output, and may be invalid YAML."""
     for entry in _ENTRY.finditer(text):
         name, indent = entry.groups()
         key_or_end = re.compile(rf"(?m)^({indent}:?submitters:)|^\S")

@@ -17,7 +17,7 @@ _REPEAT = re.compile(r" \((\d+)\)(?=\.[^.]*$)")
 
 
 def is_bookkeeping(part: Part) -> bool:
-    """These lie beside the folder of submissions, if the students review each other."""
+    """With peer review, ILIAS puts these files beside the folder of submissions."""
     return part.name == "Feedback_files" or part.name.endswith(".xlsx")
 
 
@@ -37,7 +37,7 @@ def read(folder: str, parts: Sequence[Part]) -> Reading:
 
 
 def _teams(parts: Sequence[Part]) -> dict[str, str]:
-    """Return their ids by name. "Team" may be translated, but a lone `Lab 2` is the assignment."""
+    """Map team folders to ids. "Team" may be translated, but a lone `Lab 2` is the assignment."""
     named = (found for part in parts if (found := _TEAM.fullmatch(part.name)))
     return {
         found[0]: found["id"]
@@ -56,7 +56,7 @@ def _student(part: Part) -> re.Match[str] | None:
 
 
 def _fit(folder: str, students: Sequence[re.Match[str]], is_most: bool) -> Fit:
-    """In `lab2_ida_berg_2026` and the like, some part of the name is the same for everybody."""
+    """In look-alikes such as `lab2_ida_berg_2026`, a part of the name is the same for everybody."""
     last, first, logins, ids = (
         len({found[key] for found in students}) for key in ("last", "first", "login", "id")
     )
@@ -75,7 +75,7 @@ def _person(found: re.Match[str]) -> Person:
 
 
 def _files(folders: Sequence[Part]) -> list[File]:
-    """A team's files lie with the members who uploaded them."""
+    """Merge a team's files, which are in the folders of the members who uploaded them."""
     uploads = [(folder, *upload) for folder in folders for upload in _last_uploads(folder)]
     files = []
     for same in grouped(uploads, lambda upload: upload[1].path).values():

@@ -35,7 +35,7 @@ def _without_copies(works: list[Work]) -> list[Work]:
 
 
 def _groups(works: list[Work], hyphens: int) -> Iterator[Work]:
-    """Yield the groups whose name ends at that hyphen, or at a later one."""
+    """Yield the groups whose name ends at hyphen number `hyphens`, or at a later one."""
     longer = (work for work in works if work.author.count("-") >= hyphens)
     for name, copies in grouped(longer, lambda w: "-".join(w.author.split("-")[:hyphens])).items():
         members = tuple(Person(work.author[len(name) + 1 :], work.id) for work in copies)

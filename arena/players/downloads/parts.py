@@ -20,8 +20,6 @@ _SHADOW = re.compile(
 
 
 class Part(NamedTuple):
-    """One file or folder."""
-
     name: str
     is_folder: bool
     files: Callable[[], list[File]]
@@ -37,7 +35,7 @@ def is_junk(name: str, is_folder: bool) -> bool:
 
 
 def is_hidden(name: str) -> bool:
-    """Such a name counts only if a platform gave it, as to a group called ".NET Frogs"."""
+    """A hidden name is skipped unless a platform gave it, as to a group called ".NET Frogs"."""
     return name.startswith((".", "~$")) or name.endswith("~")
 
 
@@ -60,7 +58,7 @@ def parts_in_zip(files: Iterable[File]) -> list[Part]:
     tops: dict[str, list[File]] = defaultdict(list)
     for file in files:
         path = file.path
-        while path[:1] == ("..",):  # It is still somebody's, and stays inside.
+        while path[:1] == ("..",):  # Keep the file, but inside the download.
             path = path[1:]
         if path:
             tops[path[0]].append(file._replace(path=path[1:]))

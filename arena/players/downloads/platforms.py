@@ -41,7 +41,7 @@ class Choice(NamedTuple):
     """How one folder is read."""
 
     title: str = ""
-    """The platform's, or nothing for plain files."""
+    """The platform's name. It is empty for plain files."""
     reading: Reading = Reading(Fit.NO, ())
     others: Sequence[Work] = ()
     """What the platform has not named, such as late work that the organizer has added."""
@@ -105,7 +105,7 @@ def _as_found(platform: Platform, reading: Reading, folder: str, parts: Sequence
 
 
 def _trusted(works: Sequence[Work], others: Sequence[Work]) -> list[Work]:
-    """Among plain files, nobody gets a classmate's name by naming a file as a platform would."""
+    """Drop doubtful works, and those that mimic a platform to take a classmate's name."""
     taken = {_name(work) for work in others} if len(others) > len(works) else set()
     return [work for work in works if not (work.is_doubtful or _name(work) in taken)]
 
@@ -117,7 +117,7 @@ def _name(work: Work) -> str:
 def _without_splitting(
     foreign: Sequence[Work], theirs: Platform, ours: Platform, parts: Sequence[Part]
 ) -> list[Work]:
-    """As plain files, another platform's submission of several files would be several players."""
+    """Refuse another platform's submissions of several files: each file would become a player."""
     files = refused(
         f"its files are named as {theirs.title} does it, and the others as {ours.title} does. "
         "Put them in a folder with a [[players]] table of its own"

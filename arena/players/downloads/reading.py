@@ -35,7 +35,7 @@ class Work(NamedTuple):
     author: str
     id: str
     parts: Sequence[Part]
-    """With those of earlier attempts."""
+    """Its files and folders, including those of earlier attempts."""
     files: Callable[[], list[File]]
     members: tuple[Person, ...] = ()
     is_doubtful: bool = False
@@ -75,7 +75,7 @@ def files_named(named: Iterable[tuple[Part, str]]) -> Callable[[], list[File]]:
 
 
 def refused(reason: str) -> Callable[[], list[File]]:
-    """Return a listing that excludes its one author, while the class goes on."""
+    """Return a listing that raises when it is read, so that only its author is excluded."""
 
     def files() -> list[File]:
         raise InvalidSubmission(reason)
@@ -97,7 +97,7 @@ def text_of(part: Part, limit: int) -> str:
 
 
 def are_copies(listings: Sequence[Callable[[], list[File]]]) -> bool:
-    """Say whether all have the same files. What is empty or cannot be read is no copy."""
+    """Say whether all have the same files. An empty or unreadable listing is never a copy."""
     try:
         listed = [{file.path: file for file in files() if file.open} for files in listings]
         sizes = {frozenset((path, file.size) for path, file in each.items()) for each in listed}

@@ -21,7 +21,7 @@ from arena.sandbox import scratch
 
 @dataclass(frozen=True)
 class OwnCache:
-    """A cache that no other process uses, so that it is known what can go."""
+    """A cache that no other process uses, so its unused entries can safely be removed."""
 
     folder: Path
     used: set[Path] = field(default_factory=set)
@@ -48,7 +48,7 @@ def own_cache(folder: Path) -> Iterator[OwnCache]:
 
 
 def cache_folder() -> Path:
-    """It holds the students' work, so it is its owner's alone."""
+    """Return the cache's folder. Only its owner may read it, since it holds students' work."""
     try:
         own = _own_cache.get()
         base = own.folder if own else Unix("arena").user_cache_path.expanduser()  # On any system.

@@ -87,7 +87,7 @@ def _open(file: Path) -> IO[bytes]:
 
 @contextmanager
 def _unreadable_explained() -> Iterator[None]:
-    """In a shared folder, an author decides who may read a file, and can remove it at any time."""
+    """Blame the author, who in a shared folder can make a file unreadable or remove it."""
     try:
         yield
     except OSError as error:
@@ -109,5 +109,5 @@ def stem_of(name: str) -> str:
 
 
 def composed(name: str) -> str:
-    """macOS writes an accent apart from its letter."""
+    """Join each accent to its letter. macOS writes them as two characters."""
     return unicodedata.normalize("NFC", name)

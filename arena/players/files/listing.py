@@ -25,7 +25,7 @@ class Listing(NamedTuple):
 def is_left_out(path: PurePath, exists: Callable[[PurePath], bool]) -> bool:
     """Say whether a tool made this file or folder, and not its author.
 
-    An author's code may lie in the very folder of a virtual environment.
+    A virtual environment is not left out whole, since the author's code may be in its top folder.
     """
     if path.name in _LEFTOVERS or path.name.startswith("._"):
         return True
@@ -74,7 +74,7 @@ def project_folder(root: Path) -> Path:
 
 
 def content_hash(root: Path) -> str:
-    """Folders do not count, since only some tools put them in a zip file."""
+    """Hash the files and links. Folders do not count, since only some zip tools store them."""
     files, _, links = list_folder(root)
     contents = [(file, file_hash(file)) for file in files]
     contents += [(link, f"-> {link.readlink()}") for link in links]

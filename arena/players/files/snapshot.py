@@ -81,7 +81,7 @@ class Snapshot:
         for path, was in self.stamps.items():
             try:
                 now = _stamp(path)
-                # New contents count as a change even if they are equal: they may have been undone.
+                # A new date is a change even with equal contents: an edit may have been undone.
                 if (now.size, now.modified) != (was.size, was.modified):
                     return path
                 if was.sha256 and now.status_changed != was.status_changed:

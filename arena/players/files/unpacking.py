@@ -24,7 +24,7 @@ class Unpacker:
         self._root = root
         self._files = 0
         self._depths: dict[Path, int] = {}
-        """For each file that came out of a zip file, how many were around it."""
+        """For each file that came out of a zip file, how many zip files it was nested in."""
         self._links: dict[Path, str] = {}
 
     def add(self, hand_in: HandIn) -> None:
@@ -109,7 +109,7 @@ def _folders(files: Iterable[File]) -> Iterator[tuple[str, ...]]:
 
 
 def _content(files: Sequence[File]) -> list[File]:
-    """Leave out what is not part of a submission in a folder either."""
+    """Leave out the same files as `listing.list_submission` does in a folder."""
     deepest = listing.MAX_DEPTH + 1
     names = {file.path[:end] for file in files for end in range(deepest)}
 

@@ -109,7 +109,7 @@ def _name(member: zipfile.ZipInfo) -> str:
 
 
 def _from_code_page(raw: bytes) -> str:
-    """The file does not say which. Those of the US and of Western Europe agree on most letters."""
+    """Decode an unknown code page. The US and Western European ones agree on most letters."""
     letters = zip(raw.decode("cp437"), raw.decode("cp850"), strict=True)
     return "".join(western if western.isalpha() else american for american, western in letters)
 

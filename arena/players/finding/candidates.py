@@ -21,7 +21,7 @@ _Ancestries = Mapping[Definition, Sequence[Definition]]
 def strategies_in(reader: CodeReader, files: Sequence[Path], or_likely: bool) -> list[Definition]:
     """Return what can play by itself.
 
-    With none, `or_likely` returns the heirs of classes that cannot be read, or else what has an
+    If nothing can, `or_likely` returns the classes whose base cannot be read, or else those with an
     unfinished `choose_move`. Running those will tell more than their syntax does.
     """
     defined = [each for each in _defined_in(reader, files) if each.is_class or each.name == METHOD]
@@ -46,7 +46,7 @@ def _can_play(reader: CodeReader, one: Definition, ancestries: _Ancestries) -> b
         callers = (o for o in ancestries if o.is_class and (o.only_forwards or not one.takes_view))
         calls = ((o.file, call) for o in callers for call in o.calls if call.endswith(METHOD))
         return all(reader.find(*call) is not one for call in calls)
-    # A base class may leave a method to its heirs. An empty one may also be an optional hook.
+    # A base class may leave a method to subclasses. An empty method may also be an optional hook.
     missing = {name for name, owner in owners.items() if not owner.members[name]}
     for name in (call.removeprefix("self.") for call in chooser.calls if call.startswith("self.")):
         if name not in owners or (chooser.only_forwards and name in owners[name].empty):
@@ -56,7 +56,7 @@ def _can_play(reader: CodeReader, one: Definition, ancestries: _Ancestries) -> b
 
 
 def _owners(ancestry: Sequence[Definition]) -> dict[str, Definition]:
-    """Map each member of a class to the class that it has it from."""
+    """Map each member of a class to the class that defines it."""
     return {name: each for each in reversed(ancestry) for name in each.members}
 
 

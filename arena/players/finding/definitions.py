@@ -38,7 +38,7 @@ class CodeReader:
         return outline_of(file, code)
 
     def find(self, file: Path, name: str, other_than: object = None) -> Definition | None:
-        """Return what a dotted name means in a file. In `class Bot(Bot)`, it is not that class."""
+        """Return what a dotted name means in a file. `other_than` is for `class Bot(Bot)`."""
         queue = [(file, name)]
         for file, name in queue:
             outline, first = self.outline(file), name.partition(".")[0]

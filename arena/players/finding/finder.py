@@ -1,4 +1,4 @@
-"""The one finder of what plays among some files. Where two could play, it refuses."""
+"""Finding the strategy among some files. If two could play, the submission is refused."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -157,7 +157,7 @@ class _Search:
         return None
 
     def within(self, file: Path, name: str) -> Entry:
-        """Where the syntax shows no strategy, importing the file will give the best reason."""
+        """Return the file's entry, even with no strategy: importing it gives the best error."""
         if self._spec.adapter:  # It chooses the class for itself.
             return Entry(file)
         if name:
@@ -219,7 +219,7 @@ class _Search:
         return bool(_TEST.fullmatch(file.stem)) or folder in ("test", "tests")
 
     def _spelled(self, file: Path, name: str = "") -> str:
-        """Name it as a bot.toml beside all the other files would."""
+        """Return `path/file.py:Class`, as a bot.toml in the top folder would write it."""
         return f"{file.relative_to(self._top).as_posix()}:{name}".removesuffix(":")
 
     def _only_in(self, files: Sequence[Path]) -> Entry | None:
@@ -278,14 +278,14 @@ def _refuse_other_kinds(names: Sequence[str]) -> None:
 
 
 def _text_hash(file: Path) -> str:
-    """Git on Windows changes the line ends of a file that nobody has edited."""
+    """Ignore line ends, which Git on Windows changes in files that nobody has edited."""
     if file.stat().st_size > _LARGEST_TEXT:
         return file_hash(file)
     return sha256(file.read_bytes().replace(b"\r\n", b"\n")).hexdigest()
 
 
 def _may_be_stale(wheel: Path, paths: Sequence[Path]) -> bool:
-    """Say whether it is in dist/, or in another folder below some code, which then goes first."""
+    """Say whether the wheel is in dist/, or in a folder below some code. The code is preferred."""
     code_folders = {path.parent for path in paths if path.suffix == ".py"}
     return wheel.parent.name == "dist" or not code_folders.isdisjoint(wheel.parent.parents)
 

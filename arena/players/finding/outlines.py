@@ -39,7 +39,7 @@ class Definition:
     summary: str
     bases: list[str] = field(default_factory=list)
     members: dict[str, bool] = field(default_factory=dict)
-    """Each is false if it only raises. A function is its own only member."""
+    """Whether each is implemented, and does not just raise. A function's one member is itself."""
     empty: set[str] = field(default_factory=set)
     """The methods that have nothing but `pass` or a docstring."""
     abstract: set[str] = field(default_factory=set)
@@ -97,7 +97,7 @@ def _parsed_outline(file: Path, code: bytes) -> Outline:
 
 
 def _headings(code: bytes) -> list[ast.stmt]:
-    """Stand in for a file that is too large to parse, or has a syntax error, by its headings."""
+    """Parse only the class, def and import lines of a file that is too large or is invalid."""
     pieces = [b""]
     for found in _HEADING.finditer(code.removeprefix(b"\xef\xbb\xbf")):
         heading, indent, function = found.groups()

@@ -108,7 +108,7 @@ class _Line(NamedTuple):
     """What becomes of one line."""
 
     name: str
-    """Its package, if it tells. A note never quotes a path or a URL, which may be private."""
+    """Its package, if it names one. A note never quotes a path or a URL, which may be private."""
     requirement: str = ""
     note: _Note | None = None
 
@@ -250,7 +250,7 @@ def _own_packages(folder: Path) -> Iterator[str]:
 
 
 def _without_own(lines: Sequence[_Line], own: Iterable[str]) -> Iterator[_Line]:
-    """On the index, a package with the name of the author's own would be a stranger's."""
+    """Skip the author's own packages. On the index, those names would belong to strangers."""
     notes: dict[str, _Note] = {canonicalize_name(name): _Note.OWN for name in own}
     notes |= {line.name: line.note for line in lines if line.note is _Note.ELSEWHERE}
     for line in lines:

@@ -51,7 +51,7 @@ def install(requirements: Sequence[str], home: Path, name: str, package: str) ->
 def _failure(
     name: str, step: Callable[[], None], target: Path, uv: "UvExperiments"
 ) -> ToolFailure | None:
-    """Take a step, and return its failure only if it fails twice while all else works."""
+    """Run a step. Return its failure if it times out or fails twice on a working machine."""
     for is_last_try in (False, True):
         try:
             step()
@@ -80,7 +80,7 @@ def build(source: Path | str, home: Path) -> Path:
             if failure := _failure(name, step, target, UvExperiments(home, work)):
                 raise InvalidSubmission(f"it cannot be built: {failure}")
 
-        # A repository's history is there for tools that take the version from it. It is no content.
+        # .git is kept for tools that take the version from it, but it is not hashed.
         is_archive = isinstance(source, Path) and source.is_file()
         files = {f for f in contents(copy) if is_archive or ".git" not in f.relative_to(copy).parts}
         key = Snapshot().digest([copy], only=files) + place
@@ -142,7 +142,7 @@ class UvExperiments:
         return self._try("--offline", str(_write_empty_wheel(self._new_folder())))
 
     def has_index(self) -> bool:
-        """Offer uv one more index. Whichever setting turns the indexes off also hides this one."""
+        """Say whether uv uses indexes. Any setting that turns them off hides a test index too."""
         package = self._new_folder() / _EMPTY_PACKAGE
         package.mkdir()
         wheel = _write_empty_wheel(package).name

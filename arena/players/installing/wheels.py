@@ -25,7 +25,7 @@ _OLD_WILDCARD = re.compile(r"([<>]=?\s?[\d.]{1,30})\.\*")
 
 
 def has_strategy(wheel: Path) -> bool:
-    """One that has none is a library that the author has put beside the code."""
+    """A wheel with no strategy is a library that the author has put beside the code."""
     return installed.GROUP.encode() in _packed(wheel, "entry_points.txt")
 
 
@@ -102,7 +102,7 @@ def _require_this_python(about: Message, build: Message) -> None:
 
 
 def _needed(package: str, listed: list[Requirement]) -> list[str]:
-    """A URL could point at another player's wheel, or at anything that the organizer can reach."""
+    """Refuse URLs, which could lead to a rival's wheel or to anything the organizer can reach."""
 
     def applies(each: Requirement) -> bool:
         return not each.marker or any(each.marker.evaluate({"extra": extra}) for extra in extras)

@@ -19,8 +19,8 @@ from arena.sandbox.meter import QueueTime, queue_seconds
 from arena.sandbox.output import OutputBuffer, Printed
 
 T = TypeVar("T")
-# Reading the processor's clock costs a fifth of a quick move. A step shorter than this cannot
-# have waited for much, so its wall time stands in.
+# Reading the processor's clock adds 20% to a quick move. A step shorter than 0.2 ms cannot have
+# waited for long, so it is charged its wall time.
 _QUICK = 0.0002
 
 
@@ -66,7 +66,7 @@ class InProcessSeat(HostedSeat):
         self._loaded().catch_up(told)
 
     def choose_move(self, news: Any) -> str:
-        """Do as `_call` does, without the call, and with no system call for a quick move."""
+        """This is `_call` inlined for speed. A quick move makes no system call."""
         assert self._strategy
         sys.stdout = sys.stderr = self._output
         started = perf_counter()

@@ -1,4 +1,4 @@
-"""What a player does that costs no game, but slows the run."""
+"""Warnings about a player that slows the run, but does not forfeit."""
 
 from enum import Enum, auto
 from typing import NamedTuple

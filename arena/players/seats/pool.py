@@ -39,7 +39,7 @@ class Holdings(NamedTuple):
 
 
 def memory_budget(workers: int = 1, held_bytes: int = 0) -> float:
-    """Return what the children of one of a machine's workers may hold, if they hold this now."""
+    """Return the memory that one worker's children may use, given that they hold `held_bytes`."""
     return _MEMORY_SHARE * min(usable_bytes() / workers, held_bytes + free_bytes() / workers)
 
 
@@ -79,8 +79,8 @@ class SeatPool:
     def seated(self, names: Sequence[str]) -> Iterator[dict[str, HostedSeat]]:
         """Yield a seat for each player, starting processes as needed.
 
-        In a paired run, `names` are in seat order, and a player has a process for each side. So
-        what it saw of a deal from one side is in no memory or folder that it has on the other.
+        In a paired run, `names` are in seat order, and a player has a process for each side. So it
+        cannot carry what it saw of a deal to the other side, in memory or in a file.
         """
         keys = [(name, side if self._conditions.paired else 0) for side, name in enumerate(names)]
         starting = [key for key in keys if key not in self._seats]
@@ -115,7 +115,7 @@ class SeatPool:
             name, seat = names[fault.seat], seats[fault.seat]
             if isinstance(seat, HostedSeat):
                 if fault.forfeit.cause is Cause.NO_DISK_SPACE:
-                    seat.close()  # Its own files must not pass for the machine's shortage.
+                    seat.close()  # Remove its files, which may be what has filled the disk.
                 control = self.control_for(name)
                 raise_unless_players_fault(name, fault, self._game, self._conditions, control)
             on_fault(fault)

@@ -130,10 +130,10 @@ class ProcessSeat(HostedSeat, Generic[Process]):
         self._construct(seed, seat)
 
     def _has_worked_ahead(self) -> bool:
-        """Say whether so much was done since the last move that it must be thrown away.
+        """Say whether the process has used more than 5% of a time bank since its last move.
 
-        A little is charged to the next game's bank, or a bot could think for free after its last
-        move. Charging more would let one game decide the next.
+        If so, it is restarted, since charging that much would let one game decide the next. Less is
+        charged to the next game's bank, or a bot could think for free after its last move.
         """
         if not self._bank:
             return False

@@ -1,4 +1,4 @@
-"""Repeating a failed build in its sandbox, to see which tools its scripts called in vain.
+"""Repeating a failed build in its sandbox, to see which tools were missing or failed.
 
 Each program on the build's PATH gets a stand-in, which runs it and notes a failure. So does each
 word at the end of the failed build's output, in case it is the name of a missing tool.

@@ -84,7 +84,7 @@ def raise_if_adapter_fails(adapter: str, control: Seat, conditions: Conditions) 
 
 @contextmanager
 def _empty_strategy(control: Control, conditions: Conditions) -> Iterator[Seat]:
-    """Yield a strategy that does not think. What fails it would fail any."""
+    """Yield a strategy that does not think. If it fails, any strategy would."""
     try:
         with control() as seat:
             seat.begin(0, 0, new_bank(conditions.limits))
@@ -138,7 +138,7 @@ def _machine_trouble(cause: Cause | None, memory_mb: int) -> str | None:
 
 
 def _low_ulimit(cause: Cause | None, memory_mb: int) -> str | None:
-    """Name an inherited limit that is below Arena's own, on what the player ran out of.
+    """If a `ulimit` is below Arena's own limit on what the player ran out of, name it.
 
     A child raises the soft limits of the kinds that it sets, so for those the hard limit counts.
     """

@@ -108,7 +108,7 @@ def _dependency_trouble(requirements: Sequence[str], uv: Experiments) -> ToolFai
 
 
 def raise_unless_players_clone_fault(address: str, failure: ToolFailure, folder: Path) -> None:
-    """Return if there is no such repository, as far as the organizer may know."""
+    """Return if the repository does not exist, or is closed to the organizer."""
     rule_out_machine(address, failure, folder)
     if address.startswith("file:"):
         return

@@ -23,7 +23,7 @@ _CONTROL = BatchLimits(seconds=20, memory_mb=4096, disk_mb=SCRATCH_MB, tasks=256
 
 
 def raise_if_runtime_fails(name: str, runtime: Runtime | None, conditions: Conditions) -> None:
-    """Return unless the runtime of a program that did not start fails with no program too."""
+    """A program did not start. Raise if its runtime also fails when it is given no program."""
     if not runtime:
         return
     memory_mb, sandboxed = conditions.limits.memory_mb, conditions.isolation == "sandbox"
@@ -79,7 +79,7 @@ def _raise_if_tool_fails(
         if not _control(name, _loosened(launch), _CONTROL, attempt).failure:
             raise _broken(f"the sandbox or the limits keep {tool} from starting", outcome)
         failures.append(outcome)
-    # One that tells its version and is otherwise silent, as `false` is, fails on purpose.
+    # A tool like `false`, which prints its version but is otherwise silent, fails on purpose.
     if len({bool(failure.output) for failure in failures}) == 1:
         raise _broken(f"{tool} fails even with no program", failures[0])
 
@@ -112,7 +112,7 @@ def _control(name: str, launch: Launch, limits: BatchLimits, project: Project) -
 
 
 def _rule_out_machine(name: str, outcome: Outcome, folder: str) -> None:
-    """Stop the run for trouble that would hit any player, and that passes."""
+    """Stop the run for temporary trouble that would hit any player."""
     full = [place for place in (folder, machine.temporary_folder()) if machine.is_disk_full(place)]
     if outcome.was_killed:
         cause = "its build was killed, as when a machine runs out of memory"

@@ -27,7 +27,7 @@ class _Call(NamedTuple):
 
 
 class Methods:
-    """Binds the methods of each game's instance. One that the class defines is checked once."""
+    """Binds the methods of each game's instance. A method of the class is inspected only once."""
 
     def __init__(self, time_limit: float, time_left: float | None) -> None:
         self._checked: dict[str, tuple[object, _Call]] = {}
@@ -144,7 +144,7 @@ def _how_to_call(owner: str, name: str, method: Callable[..., Any], has_bank: bo
 
 
 def _bound_by_partial(method: Callable[..., Any], allowed: list[str]) -> set[str]:
-    """Name a partial's settings. Elsewhere, an unknown name with a default is taken for a typo."""
+    """Name what a `partial` supplies. Elsewhere, an unknown name with a default is a typo."""
     if not isinstance(method, partial):
         return set()
     parameters = inspect.signature(method).parameters.values()

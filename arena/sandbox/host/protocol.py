@@ -1,7 +1,7 @@
 """The messages between a worker and a Python strategy's process.
 
 A request is marshaled plain data, and none is sent before the last one is answered. A pipe
-delivers a short one in one read. A long one follows its length, which fills that first read.
+delivers a short one in one read. A long one starts with its length, padded to fill that read.
 
 A reply is untrusted input, so it is only a kind byte, capped text and a zero byte: there is
 nothing in it to deserialize.
@@ -54,7 +54,7 @@ def reply(text: str, kind: bytes = _DONE) -> bytes:
 
 
 def done(kind: int) -> str:
-    """Return the answer to a request other than for a move, which shows whose answer it is."""
+    """Return the answer to any request but a move. It names the kind, so a stray reply shows."""
     return f"done {kind}"
 
 

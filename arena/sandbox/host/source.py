@@ -18,7 +18,7 @@ from arena.sandbox.host import functions
 
 METHOD = "choose_move"
 RESERVED_MODULES = frozenset({"arena", "arena_strategies", "__main__", *sys.stdlib_module_names})
-"""A submission's own file of such a name is not imported by it."""
+"""A submission's own files cannot override these modules."""
 _main_modules: set[str] = set()
 
 

@@ -40,7 +40,7 @@ def _ignored_within(folder: str, real: Callable[..., None]) -> Callable[..., Non
 
 
 class _ThreadSemLock:
-    """What `multiprocessing` makes its locks of, for threads: the real one needs /dev/shm."""
+    """A `SemLock` for threads only. The real one in `multiprocessing` needs /dev/shm."""
 
     SEM_VALUE_MAX = 2**31 - 1
     handle = name = None

@@ -30,7 +30,7 @@ class Exchange(NamedTuple):
     printed: str
     """The game's log so far, with standard error."""
     was_answered: bool
-    """Also if that was only after the input had been closed."""
+    """It is true even if the answer came only after the input had been closed."""
 
 
 class _Mistake(NamedTuple):

@@ -11,7 +11,7 @@ _RECENT_BYTES = 4000
 
 
 class Answers:
-    """A `ReplyReader`. Every line but the awaited answer goes to `log`, and little is kept."""
+    """A `ReplyReader` with a capped buffer. Every line but the awaited answer goes to `log`."""
 
     def __init__(self, log: Callable[[bytes], object]) -> None:
         self._log = log
