@@ -113,7 +113,7 @@ def _play(
         pool.seated([name for name in names if name != _PERSON]) as hosted,
         suppress(PersonLeft),
     ):
-        advice = Adviser(
+        advice = _Adviser(
             adviser.name, pool.seat(advising.name), mine, seeds.players[mine], conditions.limits
         )
         person = PersonSeat(game, screen, advice.hint, saves)
@@ -176,7 +176,7 @@ class _Screen:
         paragraph(self._out, text, style)
 
 
-class Adviser:
+class _Adviser:
     """Says what a strategy would do in the person's seat, knowing only what the person knows.
 
     It starts at the first hint, and each time catches up with the turns that it has missed.

@@ -51,12 +51,11 @@ def write_all(summary: Summary, stopped: bool = False) -> None:
         except ArenaError as error:
             names_by_cause[str(error)].append(name)
     if names_by_cause:
-        raise ArenaError(
-            "\n".join(
-                f"{', '.join(names)} in {display_path(run.folder)} cannot be written: {cause}"
-                for cause, names in names_by_cause.items()
-            )
-        )
+        failures = [
+            f"{', '.join(names)} in {display_path(run.folder)} cannot be written: {cause}"
+            for cause, names in names_by_cause.items()
+        ]
+        raise ArenaError("\n".join(failures))
 
 
 def table_writers(summary: Summary) -> dict[str, Writer]:

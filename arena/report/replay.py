@@ -29,6 +29,7 @@ _KEYS = {
     **dict.fromkeys(["\x1b[H", "\x1bOH", "\x1b[1~", "g"], -_FAR),
     **dict.fromkeys(["\x1b[F", "\x1bOF", "\x1b[4~", "G"], _FAR),
 }
+_KEY_HELP = "Right or space: next   Left: back   Home, End: jump   q: quit"
 _GAP, _NARROWEST_OUTPUT = 3, 24
 _ROWS_AROUND_THE_BOARD = 9  # The title, the heading, the legend, the ending and the keys.
 _KEY = re.compile(r"\x1b[\[O][\d;]*.|.", re.DOTALL)
@@ -44,13 +45,12 @@ class Frame(NamedTuple):
 
 def print_replay(out: Console, run: SavedRun, record: Record, viewer: int | None) -> None:
     """Step through a game by key on a terminal, or else print all of it."""
-    game, entries, notes = run.game, [], []
+    game, entries, note = run.game, [], ""
     if viewer is not None:
         logs, name = Logs(run.folder, [p.name for p in run.spec.players]), record.players[viewer]
         entries = [entry for entry in logs.read(name) if entry.game == record.game]
         if logs.is_capped(name):
-            notes.append(f"The log of {name} reached its cap, so this game may lack its lines.")
-            notes.append("With --debug in place of --as, it prints them again.")
+            note = f"The log of {name} reached its cap, so this game may lack its lines."
     frames = _frames(game, record, viewer, entries)
     seen_by = "the referee" if viewer is None else game.seats[viewer]
     title = f"Game {record.game}, as {seen_by} saw it"
@@ -63,8 +63,8 @@ def print_replay(out: Console, run: SavedRun, record: Record, viewer: int | None
         _print_frame(out, frame)
     board.print_legend(out, (frame.picture for frame in frames))
     paragraph(out, replay.ending(record), "bold")
-    if notes:
-        paragraph(out, " ".join(notes))
+    if note:
+        paragraph(out, f"{note} With --debug in place of --as, it prints them again.")
 
 
 def _frames(
@@ -135,11 +135,7 @@ def _browse(out: Console, title: str, frames: list[Frame], ending: str) -> int:
                 _print_frame(out, frames[ply], out.height - _ROWS_AROUND_THE_BOARD)
                 board.print_legend(out, [frames[ply].picture])
                 paragraph(out, ending if ply == last else "", "bold")
-                out.print(
-                    "Right or space: next   Left: back   Home, End: jump   q: quit",
-                    style="dim",
-                    end="",
-                )
+                out.print(_KEY_HELP, style="dim", end="")
             for key in read_keys():
                 if key in ("q", "Q", "\x1b", "\x04"):
                     return ply

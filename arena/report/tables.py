@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import pandas as pd
 from rich.console import Console
 
-from arena.report import tables
 from arena.report.terminal import line, paragraph, print_table
 from arena.results.storage.folders import display_path
 from arena.results.storage.logs import log_paths
@@ -13,7 +12,7 @@ from arena.results.storage.saved_run import SavedRun
 from arena.results.summary import Summary
 from arena.results.wording import caveats, duel_verdict, shown_standings, verdict
 from arena.results.wording.format_layouts import layout_of
-from arena.results.wording.layout import Column, Layout, Round, Side, last_rounds, numbers
+from arena.results.wording.layout import Column, Round, Side, last_rounds, numbers
 from arena.runner.duel import how_to_resume
 from arena.text import counted, one_line
 from arena.tournament.formats.duel import DuelFormat
@@ -31,7 +30,10 @@ def print_run(out: Console, summary: Summary) -> None:
         paragraph(out, missing, "yellow")
     out.print()
     if summary.run.count:
-        _standings(out, summary, layout)
+        keys = shown_standings.keys(summary, layout)
+        print_table(out, "Standings", keys, shown_standings.columns(summary, layout))
+        paragraph(out, " ".join(shown_standings.notes(summary, layout)))
+        out.print()
         for table in layout.tables:
             print_table(out, table.title, table.keys, table.columns)
             paragraph(out, table.note)
@@ -40,8 +42,9 @@ def print_run(out: Console, summary: Summary) -> None:
             _rounds(out, layout.rounds)
         else:
             _crosstable(out, summary, layout.baselines)
-        _seats(out, summary)
-    print_faults(out, summary.run)
+        outcomes, *columns = shown_standings.seat_columns(summary)
+        print_table(out, verdict.seats_title(summary.run.spec.seats), [outcomes], columns)
+    _faults(out, summary.run)
     _sleepers(out, summary)
     paragraph(out, layout.headline, "bold")
     for sentence in filter(None, [layout.certainty, *layout.details, *layout.private_details]):
@@ -49,15 +52,24 @@ def print_run(out: Console, summary: Summary) -> None:
     print_folder(out, summary.run)
 
 
+def print_duel(out: Console, summary: Summary, scheduler: str | None = None) -> None:
+    run, duel = summary.run, summary.run.spec.format
+    assert isinstance(duel, DuelFormat)
+    test = duel.test(run)
+    _faults(out, run)
+    namesakes = duel_verdict.namesakes(run, duel.players)
+    for sentence in namesakes + duel_verdict.times_a_move(summary, duel.players):
+        paragraph(out, sentence)
+    line(out, "\n".join(duel_verdict.scoreline(test)))
+    paragraph(out, duel_verdict.conclusion(test), "bold")
+    for caveat in caveats.sentences(summary):
+        paragraph(out, caveat)
+    if test.measure and not (test.verdict or test.only_repeats):
+        line(out, how_to_resume(run.spec, run.folder, max(4 * run.count, 1000), scheduler))
+
+
 def print_folder(out: Console, run: SavedRun) -> None:
     line(out, f"The files are in {display_path(run.folder)}")
-
-
-def _standings(out: Console, summary: Summary, layout: Layout) -> None:
-    keys, columns = shown_standings.keys(summary, layout), shown_standings.columns(summary, layout)
-    print_table(out, "Standings", keys, columns)
-    paragraph(out, " ".join(shown_standings.notes(summary, layout)))
-    out.print()
 
 
 def _rounds(out: Console, rounds: Sequence[Round]) -> None:
@@ -126,11 +138,6 @@ def _crosstable_cells(
     return "the row's wins-draws-losses", texts, colors
 
 
-def _seats(out: Console, summary: Summary) -> None:
-    outcomes, *columns = shown_standings.seat_columns(summary)
-    print_table(out, verdict.seats_title(summary.run.spec.seats), [outcomes], columns)
-
-
 def _sleepers(out: Console, summary: Summary) -> None:
     """Name the players whose moves take far longer than their processor time shows."""
     timing = summary.timing
@@ -145,7 +152,7 @@ def _sleepers(out: Console, summary: Summary) -> None:
         out.print()
 
 
-def print_faults(out: Console, run: SavedRun) -> None:
+def _faults(out: Console, run: SavedRun) -> None:
     """Print the forfeits and those who did not start, if there are any."""
     players = run.spec.players
     if forfeits := run.forfeits():
@@ -166,20 +173,3 @@ def print_faults(out: Console, run: SavedRun) -> None:
             if exclusion.outcome == outcome:
                 paragraph(out, f"{name}: {exclusion.message}")
         out.print()
-
-
-def print_duel(out: Console, summary: Summary, scheduler: str | None = None) -> None:
-    run, kind = summary.run, summary.run.spec.format
-    assert isinstance(kind, DuelFormat)
-    test = kind.test(run)
-    tables.print_faults(out, run)
-    for sentence in duel_verdict.namesakes(run, kind.players) + duel_verdict.times_a_move(
-        summary, kind.players
-    ):
-        paragraph(out, sentence)
-    line(out, "\n".join(duel_verdict.scoreline(test)))
-    paragraph(out, duel_verdict.conclusion(test), "bold")
-    for caveat in caveats.sentences(summary):
-        paragraph(out, caveat)
-    if test.measure and not (test.verdict or test.only_repeats):
-        line(out, how_to_resume(run.spec, run.folder, max(4 * run.count, 1000), scheduler))

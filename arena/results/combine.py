@@ -11,7 +11,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -32,7 +31,6 @@ from arena.results.storage.saved_run import SavedRun
 from arena.results.summary import Summary
 from arena.text import one_line
 
-_BATCH = 2000
 _Version = tuple[str, str]
 """A player's name in its own run, and its identity."""
 
@@ -89,11 +87,7 @@ class CombinedResults(Results):
         self._run_of_game, self._number_in_run = array("q"), array("q")
         folder = Path(tempfile.mkdtemp(prefix="arena-combined-"))
         weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
-        store.create(folder, self._spec())
-        with store.writing(folder) as writer:
-            records = self._distinct_records()
-            while batch := list(islice(records, _BATCH)):
-                writer.add(batch)
+        store.save(folder, self._spec(), self._distinct_records())
         super().__init__(Summary(SavedRun(folder)))
 
     def _spec(self) -> RunSpec:

@@ -30,10 +30,9 @@ def typed_frame(
         chunk = pd.DataFrame(list(islice(remaining, size)), columns=list(columns), dtype=object)
         if len(chunk) or not done:
             for name, kind in columns.items():
-                dtype: Any = (
-                    _score_dtype(chunk[name]) if kind == "score" else dtypes.get(kind, kind)
-                )
-                parts[name].append(chunk[name].astype(dtype))
+                values = chunk[name]
+                dtype: Any = _score_dtype(values) if kind == "score" else dtypes.get(kind, kind)
+                parts[name].append(values.astype(dtype))
         done += len(chunk)
         if len(chunk) < size:
             break

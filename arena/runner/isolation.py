@@ -59,7 +59,7 @@ def chosen_isolation(
 
 
 def intake_for(
-    settings: Settings, level: str, listener: Listener, out: Path | None, runs: Sequence[Path] = ()
+    settings: Settings, level: str, listener: Listener, out: Path | None, runs: Sequence[Path]
 ) -> Intake:
     """`runs` are the folders of the earlier runs that this one goes on from."""
 

@@ -33,7 +33,7 @@ def with_pairs(conditions: Conditions, settings: Settings, game: Game) -> Condit
                 "each opening is played from both seats, so openings do not go with paired = "
                 "false. Leave paired out, or set openings = 0."
             )
-        if conditions.isolation == "none" and _hides_something(game):
+        if conditions.isolation == "none" and (game.has_secrets or openings.has_chance(game)):
             raise InputError(
                 f'{cause} need isolation "process" or "sandbox" in a game with chance or secrets. '
                 'Under "none", a strategy could use what it saw in one game of a pair in the other.'
@@ -56,10 +56,6 @@ def _games_own(game: Game) -> int | str:
     except ValueError as error:
         raise ValueError(f"openings {error}") from None
     return own if isinstance(own, int) else str(Path(inspect.getfile(type(game))).parent / own)
-
-
-def _hides_something(game: Game) -> bool:
-    return bool(game.has_secrets) or openings.has_chance(game)
 
 
 def _checked(wanted: int | str | Book, game: Game) -> int | Book:

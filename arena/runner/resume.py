@@ -108,9 +108,8 @@ def _changed_schedule(old: RunSpec, new: RunSpec) -> Iterator[str]:
     if old.format.has_old_rules:  # Its ties went by name, and it keeps the seeds that it has.
         now.pop("seeds", None)
     yield from _changed_keys(before, now)
-    yield from _changed_keys(
-        *({"rank_by": spec.rank_by, "anchor": spec.anchor or "not set"} for spec in (old, new))
-    )
+    was, is_now = ({"rank_by": s.rank_by, "anchor": s.anchor or "not set"} for s in (old, new))
+    yield from _changed_keys(was, is_now)
     yield from players
 
 

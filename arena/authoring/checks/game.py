@@ -65,6 +65,15 @@ def check_game(
             check.try_other_moves()
 
 
+class _BrokenPromise(Exception):
+    """The message completes a sentence that starts with the game's name."""
+
+
+def _require(condition: object, otherwise: str) -> None:
+    if not condition:
+        raise _BrokenPromise(otherwise)
+
+
 @contextmanager
 def _reporting(name: str, check: "_GameCheck | None" = None) -> Iterator[None]:
     try:
@@ -160,9 +169,8 @@ class _GameCheck:
             self.ply = ply
             _require(self._snapshot(state) == turn.snapshot, otherwise)
             _require(repr(_as_sent(state.news_for(state.to_move))) == repr(turn.news), otherwise)
-            _require(
-                state.apply(turn.move) == turn.move, "does not keep a recorded move's spelling"
-            )
+            recorded = state.apply(turn.move)
+            _require(recorded == turn.move, "does not keep a recorded move's spelling")
         self.ply = plies
         _require(self._snapshot(state) == snapshots[plies], otherwise)
 
@@ -181,9 +189,8 @@ class _GameCheck:
                 if isinstance(state, Simultaneous) and state.has_pending_moves:
                     seen = [(state.news_for(seat), _plain(state.picture(seat))) for seat in others]
                     seen_by_others.add(repr((seen, state.scores)))
-            _require(
-                len(seen_by_others) <= 1, "shows a pending move. check_move must change nothing"
-            )
+            is_hidden = len(seen_by_others) <= 1
+            _require(is_hidden, "shows a pending move. check_move must change nothing")
 
     def _snapshot(self, state: State) -> object:
         """Check the pictures, and return them with all else that a replay shows."""
@@ -216,15 +223,6 @@ def _as_sent(news: Any) -> Any:
     """Return news as a strategy's process gets it."""
     _check_news(news)
     return marshal.loads(marshal.dumps(news))
-
-
-class _BrokenPromise(Exception):
-    """The message completes a sentence that starts with the game's name."""
-
-
-def _require(condition: object, otherwise: str) -> None:
-    if not condition:
-        raise _BrokenPromise(otherwise)
 
 
 def _check_names(game: Game) -> None:

@@ -60,9 +60,8 @@ def check_player(
     player = spec.players[0]
     if isinstance(player, Runnable) and (player.source.library or player.spec.package):
         # The organizer will not have whatever else happens to be in the author's environment.
-        hidden = undeclared_modules(
-            [*filter(None, [player.source.library]), *player.source.import_path]
-        )
+        libraries = [player.source.library] if player.source.library else []
+        hidden = undeclared_modules([*libraries, *player.source.import_path])
         player = replace(player, source=replace(player.source, hidden=hidden))
     if isinstance(player, Runnable) and (helpers := _helpers(player)):
         note = f"It imports {one_line(listed(helpers))}. To hand it in, put them all in a zip file."
@@ -108,9 +107,8 @@ def save_evidence(check: PlayerCheck, listener: Listener) -> Path | None:
 
 
 def _save(tryout: Tryout, listener: Listener, out: Path | None) -> Path:
-    spec = replace(
-        tryout.spec, format=RoundRobin(len(tryout.records), seats=len(tryout.spec.seats))
-    )
+    schedule = RoundRobin(len(tryout.records), seats=len(tryout.spec.seats))
+    spec = replace(tryout.spec, format=schedule)
     with (
         new_run(spec, tryout.loads, listener, out) as folder,
         recording(folder, listener) as recorder,

@@ -99,16 +99,14 @@ def print_tournament_check(out: Console, check: TournamentCheck, strict: bool) -
     players = [tryout.player for tryout in check.tryouts]
     problems = [[f for f in tryout.findings if f.level is not Level.OK] for tryout in check.tryouts]
     statuses = [_LABELS[found[-1].level if found else Level.OK] for found in problems]
+    code_header = "Code" if any(player.submission for player in players) else "Package"
+    keys = [Column("Player", [player.name for player in players], is_text=True)]
     columns = [
-        Column(
-            "Code" if any(p.submission for p in players) else "Package",
-            list(map(_code, players)),
-            True,
-        ),
-        Column("Version", [player.version or "-" for player in players], True),
-        Column("Status", statuses, True),
+        Column(code_header, list(map(_code, players)), is_text=True),
+        Column("Version", [player.version or "-" for player in players], is_text=True),
+        Column("Status", statuses, is_text=True),
     ]
-    print_table(out, "Players", [Column("Player", [p.name for p in players], True)], columns)
+    print_table(out, "Players", keys, columns)
     for player, found in zip(players, problems, strict=True):
         for finding in found:
             paragraph(out, f"{player.name} {finding.text}")

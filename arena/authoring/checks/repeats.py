@@ -69,9 +69,8 @@ def find_repeating(
 
     order = sorted(sound, key=lambda name: timings.seconds_a_game((name,) * seats))
     jobs = [("Looking for repeated games", partial(repeats, name)) for name in order]
-    found = dict(
-        zip(order, side_by_side(jobs, jobs_at_once(spec), deadline, listener), strict=True)
-    )
+    results = side_by_side(jobs, jobs_at_once(spec), deadline, listener)
+    found = dict(zip(order, results, strict=True))
     players, untried = [n for n in sound if found[n]], [n for n in sound if found[n] is None]
     if len(players) + len(untried) < seats:
         return None
@@ -85,9 +84,8 @@ def _repeats_itself(spec: RunSpec, name: str, workers: WorkerPool) -> bool:
     block = [Pairing(number, number, (name, *copies)) for number in range(1, _MOST_GAMES + 1)]
     counter, played = RepeatCounter(), 0
     while played < 2:
-        for record in dispatch.run_task(
-            workers, PlayBlock(block[played:], False, variants)
-        ).records:
-            game, played = GameDigest.of(record), played + 1
+        records = dispatch.run_task(workers, PlayBlock(block[played:], variants=variants)).records
+        played += len(records)
+        for game in map(GameDigest.of, records):
             counter.add(game.players, game.deal, game.play, game.moves, game.points[0])
     return counter.distinct <= _ENOUGH_VARIETY * played

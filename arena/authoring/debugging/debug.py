@@ -3,7 +3,6 @@
 from contextlib import AbstractContextManager, nullcontext
 from copy import deepcopy
 from dataclasses import replace
-from functools import partial
 from itertools import islice, zip_longest
 from pathlib import Path
 
@@ -25,7 +24,6 @@ from arena.results.storage import folders
 from arena.results.storage.run_spec import RunSpec
 from arena.results.storage.saved_run import SavedRun
 from arena.runner import isolation
-from arena.runner.isolation import check_build, check_secrets
 from arena.sandbox.host.debugger import IF_TRUSTED
 from arena.sandbox.host.script import Script, Turn
 from arena.sandbox.launches import REFUSAL
@@ -60,9 +58,8 @@ def debug_game(
     opening = [turn.news for turn in turns if turn.ply <= record.opening]
     turns = _with_time_left(turns[len(opening) :], record, seat)
     if ply and ply not in [turn.ply for turn in turns]:
-        plies = ", ".join(
-            str(turn.ply) for turn in sorted(turns, key=lambda t: abs(t.ply - ply))[:2]
-        )
+        nearest = sorted(turns, key=lambda turn: abs(turn.ply - ply))[:2]
+        plies = ", ".join(str(turn.ply) for turn in nearest)
         raise InputError(f"Move {ply} was not {name}'s. The nearest that were: {plies or 'none'}.")
 
     seed = spec.seed_of(name, Pairing(record.game, record.round_number, record.players))
@@ -80,15 +77,19 @@ def debug_game(
         _require_sandbox(spec, stored)
     is_strangers = spec.is_tournament and not isolation.why_unavailable("sandbox")
     sandboxed = not unconfined and (_has_its_sandbox(spec) or is_strangers)
-    intake = Intake(
-        _secrets(run), spec.conditions.limits, sandboxed, partial(_building, run, sandboxed)
-    )
+
+    def building(name: str, compiler: Runtime | None) -> AbstractContextManager[None]:
+        if sandboxed:
+            isolation.check_build(name, compiler, _secrets(run))
+        return nullcontext()
+
+    intake = Intake(_secrets(run), spec.conditions.limits, sandboxed, building)
     found = _own_copy(stored, given, intake) if spec.owner else _present_code(run, stored, intake)
     player = _runnable(found, sandboxed)
     confined = not unconfined and _is_confined(spec, player)
     if confined:
         try:
-            check_secrets([player], run.game, _secrets(run))
+            isolation.check_secrets([player], run.game, _secrets(run))
         except InputError as error:
             raise InputError(f"{error} {IF_TRUSTED}") from None
     if player.program and profile:
@@ -176,14 +177,6 @@ def _own_copy(stored: Player, given: str, intake: Intake) -> Player:
         raise InputError(
             f"{error} In feedback, --debug takes your own copy: a file, a folder or a zip file."
         ) from None
-
-
-def _building(
-    run: SavedRun, sandboxed: bool, name: str, compiler: Runtime | None
-) -> AbstractContextManager[None]:
-    if sandboxed:
-        check_build(name, compiler, _secrets(run))
-    return nullcontext()
 
 
 def _runnable(player: Player, sandboxed: bool) -> Runnable:

@@ -51,9 +51,8 @@ def run_program(
     with ExitStack() as stack:
         (its_input, requests), (answers, its_output) = _pipe(stack), _pipe(stack)
         with its_input, its_output:
-            process = stack.enter_context(
-                _started(program, source, limits, confined, its_input, its_output)
-            )
+            started = _started(program, source, limits, confined, its_input, its_output)
+            process = stack.enter_context(started)
         player = _ReplayedProgram(process, requests, answers, messages, limits, confined)
         try:
             return replay(script, player, _ADVICE)

@@ -32,9 +32,8 @@ def run_strategy(script: Script, config: HostConfig, profile: bool, confined: bo
         sandbox = None
         if confined:
             sandbox = resource_limits(config.limits.memory_mb), readable_paths(config)
-        job_file.write_bytes(
-            pickle.dumps(Job(config, script, profile, report, os.getpid(), sandbox))
-        )
+        job = Job(config, script, profile, report, os.getpid(), sandbox)
+        job_file.write_bytes(pickle.dumps(job))
         report.touch()
         start = processes.confined if confined else processes.unconfined
         command = [*interpreter.command("arena.sandbox.host.debugger"), str(job_file)]

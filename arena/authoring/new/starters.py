@@ -28,13 +28,12 @@ def starter_for(game_name: str, player: str) -> Starter:
     if game_name == DEFAULT_GAME:
         duels = f"arena duel {player} scatter\n"
         duels += f"arena duel '{player}(threshold=0.3)' {player} --max-games 400"
-        return Starter(
-            _code("frogfinder"), {**_titled("Frog Finder"), "flag": "", "matches": duels}
-        )
+        words = {**_titled("Frog Finder"), "flag": "", "matches": duels}
+        return Starter(_code("frogfinder"), words)
 
     game = find_game(game_name)
     flag, matches = game_flag(game_name), "arena run practice.toml"
-    if is_for_duels(game):
+    if _is_for_duels(game):
         matches += f"\narena duel {player} random{flag}"
     files, opponents = _code("any_game"), ["random"] * (len(game.seats) - 1)
     if game_name == "prisoners_dilemma" and is_built_in(game_name):
@@ -61,16 +60,16 @@ def game_flag(game: str) -> str:
     return "" if game == DEFAULT_GAME else f" --game {shlex.quote(game)}"
 
 
-def is_for_duels(game: Game) -> bool:
+def _is_for_duels(game: Game) -> bool:
     return len(game.seats) == 2 and game.rank_by == "wins"
 
 
-def template(name: str) -> str:
+def _template(name: str) -> str:
     return (resources.files(__package__) / "templates" / f"{name}.txt").read_text("utf-8")
 
 
 def fill(name: str, words: Mapping[str, str]) -> str:
-    return Template(template(name)).substitute(words)
+    return Template(_template(name)).substitute(words)
 
 
 def _code(prefix: str) -> dict[str, str]:
@@ -137,7 +136,7 @@ def program_files(name: str, language_name: str, game: str) -> dict[str, str]:
     flag = game_flag(game)
     matches = "arena duel . scatter\narena duel '.(threshold=0.3)' . --max-games 400"
     if not is_frogfinder:
-        matches = f"arena duel . random{flag}" if is_for_duels(find_game(game)) else ""
+        matches = f"arena duel . random{flag}" if _is_for_duels(find_game(game)) else ""
     words = {
         "name": name,
         "title": "Frog Finder" if is_frogfinder else game,
@@ -146,7 +145,7 @@ def program_files(name: str, language_name: str, game: str) -> dict[str, str]:
         "tool": (language.bot.build or language.bot.command)[0],
         "commands": f"arena check . --strict{flag}\n{matches}".strip(),
         "flag": flag,
-        "strategy": template(f"{language_name}_{'frogfinder' if is_frogfinder else 'any_game'}"),
+        "strategy": _template(f"{language_name}_{'frogfinder' if is_frogfinder else 'any_game'}"),
     }
     commands = {"build": language.bot.build, "command": language.bot.command}
     bot_file = "".join(f"{key} = {json.dumps(line)}\n" for key, line in commands.items() if line)

@@ -105,9 +105,8 @@ def notes(tuned: Tuned) -> Iterator[str]:
 def _comparison(test: Comparison, rank_by: str) -> str:
     measure = "Their mean scores" if rank_by == "score" else "Their points a game"
     margin = f"± {test.margin:.2g}, at 95%" if isfinite(test.margin) else "in too few games to tell"
-    differ = (
-        f", of which {test.distinct_games:,} differ" if test.distinct_games < test.games else ""
-    )
+    distinct = test.distinct_games
+    differ = f", of which {distinct:,} differ" if distinct < test.games else ""
     return (
         "A duel does not tell who does better in this game, so each met the opponents in the same "
         f"{counted(test.games, 'game')}{differ}. {measure} were {test.best:z.4g} and "

@@ -53,11 +53,10 @@ class TuningReportListener(ReportListener, TuningListener):
 def trials_frame(search: "Search", best: Candidate | None) -> pd.DataFrame:
     """A param that is named like one of the other columns gets `param_` before its name."""
     each = search.candidates
+    statuses = ["best" if c is best else c.status.value for c in each]
     fixed = {
         "trial": pd.Series([c.number for c in each], dtype="int64"),
-        "status": pd.Series(
-            ["best" if c is best else c.status.value for c in each], dtype="string"
-        ),
+        "status": pd.Series(statuses, dtype="string"),
         "games": pd.Series([len(c.results) for c in each], dtype="int64"),
         "mean": pd.Series([c.mean for c in each], dtype="float64"),
         "estimate": pd.Series([c.estimate for c in each], dtype="float64"),

@@ -100,11 +100,17 @@ def run_tuning(
         with writing_to(chosen or Path(folders.RESULTS)):
             folder = folders.create(Path(spec.home), spec.name, chosen)
         faults = _Faults(folder, listener)
-        with _keeping_trials(folder, search, listener), listener.searching(search) as advance:
-            playing = Games(spec, tables, workers, partial(faults.on_game, advance))
-            search.run(
-                playing.play, lambda: listener.trials_changed(folder, search, search.choose())
-            )
+
+        def save_trials() -> None:
+            listener.trials_changed(folder, search, search.choose())
+
+        with _naming(folder), writing_to(folder):
+            try:
+                with listener.searching(search) as advance:
+                    playing = Games(spec, tables, workers, partial(faults.on_game, advance))
+                    search.run(playing.play, save_trials)
+            finally:
+                save_trials()
         if not (best := search.choose()):
             raise ArenaError(
                 f"No setting can play: {search.candidates[0].name} {search.candidates[0].reason}\n"
@@ -126,14 +132,8 @@ def _new_search(spec: RunSpec, space: Space, games: int, cycle: int) -> "Search"
         from arena.authoring.tuning.search import Search
     except ModuleNotFoundError:
         raise ArenaError('Tuning needs Optuna. Install the extra: pip install ".[tune]"') from None
-    search = Search(
-        space,
-        games,
-        cycle,
-        spec.conditions.seed,
-        spec.players[0].spec.params,
-        spec.conditions.paired,
-    )
+    fixed = spec.players[0].spec.params
+    search = Search(space, games, cycle, spec.conditions.seed, fixed, spec.conditions.paired)
     if games < search.fewest_games:
         raise InputError(f"--games must be at least {search.fewest_games} to compare any settings.")
     return search
@@ -143,12 +143,11 @@ def _with_tables(spec: RunSpec, opponents: Sequence[Player]) -> tuple[RunSpec, l
     """Give each opponent a table, with a copy of it in every seat but the candidate's."""
     copies = len(spec.seats) - 1
     field = [each for each in opponents for _ in range(copies)]
-    players = with_distinct_names(
-        [
-            replace(each, name=f"{each.name} (entered)") if is_trial_name(each.name) else each
-            for each in (spec.players[0], *field)
-        ]
-    )
+    renamed = [
+        replace(each, name=f"{each.name} (entered)") if is_trial_name(each.name) else each
+        for each in (spec.players[0], *field)
+    ]
+    players = with_distinct_names(renamed)
     names = [each.name for each in players[1:]]
     tables = [names[start : start + copies] for start in range(0, len(names), copies)]
     return replace(spec, players=tuple(players), revisions={}), tables
@@ -203,15 +202,6 @@ class _Faults:
             self._listener.warn(text)
         elif len(self._logged) == _MOST_WARNINGS + 1:
             self._listener.warn("More forfeits follow. They are in trials.csv and logs/.")
-
-
-@contextmanager
-def _keeping_trials(folder: Path, search: "Search", listener: TuningListener) -> Iterator[None]:
-    with _naming(folder), writing_to(folder):
-        try:
-            yield
-        finally:
-            listener.trials_changed(folder, search, search.choose())
 
 
 @contextmanager

@@ -16,8 +16,9 @@ from arena.runner.workers.pool import local_pool
 
 def players_after(last: Edition, spec: RunSpec) -> list[Player]:
     """Return the run's players, each in the version that is to play after this edition."""
-    choose = _with_final_versions if last.is_final else _with_working_versions
-    return choose(spec, last.run.spec)
+    if last.is_final:
+        return _with_final_versions(spec, last.run.spec)
+    return _with_working_versions(spec, last.run.spec)
 
 
 def _with_working_versions(spec: RunSpec, last: RunSpec) -> list[Player]:
@@ -86,8 +87,7 @@ def _fallback(newest: Player, working: Player, spec: RunSpec) -> Player:
     if _has_failed(earlier) or not earlier.submission:  # Its copy is gone, or no longer installs.
         return newest
     rejected = f"the newest version ({newest.origin}) {newest.exclusion}"
-    submission = earlier.submission._replace(rejected=rejected)
-    return replace(earlier, submission=submission)
+    return replace(earlier, submission=earlier.submission._replace(rejected=rejected))
 
 
 def notes(edition: Edition) -> dict[str, list[str]]:

@@ -95,15 +95,10 @@ class Grades:
             if player.submission.main:
                 verb = "found" if player.exclusion else "ran"
                 sentences.append(f"Arena {verb}: {player.submission.played}")
-        opponents = [
-            (
-                name,
-                _record(pair),
-                self._score(pair["mean_score"]),
-                self._score(pair["mean_score_against"]),
-            )
-            for name, pair in self._pairs[shown].items()
-        ]
+        opponents = []
+        for name, pair in self._pairs[shown].items():
+            own, against = self._score(pair["mean_score"]), self._score(pair["mean_score_against"])
+            opponents.append((name, _record(pair), own, against))
         return Feedback(sentences, self._figures(shown) if opponents else [], sorted(opponents))
 
     def _status(self, player: Player) -> str:

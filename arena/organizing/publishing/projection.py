@@ -16,7 +16,6 @@ from arena.results.storage.saved_run import SavedRun
 from arena.tournament.formats.blocks import Pairing
 from arena.tournament.formats.stages import StagedFormat
 
-_BATCH = 2000
 # A reason may quote what a strategy wrote, and name its files.
 _HIDDEN_REASON = "its author's feedback says why"
 _FAULTS = {
@@ -121,9 +120,5 @@ def _with_new_rounds(games: list[Pairing]) -> Iterator[tuple[int, int]]:
 
 def save(folder: Path, spec: RunSpec, records: Iterable[Record]) -> SavedRun:
     folder.mkdir(parents=True)
-    store.create(folder, spec)
-    remaining = iter(records)
-    with store.writing(folder) as writer:
-        while batch := list(islice(remaining, _BATCH)):
-            writer.add(batch)
+    store.save(folder, spec, records)
     return SavedRun(folder)

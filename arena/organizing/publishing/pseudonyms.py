@@ -26,9 +26,8 @@ class Hidden(IntEnum):
 
 
 def pseudonym(key: str, name: str, author_id: str) -> str:
-    digest = hmac.digest(
-        key.encode(), json.dumps(["pseudonym", name, author_id]).encode(), "sha256"
-    )
+    message = json.dumps(["pseudonym", name, author_id])
+    digest = hmac.digest(key.encode(), message.encode(), "sha256")
     return "Player " + "".join(_SYMBOLS[byte % len(_SYMBOLS)] for byte in digest[:_LENGTH])
 
 

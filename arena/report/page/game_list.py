@@ -51,7 +51,7 @@ def _chosen(run: SavedRun, limit: int, last_first: bool) -> list[Outcome]:
 
 def _row(game: Outcome, ranks: dict[str, int], file_names: FileNames) -> Sequence[Any]:
     players = [ranks[name] for name in game.players]
-    forfeits = game.forfeits and file_names.hidden_in_forfeits(game.players, game.forfeits)
+    forfeits = file_names.hidden_in_forfeits(game.players, game.forfeits)
     return game.game, game.moves, players, game.scores, game.points, forfeits
 
 

@@ -13,7 +13,7 @@ from arena.report.page.file_names import FileNames
 from arena.results.storage.saved_run import SavedRun
 from arena.results.summary import Summary, planned_games
 from arena.results.wording import shown_standings, verdict
-from arena.results.wording.layout import Column, Layout, last_rounds
+from arena.results.wording.layout import Layout, last_rounds
 from arena.text import listed
 
 _MAX_DETAILED = 64  # Players in the heat map and the score distributions.
@@ -45,7 +45,7 @@ def context(summary: Summary, layout: Layout, file_names: FileNames) -> dict[str
         "ranks": {name: rank for rank, name in enumerate(ranking)},
         "standings": standings,
         "places": shown_standings.keys(summary, layout)[0].cells,
-        "columns": _with_record_as_one(shown_standings.columns(summary, layout)),
+        "columns": shown_standings.columns(summary, layout, join_record=True),
         "notes": shown_standings.notes(summary, layout),
         "plot": _plot(summary),
         "crosstable": _crosstable(summary, played, layout.baselines),
@@ -60,13 +60,6 @@ def context(summary: Summary, layout: Layout, file_names: FileNames) -> dict[str
         "max_forfeit_rows": _MAX_FORFEIT_ROWS,
         "timing": summary.timing.set_index("player").loc[ranking].reset_index().to_dict("records"),
     }
-
-
-def _with_record_as_one(columns: list[Column]) -> list[Column]:
-    """Join the wins, draws and losses, so that a phone has room for them."""
-    start = [column.header for column in columns].index("W")
-    record = zip(*(column.cells for column in columns[start : start + 3]), strict=True)
-    return [*columns[:start], Column("W–D–L", [*map("–".join, record)]), *columns[start + 3 :]]
 
 
 def _rounds(layout: Layout) -> dict[str, Any]:

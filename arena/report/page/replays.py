@@ -62,7 +62,7 @@ class Replays:
 
     def _without_file_names(self, record: Record) -> Record:
         forfeits = self._file_names.hidden_in_forfeits(record.players, record.forfeits)
-        return replace(record, forfeits=forfeits) if forfeits else record
+        return replace(record, forfeits=forfeits)
 
     @property
     def _size(self) -> int:

@@ -100,7 +100,3 @@ class RunSpec:
     def owner(self) -> str | None:
         """The player whose feedback this is, if it is not a whole run."""
         return self.kind.player if isinstance(self.kind, Excerpt) else None
-
-    @property
-    def revision_numbers(self) -> dict[str, int]:
-        return {name: revision.number for name, revision in self.revisions.items()}

@@ -83,17 +83,14 @@ class SavedRun:
                 self.spec = manifest.decode(schema.read_manifest(database))
             except (ValueError, TypeError, KeyError):
                 raise sqlite3.DatabaseError("its manifest cannot be read") from None
-            last, self.count = database.execute(
-                "SELECT coalesce(max(id), 0), count(*) FROM games"
-            ).fetchone()
+            query = "SELECT coalesce(max(id), 0), count(*) FROM games"
+            last, self.count = database.execute(query).fetchone()
         self._condition = f"+id <= {last}"
         self._seats = range(len(self.spec.seats))
 
     def _checked_version(self, database: sqlite3.Connection) -> int:
-        application, version = (
-            database.execute(f"PRAGMA {key}").fetchone()[0]
-            for key in ("application_id", "user_version")
-        )
+        [(application,)] = database.execute("PRAGMA application_id")
+        version = schema.stored_version(database)
         if application == APPLICATION_ID and version > VERSION:
             raise ArenaError(
                 f"{self.folder} was saved in store version {version} by a newer Arena, and this "
@@ -101,7 +98,7 @@ class SavedRun:
             )
         if application != APPLICATION_ID or version < 1:
             raise sqlite3.DatabaseError("it is not an Arena store")
-        return int(version)
+        return version
 
     def verify(self) -> None:
         """Read the whole file, so that damage is found before anything is written from it."""

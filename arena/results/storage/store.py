@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
+from itertools import islice
 from pathlib import Path
 
 from arena.errors import ArenaError
@@ -12,6 +13,7 @@ from arena.results.storage import manifest, schema
 from arena.results.storage.run_spec import RunSpec
 
 FILE_NAME = "games.sqlite"
+_BATCH = 2000
 
 
 class StoreUnusable(ArenaError):
@@ -67,6 +69,15 @@ def _row(record: Record) -> list[object]:
         row += (forfeit.ply, forfeit.termination.value, forfeit.detail) if forfeit else [None] * 3
         row += *record.timing[seat], record.team_of(seat) if record.teams else None
     return row
+
+
+def save(folder: Path, spec: RunSpec, records: Iterable[Record]) -> None:
+    """Make a store with these games, a batch at a time."""
+    create(folder, spec)
+    remaining = iter(records)
+    with writing(folder) as writer:
+        while batch := list(islice(remaining, _BATCH)):
+            writer.add(batch)
 
 
 def create(folder: Path, spec: RunSpec) -> None:

@@ -66,10 +66,8 @@ def _starved(summary: Summary) -> list[str]:
     if starved.empty:
         return []
     shares = [f"{row.player} got {row.cpu_share:.0%}" for row in starved.itertuples()]
-    if len(shares) > _MOST_NAMED:
-        shares[_MOST_NAMED:] = [
-            f"{len(shares) - _MOST_NAMED:,} more got under {_LOW_CPU_SHARE:.0%}"
-        ]
+    if (more := len(shares) - _MOST_NAMED) > 0:
+        shares[_MOST_NAMED:] = [f"{more:,} more got under {_LOW_CPU_SHARE:.0%}"]
     return [
         f"The machine was busy: {listed(shares)} of a core while thinking. A strategy that "
         "searches by the wall clock, as with time.time(), played below its strength. If any does, "

@@ -1,6 +1,7 @@
 """How sure a run's result is, in plain words."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from math import ceil, isinf, isnan, log10
 
 from arena.results.summary import Summary
@@ -151,6 +152,5 @@ def circles(summary: Summary) -> list[str]:
 
 
 def wins_around(circle: Sequence[str]) -> str:
-    following = [*circle[1:], circle[0]]
-    wins = [f"{winner} beats {loser}" for winner, loser in zip(circle, following, strict=True)]
+    wins = [f"{winner} beats {loser}" for winner, loser in pairwise([*circle, circle[0]])]
     return one_line(listed(wins), limit=2000)

@@ -27,9 +27,8 @@ _LAST_ROUNDS = ("Final", "Semifinals", "Quarterfinals")
 def layout_of(summary: Summary) -> Layout:
     kind = summary.run.spec.kind or summary.run.spec.format
     layout = _LAYOUTS[type(kind)](kind, summary)
-    return layout._replace(
-        certainty=" ".join([layout.certainty, *caveats.sentences(summary)]).strip()
-    )
+    sentences = [layout.certainty, *caveats.sentences(summary)]
+    return layout._replace(certainty=" ".join(sentences).strip())
 
 
 def _round_robin(kind: RoundRobin, summary: Summary) -> Layout:
@@ -48,7 +47,7 @@ def _ranked_layout(summary: Summary, meetings: int) -> Layout:
     """Each player with a place has this many `meetings`."""
     placed = summary.standings.dropna(subset="place")["player"]
     if placed.empty:
-        return Layout(verdict.NO_GAMES, "", [])
+        return Layout(verdict.NO_GAMES)
     games_a_meeting = fmean(map(summary.games_of, placed)) / meetings
     return Layout(
         verdict.headline(summary, "score difference"),
@@ -95,7 +94,8 @@ def _knockout(kind: Knockout, summary: Summary) -> Layout:
     seeds = {name: seed for seed, name in enumerate(kind.seeds, 1)}
 
     def shown(match: Match) -> ShownMatch:
-        return _shown_match(summary, match, _tie_note(kind, match), seeds)
+        extra_games = "tie-break" if match.games > kind.games_per_pair else ""
+        return _shown_match(summary, match, kind.tie_break(match) or extra_games, seeds)
 
     bracket = (match for match in matches if not match.is_for_third_place)
     rounds = [
@@ -130,10 +130,6 @@ def _round_title(rounds_to_go: int) -> str:
     return f"Round of {2 ** (rounds_to_go + 1)}"
 
 
-def _tie_note(kind: Knockout, match: Match) -> str:
-    return kind.tie_break(match) or ("tie-break" if match.games > kind.games_per_pair else "")
-
-
 def _result_of_final(kind: Knockout, final: Match, shown: ShownMatch) -> str:
     winner, loser = sorted(shown.sides, key=lambda side: not side.has_won)
     result = f"{winner.result} to {loser.result}"
@@ -153,8 +149,6 @@ def _adaptive(kind: Adaptive, summary: Summary) -> Layout:
     goal = "first place" if kind.top == 1 else f"the top {kind.top} places"
     unrated = Layout(
         "There are too few games to rate the players.",
-        "",
-        [],
         description=f"adaptive play for {goal}",
         own_columns=[numbers("Games", summary.standings["games"])],
         lists_last_games=True,
@@ -254,8 +248,7 @@ def _combined(kind: Combined, summary: Summary) -> Layout:
         headline = "Place goes by rating, since the players may have met different opponents."
     return Layout(
         headline,
-        "",
-        [*certainty.circles(summary), *_same_code(summary)],
+        details=[*certainty.circles(summary), *_same_code(summary)],
         unseparated={ahead for ahead, _ in summary.close_calls},
         own_columns=[numbers("Games", table["games"])],
     )
@@ -276,12 +269,8 @@ def _same_code(summary: Summary) -> list[str]:
 
 
 def _excerpt(kind: Excerpt, summary: Summary) -> Layout:
-    return Layout(
-        f"These are only the games of {kind.player}, so nobody has a place here.",
-        "",
-        [],
-        description="one author's feedback",
-    )
+    headline = f"These are only the games of {kind.player}, so nobody has a place here."
+    return Layout(headline, description="one author's feedback")
 
 
 def _shown_match(

@@ -48,9 +48,9 @@ class Round(NamedTuple):
 
 class Layout(NamedTuple):
     headline: str
-    certainty: str
+    certainty: str = ""
     """How sure the result is, unless the headline says so."""
-    details: Sequence[str]
+    details: Sequence[str] = ()
     description: str = ""
     """The format and its settings, unless it is a round robin."""
     unseparated: Collection[str] = ()

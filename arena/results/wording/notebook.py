@@ -18,13 +18,12 @@ def as_text(summary: Summary) -> str:
 
 
 def as_html(summary: Summary) -> str:
-    # Jupyter would typeset the text between two dollar signs, as in two players' names.
-    return '<div class="tex2jax_ignore mathjax_ignore">{}</div>'.format(
-        "".join(
-            f"<p>{escape(part)}</p>" if isinstance(part, str) else part.to_html(index=False)
-            for part in _parts(summary)
-        )
+    body = "".join(
+        f"<p>{escape(part)}</p>" if isinstance(part, str) else part.to_html(index=False)
+        for part in _parts(summary)
     )
+    # Jupyter would typeset the text between two dollar signs, as in two players' names.
+    return f'<div class="tex2jax_ignore mathjax_ignore">{body}</div>'
 
 
 def _parts(summary: Summary) -> list[str | pd.DataFrame]:

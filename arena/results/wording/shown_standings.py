@@ -22,9 +22,13 @@ def keys(summary: Summary, layout: Layout) -> list[Column]:
     return [Column("#", places), Column("Player", table["player"].tolist(), is_text=True)]
 
 
-def columns(summary: Summary, layout: Layout) -> list[Column]:
+def columns(summary: Summary, layout: Layout, join_record: bool = False) -> list[Column]:
+    """`join_record` puts the wins, draws and losses in one column, so that a phone has room."""
     table, form = summary.standings, verdict.score_format(summary)
     record = [numbers(name[0].upper(), table[name]) for name in ("wins", "draws", "losses")]
+    if join_record:
+        rows = zip(*(column.cells for column in record), strict=True)
+        record = [Column("W–D–L", ["–".join(row) for row in rows])]
     win_rate = numbers("Win\nrate", table["win_rate"], ".1%")
     mean_score = numbers("Mean\nscore", table["mean_score"], form)
     if summary.run.spec.rank_by == "score":

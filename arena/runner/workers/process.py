@@ -35,11 +35,8 @@ class WorkerProcess:
     def __init__(self, spec: RunSpec) -> None:
         self._spec = spec
         # Strategies in the worker's own process could ignore SIGTERM.
-        self._stop = (
-            getattr(signal, "SIGKILL", 15)
-            if spec.conditions.isolation == "none"
-            else signal.SIGTERM
-        )
+        kill = getattr(signal, "SIGKILL", signal.SIGTERM)
+        self._stop = kill if spec.conditions.isolation == "none" else signal.SIGTERM
         self._is_stopped = False
         self.holdings = Holdings()
         """As they were after the last task."""
@@ -139,9 +136,8 @@ def serve() -> None:
                 state = state or WorkerState(spec)
                 state.seat_pool.expect(workers, sizes)
                 result = task.run(state)
-                answer = pickle.dumps(
-                    (result, state.must_be_replaced(), state.seat_pool.holdings())
-                )
+                reply = result, state.must_be_replaced(), state.seat_pool.holdings()
+                answer = pickle.dumps(reply)
             except Exception as error:
                 answer = pickle.dumps((_as_arena_error(error), False, Holdings()))
             replies.write(answer)

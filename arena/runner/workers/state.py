@@ -53,7 +53,7 @@ class WorkerState:
         self.limits = conditions.limits
         self.is_paired = conditions.paired
         self._rank_by = spec.rank_by
-        self._revisions = spec.revision_numbers
+        self._revisions = {name: revision.number for name, revision in spec.revisions.items()}
         self._players = {player.name: player for player in runnable(spec.players)}
         self._variants: set[str] = set()
         self._game = find_game(conditions.game, conditions.rules)
@@ -72,9 +72,8 @@ class WorkerState:
             self.seat_pool.remove(name)
             del self._players[name]
         for name in variants.params.keys() - self._variants:
-            self._players[name] = self._players[variants.of].with_params(
-                name, variants.params[name]
-            )
+            original = self._players[variants.of]
+            self._players[name] = original.with_params(name, variants.params[name])
             self.seat_pool.add(self._players[name])
         self._variants = set(variants.params)
 
@@ -91,9 +90,8 @@ class WorkerState:
             self._at_fault.add(name)
             text = f"{forfeit.traceback}{forfeit.termination}: {forfeit.reason}"
             text = self.without_copy(name, text)
-            faults.append(
-                LogEntry(name, number, text, is_fault=True, forfeit=forfeit, ply=fault.ply)
-            )
+            entry = LogEntry(name, number, text, is_fault=True, forfeit=forfeit, ply=fault.ply)
+            faults.append(entry)
             forfeit.reason = self.without_paths(name, forfeit.reason)
 
         where = f" in game {number}, which is not stored"
@@ -132,14 +130,12 @@ class WorkerState:
     def raise_unless_players_load_fault(self, name: str, forfeit: Forfeit) -> None:
         """Return if it is the player's own fault that it cannot start."""
         self._at_fault.add(name)
-        raise_unless_players_load_fault(
-            name, forfeit, self._conditions, self.seat_pool.control_for(name)
-        )
+        control_seat = self.seat_pool.control_for(name)
+        raise_unless_players_load_fault(name, forfeit, self._conditions, control_seat)
         player = self._players[name]
         source, importing = player.source, self.seat_pool.importing_seat
-        raise_if_runtime_fails(
-            name, player.program.runtime if player.program else None, self._conditions
-        )
+        runtime = player.program.runtime if player.program else None
+        raise_if_runtime_fails(name, runtime, self._conditions)
         if adapter := source.adapter:
             modules = {**built_ins(), **adapter.modules}
             alone = replace(adapter, modules=modules, files=source.files, texts=source.texts)

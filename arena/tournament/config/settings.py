@@ -71,6 +71,7 @@ _KEYS: dict[str, dict[str, values.Reader]] = {
     },
 }
 _TABLES = ("tournament", "limits", "rules", "players")
+_KeysByTable = Mapping[str, Mapping[str, object]]
 
 
 @dataclass(frozen=True)
@@ -126,9 +127,8 @@ def read_settings(tournament: Tournament, game: str | None = None) -> Settings:
                 "it is no tournament file. Write one, with a [[players]] table that has "
                 f'submissions = "{file.name}".'
             )
-        return _settings(
-            read_toml(file), Settings(one_line(file.stem), file.parent.resolve(), file), game
-        )
+        document = read_toml(file)
+        return _settings(document, Settings(one_line(file.stem), file.parent.resolve(), file), game)
 
 
 def checked_options(**options: object) -> dict[str, Any]:
@@ -139,12 +139,16 @@ def checked_options(**options: object) -> dict[str, Any]:
 
 def checked_games(option: str, games: object) -> int:
     """Check an option that is a number of games."""
-    return int(
-        _read_table("the option", {option: games}, {option: values.count(MAX_GAMES)}, {})[option]
-    )
+    checked = _read_table("the option", {option: games}, {option: values.count(MAX_GAMES)}, {})
+    return int(checked[option])
 
 
-def checked_rules(name: str, rules: object) -> Mapping[str, Any]:
+def checked_game(name: str, rules: object) -> Game:
+    """Return the game of that name, with any changes that a user has made to its rules."""
+    return find_game(name, _checked_rules(name, rules) if rules else None)
+
+
+def _checked_rules(name: str, rules: object) -> Mapping[str, Any]:
     """Return all the settings of the game of that name, with these changes."""
     game = offered_game(name)
     with game_errors(name, game):
@@ -154,11 +158,6 @@ def checked_rules(name: str, rules: object) -> Mapping[str, Any]:
             return dict(game.with_rules(changed).rules)
         except ValueError as error:
             raise InputError(f"[rules] {error}.") from None
-
-
-def checked_game(name: str, rules: object) -> Game:
-    """Return the game of that name, with any changes that a user has made to its rules."""
-    return find_game(name, checked_rules(name, rules) if rules else None)
 
 
 def parse_player(player: str | os.PathLike[str], home: Path = Path()) -> PlayerSpec:
@@ -206,7 +205,7 @@ def _literal_params(player: str, brackets: str) -> dict[str, Any]:
 
 
 def _settings(document: Mapping[str, Any], base: Settings, game: str | None) -> Settings:
-    known: dict[str, Mapping[str, object]] = {**_KEYS, "[rules]": find_game(DEFAULT_GAME).rules}
+    known: _KeysByTable = {**_KEYS, "[rules]": find_game(DEFAULT_GAME).rules}
     mistakes, tournament, limits = Mistakes(), None, Limits()
     for key in document:
         if key not in _TABLES:
@@ -217,15 +216,12 @@ def _settings(document: Mapping[str, Any], base: Settings, game: str | None) -> 
     with mistakes.collected():
         tournament = _tournament(document.get("tournament", {}), base, known)
     with mistakes.collected():
-        limits = _limits(
-            _read_table("[limits]", document.get("limits", {}), _KEYS["[limits]"], known)
-        )
+        limits = _limits(document.get("limits", {}), known)
     settings = replace(tournament or base, limits=limits, **checked_options(game=game))
     if tournament:  # Otherwise it is not known which game the rules are for.
         with mistakes.collected():
-            settings = replace(
-                settings, rules=_rules(document.get("rules", {}), settings.game, game)
-            )
+            rules = _rules(document.get("rules", {}), settings.game, game)
+            settings = replace(settings, rules=rules)
     if "players" in document:
         with mistakes.collected():
             chosen_format = tournament.format if tournament else None
@@ -235,9 +231,7 @@ def _settings(document: Mapping[str, Any], base: Settings, game: str | None) -> 
     return settings
 
 
-def _tournament(
-    table: object, base: Settings, known: Mapping[str, Mapping[str, object]]
-) -> Settings:
+def _tournament(table: object, base: Settings, known: _KeysByTable) -> Settings:
     given = _read_table("[tournament]", table, _KEYS["[tournament]"], known)
     format_options = {key: given.pop(key) for key in [*given] if _formats_with(key)}
     if isinstance(book := given.get("openings"), str):
@@ -253,10 +247,11 @@ def _rules(rules: object, game: str, game_option: str | None) -> Mapping[str, An
             offered_game(game)  # It need only exist: the rules may make it playable.
         else:
             find_game(game)
-    return checked_rules(game, rules)
+    return _checked_rules(game, rules)
 
 
-def _limits(given: Mapping[str, Any]) -> Limits:
+def _limits(table: object, known: _KeysByTable) -> Limits:
+    given = _read_table("[limits]", table, _KEYS["[limits]"], known)
     if "game_seconds" in given:
         return Limits(**{"move_seconds": inf, **given})
     if "increment_seconds" in given:
@@ -281,10 +276,7 @@ def _check_format_keys(label: str, keys: Iterable[str], chosen: str) -> None:
 
 
 def _player_specs(
-    players: object,
-    known: Mapping[str, Mapping[str, object]],
-    chosen_format: str | None,
-    home: Path,
+    players: object, known: _KeysByTable, chosen_format: str | None, home: Path
 ) -> tuple[PlayerSpec, ...]:
     if not isinstance(players, list | tuple):
         raise InputError(
@@ -341,10 +333,7 @@ def _check_player_keys(spec: PlayerSpec) -> None:
 
 
 def _read_table(
-    label: str,
-    table: object,
-    readers: Mapping[str, values.Reader],
-    elsewhere: Mapping[str, Mapping[str, object]],
+    label: str, table: object, readers: Mapping[str, values.Reader], elsewhere: _KeysByTable
 ) -> dict[str, Any]:
     if not isinstance(table, Mapping):
         raise InputError(f"{label} must be a table, not {_shown(table)}.")
@@ -364,7 +353,7 @@ def _read_table(
     return result
 
 
-def _hint(key: object, choices: Any, elsewhere: Mapping[str, Mapping[str, object]]) -> str:
+def _hint(key: object, choices: Any, elsewhere: _KeysByTable) -> str:
     spelling = re.sub(r"[-\s]", "_", str(key).strip().lower())
     if spelling == "games" and "games_per_pair" in choices:
         spelling = "games_per_pair"

@@ -84,9 +84,8 @@ class Adaptive(StagedFormat):
         first = games = self._first_stage_size(names)
         while games < self.max_games(names):
             yield games
-            games += (
-                ceil(max(_GROWTH * games, first / 2) / self.games_per_pair) * self.games_per_pair
-            )
+            meetings = ceil(max(_GROWTH * games, first / 2) / self.games_per_pair)
+            games += meetings * self.games_per_pair
         yield self.max_games(names)
 
     def stage_ends(self, names: Sequence[str], stored: StoredGames) -> list[int]:
@@ -94,7 +93,7 @@ class Adaptive(StagedFormat):
 
     def next_stage(self, names: Sequence[str], stored: StoredGames) -> Stage:
         ends = list(self._stage_ends(names))
-        done = sum(end <= stored.count for end in ends)
+        done = len(self.stage_ends(names, stored))
         if done == len(ends):
             return Stage(stored.count, [])
         lots = self.lots(names, stored)
@@ -111,17 +110,11 @@ class Adaptive(StagedFormat):
             assert places  # The first stage connects the field.
             meetings = places.allocate((ends[done] - games_before) // self.games_per_pair)
             played = Counter({pair: places.games_between(*pair) for pair in meetings})
-        return Stage(
-            games_before,
-            [
-                self.meeting(
-                    lots.shuffled(pair, *pair),
-                    range(played[pair] + 1, played[pair] + times * self.games_per_pair + 1),
-                    lots,
-                )
-                for pair, times in meetings.items()
-            ],
-        )
+        planned = []
+        for pair, times in meetings.items():
+            rounds = range(played[pair] + 1, played[pair] + times * self.games_per_pair + 1)
+            planned.append(self.meeting(lots.shuffled(pair, *pair), rounds, lots))
+        return Stage(games_before, planned)
 
     def _only_repeats(self, stored: StoredGames, ends: Sequence[int]) -> bool:
         """Say whether the last of these stages brought no new game, nor the last few games."""
@@ -145,10 +138,9 @@ class Adaptive(StagedFormat):
         return _top_places(tuple(names), self.top, stored, ends[latest], latest + 1, True)
 
     def ranking(self, names: Sequence[str], stored: StoredGames) -> Ranking:
-        places = self.top_places(names, stored)
-        return Ranking(
-            {name: (value,) for name, value in places.ratings.items()} if places else None
-        )
+        if not (places := self.top_places(names, stored)):
+            return Ranking()
+        return Ranking({name: (rating,) for name, rating in places.ratings.items()})
 
     def outcome(self, names: Sequence[str], stored: StoredGames) -> dict[str, Any]:
         places = self.top_places(names, stored)

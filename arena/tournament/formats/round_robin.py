@@ -29,7 +29,7 @@ class RoundRobin(Format):
         places, lots = {name: place for place, name in enumerate(names)}, self.lots(names, stored)
         circle = [places[name] for name in lots.shuffled(names)]
         for rounds in sweeps(self.games_per_pair, self._first_sweep(names)):
-            for in_circle in balanced_sets(len(names), self.seats):
+            for in_circle in _balanced_sets(len(names), self.seats):
                 chosen = sorted(circle[place] for place in in_circle)
                 yield self._fixture(names, chosen, lots).block(rounds)
 
@@ -66,7 +66,7 @@ class _Pattern(NamedTuple):
     """After this many steps it repeats itself, which a symmetric pattern does early."""
 
 
-def balanced_sets(players: int, seats: int) -> Iterator[list[int]]:
+def _balanced_sets(players: int, seats: int) -> Iterator[list[int]]:
     """Yield every set of players once, so that all have about as many games at any time.
 
     The players stand in a circle. A pattern is a set of offsets, such as (0, 3), and turning it

@@ -17,7 +17,6 @@ Meeting = tuple[str, ...]
 """The players, in name order."""
 PairResults = Mapping[tuple[float, float], int]
 """How many pairs gave a meeting's first player these points in the first seat and in the second."""
-_Measure = Callable[[float, float], float]
 
 _LARGEST_EFFECT = 2.0
 """The design effect if both games of a pair always go alike, so that they are worth one."""
@@ -86,18 +85,21 @@ class Evidence:
 
     def games_behind_win_rate(self, player: str, games: int) -> float:
         """Return how many independent games a player's win rate is as sure as."""
-        samples = [
-            self._sample(meeting, _wins_of(1.0 if player == meeting[0] else 0.0))
-            for meeting in self._paired[player]
-        ]
+
+        def wins_in(meeting: Meeting) -> _Sample:
+            won = 1.0 if player == meeting[0] else 0.0
+            return self._sample(meeting, lambda points: points.count(won))
+
+        samples = [wins_in(meeting) for meeting in self._paired[player]]
         return self._games_behind_share(games, self._repeating[player], samples)
 
     def games_behind_seat_share(self, seat: int | None, games: int) -> float:
         """Return the same for a seat's share of the wins, or with `None`, for the draws."""
         points = 0.5 if seat is None else 1.0 - seat
 
-        def count(as_first: float, as_second: float) -> float:
-            return (as_first == points) + (as_second == 1 - points)
+        def count(pair: tuple[float, float]) -> float:
+            as_first, as_second = pair
+            return [as_first, 1 - as_second].count(points)
 
         samples = [self._sample(meeting, count) for meeting in self.pairs]
         return self._games_behind_share(games, self.repeats, samples)
@@ -126,14 +128,14 @@ class Evidence:
     def _paired(self) -> Mapping[str, list[Meeting]]:
         return _by_player(self.pairs)
 
-    def _sample(self, meeting: Meeting, measure: _Measure) -> _Sample:
+    def _sample(self, meeting: Meeting, measure: Callable[[tuple[float, float]], float]) -> _Sample:
         weight = self._repeat_weights.get(meeting, 1.0)
-        values = [(measure(*points), weight * n) for points, n in self.pairs[meeting].items()]
+        values = [(measure(points), weight * n) for points, n in self.pairs[meeting].items()]
         return _Sample(*(sum(n * value**power for value, n in values) for power in range(3)))
 
     @cached_property
     def _point_samples(self) -> dict[Meeting, _Sample]:
-        return {meeting: self._sample(meeting, lambda a, b: a + b) for meeting in self.pairs}
+        return {meeting: self._sample(meeting, sum) for meeting in self.pairs}
 
     @cached_property
     def _pooled_effect(self) -> float:
@@ -161,10 +163,6 @@ class Evidence:
         scatter = max(sum(each.scatter for each in samples), _LEAST_SCATTER) + _ADDED_SCATTER
         effect = min(scatter / degrees / unpaired_variance, _LARGEST_EFFECT)
         return max(effect, 1.0) if self.has_unpaired_games else effect
-
-
-def _wins_of(points: float) -> _Measure:
-    return lambda as_first, as_second: (as_first == points) + (as_second == points)
 
 
 def _by_player(meetings: Iterable[Meeting]) -> Mapping[str, list[Meeting]]:

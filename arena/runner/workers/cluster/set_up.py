@@ -32,7 +32,7 @@ class WorkerSetUp:
 
     async def run(self, worker: str) -> None:
         theirs = await self._client.scheduler.proxy(msg={"op": "versions"}, worker=worker)
-        why = dask_mismatch(theirs) or await self._run(worker, arena_check())
+        why = dask_mismatch(theirs) or await self._run(worker, _arena_check())
         if why:
             raise ArenaError(f"The worker {worker} does not match: {why}.")
         await self._run(worker, plugin.add_plugin, self._plugin)
@@ -75,7 +75,7 @@ def _summary(versions: Mapping[str, Any]) -> dict[str, str]:
     }
 
 
-def arena_check() -> Callable[[], str]:
+def _arena_check() -> Callable[[], str]:
     """Return a check that runs where Arena is missing too. It is bytecode for this Python only."""
     expected = arena.__version__
 

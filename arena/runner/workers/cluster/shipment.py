@@ -57,9 +57,8 @@ class Shipment:
                 try:
                     self._batches[player.name] = list(self._list(player))
                 finally:
-                    raise_if_code_changed(
-                        player.name, player.snapshot.changed_path(thoroughly=True)
-                    )
+                    changed = player.snapshot.changed_path(thoroughly=True)
+                    raise_if_code_changed(player.name, changed)
             return self._batches[player.name]
 
     def _list(self, player: Runnable) -> Iterator[Batch]:
