@@ -30,13 +30,10 @@ _SECONDS_BETWEEN_LINES = 15
 
 
 def progress_bar(console: Console, *after: str | ProgressColumn) -> Progress:
+    time_left = TimeRemainingColumn(compact=True)
+    columns = "Playing", BarColumn(), MofNCompleteColumn(), "games,", time_left, *after
     return Progress(
-        *("Playing", BarColumn(), MofNCompleteColumn(), "games,"),
-        *(TimeRemainingColumn(compact=True), *after),
-        console=console,
-        transient=True,
-        refresh_per_second=4,
-        speed_estimate_period=120,
+        *columns, console=console, transient=True, refresh_per_second=4, speed_estimate_period=120
     )
 
 

@@ -132,7 +132,8 @@ def _crosstable_cells(
     texts, colors = [], []
     for wins, draws, losses in pairs[["wins", "draws", "losses"]].itertuples(index=False):
         texts.append(f"{wins}-{draws}-{losses}")
-        colors.append("green" if wins > losses else "red" if wins < losses else "")
+        color = "green" if wins > losses else "red"
+        colors.append("" if wins == losses else color)
     if len(spec.seats) > 2:
         return "how often the row finished ahead-level-behind", texts, colors
     return "the row's wins-draws-losses", texts, colors
@@ -164,8 +165,8 @@ def _faults(out: Console, run: SavedRun) -> None:
             Column("Log", [str(logs[name]) for name in names], is_text=True),
         ]
         print_table(out, "Forfeits", [Column("Player", names, is_text=True)], columns)
-        for *_, game, detail in forfeits:
-            paragraph(out, f"Game {game}: {one_line(detail)}")
+        for row in forfeits:
+            paragraph(out, f"Game {row.first_game}: {one_line(row.first_detail)}")
         out.print()
     for outcome, count in run.spec.excluded_counts.items():
         paragraph(out, f"{counted(count, 'player')} {outcome}", "bold")

@@ -9,6 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from arena.errors import InputError
+from arena.players.player import Player
 from arena.referee.record import Record
 from arena.results.moves import SeenMove, move_columns, move_rows, seen_moves
 from arena.results.storage.logs import log_paths
@@ -107,10 +108,12 @@ class Results:
         """Everyone who was entered, also those who did not start."""
         logs = log_paths([player.name for player in self._run.spec.players])
         logs = {name: self.folder / path for name, path in logs.items()}
-        rows = (
-            (
+
+        def row(player: Player) -> tuple[object, ...]:
+            played = player.submission.played if player.submission else ""
+            return (
                 player.name,
-                player.spec.code or (player.submission and player.submission.played) or None,
+                player.spec.code or played or None,
                 player.package or None,
                 player.version or None,
                 dict(player.spec.params),
@@ -122,9 +125,8 @@ class Results:
                 str(logs[player.name]) if logs[player.name].exists() else None,
                 list(player.passed_over),
             )
-            for player in self._run.spec.players
-        )
-        return typed_frame(self._run, rows, _PLAYER_COLUMNS)
+
+        return typed_frame(self._run, map(row, self._run.spec.players), _PLAYER_COLUMNS)
 
     def setups(self, games: Iterable[int] | None = None) -> pd.DataFrame:
         """What chance dealt in these games, or in all. In Frog Finder, a frog a row."""

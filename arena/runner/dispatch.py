@@ -82,9 +82,10 @@ def _results(
     pending: set[Future[Result]] = set()
     while True:
         max_pending = 2 * max(workers.size(), 1) + workers.choices()
-        while len(pending) < max_pending and (
-            task := urgent.popleft() if urgent else next(tasks, None)
-        ):
+        while len(pending) < max_pending:
+            task = urgent.popleft() if urgent else next(tasks, None)
+            if not task:
+                break
             pending.add(workers.submit(task))
         if not pending:
             return

@@ -45,12 +45,13 @@ def run_duel(
         raise InputError("--resume goes on with a duel in its own folder, so it takes no --out.")
     if len(players) != 2 and (players or not resume):
         raise InputError("A duel takes two players. Only with --resume can both be left out.")
-    old, folder = SavedRun(Path(resume)) if resume else None, folders.unused(out)
+    old = SavedRun(Path(resume)) if resume else None
+    folder = folders.unused(out)
     with folders.locked(old.folder) if old else nullcontext():
-        kind = _format_of(old) if old else DuelFormat(_DEFAULT_MAX_GAMES, ("", ""))
-        limit = kind.games_per_pair if max_games is None else checked_games("max_games", max_games)
-        kind = replace(kind, games_per_pair=limit, **bounds)
-        sprt(0, 0, 0, kind.elo0, kind.elo1, kind.alpha, kind.beta)  # Checks the bounds.
+        duel = _format_of(old) if old else DuelFormat(_DEFAULT_MAX_GAMES, ("", ""))
+        limit = duel.games_per_pair if max_games is None else checked_games("max_games", max_games)
+        duel = replace(duel, games_per_pair=limit, **bounds)
+        sprt(0, 0, 0, duel.elo0, duel.elo1, duel.alpha, duel.beta)  # Checks the bounds.
         settings: Tournament | Settings | None = config
         if old:
             players = players or _stored_players(old)
@@ -69,8 +70,8 @@ def run_duel(
         )
         require_whole_pairs(spec.conditions, "--max-games", limit)
         if not (spec.is_competitive or old or max_games):
-            kind = replace(kind, games_per_pair=_GAMES_WITH_NO_TEST)
-        spec = as_duel(spec, kind)
+            duel = replace(duel, games_per_pair=_GAMES_WITH_NO_TEST)
+        spec = as_duel(spec, duel)
         resumed = _with_new_limit(old, spec) if old else None
         if resumed and resumed.is_complete:
             listener.inform(
@@ -82,11 +83,11 @@ def run_duel(
         )
 
 
-def as_duel(spec: RunSpec, kind: DuelFormat) -> RunSpec:
+def as_duel(spec: RunSpec, duel: DuelFormat) -> RunSpec:
     """Return the spec of a duel between the first two players."""
     names = spec.players[0].name, spec.players[1].name
-    kind = replace(
-        kind,
+    duel = replace(
+        duel,
         players=names,
         seats=len(spec.seats),
         rank_by=spec.rank_by,
@@ -94,7 +95,7 @@ def as_duel(spec: RunSpec, kind: DuelFormat) -> RunSpec:
         zero_sum=spec.zero_sum,
         has_old_rules=False,
     )
-    return replace(spec, format=kind)
+    return replace(spec, format=duel)
 
 
 def how_to_resume(
@@ -147,8 +148,8 @@ def _with_new_limit(old: SavedRun, new: RunSpec) -> SavedRun:
     """Refuse any other change, which would bias the test, and store the new `max_games`."""
     limit = new.format.games_per_pair
     assert isinstance(old.spec.format, DuelFormat)
-    kind = replace(old.spec.format, games_per_pair=limit, zero_sum=new.zero_sum)
-    spec = replace(old.spec, format=kind)
+    duel = replace(old.spec.format, games_per_pair=limit, zero_sum=new.zero_sum)
+    spec = replace(old.spec, format=duel)
     if found := changes(spec, new):
         raise InputError(f"{old.folder} cannot be resumed: {'; '.join(found)}. Start a new duel.")
     if limit < old.count:

@@ -53,8 +53,8 @@ def chosen_isolation(
 ) -> str:
     if on_cluster:  # Each Dask worker checks its own machine.
         return settings.isolation or "sandbox"
-    specs = settings.players or () if enters_its_players else ()
-    has_strangers = any(spec.submissions or spec.package for spec in specs)
+    specs = settings.players or ()
+    has_strangers = enters_its_players and any(spec.submissions or spec.package for spec in specs)
     return _choose(settings.isolation, listener.warn, has_strangers)
 
 

@@ -59,7 +59,8 @@ def prepare_match(
     settings, game = replace(settings, isolation=level), find_game(settings.game, settings.rules)
     intake = intake_for(settings, level, listener, out, [previous.folder] if previous else [])
     entered = [_entered(player, tournament, game, intake, previous) for player in players]
-    field = with_distinct_names([*entered, *entered[-1:] * (len(game.seats) - len(entered))])
+    empty_seats = len(game.seats) - len(entered)
+    field = with_distinct_names(entered + entered[-1:] * empty_seats)
     settings = replace(settings, roster=None)
     return prepare_run(
         settings, {}, listener, players=field, out=out, previous=previous, on_cluster=on_cluster

@@ -201,29 +201,29 @@ def _chosen_format(
     seed: str,
 ) -> Format:
     """Offer the format all that a file can say. It takes what it uses."""
-    kind = TOURNAMENT_FORMATS[settings.format]
+    format_type = TOURNAMENT_FORMATS[settings.format]
     drawn = Lots(seed).shuffled(player.name for player in players)
     data = {
         **settings.format_options,
         "baselines": [player.name for player in players if player.spec.baseline],
         "seeds": _by_standings(drawn, seeding) if seeding else _in_file_order(drawn, players),
     }
-    games_per_pair = settings.games_per_pair or kind.default_games_per_pair
-    return kind.from_json(data, games_per_pair=games_per_pair, seats=seats, rank_by=rank_by)
+    games_per_pair = settings.games_per_pair or format_type.default_games_per_pair
+    return format_type.from_json(data, games_per_pair=games_per_pair, seats=seats, rank_by=rank_by)
 
 
-def _with_fair_partners(kind: Format, may_change: bool, warn: Warn) -> Format:
+def _with_fair_partners(run_format: Format, may_change: bool, warn: Warn) -> Format:
     """Partners change every few rounds, and only all seat orders together pair everyone alike."""
-    games, cycle = kind.games_per_pair, factorial(kind.seats)
-    if kind.seats < 4 or games % cycle == 0:
-        return kind
+    games, cycle = run_format.games_per_pair, factorial(run_format.seats)
+    if run_format.seats < 4 or games % cycle == 0:
+        return run_format
     if may_change and games > cycle:
-        return replace(kind, games_per_pair=games - games % cycle)
+        return replace(run_format, games_per_pair=games - games % cycle)
     warn(
         f"With games_per_pair = {games}, the players do not get each partner equally often. "
         f"With {games - games % cycle + cycle}, they would."
     )
-    return kind
+    return run_format
 
 
 def _in_file_order(drawn: Sequence[str], players: Sequence[Player]) -> list[str]:

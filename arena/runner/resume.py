@@ -98,8 +98,8 @@ def _changed_schedule(old: RunSpec, new: RunSpec) -> Iterator[str]:
     """Name the changes that make it another tournament, though some games may still be valid."""
     players = list(_changed_players(old, new))
     before, now = (
-        {"format": kind.name, "games_per_pair": kind.games_per_pair}
-        for kind in (old.format, new.format)
+        {"format": spec.format.name, "games_per_pair": spec.format.games_per_pair}
+        for spec in (old, new)
     )
     if before == now and not players:  # The format's own settings depend on these.
         before = old.format.to_json()

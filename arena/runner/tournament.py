@@ -39,7 +39,8 @@ def run_tournament(
     settings = replace(read_settings(tournament), **checked_options(workers=workers))
     # Unlike the number of workers, these decide the games, so the run keeps them for --resume.
     options = checked_options(seed=seed, games_per_pair=games_per_pair, isolation=isolation)
-    old = SavedRun(Path(previous)) if (previous := resume or reuse) else None
+    previous = resume or reuse
+    old = SavedRun(Path(previous)) if previous else None
     folder = folders.unused(out)
     resumed, reused = (old, None) if resume else (None, old)
 

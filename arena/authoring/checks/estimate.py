@@ -44,15 +44,15 @@ class Timings:
     """Those of the players who start."""
     samples: Mapping[Lineup, BlockResult] = field(default_factory=dict)
 
-    def estimate(self, kind: Format) -> Estimate:
+    def estimate(self, schedule: Format) -> Estimate:
         names, workers = list(self.tryouts), self.spec.workers
-        paces = [self.seconds_a_game(tuple(lineup)) for lineup in kind.sample(names)]
+        paces = [self.seconds_a_game(tuple(lineup)) for lineup in schedule.sample(names)]
         # A format that stops early gives most games to a few players, who may be the slowest.
-        pace = max(paces) if kind.stops_early else fmean(paces)
-        games = kind.planned_games(names)
+        pace = max(paces) if schedule.stops_early else fmean(paces)
+        games = schedule.planned_games(names)
         seconds = games * pace / min(workers, usable_cores())
-        more = kind.max_games(names) - games
-        return Estimate(games, seconds, workers, kind.stops_early, more, not self.samples)
+        more = schedule.max_games(names) - games
+        return Estimate(games, seconds, workers, schedule.stops_early, more, not self.samples)
 
     def seconds_a_game(self, lineup: Lineup) -> float:
         tryouts = [self.tryouts[name] for name in lineup]
@@ -70,9 +70,10 @@ class Timings:
         margin = 1 if self.samples else _MARGIN
         return margin * games * self.seconds_a_game(lineup) < deadline.seconds_left
 
-    def with_samples(self, kind: Format, deadline: Deadline, listener: Listener) -> "Timings":
+    def with_samples(self, schedule: Format, deadline: Deadline, listener: Listener) -> "Timings":
         """Time some of the run's lineups, the quickest first, until the deadline."""
-        lineups = sorted({*map(tuple, kind.sample(list(self.tryouts)))}, key=self.seconds_a_game)
+        distinct = {tuple(lineup) for lineup in schedule.sample(list(self.tryouts))}
+        lineups = sorted(distinct, key=self.seconds_a_game)
         rounds = range(1, max(_SAMPLE_GAMES // len(lineups), 2 * self._warm_up_games) + 1)
 
         def sample(lineup: Lineup, workers: WorkerPool) -> BlockResult | None:

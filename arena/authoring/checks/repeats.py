@@ -39,12 +39,12 @@ class Repeating(NamedTuple):
 
 
 def find_repeating(
-    timings: Timings, kind: Format, deadline: Deadline, listener: Listener
+    timings: Timings, schedule: Format, deadline: Deadline, listener: Listener
 ) -> Repeating | None:
     """Return `None` unless enough players may repeat themselves to fill the seats of a game."""
     spec, seats = timings.spec, len(timings.spec.seats)
     sound = [name for name, tryout in timings.tryouts.items() if not tryout.records[-1].forfeits]
-    games = kind.max_games(spec.names) if kind.stops_early else kind.games_per_pair
+    games = schedule.max_games(spec.names) if schedule.stops_early else schedule.games_per_pair
     game = find_game(spec.conditions.game, spec.conditions.rules)
     with game_errors(spec.conditions.game, game):
         if len(sound) < seats or openings.has_chance(game):

@@ -60,12 +60,12 @@ def check_tournament(
     can_play = len(starters) >= len(spec.seats) and spec.format.max_games(list(starters))
     if can_play and not mistakes.found:
         with mistakes.collected(), error_prefix(settings.place):
-            kind = spec.format.for_field(list(starters), len(tryouts), listener.warn)
+            schedule = spec.format.for_field(list(starters), len(tryouts), listener.warn)
             timings = Timings(spec, starters)
-            estimate = timings.estimate(kind)  # The budget needs a first guess.
-            timings = timings.with_samples(kind, step(0.4), listener)
-            estimate = timings.estimate(kind)
-            repeating = find_repeating(timings, kind, step(0.8), listener)
+            estimate = timings.estimate(schedule)  # The budget needs a first guess.
+            timings = timings.with_samples(schedule, step(0.4), listener)
+            estimate = timings.estimate(schedule)
+            repeating = find_repeating(timings, schedule, step(0.8), listener)
     with listener.status("Comparing the moves"):
         comparison = compare_moves(spec, tryouts, step(1))
     return TournamentCheck(spec, tryouts, estimate, comparison, repeating, mistakes)
@@ -86,8 +86,8 @@ def _games_by_player(spec: RunSpec) -> dict[str, float]:
     """Return about how many games each player has in the run, if all of them start."""
     if len(spec.names) >= len(spec.seats):
         with suppress(InputError):  # It is reported once it is known who starts.
-            kind = spec.format.for_field(spec.names, len(spec.players), lambda warning: None)
-            lineups, games = kind.sample(spec.names), kind.planned_games(spec.names)
+            schedule = spec.format.for_field(spec.names, len(spec.players), lambda warning: None)
+            lineups, games = schedule.sample(spec.names), schedule.planned_games(spec.names)
             counts = Counter(name for lineup in lineups for name in lineup)
             return {name: games * count / len(lineups) for name, count in counts.items()}
     return {}

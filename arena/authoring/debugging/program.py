@@ -146,7 +146,8 @@ class _ReplayedProgram:
                 except BrokenPipeError:
                     unsent = b""
             if readable:
-                has_output = bool(data := self._output.read(2**16))
+                data = self._output.read(2**16)
+                has_output = bool(data)
                 if (answer := self._answers.feed(data)) is not None:
                     return answer
         self._answers.flush()

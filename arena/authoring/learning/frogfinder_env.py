@@ -77,7 +77,8 @@ class FrogFinderEnv(gymnasium.Env[Observation, SupportsIndex], EzPickle):
         if render_mode not in (None, "ansi"):
             raise InputError(f'render_mode must be "ansi" or None, not {render_mode!r}.')
         config = {"rules": asdict(rules) if isinstance(rules, Rules) else rules or {}}
-        spec = prepare_match("env", [opponent], config, ReportListener(True), isolation=isolation)
+        listener = ReportListener(quiet=True)
+        spec = prepare_match("env", [opponent], config, listener, isolation=isolation)
         settings = Rules(**spec.conditions.rules)
         self._game, self._color = FrogFinder(settings), color
         self._opponent = Opponent(spec, self._game)
@@ -100,7 +101,9 @@ class FrogFinderEnv(gymnasium.Env[Observation, SupportsIndex], EzPickle):
             if not self._referee.is_over:
                 return self._observe()
             self._end_game()
-            if self._referee.forfeits and (failures := failures + 1) == _MOST_FAILURES:
+            if self._referee.forfeits:
+                failures += 1
+            if failures == _MOST_FAILURES:
                 detail = self._referee.forfeits[0].detail
                 raise ArenaError(f"{detail}\n{self._faults[0].forfeit.traceback}".strip())
             seed = None

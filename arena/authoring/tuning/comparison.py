@@ -33,18 +33,20 @@ class Comparison(NamedTuple):
 
     @property
     def chance_better(self) -> float:
-        if not self.error:
-            return 0.5 + ((self.gain > 0) - (self.gain < 0)) / 2
-        return NormalDist().cdf(self.gain / self.error)
+        if self.error:
+            return NormalDist().cdf(self.gain / self.error)
+        if self.gain > 0:
+            return 1.0
+        return 0.0 if self.gain < 0 else 0.5
 
 
 def compare(
     new_games: Callable[[OnGame], Games], search: "Search", best: Candidate, games: float
 ) -> Comparison:
     moves: dict[int, set[tuple[str, ...]]] = defaultdict(set)
-    sides = ours, defaults = Candidate(best.number, best.params), Candidate(0, {})
+    ours, defaults = Candidate(best.number, best.params), Candidate(0, {})
     playing = new_games(lambda _, record, log: moves[record.game].add(record.moves))
-    playing.play(sides, search.in_cycles(games), skip=search.games)
+    playing.play([ours, defaults], search.in_cycles(games), skip=search.games)
     gains = [one - other for one, other in zip(ours.results, defaults.results, strict=True)]
     is_same = all(len(played) == 1 for played in moves.values())
     # The difference is new evidence whenever either side's game is.

@@ -185,9 +185,8 @@ class _Faults:
         log: Sequence[LogEntry],
     ) -> None:
         advance()
-        self.opponents_forfeits += any(
-            record.players[f.seat] != candidate.name for f in record.forfeits
-        )
+        if any(record.players[forfeit.seat] != candidate.name for forfeit in record.forfeits):
+            self.opponents_forfeits += 1
         for forfeit in record.forfeits:
             if (name := record.players[forfeit.seat]) not in self._logged:
                 self._logged.add(name)

@@ -62,7 +62,7 @@ class Grades:
     def _row(self, player: Player, baselines: Sequence[str]) -> _Row:
         shown = self._projection.name(player.name)
         standing = self._standings.get(shown, {})
-        rejected = player.submission and player.submission.rejected
+        rejected = player.submission.rejected if player.submission else ""
         row: _Row = {
             "player": player.name,
             "id": player.id,

@@ -22,7 +22,8 @@ from arena.results.storage.store import StoreUnusable
 from arena.sandbox import scratch
 from arena.text import counted, one_line
 
-PUBLIC, FEEDBACK, GRADES = OUTPUTS = "public", "feedback", "grades.csv"
+PUBLIC, FEEDBACK, GRADES = "public", "feedback", "grades.csv"
+_OUTPUTS = (PUBLIC, FEEDBACK, GRADES)
 _EDITABLE = (GRADES, "/status.txt")
 """An organizer may well type marks or a comment into these."""
 _AT_FDCWD, _EXCHANGE = -100, 2
@@ -40,7 +41,7 @@ class Output:
     def replacing(self, new: Publication, warn: Callable[[str], None]) -> Iterator[Path]:
         """Yield a folder to write the outputs in. Each then takes the old one's place at once."""
         draft = self.own / "draft"
-        for name in OUTPUTS:  # Where two folders cannot be swapped, a kill may leave neither.
+        for name in _OUTPUTS:  # Where two folders cannot be swapped, a kill may leave neither.
             if (draft / f"{name}.old").exists() and not os.path.lexists(self.folder / name):
                 (draft / f"{name}.old").rename(self.folder / name)
         scratch.remove(str(draft))
@@ -48,10 +49,10 @@ class Output:
             draft.mkdir()
             yield draft
             old, before = self.publication, set(_read_json(self._list) or ())
-            now = {path for name in OUTPUTS for path in _tree(draft, name)}
+            now = {path for name in _OUTPUTS for path in _tree(draft, name)}
             hashes = {path: file_hash(draft / path) for path in now if path.endswith(_EDITABLE)}
             self._keep_edited_files(old, warn)
-            for name in OUTPUTS:
+            for name in _OUTPUTS:
                 self._keep_foreign_files(name, before, draft)
             _close_to_others(draft)
             for path in before & now:
@@ -59,7 +60,7 @@ class Output:
             _write_json(self._list, sorted(before | now))
             # After a kill from here on, the next time must hide whatever either of the two hid.
             self._write_note(new._replace(hidden=max(old.hidden, new.hidden), edition=0))
-            for name in OUTPUTS:
+            for name in _OUTPUTS:
                 _put_in_place(draft / name, self.folder / name)
             _write_json(self._list, sorted(now))
             self._write_note(new._replace(hashes=hashes))
@@ -74,7 +75,7 @@ class Output:
 
     @property
     def is_whole(self) -> bool:
-        return all((self.folder / name).exists() for name in OUTPUTS)
+        return all((self.folder / name).exists() for name in _OUTPUTS)
 
     @property
     def publication(self) -> Publication:

@@ -38,5 +38,6 @@ def pseudonyms(spec: RunSpec, hidden: Hidden) -> dict[str, str]:
     for player in spec.players:
         if hidden.covers(bool(player.spec.submissions), player.spec.baseline):
             wanted = pseudonym(spec.pseudonym_key, player.name, player.id)
-            taken.add(found.setdefault(player.name, free_name(wanted, taken)))
+            found[player.name] = free_name(wanted, taken)
+            taken.add(found[player.name])
     return found

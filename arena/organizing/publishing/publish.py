@@ -102,9 +102,9 @@ def _caveats(spec: RunSpec, anonymous: bool) -> Iterator[str]:
             "The run's seed is short, so it can be found from the published games by trying. It "
             f"gives away {secrets}. Leave seed out of the file."
         )
-    kind = spec.format
-    follows_names = isinstance(kind, StagedFormat) or kind.seats > 2 or kind.games_per_pair % 2
-    if anonymous and kind.has_old_rules and follows_names:
+    is_staged = isinstance(spec.format, StagedFormat)
+    follows_names = is_staged or spec.format.seats > 2 or spec.format.games_per_pair % 2
+    if anonymous and spec.format.has_old_rules and follows_names:
         yield (
             "An earlier version played this run, and its seats or pairings follow from the real "
             "names. Someone with the class list could tell who is who. Play it again to hide that."

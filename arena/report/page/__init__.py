@@ -36,9 +36,9 @@ def render(
     games, data = game_list.packed(run, ranking, about, file_names, layout.lists_last_games)
     context = overview.context(summary, layout, file_names)
     context |= {"data": data, "listed": len(games), "downloads": downloads}
-    history = history if run.count else ()  # With no games, nobody has a place to plot.
-    context |= {"history": history and plot(history), "notice": notice}
-    if history:
+    context |= {"history": None, "notice": notice}
+    if history and run.count:  # With no games, nobody has a place to plot.
+        context["history"] = plot(history)
         context["columns"].insert(0, movement(history, ranking))
     template = TEMPLATES.get_template("report.html")
     without_replays = template.render(context, chunks=[], replayed=0)

@@ -48,7 +48,8 @@ def plot(history: Sequence[Entry]) -> dict[str, Any]:
     last_seen: dict[str, int] = {}
     latest: list[Entry] = []
     for edition, entries in groupby(shown, key=lambda entry: entry.edition):
-        for row, entry in enumerate(latest := list(entries)):
+        latest = list(entries)
+        for row, entry in enumerate(latest):
             x = (edition - first) / width if width else 1
             verb = "L" if last_seen.get(entry.player) == edition - 1 else "M"
             steps[entry.player].append(f"{verb}{100 * x:.4g} {row + 0.5}h0")

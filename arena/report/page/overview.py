@@ -103,7 +103,8 @@ def _crosstable(summary: Summary, played: list[str], baselines: Sequence[str]) -
     rows = [name for name in played if name not in baselines][:most_rows]
     pairs = summary.met_pairs
     pairs = pairs[pairs["player"].isin(rows) & pairs["opponent"].isin(opponents)]
-    note, cells = (_by_score if summary.run.spec.rank_by == "score" else _by_wins)(summary, pairs)
+    by_score = summary.run.spec.rank_by == "score"
+    note, cells = _by_score(summary, pairs) if by_score else _by_wins(summary, pairs)
     return {
         "note": note,
         "rows": rows,
@@ -147,7 +148,7 @@ def _histograms(run: SavedRun, players: list[str]) -> dict[str, Any] | None:
         counts[player][index] = games
     labels = []
     for start in (low + index * width for index in range(bins)):
-        end = start + width - whole
+        end = start + width - 1 if whole else start + width
         labels.append(f"{start:.6g}" if end == start else f"{start:.6g} to {end:.6g}")
     return {"low": low, "high": high, "labels": labels, "counts": {p: counts[p] for p in players}}
 

@@ -48,7 +48,8 @@ class Replays:
         self, run: SavedRun, games: Iterable[Outcome], max_bytes: int, max_moves: float
     ) -> None:
         """Add these games in order, up to the first that does not fit."""
-        for batch in () if self._is_full else _batches(games, max_moves - self.moves):
+        batches = () if self._is_full else _batches(games, max_moves - self.moves)
+        for batch in batches:
             with run.game_errors():
                 records = run.records_among(game.game for game in batch)
                 chunk = _chunk(run.game, map(self._without_file_names, records))
@@ -77,10 +78,12 @@ def _cost(game: Outcome) -> int:
 def _batches(games: Iterable[Outcome], max_moves: float) -> Iterator[list[Outcome]]:
     batch, in_batch = [], 0
     for game in games:
-        if (max_moves := max_moves - _cost(game)) < 0:
+        max_moves -= _cost(game)
+        if max_moves < 0:
             break
         batch.append(game)
-        if (in_batch := in_batch + _cost(game)) >= _MOVES_A_CHUNK:
+        in_batch += _cost(game)
+        if in_batch >= _MOVES_A_CHUNK:
             yield batch
             batch, in_batch = [], 0
     if batch:

@@ -76,7 +76,7 @@ def encode(spec: RunSpec, stored: StoredGames | None = None) -> dict[str, Any]:
 
 def decode(data: Mapping[str, Any]) -> RunSpec:
     settings = data["settings"]
-    format_type = next((kind for kind in FORMATS if kind.name in data), RoundRobin)
+    format_type = next((each for each in FORMATS if each.name in data), RoundRobin)
     seats, format_data = tuple(data["seats"]), data.get(format_type.name, {})
     rank_by = settings.get("rank_by", "wins")  # Store version 1 has no other ranking.
     openings = settings.get("openings", 0)

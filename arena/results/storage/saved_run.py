@@ -216,7 +216,7 @@ class SavedRun:
             *stored("player", "player", more),
             *stored("score", "score", more),
             # The scores do not show who finished last by forfeit, and `result` is for one seat.
-            *stored("points", "float64", self._seats if more else more),
+            *stored("points", "float64", self._seats if more else range(0)),
         ]
 
     def player_game_rows(self) -> Iterator[tuple[Any, ...]]:

@@ -67,7 +67,8 @@ def _row(record: Record) -> list[object]:
         row += record.players[seat], record.scores[seat], points
         forfeit = record.forfeit_of(seat)
         row += (forfeit.ply, forfeit.termination.value, forfeit.detail) if forfeit else [None] * 3
-        row += *record.timing[seat], record.team_of(seat) if record.teams else None
+        row += record.timing[seat]
+        row.append(record.team_of(seat) if record.teams else None)
     return row
 
 
@@ -85,7 +86,8 @@ def create(folder: Path, spec: RunSpec) -> None:
     draft = folder / f"{FILE_NAME}.new"
     with explaining_errors(folder), closing(sqlite3.connect(draft)) as connection:
         tables = schema.create_tables(len(spec.seats))
-        tables += schema.CREATE_BANKS if spec.conditions.limits.game_seconds else ""
+        if spec.conditions.limits.game_seconds:
+            tables += schema.CREATE_BANKS
         connection.executescript(f"PRAGMA journal_mode = OFF; BEGIN; {tables}")
         connection.execute("INSERT INTO run VALUES (?)", [to_json(manifest.encode(spec))])
         connection.commit()

@@ -25,19 +25,19 @@ _LAST_ROUNDS = ("Final", "Semifinals", "Quarterfinals")
 
 
 def layout_of(summary: Summary) -> Layout:
-    kind = summary.run.spec.kind or summary.run.spec.format
-    layout = _LAYOUTS[type(kind)](kind, summary)
+    subject = summary.run.spec.kind or summary.run.spec.format
+    layout = _LAYOUTS[type(subject)](subject, summary)
     sentences = [layout.certainty, *caveats.sentences(summary)]
     return layout._replace(certainty=" ".join(sentences).strip())
 
 
-def _round_robin(kind: RoundRobin, summary: Summary) -> Layout:
+def _round_robin(round_robin: RoundRobin, summary: Summary) -> Layout:
     players = len(summary.standings)
-    return _ranked_layout(summary, comb(players - 1, kind.seats - 1))
+    return _ranked_layout(summary, comb(players - 1, round_robin.seats - 1))
 
 
-def _gauntlet(kind: Gauntlet, summary: Summary) -> Layout:
-    baselines = [name for name in summary.standings["player"] if name in kind.baselines]
+def _gauntlet(gauntlet: Gauntlet, summary: Summary) -> Layout:
+    baselines = [name for name in summary.standings["player"] if name in gauntlet.baselines]
     return _ranked_layout(summary, len(baselines))._replace(
         description=f"a gauntlet against {counted(len(baselines), 'baseline')}", baselines=baselines
     )
@@ -57,23 +57,23 @@ def _ranked_layout(summary: Summary, meetings: int) -> Layout:
     )
 
 
-def _duel(kind: DuelFormat, summary: Summary) -> Layout:
-    run, test = summary.run, kind.test(summary.run)
+def _duel(duel: DuelFormat, summary: Summary) -> Layout:
+    run, test = summary.run, duel.test(summary.run)
     headline = duel_verdict.conclusion(test) if run.is_complete else duel_verdict.so_far(test)
-    details = [*duel_verdict.scoreline(test), *duel_verdict.times_a_move(summary, kind.players)]
-    return Layout(headline, "", details, private_details=duel_verdict.namesakes(run, kind.players))
+    details = [*duel_verdict.scoreline(test), *duel_verdict.times_a_move(summary, duel.players)]
+    return Layout(headline, "", details, private_details=duel_verdict.namesakes(run, duel.players))
 
 
-def _swiss(kind: Swiss, summary: Summary) -> Layout:
-    rounds, ranking = kind.round_count(summary.run.spec.names), summary.standings["player"].tolist()
+def _swiss(swiss: Swiss, summary: Summary) -> Layout:
+    rounds, ranking = swiss.round_count(summary.run.spec.names), summary.standings["player"]
     rule, columns = "Place goes by mean score.", []
-    if kind.rank_by == "wins":
+    if swiss.rank_by == "wins":
         assert summary.ranking.merit
         opponents = [verdict.points(summary.ranking.merit[name][1]) for name in ranking]
         columns = [verdict.points_column(summary), Column("Opponents'\npoints", opponents)]
         rule = "Place goes by points, then by fewer forfeits, and then by the opponents' points."
         if summary.ranking.bye_points:
-            rule += f" A bye is worth {counted(kind.games_per_pair, 'point')}."
+            rule += f" A bye is worth {counted(swiss.games_per_pair, 'point')}."
     by_stage = groupby(summary.matches or [], key=lambda match: match.stage)
     return Layout(
         verdict.headline(summary, "the opponents' points"),
@@ -89,28 +89,29 @@ def _swiss(kind: Swiss, summary: Summary) -> Layout:
     )
 
 
-def _knockout(kind: Knockout, summary: Summary) -> Layout:
+def _knockout(knockout: Knockout, summary: Summary) -> Layout:
     matches = summary.matches or []
-    seeds = {name: seed for seed, name in enumerate(kind.seeds, 1)}
+    seeds = {name: seed for seed, name in enumerate(knockout.seeds, 1)}
 
     def shown(match: Match) -> ShownMatch:
-        extra_games = "tie-break" if match.games > kind.games_per_pair else ""
-        return _shown_match(summary, match, kind.tie_break(match) or extra_games, seeds)
+        extra_games = "tie-break" if match.games > knockout.games_per_pair else ""
+        return _shown_match(summary, match, knockout.tie_break(match) or extra_games, seeds)
 
     bracket = (match for match in matches if not match.is_for_third_place)
     rounds = [
-        Round(_round_title(kind.rounds - stage), list(map(shown, in_round)))
+        Round(_round_title(knockout.rounds - stage), list(map(shown, in_round)))
         for stage, in_round in groupby(bracket, key=lambda match: match.stage)
     ]
     headline = f"The knockout has reached the {rounds[-1].title.lower()}."
     if not summary.run.count:
         headline = verdict.NO_GAMES
     details = ["Place goes by the round reached, then by fewer forfeits, and then by the seed."]
-    if others := len(kind.seeds) - len(kind.qualifiers):
+    if others := len(knockout.seeds) - len(knockout.qualifiers):
         details[0] += f" {counted(others, 'player')} did not qualify."
     if summary.run.is_complete:
-        headline = _result_of_final(kind, matches[-1], rounds[-1].matches[0])
+        headline = _result_of_final(knockout, matches[-1], rounds[-1].matches[0])
     rounds += [Round("Third place", [shown(m)]) for m in matches if m.is_for_third_place]
+    rounds_left = knockout.rounds - matches[-1].stage
     return Layout(
         headline,
         certainty.of_winner(summary),
@@ -119,7 +120,7 @@ def _knockout(kind: Knockout, summary: Summary) -> Layout:
         own_columns=[numbers("Seed", [seeds[name] for name in summary.standings["player"]])],
         rounds=rounds,
         is_bracket=True,
-        rounds_to_come=[_round_title(n) for n in reversed(range(kind.rounds - matches[-1].stage))],
+        rounds_to_come=[_round_title(n) for n in reversed(range(rounds_left))],
         lists_last_games=True,
     )
 
@@ -130,12 +131,12 @@ def _round_title(rounds_to_go: int) -> str:
     return f"Round of {2 ** (rounds_to_go + 1)}"
 
 
-def _result_of_final(kind: Knockout, final: Match, shown: ShownMatch) -> str:
+def _result_of_final(knockout: Knockout, final: Match, shown: ShownMatch) -> str:
     winner, loser = sorted(shown.sides, key=lambda side: not side.has_won)
     result = f"{winner.result} to {loser.result}"
-    if kind.rank_by == "score":
+    if knockout.rank_by == "score":
         result += " in mean score"
-    if reason := kind.tie_break(final):
+    if reason := knockout.tie_break(final):
         how = "as the higher seed" if reason == "higher seed" else f"on {reason}"
         return (
             f"{winner.player} wins {how}: the final against {loser.player} was still tied after "
@@ -144,16 +145,16 @@ def _result_of_final(kind: Knockout, final: Match, shown: ShownMatch) -> str:
     return f"{winner.player} wins, after beating {loser.player} {result} in the final."
 
 
-def _adaptive(kind: Adaptive, summary: Summary) -> Layout:
+def _adaptive(adaptive: Adaptive, summary: Summary) -> Layout:
     run = summary.run
-    goal = "first place" if kind.top == 1 else f"the top {kind.top} places"
+    goal = "first place" if adaptive.top == 1 else f"the top {adaptive.top} places"
     unrated = Layout(
         "There are too few games to rate the players.",
         description=f"adaptive play for {goal}",
         own_columns=[numbers("Games", summary.standings["games"])],
         lists_last_games=True,
     )
-    if not (top := kind.top_places(run.spec.names, run)):
+    if not (top := adaptive.top_places(run.spec.names, run)):
         return unrated
     details = certainty.circles(summary)
     if top.circle:
@@ -166,12 +167,12 @@ def _adaptive(kind: Adaptive, summary: Summary) -> Layout:
         details.append(
             f"No more games went to {one_line(listed(out))}, who won no game except by forfeit."
         )
-    if kind.top < len(run.spec.names):
+    if adaptive.top < len(run.spec.names):
         details.append("The lower places are rough: no games went to telling them apart.")
     details.append("Place goes by rating. Wins and points are against unequal opponents.")
     return unrated._replace(
         headline=_adaptive_headline(top, run.is_complete),
-        certainty=_why_it_stopped(top, kind.why_stopped(run.spec.names, run), run.count, goal),
+        certainty=_why_it_stopped(top, adaptive.why_stopped(run.spec.names, run), run.count, goal),
         details=details,
         tables=[_top_places_table(top)],
     )
@@ -205,25 +206,25 @@ def _why_it_stopped(top: TopPlaces, reason: str | None, games: int, goal: str) -
 
 def _top_places_table(top: TopPlaces) -> Table:
     places = top.places
-    states = [
-        "not contested" if place.superiority is None else "settled" if place.is_settled else "open"
-        for place in places
-    ]
+    names = Column("Player", [place.player for place in places], is_text=True)
     return Table(
         "Top places",
+        [numbers("#", range(1, len(places) + 1)), names],
         [
-            numbers("#", range(1, len(places) + 1)),
-            Column("Player", [p.player for p in places], True),
-        ],
-        [
-            Column("Status", states, True),
-            Column("Closest rival", [place.rival or "-" for place in places], True),
+            Column("Status", list(map(_status, places)), is_text=True),
+            Column("Closest rival", [place.rival or "-" for place in places], is_text=True),
             Column("Order\nis right", list(map(_superiority, places))),
         ],
         f"A place is settled at {100 * top.needed:.3f}%, once its games with each rival agree. "
         f"After {counted(top.looks, 'look')} at the results, that is what {1 - ALPHA:.0%} "
         "confidence takes.",
     )
+
+
+def _status(place: Place) -> str:
+    if place.superiority is None:
+        return "not contested"
+    return "settled" if place.is_settled else "open"
 
 
 def _superiority(place: Place) -> str:

@@ -82,20 +82,22 @@ def _share_intervals(lows: Iterable[float], highs: Iterable[float]) -> Column:
 def notes(summary: Summary, layout: Layout) -> list[str]:
     """Explain the columns, and only those marks that are in use."""
     table, by_score = summary.standings, summary.run.spec.rank_by == "score"
-    zero = summary.anchor or "the field's mean"
-    sentences = {
-        "Leads are in score, with 95% intervals.": by_score,
-        f"Leads are in Elo, with 95% intervals. 0 Elo is {zero}.": (
-            not by_score and table["elo"].notna().any()
-        ),
-        "~ marks a player not yet separated from the next.": layout.unseparated,
-        "* marks a rating that is only a bound, not a measurement.": (
-            not by_score and summary.rating_bounds
-        ),
-        "Where one side took every point, the games set no limit to the gap, so a lead has one "
-        "limit or none.": any(isinf(lead.high - lead.low) for lead in summary.leads.values()),
-    }
-    return [sentence for sentence, is_needed in sentences.items() if is_needed]
+    sentences = []
+    if by_score:
+        sentences.append("Leads are in score, with 95% intervals.")
+    elif table["elo"].notna().any():
+        zero = summary.anchor or "the field's mean"
+        sentences.append(f"Leads are in Elo, with 95% intervals. 0 Elo is {zero}.")
+    if layout.unseparated:
+        sentences.append("~ marks a player not yet separated from the next.")
+    if not by_score and summary.rating_bounds:
+        sentences.append("* marks a rating that is only a bound, not a measurement.")
+    if any(isinf(lead.high - lead.low) for lead in summary.leads.values()):
+        sentences.append(
+            "Where one side took every point, the games set no limit to the gap, so a lead has one "
+            "limit or none."
+        )
+    return sentences
 
 
 def seat_columns(summary: Summary) -> list[Column]:

@@ -44,11 +44,13 @@ def headline(summary: Summary, tie_break: str) -> str:
 def score_format(summary: Summary) -> str:
     """Return the format for a run's mean scores. Where they decide, it shows more digits."""
     largest = summary.standings["mean_score"].abs().max()
-    if summary.run.spec.rank_by == "score":
-        if 0 < largest < 0.01 or largest > 1e12:
-            return "z.4g"
-        return "z.1f" if largest > 100 else "z.2f" if largest > 3 else "z.3f"
-    return "z.1f" if largest > 3 else "z.2f"
+    if summary.run.spec.rank_by != "score":
+        return "z.1f" if largest > 3 else "z.2f"
+    if 0 < largest < 0.01 or largest > 1e12:
+        return "z.4g"
+    if largest > 100:
+        return "z.1f"
+    return "z.2f" if largest > 3 else "z.3f"
 
 
 def seats_title(seats: Sequence[str]) -> str:

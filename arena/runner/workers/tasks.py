@@ -111,7 +111,8 @@ class PlayBlock:
                     ends.append(time.monotonic() - started)
                     if worker.seat_pool.is_short_of_memory:
                         limit = ends[0] + _BLOCK_SECONDS_IF_SHORT_OF_MEMORY
-                    if is_time_up := ends[-1] > limit or worker.must_be_replaced():
+                    is_time_up = ends[-1] > limit or worker.must_be_replaced()
+                    if is_time_up:
                         break
             if is_time_up:
                 break

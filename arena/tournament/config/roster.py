@@ -21,9 +21,9 @@ _LAST_NAME = ("lastname", "surname", "familyname")
 _TEAM = ("team", "teamname", "group", "groupname")
 _EMAIL = ("email", "emailaddress")
 _IDS = (
-    *("id", "identifier", "canvasuserid", "username", "studentid", "studentnumber", "sid"),
-    *("idnumber", "userid", "loginid", "sisuserid", "sisloginid", "githubusername", "alias"),
-)
+    "id", "identifier", "canvasuserid", "username", "studentid", "studentnumber", "sid",
+    "idnumber", "userid", "loginid", "sisuserid", "sisloginid", "githubusername", "alias",
+)  # fmt: skip
 _HEADINGS = {*_NAME, *_FIRST_NAME, *_LAST_NAME, *_TEAM, *_EMAIL, *_IDS}
 # The comma is last, so that "Berg, Ida" needs no quotes in a file with one column.
 _SEPARATORS = "\t;,"

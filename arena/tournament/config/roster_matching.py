@@ -184,7 +184,8 @@ def _author(player: Player) -> Person:
 
 
 def _people(player: Player) -> Sequence[Person]:
-    return (player.submission and player.submission.members) or [_author(player)]
+    members = player.submission.members if player.submission else ()
+    return members or [_author(player)]
 
 
 def _names(players: Sequence[Player]) -> str:

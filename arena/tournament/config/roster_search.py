@@ -39,8 +39,8 @@ class RosterSearch:
 
     def by_name(self, text: str) -> set[int]:
         """`martin` may be the start of one student's address, and another's first name."""
-        rows = self._names.get(name := "".join(_words(text)), set())
-        return rows and rows | self._parts.get(name, set())
+        name = "".join(_words(text))
+        return self._names[name] | self._parts.get(name, set()) if name in self._names else set()
 
     def teams(self, text: str) -> list[set[int]]:
         """Return the members of each team that fits. `team-07` fits "Team 7", "Group 7" and "7"."""

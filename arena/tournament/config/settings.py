@@ -233,7 +233,7 @@ def _settings(document: Mapping[str, Any], base: Settings, game: str | None) -> 
 
 def _tournament(table: object, base: Settings, known: _KeysByTable) -> Settings:
     given = _read_table("[tournament]", table, _KEYS["[tournament]"], known)
-    format_options = {key: given.pop(key) for key in [*given] if _formats_with(key)}
+    format_options = {key: given.pop(key) for key in list(given) if _formats_with(key)}
     if isinstance(book := given.get("openings"), str):
         given["openings"] = str(path_of(base.home, book))
     settings = replace(base, **given, format_options=format_options)
@@ -262,7 +262,7 @@ def _limits(table: object, known: _KeysByTable) -> Limits:
 
 
 def _formats_with(key: str) -> list[str]:
-    return [name for name, kind in TOURNAMENT_FORMATS.items() if key in kind.keys]
+    return [name for name, each in TOURNAMENT_FORMATS.items() if key in each.keys]
 
 
 def _check_format_keys(label: str, keys: Iterable[str], chosen: str) -> None:

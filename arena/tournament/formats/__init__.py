@@ -9,7 +9,7 @@ from arena.tournament.formats.round_robin import RoundRobin
 from arena.tournament.formats.swiss import Swiss
 
 TOURNAMENT_FORMATS: dict[str, type[Format]] = {
-    kind.name: kind for kind in (RoundRobin, Gauntlet, Swiss, Knockout, Adaptive)
+    each.name: each for each in (RoundRobin, Gauntlet, Swiss, Knockout, Adaptive)
 }
 """Those that a tournament file can choose."""
 FORMATS: tuple[type[Format], ...] = (*TOURNAMENT_FORMATS.values(), DuelFormat)

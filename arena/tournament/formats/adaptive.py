@@ -104,9 +104,8 @@ class Adaptive(StagedFormat):
             if self._only_repeats(stored, ends[:done]):
                 return Stage(games_before, [])
             field = self._in_tie_order(names, lots)
-            places = _top_places(
-                field, self.top, stored, games_before, done, not self.has_old_rules
-            )
+            weighted = not self.has_old_rules
+            places = _top_places(field, self.top, stored, games_before, done, weighted)
             assert places  # The first stage connects the field.
             meetings = places.allocate((ends[done] - games_before) // self.games_per_pair)
             played = Counter({pair: places.games_between(*pair) for pair in meetings})
@@ -160,7 +159,7 @@ class Adaptive(StagedFormat):
 
 @lru_cache(maxsize=2)  # The runner and the reports each ask several times about the same games.
 def _top_places(
-    names: tuple[str, ...], top: int, stored: StoredGames, last_game: int, look: int, weighs: bool
+    names: tuple[str, ...], top: int, stored: StoredGames, last_game: int, look: int, weighted: bool
 ) -> "TopPlaces | None":
     # Every worker imports this module, and should not pay for NumPy and pandas.
     from arena.tournament.statistics.top_places import top_places
@@ -169,7 +168,7 @@ def _top_places(
         (totals.players, totals.points, totals.forfeits)
         for totals in stored.totals(range(1, last_game + 1))
     )
-    evidence = _evidence(stored, last_game) if weighs else None
+    evidence = _evidence(stored, last_game) if weighted else None
     return top_places(list(names), rows, top, look, evidence)
 
 

@@ -151,10 +151,10 @@ class Format(ABC):
         return cls(**shared)
 
 
-def require_two_seats(kind: Format, reason: str) -> None:
-    if kind.seats != 2:
+def require_two_seats(schedule: Format, reason: str) -> None:
+    if schedule.seats != 2:
         raise InputError(
-            f'format = "{kind.name}" needs a game for two, and this one has {kind.seats} '
+            f'format = "{schedule.name}" needs a game for two, and this one has {schedule.seats} '
             f'seats: {reason}. Use "round_robin" or "swiss".'
         )
 

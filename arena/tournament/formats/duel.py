@@ -37,7 +37,9 @@ class DuelFormat(RoundRobin):
 
     @property
     def measure(self) -> Measure:
-        return "points" if self.rank_by == "wins" else "score" if self.zero_sum else None
+        if self.rank_by == "wins":
+            return "points"
+        return "score" if self.zero_sum else None
 
     def tally(self, stored: StoredGames) -> Tally:
         tally = Tally(self.players[0], self.measure, self.paired)
@@ -50,10 +52,16 @@ class DuelFormat(RoundRobin):
 
     def test_of(self, tally: Tally) -> DuelTest:
         games, sample = tally.games_by_points, tally.sample(tally.repeats.weight)
+        lower, upper = bounds(self.alpha, self.beta)
         return DuelTest(
-            *(games[1], games[0.5], games[0]),
-            *(self.elo0, self.elo1, sample.llr(self.elo0, self.elo1)),
-            *bounds(self.alpha, self.beta),
+            wins=games[1],
+            draws=games[0.5],
+            losses=games[0],
+            elo0=self.elo0,
+            elo1=self.elo1,
+            llr=sample.llr(self.elo0, self.elo1),
+            lower=lower,
+            upper=upper,
             sample=sample,
             players=self.players,
             measure=self.measure,
@@ -124,5 +132,5 @@ class DuelFormat(RoundRobin):
 
 
 @lru_cache(maxsize=1)  # The runner and the reports each ask several times about the same games.
-def _stored_tally(kind: DuelFormat, stored: StoredGames) -> Tally:
-    return kind.tally(stored)
+def _stored_tally(duel: DuelFormat, stored: StoredGames) -> Tally:
+    return duel.tally(stored)

@@ -163,11 +163,12 @@ class Knockout(StagedFormat):
         reached = dict.fromkeys(self.seeds, 0.0)
         for match in self.matches(names, stored):
             for name in match.players:
-                has_won = name == match.winner
                 if match.is_for_third_place:
-                    reached[name] += has_won / 2
+                    reached[name] += 0.5 if name == match.winner else 0
+                elif not match.winner:
+                    reached[name] = match.stage + _STILL_IN
                 else:
-                    reached[name] = match.stage + (has_won if match.winner else _STILL_IN)
+                    reached[name] = match.stage + 1 if name == match.winner else match.stage
         return Ranking({name: (reached[name], -seed) for seed, name in enumerate(self.seeds)})
 
     def renamed(self, new_name: Callable[[str], str]) -> Self:

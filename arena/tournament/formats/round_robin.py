@@ -40,7 +40,7 @@ class RoundRobin(Format):
     def _first_sweep(self, names: Sequence[str]) -> int:
         """Return how many rounds of one set for each player fit well within a tenth of the run."""
         rounds = self.max_games(names) // (12 * len(names))
-        return rounds - rounds % self.seats or 1
+        return max(rounds - rounds % self.seats, 1)
 
     def numbering(self, names: Sequence[str], stored: StoredGames) -> Numbering:
         places, lots = {name: place for place, name in enumerate(names)}, self.lots(names, stored)

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from math import inf
+from math import ceil, inf
 from typing import Any, ClassVar, Self
 
 from arena.errors import InputError
@@ -82,7 +82,7 @@ class Swiss(StagedFormat):
         order = sorted(names, key=self._merit(names, past).__getitem__, reverse=True)
         places = {name: place for place, name in enumerate(order)}
         bye, byes = len(order), len(order) % self.seats  # The bye is a player after the last.
-        met: list[set[int]] = [set() for _ in range(len(order) + bool(byes))]
+        met: list[set[int]] = [set() for _ in range(len(order) + 1 if byes else len(order))]
         for match in past:
             table = {places[name] for name in match.players} | ({bye} if match.is_bye else set())
             for place in table:
@@ -98,7 +98,7 @@ class Swiss(StagedFormat):
         return [[order[place] for place in table] for table in tables]
 
     def matches(self, names: Sequence[str], stored: StoredGames) -> list[Match]:
-        begun = -(-stored.count // self._games_a_round(names))
+        begun = ceil(stored.count / self._games_a_round(names))
         return list(self._matches(names, stored, begun))
 
     def _matches(self, names: Sequence[str], stored: StoredGames, rounds: int) -> Iterator[Match]:

@@ -131,7 +131,8 @@ class Evidence:
     def _sample(self, meeting: Meeting, measure: Callable[[tuple[float, float]], float]) -> _Sample:
         weight = self._repeat_weights.get(meeting, 1.0)
         values = [(measure(points), weight * n) for points, n in self.pairs[meeting].items()]
-        return _Sample(*(sum(n * value**power for value, n in values) for power in range(3)))
+        total, squares = sum(n * x for x, n in values), sum(n * x**2 for x, n in values)
+        return _Sample(sum(n for _, n in values), total, squares)
 
     @cached_property
     def _point_samples(self) -> dict[Meeting, _Sample]:

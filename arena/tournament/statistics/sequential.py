@@ -51,7 +51,9 @@ class Sprt:
 
     @property
     def verdict(self) -> Literal["H0", "H1"] | None:
-        return "H1" if self.llr >= self.upper else "H0" if self.llr <= self.lower else None
+        if self.llr >= self.upper:
+            return "H1"
+        return "H0" if self.llr <= self.lower else None
 
     @property
     def elo(self) -> float:
@@ -112,9 +114,8 @@ def sprt(
         lost, half, even, most, won = counts
         wins, draws, losses = most + 2 * won, half + 2 * even + most, half + 2 * lost
     sample = Points(counts)
-    return Sprt(
-        wins, draws, losses, elo0, elo1, sample.llr(elo0, elo1), *bounds(alpha, beta), sample
-    )
+    lower, upper = bounds(alpha, beta)
+    return Sprt(wins, draws, losses, elo0, elo1, sample.llr(elo0, elo1), lower, upper, sample)
 
 
 def _checked_pairs(pairs: Iterable[int], *games: int) -> list[int]:
@@ -158,8 +159,8 @@ class Points(NamedTuple):
         """For games, it is the chance of at most as many heads as wins when a coin is tossed once
         more than there were decisive games.
         """
-        (lead, decisive), losses, wins = self._lead(), self.counts[0], self.counts[-1]
-        tosses = decisive + 1
+        lead, decisive = self._lead()
+        losses, wins, tosses = self.counts[0], self.counts[-1], decisive + 1
         if len(self.counts) > 3 or tosses > _EXACT_UP_TO or wins % 1 or losses % 1:
             return NormalDist().cdf(lead / sqrt(tosses))
         ways = sum(comb(int(tosses), heads) for heads in range(int(wins) + 1))

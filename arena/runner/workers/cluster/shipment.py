@@ -109,7 +109,8 @@ def _pieces(player: Runnable, file: Path, sha256: str) -> Iterator[Piece]:
     try:
         with file.open("rb") if text is None else io.BytesIO(text) as stream:
             while not is_last:
-                total.update(data := stream.read(PIECE_BYTES))
+                data = stream.read(PIECE_BYTES)
+                total.update(data)
                 is_last = len(data) < PIECE_BYTES
                 if is_last and total.hexdigest() != sha256:
                     raise_if_code_changed(player.name, str(file))
