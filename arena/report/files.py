@@ -94,7 +94,7 @@ def _strict_json(value: object, **options: Any) -> str:
 
 
 def write_frame(frame: pd.DataFrame, stream: TextIO) -> None:
-    """Do as `write_csv` does, a column at a time: `pairs` may have a million rows."""
+    """Like `write_csv`, but converts a column at a time: `pairs` may have a million rows."""
     writer = csv.writer(stream, lineterminator="\n")
     writer.writerow(frame.columns)
     columns = (

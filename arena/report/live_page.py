@@ -22,7 +22,7 @@ _FIXED_SECONDS, _SECONDS_A_PLAYER, _SECONDS_A_GAME = 0.12, 0.005, 1e-5
 
 
 def _guessed_seconds(run: SavedRun) -> float:
-    """Guess a write's time, which the last write's cannot tell at first or after much growth."""
+    """Estimate a write's time. There may be no earlier write, or the run may have grown since."""
     return _FIXED_SECONDS + _SECONDS_A_PLAYER * len(run.spec.names) + _SECONDS_A_GAME * run.count
 
 

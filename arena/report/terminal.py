@@ -1,4 +1,4 @@
-"""Consoles that take all text as text, and tables that never cut a number short."""
+"""Consoles that interpret no markup, and tables that never cut a number short."""
 
 import os
 from collections.abc import Sequence
@@ -14,7 +14,7 @@ from arena.text import printable
 
 _GAP = 2
 _ASCII_SIGNS = str.maketrans({"±": "+/-", "≥": ">=", "≤": "<="})
-_NAME_WIDTHS = (12, 28)  # A name wraps beyond the second, or beyond the first to save a table.
+_NAME_WIDTHS = (12, 28)  # A name wraps at 28 columns, or at 12 if that avoids splitting a table.
 
 
 class _Console(Console):
@@ -59,7 +59,7 @@ def _in_ascii(column: Column) -> Column:
 
 def _cell(column: Column, row: int, width: int) -> Text:
     text, color = printable(column.cells[row]), column.colors[row] if column.colors else ""
-    # Not set to the right by rich, which would drop the space that stands in for a mark.
+    # rich's own right alignment would drop the trailing space that stands in for "~" or "*".
     return Text(text if column.is_text else text.rjust(width), color, justify="left")
 
 

@@ -88,7 +88,7 @@ class Summary:
 
     @property
     def _shown(self) -> Estimates:
-        """A win by forfeit is the same for all, but what a stand-in gives away is not."""
+        """Leave out the games set aside if a stand-in played: its results favor some players."""
         spec = self.run.spec
         is_skewed = self.sets_games_aside and has_stand_ins(len(spec.seats), spec.rank_by)
         return self._without_forfeiting if is_skewed else self._all
@@ -167,7 +167,7 @@ class Summary:
 
     @property
     def repeats(self) -> tuple[int, int]:
-        """How many games are repeats, and of how many. One who always forfeits has no part."""
+        """The number of repeats and of all games, without the players who always forfeit."""
         source = self._without_forfeiting if self.always_forfeiting else self._all
         games = source.seat_totals["games"].sum() // len(self.run.spec.seats)
         return source.evidence.repeated_games, int(games)

@@ -10,7 +10,7 @@ from arena.game import Termination
 from arena.results.storage.saved_run import SavedRun
 from arena.tournament.formats.matches import Match
 
-# A row of Python objects takes ten times its room in a frame, so few are held at a time.
+# A row takes 10 times as much memory as Python objects as in a frame, so convert it in chunks.
 _MIN_CHUNK_ROWS, _CHUNK_SHARE = 1000, 40
 
 
@@ -59,7 +59,7 @@ def _joined(parts: "list[pd.Series[Any]]", kind: str) -> "pd.Series[Any]":
 
 
 def match_frame(run: SavedRun, matches: Iterable[Match]) -> pd.DataFrame:
-    """More seats add their columns at the end, and so do scores where they decide a match."""
+    """Columns for a third seat and up go last, followed by the scores if they decide a match."""
     seats = range(1, len(run.spec.seats) + 1)
     first_two, more = seats[:2], seats[2:]
     columns = {

@@ -1,7 +1,7 @@
 """Handing tasks to the workers, a bounded number at a time.
 
 A worker plays a block for a second and hands back the rest, which is split into blocks of as many
-games as it played. So no block needs a time estimate, and a slow pair spreads over all cores.
+games as it played. So no block needs a time estimate, and a slow pair keeps all cores busy.
 """
 
 from collections import deque
@@ -60,11 +60,7 @@ def play_blocks(
     on_wait: OnWait | None = None,
     task: Callable[[Block], PlayBlock] = PlayBlock,
 ) -> Iterator[BlockResult]:
-    """Play every block, and yield the games as they come in.
-
-    What a worker leaves unplayed is split into blocks of the size that it did play, so a slow
-    pair spreads over all the workers, and none idles at the end.
-    """
+    """Play every block, and yield the games as they come in."""
     urgent: deque[Task[BlockResult]] = deque()
     for result in _results(workers, map(task, blocks), urgent, on_wait):
         rest, size = result.unplayed, len(result.records)

@@ -27,7 +27,7 @@ def why_unavailable(isolation: str) -> str | None:
 
 
 def _choose(wanted: str | None, warn: Callable[[str], None], has_strangers: bool = False) -> str:
-    """Return the wanted level, or else the strongest here. Strangers' code never falls back."""
+    """Return the wanted level, or else the strongest here. Strangers' code needs the sandbox."""
     if wanted:
         if why := why_unavailable(wanted):
             raise ArenaError(f'Isolation "{wanted}" is not available on this machine: {why}.')

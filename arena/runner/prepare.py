@@ -200,7 +200,7 @@ def _chosen_format(
     rank_by: str,
     seed: str,
 ) -> Format:
-    """Offer the format all that a file can say. It takes what it uses."""
+    """Build the format from all the file's options. It ignores those that it does not use."""
     format_type = TOURNAMENT_FORMATS[settings.format]
     drawn = Lots(seed).shuffled(player.name for player in players)
     data = {
@@ -213,7 +213,7 @@ def _chosen_format(
 
 
 def _with_fair_partners(run_format: Format, may_change: bool, warn: Warn) -> Format:
-    """Partners change every few rounds, and only all seat orders together pair everyone alike."""
+    """Everyone has each partner equally often only if all seat orders are played equally."""
     games, cycle = run_format.games_per_pair, factorial(run_format.seats)
     if run_format.seats < 4 or games % cycle == 0:
         return run_format
@@ -227,13 +227,13 @@ def _with_fair_partners(run_format: Format, may_change: bool, warn: Warn) -> For
 
 
 def _in_file_order(drawn: Sequence[str], players: Sequence[Player]) -> list[str]:
-    """Those whom one table enters have no order, and keep the one that they have drawn."""
+    """Players from the same `[[players]]` table stay in their `drawn` order."""
     tables = {player.name: player.spec.number for player in players}
     return sorted(drawn, key=tables.__getitem__)
 
 
 def _by_standings(drawn: Sequence[str], seeding: SavedRun) -> list[str]:
-    """Those who share a place keep the order that they have drawn. Those with none come last."""
+    """Players who share a place stay in their `drawn` order. Those with no place come last."""
     places = dict.fromkeys((player.name for player in seeding.spec.players), inf)
     standings = Summary(seeding).standings
     places |= zip(standings["player"], standings["place"].fillna(len(places)), strict=True)

@@ -47,7 +47,7 @@ class Recorder:
         return added
 
     def _warn_once(self, name: str, notice: Notice) -> None:
-        # A leak is for the author to mend, and costs the run little.
+        # A leak costs the run little, so it is only logged for the author.
         if notice.kind is not NoticeKind.LEAKS and (name, notice.kind) not in self._warned:
             self._warned.add((name, notice.kind))
             self._listener.warn(f"{name} {notice.text}")

@@ -19,7 +19,7 @@ from arena.tournament.formats.base import Format
 from arena.tournament.formats.blocks import block_of
 
 _SAMPLE_GAMES = 40
-_MARGIN = 2  # Good players' games are about this much longer than theirs against `random`.
+_MARGIN = 2  # A game between good players is about twice as long as one against `random`.
 Lineup = tuple[str, ...]
 
 

@@ -17,9 +17,9 @@ from arena.runner.workers.tasks import Result, Task
 from arena.sandbox.cgroup import usable_cores
 from arena.sandbox.limits import MB
 
-_SHARE_OF_THE_RUN = 0.16  # Less than a fifth, since starting and ending take time too.
+_SHARE_OF_THE_RUN = 0.16  # Less than 20%, since starting and ending take time too.
 _SECONDS_A_PLAYER = 2.5
-_SECONDS_FOR_THE_SEATS = 12.0  # Many a forfeit happens in one seat only.
+_SECONDS_FOR_THE_SEATS = 12.0  # Many faults show in only one seat.
 # Further games get only these shares. The rest is for the steps after the tryouts.
 _SHARE_OF_THE_SECONDS, _SHARE_OF_THE_GAMES = 0.5, 0.35
 _SECONDS_A_STEP = 3.0  # Enough for quick players, also on a busy machine.
@@ -29,7 +29,7 @@ T = TypeVar("T")
 class Allowance(NamedTuple):
     """What one player's tryout may take: these seconds, or the time of this many of its games.
 
-    A run takes as long as its players think, so no tryout needs to know the others' speed.
+    A run's time is the sum of its players' thinking, so a tryout needs only its own player's speed.
     """
 
     seconds: float = inf

@@ -18,7 +18,7 @@ from arena.text import listed, one_line
 from arena.tournament.formats.round_robin import RoundRobin
 
 _GAMES = 12
-_SLOW_SECONDS, _SLOW_SHARE = 0.1, 0.25  # A move is slow from either of these on.
+_SLOW_SECONDS, _SLOW_SHARE = 0.1, 0.25  # A move is slow above 0.1 s or 25% of its limit.
 _BUILD_LINES = 40  # A compiler's first errors are the ones that count.
 
 

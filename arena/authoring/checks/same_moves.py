@@ -19,7 +19,7 @@ from arena.runner import dispatch, interrupts
 from arena.runner.workers.tasks import LoadCheck
 from arena.sandbox.host.methods import plays
 
-_ENOUGH_GAMES, _ENOUGH_MOVES = 4, 12  # In less than either, different players often agree.
+_ENOUGH_GAMES, _ENOUGH_MOVES = 4, 12  # With fewer of both, different players often agree.
 Games = tuple[tuple[str, ...], ...]
 
 

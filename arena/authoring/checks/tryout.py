@@ -69,7 +69,7 @@ class Tryout:
     """How much of the allowance is used."""
     lacks_games: bool = False
     lacks_replays: bool = False
-    """Like `lacks_games`, it says that the allowance was too small for all of them."""
+    """These two say that the allowance was too small for all the games, or all the replays."""
 
     @property
     def player(self) -> Player:
@@ -115,7 +115,7 @@ class Tryout:
     def has_time_for_a_game(self) -> bool:
         if len(self.records) < len(self.spec.seats):
             return self.allowance.has_room_for_a_seat(self.spent_seconds, fmean(self.seconds))
-        # One replay tells more than one more game, so its time is kept.
+        # Leave time for one replay too, which tells more than another game would.
         return self.allowance.has_room_for(2, self.spent_seconds, fmean(self.seconds))
 
     @property
@@ -128,7 +128,7 @@ class Tryout:
 
 
 def run_tryout(tryout: Tryout, games: int) -> Tryout:
-    """Fill in a new tryout with up to this many games, or one a seat. It always has the first."""
+    """Fill in a new tryout. It plays from 1 game up to `games`, or one a seat if that is more."""
     player = tryout.player
     tryout.findings = [
         Finding(Level.WARNING, f"is entered from {player.origin}, and {file} is passed over.")

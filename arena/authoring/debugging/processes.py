@@ -68,7 +68,7 @@ def confined(command: Sequence[str], **options: Any) -> Iterator["subprocess.Pop
 
 
 def _show(pipe: IO[bytes], stream: TextIO, keyboard: Thread | None) -> None:
-    """Standard input is left alone until it is asked for, since it may be meant for the shell."""
+    """Relay output. Read stdin only once the process asks, since it may be meant for the shell."""
     decoder = codecs.getincrementaldecoder("utf-8")("backslashreplace")
     with pipe, suppress(BrokenPipeError):
         while data := pipe.read(_READ_BYTES):

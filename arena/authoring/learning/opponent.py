@@ -24,7 +24,7 @@ _Steps = SimpleQueue[tuple[Callable[[], None], Future[None]] | None]
 
 
 class _Starter:
-    """Linux kills a child when the thread that started it ends. So this has a thread that stays.
+    """Linux kills a child when the thread that started it ends. So this keeps one thread alive.
 
     An executor would not do, since it takes no work once the main thread has finished.
     """
@@ -33,7 +33,7 @@ class _Starter:
         self._thread: threading.Thread | None = None
 
     def call(self, step: Callable[[], None]) -> None:
-        if threading.current_thread() is threading.main_thread():  # It stays too.
+        if threading.current_thread() is threading.main_thread():  # That one stays alive too.
             return step()
         if not (self._thread and self._thread.is_alive()):  # A fork leaves threads behind.
             self._steps: _Steps = SimpleQueue()

@@ -1,4 +1,4 @@
-"""`arena new`: a strategy package or a program that works from the start."""
+"""Checking a new strategy's name, and writing its folder."""
 
 import keyword
 import re

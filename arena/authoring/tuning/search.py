@@ -87,7 +87,7 @@ class Search:
         return sorted(sound, key=lambda candidate: -candidate.estimate)
 
     def choose(self) -> Candidate | None:
-        """Refit, and return the best so far. Of two like estimates, the surer is the better."""
+        """Refit, and return the best so far. Each estimate is lowered by its error."""
         sound = self.refit()
         finalists = [each for each in sound if each.status is Status.FINALIST] or sound
         return max(finalists, key=lambda each: each.estimate - each.error, default=None)
@@ -107,7 +107,7 @@ class Search:
         )
         distributions = {name: _distribution(values) for name, values in self.space.items()}
         choices = {k: len(v.options) for k, v in self.space.items() if isinstance(v, Choices)}
-        for number in range(max(choices.values(), default=0)):  # Chance might pass one over.
+        for number in range(max(choices.values(), default=0)):  # Try each choice at least once.
             study.enqueue_trial({name: number % count for name, count in choices.items()})
         fruitless = 0
         while fruitless < _GIVE_UP_AFTER:
@@ -181,7 +181,7 @@ def _value(values: Range | Choices, proposed: Any) -> Any:
         return values.options[proposed]
     if values.is_whole:
         return proposed
-    # No games could tell finer steps apart, and the short number is the one that is played.
+    # Round before playing, so that the number shown is the one played. Finer steps would not show.
     digits = 3 - floor(log10(values.high - values.low))
     return min(max(round(proposed, digits), values.low), values.high)
 

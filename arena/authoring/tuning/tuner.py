@@ -40,7 +40,7 @@ DEFAULT_GAMES = 4000
 _DEFAULTS, _BEST = "defaults", "best"
 _MOST_WARNINGS = 3
 _SAME_MOVES_GAMES = 30
-_COMPARISON_SHARE = 4  # Each side plays this part of the search's games.
+_COMPARISON_SHARE = 4  # Each side plays 1/4 as many games as the search.
 
 
 class TuningListener(Listener, Protocol):
@@ -218,7 +218,7 @@ def _naming(folder: Path) -> Iterator[None]:
 def _duel(
     spec: RunSpec, best: Candidate, games: int, folder: Path, listener: TuningListener
 ) -> Summary:
-    """A duel's deals come from its players' names, and the search's did not. So they are new."""
+    """The deals are new, since a duel's seeds include the names and the search's did not."""
     base = spec.players[0]
     players = base.with_params(_BEST, best.params), base.with_params(_DEFAULTS, {})
     revisions = {player.name: Revision(player.identity, 0) for player in players}

@@ -48,7 +48,7 @@ def look(settings: Settings, more: Iterable[Path] = ()) -> dict[Path, Stamp]:
     for folder, by_platform in _downloads(settings):
         for path in folder.iterdir():
             if composed(path.name) in by_platform:
-                # The end of the name is the author's own, and must not wait for ever.
+                # The author chose this name, so an ending such as .part does not mean copying.
                 stamps[path] = _stamp(path)._replace(is_temporary=False)
             elif not (is_hidden(path.name) or is_junk(path.name, is_folder=False)):
                 stamps[path] = _stamp(path)
@@ -60,14 +60,14 @@ def changed(before: dict[Path, Stamp], now: dict[Path, Stamp]) -> set[Path]:
 
 
 def unfinished(stamps: dict[Path, Stamp]) -> set[Path]:
-    """Return those whose copying has only paused."""
+    """Return the paths that seem to be still being copied, though they have not changed."""
     being_written = _open_for_writing()
     return {
         path
         for path, stamp in stamps.items()
         if stamp.is_temporary
         or any(str(file) in being_written for file, *_ in stamp.files)
-        # A damaged file looks the same, so this wait ends.
+        # A damaged file also looks partial, so wait for it only for a limited time.
         or (stamp.age < _PATIENCE_SECONDS and _looks_partial([file for file, *_ in stamp.files]))
     }
 

@@ -47,7 +47,7 @@ class Edition(NamedTuple):
 
 class Editions:
     def __init__(self, folder: Path) -> None:
-        """It removes what it finds in `folder`, so it takes only one that it has made."""
+        """Refuse a folder that is not a ladder's, since old editions in it will be deleted."""
         if folder.exists() and not (folder / _MARK).exists() and any(folder.iterdir()):
             raise InputError(f"{folder} has files that are not a ladder's. Move them first.")
         self._folder = make_private(folder)

@@ -34,7 +34,7 @@ def _with_working_versions(spec: RunSpec, last: RunSpec) -> list[Player]:
 
 
 def _with_final_versions(spec: RunSpec, final: RunSpec) -> list[Player]:
-    """After the final, players can be added. Those who have a result keep what they played with."""
+    """After the final, players can be added. Those who played keep their version."""
     players = {player.name: player for player in spec.players}
     for before in final.players:
         now = players.get(before.name, before)

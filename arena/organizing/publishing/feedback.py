@@ -45,7 +45,7 @@ def _save_games(
     kind = Excerpt(owner, dict(sorted(seeds.items())))
     met = {owner, *(name for game in games for name in game.players)}
     records = projection.run.records_among(game.game for game in games)
-    # The order in which they are stored would tell of the names too.
+    # Sort by the new numbers, since the original order would reveal the names' order.
     shown = sorted((projection.record(record, owner) for record in records), key=lambda r: r.game)
     excerpt = projection.spec(met, owner).as_kind(kind, spec.format.games_per_pair)
     return save(folder, excerpt, shown)

@@ -87,7 +87,7 @@ class Projection:
     def _renumbered(self) -> Iterator[tuple[int, tuple[int, int]]]:
         """Yield each game's number, with a new number and round that go by the pseudonyms.
 
-        The run's own follow the alphabet, and so does who has the first seat in the first round.
+        The run's own numbers, and the seats in round 1, would reveal the order of the real names.
         """
         spec, pairings = self.run.spec, self.run.pairings()
         done, ends = 0, [self.run.count]
@@ -109,7 +109,7 @@ class Projection:
 
 
 def _with_new_rounds(games: list[Pairing]) -> Iterator[tuple[int, int]]:
-    """Give the same rounds to the same players' games anew, with their seat orders in turn."""
+    """Reassign the round numbers of some players' games, cycling through their seat orders."""
     seen, keyed = Counter[tuple[str, ...]](), []
     for game, _, lineup in games:
         seen[lineup] += 1

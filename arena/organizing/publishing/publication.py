@@ -41,7 +41,7 @@ class Publication(NamedTuple):
     """A hash of the pseudonyms' key, which `--reuse` and `seeding` pass on."""
     entrants: Sequence[str] = ()
     owners: Mapping[str, Owner] = {}
-    """By folder. One who has left stays here, so that nobody inherits a comment or an address."""
+    """By folder. Players who have left are kept, so that nobody inherits their comment or URL."""
     hashes: Mapping[str, str] = {}
     """Of the files that someone may edit, as Arena wrote them."""
 
@@ -119,7 +119,7 @@ def _with_folders_for(players: Sequence[Owner], before: Mapping[str, Owner]) -> 
 
 
 def folder_names(names: Sequence[str]) -> list[str]:
-    """A name is kept as it is, wherever every system can tell it from the others."""
+    """Keep a name unchanged if it is valid and distinct on every file system."""
     spellings = Counter(name.casefold() for name in names)
     folders = []
     for name in names:

@@ -22,7 +22,7 @@ _MARKUP_BYTES = 80
 
 
 class Chunk(NamedTuple):
-    """Games that are compressed together. A browser unpacks only the chunk that it needs."""
+    """Games that are compressed together."""
 
     games: str
     """Their numbers, separated by spaces."""
@@ -71,7 +71,7 @@ class Replays:
 
 
 def _cost(game: Outcome) -> int:
-    """Return its worth in moves of a two-seat game, each of which is drawn for three viewers."""
+    """Return its drawing cost, where 1 is a move of a two-seat game, drawn for 3 viewers."""
     return (game.moves + 1) * (len(game.players) + 1) // 3
 
 
@@ -105,7 +105,7 @@ class _Encoder:
         self.changes: dict[tuple[Any, ...], int] = {}
 
     def encode(self, game: Game, record: Record) -> dict[str, Any]:
-        """Return lists with an item for each position. Like values side by side compress best."""
+        """Return lists with an item for each position. That compresses better than rows."""
         seats = len(record.players)
         viewers = None, *range(seats)
         before = [Picture()] * len(viewers)

@@ -1,4 +1,4 @@
-"""The order in which games get a replay on the page. Wherever it is cut off, it is fair."""
+"""The order in which games get a replay. However few fit on the page, they are a fair sample."""
 
 import heapq
 from collections import Counter, defaultdict, deque
@@ -14,7 +14,7 @@ _LINEUPS_COMPARED = 100
 
 
 def in_order(games: Sequence[Outcome], taken: Collection[int]) -> Iterator[Outcome]:
-    """Yield the games that are not `taken`. Every other one is a forfeit, while those last."""
+    """Yield the games that are not `taken`, alternating between forfeits and an even sample."""
     sample = _Sample(games, taken)
     sources = deque([_forfeits(games), sample.evenly()])
     while sources:

@@ -77,7 +77,7 @@ class Logs:
         entries = []
         for (game, ply), lines in groupby(_LINE.findall(self.text(name)), lambda found: found[:2]):
             text = "".join(f"{line}\n" for *_, line in lines)
-            # The two kinds cannot be told apart now, so all get the higher cap.
+            # A log does not mark which lines are faults, so all get the faults' higher cap.
             entry = LogEntry(name, int(game) if game else None, text, is_fault=True)
             entries.append(entry._replace(ply=int(ply)) if ply else entry)
         return entries

@@ -31,7 +31,7 @@ def _connect(file: Path, options: str, pragmas: str) -> sqlite3.Connection:
 
 
 def uri(file: PurePath) -> str:
-    """SQLite refuses a host in a URI, so a network share's goes into the path."""
+    """SQLite refuses a host in a URI, so a network share's host name goes into the path."""
     path = file.as_posix()
     return f"file://{'' if path.startswith('/') else '/'}{quote(os.fsencode(path), '/:')}"
 

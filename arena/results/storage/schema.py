@@ -1,7 +1,7 @@
 """The store's tables, and reading and migrating those of earlier versions.
 
-A game is one row with columns for each seat, so no query needs a join. An earlier version is read
-through one `SELECT` that gives its columns their present names, and the migration stores that.
+A game is one row with columns for each seat, so it takes one insert and no join. An earlier version
+is read through one `SELECT` that gives its columns their present names. The migration stores that.
 """
 
 import json
@@ -23,7 +23,6 @@ _GAME_COLUMNS = {
     "pair": "INTEGER",
 }
 # Each seat's result, as `player_1` and so on: its type, and its value in store version 1.
-# A game is one row, so that no query needs a join and a game is stored by one insert.
 _VERSION_1_FORFEIT = "CASE at_fault WHEN # - 1 THEN {} END"
 _SEAT_COLUMNS = {
     "player": ("TEXT NOT NULL", "player_#"),

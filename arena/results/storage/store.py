@@ -25,7 +25,7 @@ class StoreUnusable(ArenaError):
 
 
 class StoreWriter:
-    """Appends to a store. A run has one."""
+    """Appends to a store. A run has only one writer."""
 
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._connection = connection
@@ -100,7 +100,7 @@ def writing(folder: Path) -> Iterator[StoreWriter]:
         # With a write-ahead log, readers of a running tournament do not block it.
         connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;")
         try:
-            # Only now: a reader could not roll back the journal that a kill would otherwise leave.
+            # Migrate in WAL mode. Otherwise a kill leaves a journal that no reader can roll back.
             schema.migrate(connection)
             yield StoreWriter(connection)
         finally:

@@ -38,7 +38,7 @@ def of_ranking(summary: Summary, games_a_meeting: float) -> str:
 
 
 def _exact(summary: Summary, games_a_meeting: float) -> str:
-    """Where no lead has any error, there is nothing to test, and so nothing is significant."""
+    """Return the sentence for a run whose leads all have zero error, and so cannot be tested."""
     if not all(lead.low == lead.high for lead in summary.leads.values()):
         return ""
     table = summary.contenders

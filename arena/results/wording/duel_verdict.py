@@ -12,7 +12,7 @@ from arena.tournament.formats.duel_tally import DuelTest
 from arena.tournament.statistics.sequential import Scores
 
 _CLEARLY_WEAKER = 4
-"""Standard errors. The test was not asked whether the first is weaker, so that takes this many."""
+"""In standard errors. It is strict, since the test was not designed to show "is weaker"."""
 _CLEARLY_ONE_SIDED = 2
 
 
@@ -94,7 +94,7 @@ def _chance_stronger(test: DuelTest) -> str:
 
 
 def namesakes(run: SavedRun, players: tuple[str, str]) -> list[str]:
-    """Say which is which, if the second has only a number to tell it from the first."""
+    """Say which code each player is, if their names differ only by an added number."""
     by_name = {player.name: player for player in run.spec.players}
     first, second = (by_name[name] for name in players)
     if second.name != free_name(first.name, [first.name]) or not (first.origin and second.origin):

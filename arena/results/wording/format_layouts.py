@@ -228,7 +228,7 @@ def _status(place: Place) -> str:
 
 
 def _superiority(place: Place) -> str:
-    """Round down, so that a doubt is never shown as none."""
+    """Round down, so that it never shows as 100%."""
     if place.rival is None or place.superiority is None:
         return "-"
     return f"{min(floor(100_000 * place.superiority), 99_999) / 1000:.3f}%"
@@ -256,7 +256,7 @@ def _combined(kind: Combined, summary: Summary) -> Layout:
 
 
 def _same_code(summary: Summary) -> list[str]:
-    """Name the first players who are apart only for their names, as a duel's namesakes may be."""
+    """Name the first group of players who differ only in name, as a duel's two may."""
     names = defaultdict(list)
     for player in summary.run.spec.players:
         if player.code_hash:

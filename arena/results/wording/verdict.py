@@ -66,7 +66,7 @@ def points_column(summary: Summary) -> Column:
 
 
 def chance(probability: float) -> str:
-    """Never round a doubt away."""
+    """Return a percentage that is never rounded to 0% or 100%."""
     if not 0.001 <= probability <= 0.999:
         return "over 99.9%" if probability > 0.5 else "under 0.1%"
     return format(probability, ".0%" if 0.05 < probability < 0.95 else ".1%")

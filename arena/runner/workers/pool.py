@@ -52,7 +52,8 @@ class _LocalPool:
     def __init__(self, spec: RunSpec, workers: Sequence[WorkerProcess]) -> None:
         self._spec = spec
         self._workers = workers
-        self._room = memory_budget() if hasattr(os, "sysconf") else 0  # Windows has no children.
+        # On Windows, strategies run inside the workers and need no room of their own.
+        self._room = memory_budget() if hasattr(os, "sysconf") else 0
         self._sizes: dict[str, int] = {}
         self._game_bytes = 0
         self._is_load_check = self._is_closed = False
@@ -68,7 +69,7 @@ class _LocalPool:
     def _working(self) -> int:
         """Return how many workers may take the present tasks."""
         conditions = self._spec.conditions
-        if self._is_load_check and conditions.isolation != "none":  # Any size may come.
+        if self._is_load_check and conditions.isolation != "none":  # Sizes are not known yet.
             return self._workers_with_room_for(conditions.limits.memory_mb * MB)
         return self.size()
 
@@ -77,7 +78,7 @@ class _LocalPool:
         return max(1, min(fitting, len(self._workers)))
 
     def choices(self) -> int:
-        """With more than two for each player, a run that is stopped would be far from balanced."""
+        """Allow at most 2 for each player. Otherwise a stopped run would be far from balanced."""
         if any(worker.holdings.is_short_of_memory for worker in self._workers):
             return min(2 * len(self._spec.players), _MAX_CHOICES)
         return 0

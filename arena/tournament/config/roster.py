@@ -169,7 +169,7 @@ def _student(cells: dict[str, str]) -> Student:
 
 
 def _without_repeats(rows: Iterable[tuple[int, Student]]) -> tuple[Student, ...]:
-    """Two equal rows are one student, unless they have nothing but a name to tell."""
+    """Two equal rows are one student. With no id and no email, they may be namesakes."""
     students: list[Student] = []
     first_with_id: dict[str, int] = {}
     for line, student in rows:

@@ -1,4 +1,4 @@
-"""Whose marks each player earns. Where that would be a guess, they are nobody's."""
+"""Matching students to the players whose marks they get. An unclear match gives no marks."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -35,7 +35,7 @@ def match_roster(roster: Sequence[Student], players: Sequence[Player]) -> Matchi
 
 
 class _Matcher:
-    """It knows each student by their position in the roster, since two rows may be equal."""
+    """A student is identified by their row number, since two rows may be equal."""
 
     def __init__(self, roster: Sequence[Student], players: Sequence[Player]) -> None:
         self._roster = roster
@@ -57,7 +57,7 @@ class _Matcher:
         return Matching(matches, list(dict.fromkeys(self._warnings)))
 
     def _authors(self, player: Player) -> set[int]:
-        """A group's name goes before its id, which may be some student's number too."""
+        """Match a group by its name first, since its id may also be some student's number."""
         author = _author(player)
         # ILIAS numbers its teams itself, so its "Team 7" need not be the roster's.
         has_members = player.submission and player.submission.members
@@ -72,13 +72,13 @@ class _Matcher:
         return {row for row in found if row is not None}
 
     def _student(self, player: Player, person: Person) -> int | None:
-        """Go by the address, then by the id, and then by the name."""
+        """Match by email, then by id, and then by name."""
         by_email = self._search.by_id(person.email)
         rows = by_email if len(by_email) == 1 else self._by_id(person)
         if not rows:
             rows = self._by_name(person)
             if person.id and player.spec.submissions in self._with_roster_ids:
-                # One who has another id is a namesake.
+                # A student with this name but another id is someone else.
                 rows = {row for row in rows if not self._roster[row].id}
             if rows:
                 rows = rows | self._search.by_id(person.id)
@@ -93,7 +93,7 @@ class _Matcher:
         return None
 
     def _by_id(self, person: Person) -> set[int]:
-        """A bare number needs a like name too, since it may be a group's or another system's."""
+        """A numeric id may be a group's or another system's, so the name must be similar too."""
         rows = self._search.by_id(person.id)
         if not person.id.isdigit() or person.name in ("", person.id):
             return rows

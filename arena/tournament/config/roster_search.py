@@ -34,7 +34,7 @@ class RosterSearch:
                 self._teams[_team_key(student.team)][student.team.casefold()].add(row)
 
     def by_id(self, text: str) -> set[int]:
-        """An address and an alias count as ids."""
+        """An email address and an alias count as ids."""
         return self._ids.get(text.casefold(), set())
 
     def by_name(self, text: str) -> set[int]:

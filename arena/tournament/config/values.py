@@ -14,7 +14,7 @@ from arena.text import CONTROL, FORMULA_STARTS, suggest
 Reader = Callable[[Any], Any]
 LONGEST_NAME = 200
 _MOST_OPENING_MOVES = 1000
-_MAX_DIGITS = 4300  # Python writes no longer number as text.
+_MAX_DIGITS = 4300  # Python refuses to turn a longer integer into text.
 
 
 def number(value: Any) -> float:
@@ -81,7 +81,7 @@ def texts(value: Any) -> tuple[str, ...]:
 
 
 def title(value: Any) -> str:
-    # An accent can be saved as a letter or as two, and a name decides its player's deals.
+    # A name decides its player's deals, so both Unicode spellings of an accent must agree.
     if len(result := unicodedata.normalize("NFC", text(value))) > LONGEST_NAME:
         raise ValueError(f"must be within the limit of {LONGEST_NAME} characters")
     return result

@@ -19,8 +19,7 @@ from arena.tournament.statistics.repeats import REPEATS_TO_STOP
 if TYPE_CHECKING:
     from arena.tournament.statistics.top_places import TopPlaces
 
-_FIRST_GAMES = 16
-"""For each player."""
+_FIRST_GAMES = 16  # For each player.
 _GROWTH = 0.2
 _DEFAULT_GAMES, _DEFAULT_GAMES_A_PLAYER = 10_000, 200
 
@@ -116,7 +115,7 @@ class Adaptive(StagedFormat):
         return Stage(games_before, planned)
 
     def _only_repeats(self, stored: StoredGames, ends: Sequence[int]) -> bool:
-        """Say whether the last of these stages brought no new game, nor the last few games."""
+        """Say whether the last stage and the last `REPEATS_TO_STOP` games were all repeats."""
         if self.has_old_rules or len(ends) < 2 or not _evidence(stored, ends[-1]).repeats:
             return False
         start = max(min(ends[-2], ends[-1] - REPEATS_TO_STOP), 0)

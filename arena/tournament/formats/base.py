@@ -79,7 +79,7 @@ class Format(ABC):
     its stages."""
 
     def lots(self, names: Sequence[str], stored: StoredGames) -> Lots:
-        """In a field of two, each knows who the other is, so there is nothing to hide."""
+        """With two players the lots need no secret, since each knows who the other is."""
         return Lots(None if self.has_old_rules or len(names) == 2 else stored.secret)
 
     def for_field(self, names: Sequence[str], entered: int, warn: Warn) -> "Format":

@@ -55,7 +55,7 @@ class Fixture(NamedTuple):
         for number in rounds:
             seats = seated(order, number)
             if number == self.rounds and number % 2 and self.lots.favors_second(order):
-                seats = seats[::-1]  # The odd game out has no twin that would hide the name order.
+                seats = seats[::-1]  # Or the seats of an odd last game would show the name order.
             games.append(Pairing((number - 1) * self.sets + self.position + 1, number, seats))
         return games
 

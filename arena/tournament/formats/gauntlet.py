@@ -53,7 +53,7 @@ class Gauntlet(Format):
     def next_blocks(self, names: Sequence[str], stored: StoredGames) -> Iterator[Block]:
         fixtures = self._fixtures(names, self.lots(names, stored)).values()
         for rounds in sweeps(self.games_per_pair):
-            for fixture in fixtures:  # With one baseline, the order of play has no name to tell.
+            for fixture in fixtures:  # With one baseline, the order of play reveals no name.
                 yield fixture.block(rounds) if len(self.baselines) > 1 else fixture.games(rounds)
 
     def numbering(self, names: Sequence[str], stored: StoredGames) -> Numbering:

@@ -38,7 +38,7 @@ class RoundRobin(Format):
         return Fixture(players, _set_index(chosen, len(names)), sets, self.games_per_pair, lots)
 
     def _first_sweep(self, names: Sequence[str]) -> int:
-        """Return how many rounds of one set for each player fit well within a tenth of the run."""
+        """Return the first sweep's rounds, such that everyone plays in the run's first 10%."""
         rounds = self.max_games(names) // (12 * len(names))
         return max(rounds - rounds % self.seats, 1)
 
@@ -84,7 +84,7 @@ def _balanced_sets(players: int, seats: int) -> Iterator[list[int]]:
 def _batches(players: int, seats: int) -> Iterator[list[_Pattern]]:
     """Group the patterns that turn together, so that a large field seldom restarts a process.
 
-    A batch triples the games so far at most, and the first is within a twentieth of the run.
+    A batch at most triples the games so far, and the first one is at most 5% of the run.
     """
     batch: list[_Pattern] = []
     offsets: set[int] = set()

@@ -87,9 +87,9 @@ class StagedFormat(Format):
         return number
 
     def meeting(self, players: Sequence[str], rounds: range, lots: Lots) -> Meeting:
-        """The first of `players` gets the first seat in an odd game out.
+        """If the games do not divide evenly among the seats, the first of `players` starts.
 
-        With no such game they sit as in a round robin, whose games can then be reused.
+        Otherwise they sit as in a round robin, whose games can then be reused.
         """
         return Meeting(lots.starting_order(sorted(players)) if self._is_even else players, rounds)
 

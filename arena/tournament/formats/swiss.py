@@ -1,4 +1,4 @@
-"""The Swiss system: a few rounds, each between players with like points."""
+"""The Swiss system: a few rounds, each between players with similar points."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -53,7 +53,7 @@ class Swiss(StagedFormat):
         return self.round_count(names) * self._games_a_round(names)
 
     def is_done(self, names: Sequence[str], stored: StoredGames) -> bool:
-        """The count tells, so no round need be paired to find out."""
+        """Count the games, which is quicker than pairing the next round."""
         return stored.count >= self.max_games(names)
 
     def stage_ends(self, names: Sequence[str], stored: StoredGames) -> list[int]:

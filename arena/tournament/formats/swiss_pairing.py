@@ -37,7 +37,7 @@ def pair_round(met: Met, later_rounds: int, has_bye: bool) -> Pairs:
         attempts = islice(_schedules(met_then, later_rounds), _ATTEMPTS)
         if any(schedule is not None for schedule in attempts):
             return pairs
-    # These pairs may lead to a dead end. The round before this one made sure of some way on.
+    # These pairs may lead to a dead end. The previous round checked that some schedule exists.
     attempts = islice(_schedules(met, 1 + later_rounds), _LAST_ATTEMPTS)
     if not (schedule := next(filter(None, attempts), None)):
         raise ArenaError(

@@ -31,7 +31,7 @@ class Finishes(NamedTuple):
     teams: Array
     """Partners have the same number. Without partners, each seat has its own."""
     weights: Array
-    """What each game counts for. This one has no columns."""
+    """What each game counts for. It has one value for each game."""
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ class Fit:
             np.add.at(scatter, (rows, columns), weights[:, None, None] * products)
             count += weights.sum()
             effect = max(effect, (seats + 1) / 3)
-            if opponents.min() < seats - 1:  # A player's results against a team are all one.
+            if opponents.min() < seats - 1:  # A player has the same result against all of a team.
                 effect = max(effect, float(opponents.max()))
         # Residuals are smaller than the true errors, since the ratings were fitted to them.
         scatter *= count / max(count - (size - 1), 1)
@@ -73,7 +73,7 @@ class Fit:
     def variances(self, zero: int | None) -> Array:
         """Return the variance of each ability, measured from the mean or from one player's.
 
-        The Fisher information is the floor, or games that all end alike would leave no doubt.
+        It is at least the Fisher estimate. Otherwise games that all end alike would give zero.
         """
         estimates = [c for c in (self.covariance, self.clustered_covariance) if c is not None]
         variances = [

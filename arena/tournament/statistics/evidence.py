@@ -147,7 +147,7 @@ class Evidence:
 
     @cached_property
     def _effects(self) -> dict[Meeting, float]:
-        """A few pairs tell their own variance poorly, so each meeting leans on the whole run's."""
+        """Average each meeting's effect with the run's, since a few pairs estimate it poorly."""
         effects = {}
         for meeting, sample in self._point_samples.items():
             # A one-sided meeting says little about the variance of an even one.

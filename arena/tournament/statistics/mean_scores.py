@@ -90,7 +90,7 @@ def mean_scores(names: list[str], lineups: Lineups, may_be_one_line: bool = Fals
         is_alike = ~scatter.any(axis=(1, 2))
         margins = center - center.mean(axis=1, keepdims=True)
         scatter[is_alike] = (games[:, None, None] * _outer(margins, margins))[is_alike]
-    # Add one imaginary game. Without it, pairs that all ended level would leave no doubt.
+    # Add one imaginary game. Without it, pairs that all ended level would have no variance.
     scatter += swings[:, None, None] * np.eye(players.shape[1])
     unbiased = np.where(sample > 1, np.sqrt(sample / (sample - 1)), np.nan)
     scatter *= _outer(unbiased, unbiased) / weights[:, None, None]

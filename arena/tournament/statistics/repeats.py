@@ -14,7 +14,7 @@ _ROUNDING = 1e-9
 
 
 def repeats_matter(has_chance: bool, longest_game: int, seats: int) -> bool:
-    """With chance, or with one turn, there may be few different games, but each is a fair draw."""
+    """In a game with chance, or with only one turn, a repeat is still an independent sample."""
     return not has_chance and longest_game > seats
 
 
@@ -46,7 +46,7 @@ class Repeats:
         return max(worth / self.games, self.games / self.squared_times)
 
     def _squared_shift(self, total: float, distinct_total: float, squares: float) -> float:
-        """Return it in units of the distinct games' variance."""
+        """Return how far repeats move the mean, squared, ÷ the distinct games' variance."""
         mean, mean_square = distinct_total / self.distinct, squares / self.distinct
         if (variance := mean_square - mean**2) <= _ROUNDING * mean_square:
             return 0.0

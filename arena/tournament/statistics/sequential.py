@@ -145,7 +145,8 @@ class Points(NamedTuple):
 
     def elo_error(self) -> float:
         mean, error = self._mean_and_error()
-        # Draws show no variance. Yet an outcome this common goes unseen in 2.5% of such matches.
+        # Draws show no variance, so the interval has a minimum width: ± 40 Elo for 30 draws.
+        # `unseen` is the rate of an outcome that 2.5% of such matches would miss.
         unseen = 1 - 0.025 ** (1 / max(sum(self.counts), 1))
         reach = max(Z95 * error, unseen / 2)
         low, high = mean - reach, mean + reach
@@ -242,7 +243,7 @@ class Scores(NamedTuple):
         return t95(self.units - 1) * self._error() if self.units >= 2 else inf
 
     def deviations(self) -> float:
-        """Measure from a tie, so that a few like scores do not look certain."""
+        """Measure the spread from a tie, so that a few similar scores do not look certain."""
         if not self.game_square:
             return 0.0
         return self.mean / sqrt((self._spread() + self.mean**2) / self.units)
@@ -259,7 +260,7 @@ class Scores(NamedTuple):
         return sqrt(variance) if variance > 1e-9 * self.game_square else 0.0
 
     def _spread(self) -> float:
-        """Add one imaginary game. Without it, pairs that all ended level would leave no doubt."""
+        """Add one imaginary game. Without it, pairs that all ended level would have no variance."""
         return self.variance + self.game_square / self.units
 
     def _error(self) -> float:

@@ -89,7 +89,7 @@ def with_places(
 ) -> pd.DataFrame:
     """Sort the standings, best first, but with the `last` and then the `unplaced` at the end.
 
-    Forfeits are the first tie-break, or a crash at 0 to 0 would be the best way to lose.
+    Forfeits are the first tie-break. Otherwise a loser could gain by crashing at 0 to 0.
     """
     keys = [
         (name not in unplaced, name not in last, merit[name][0], -forfeits[name], *merit[name][1:])

@@ -17,7 +17,7 @@ from arena.tournament.statistics.scale import ELO, Z95
 
 ALPHA = 0.05
 _SPENDING = 10
-"""Half of `ALPHA` goes to this many first looks."""
+"""The test spends half of `ALPHA` on its first 10 looks."""
 _LOSSES_TO_BE_OUT = 10
 _LEAD_TO_CONFIRM, _LEVEL_GAMES_TO_CONFIRM = 2, 10
 _CERTAIN = 30
@@ -118,8 +118,8 @@ class TopPlaces:
     def _unconfirmed(self, points: Array, top: int) -> NDArray[np.bool_]:
         """Mark the orders that rest on ratings alone, for the places that are nearly settled.
 
-        Ratings take it that who beats the better player also beats the worse. In a circle, that
-        would make a winner of a player who has not yet met the one that beats it.
+        Ratings assume that if A beats B and B beats C, then A beats C. In a circle, A could then
+        be named the winner before it has met C, who beats it.
         """
         ranks = np.arange(len(points))
         lead = (points - points.T)[:top] * np.sign(ranks - ranks[:top, None])
