@@ -80,7 +80,7 @@ def prepare_run(
         conditions = with_pairs(conditions, settings, game)
         _check_players(players, len(game.seats), settings.game)
         _check_anchor(settings.anchor, players)
-        run_format = _chosen_format(settings, players, seeding, len(game.seats), rank_by, seed)
+        run_format = chosen_format(settings, players, seeding, len(game.seats), rank_by, seed)
         if game.teams:
             is_set = settings.games_per_pair or (previous and previous.spec.format.has_old_rules)
             run_format = _with_fair_partners(run_format, not is_set, listener.warn)
@@ -192,7 +192,7 @@ def _open_seeding(settings: Settings) -> SavedRun | None:
     return run
 
 
-def _chosen_format(
+def chosen_format(
     settings: Settings,
     players: Sequence[Player],
     seeding: SavedRun | None,
