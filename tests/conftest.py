@@ -4,13 +4,17 @@ import gc
 import importlib
 import os
 import sys
+from contextlib import nullcontext
+from functools import cache
 from importlib import metadata
 
 import pytest
 from hypothesis import settings
 
+from arena.players import installed
 from arena.referee.plugins import hooks
 from driving import ROOT, package_files
+from in_process import processes
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -28,7 +32,7 @@ class Turns:
         self.machine = os.open(__file__, os.O_RDONLY)
         self.is_held = False
 
-    @pytest.hookimpl(wrapper=True)
+    @pytest.hookimpl(wrapper=True, tryfirst=True)  # So the wait is outside the test's time limit.
     def pytest_runtest_protocol(self, item, nextitem):
         alone = item.get_closest_marker("alone")
         if not self.is_held:
@@ -51,6 +55,53 @@ def pytest_configure(config):
     # Under PYTHONDONTWRITEBYTECODE, each of the tests' many processes would compile Arena anew.
     for folder in ("arena", "strategies"):
         compileall.compile_dir(ROOT / folder, quiet=2)
+
+
+def pytest_collection_finish():
+    gc.freeze()  # A full collection would be slow, and be charged to a strategy in this process.
+
+
+def _marked_processes(node):
+    marker = node.get_closest_marker("processes")
+    return processes(*marker.args, **marker.kwargs) if marker else nullcontext()
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_fixture_setup(fixturedef, request):
+    """A module's fixture follows the module's marker, whichever test asks for it first."""
+    with _marked_processes(request.node) if fixturedef.scope == "module" else nullcontext():
+        return (yield)
+
+
+@pytest.fixture(autouse=True)
+def _with_the_marked_processes(request):
+    with _marked_processes(request.node):
+        yield
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _reading_the_environments_packages_once():
+    """Every run reads the metadata of all packages. Only those that a test installs can change."""
+
+    def remembered(read):
+        known = {}
+
+        def get(package):
+            place = str(getattr(package, "_path", ""))
+            if not place.startswith(sys.prefix + os.sep):
+                return read(package)
+            if place not in known:
+                known[place] = read(package)
+            return known[place]
+
+        return property(get)
+
+    with pytest.MonkeyPatch.context() as patch:
+        for name in ("entry_points", "metadata", "requires", "files"):
+            read = getattr(metadata.Distribution, name).fget
+            patch.setattr(metadata.Distribution, name, remembered(read))
+        patch.setattr(installed, "Requirement", cache(installed.Requirement))
+        yield
 
 
 @pytest.fixture(autouse=True)
