@@ -19,6 +19,7 @@ from arena.cli import program
 from arena.players.in_process_imports import check_one_process
 from arena.players.player import runnable
 from arena.report import files
+from arena.runner.recording import Recorder
 from arena.runner.workers import pool
 from arena.runner.workers.process import WorkerProcess, _as_arena_error
 from arena.runner.workers.state import WorkerState
@@ -31,8 +32,8 @@ _ONE_TASK_AT_A_TIME = threading.RLock()  # `arena check` has a pool in each of s
 def invoke(*arguments, status=0, input=None):
     """Like `driving.cli`, for a test of what a command says and writes.
 
-    Use `cli` for signals, pipes, the environment, `--debug`, what a new process must load, and
-    to show that nothing else is printed.
+    Use `cli` for signals, pipes, the environment, `--debug` outside the sandbox, what a new process
+    must load, and to show that nothing else is printed.
     """
     with ExitStack() as stack:
         # A command takes these over for good, and later tests' processes would inherit SIG_IGN.
@@ -43,13 +44,19 @@ def invoke(*arguments, status=0, input=None):
         stack.callback(os.close, standard_error)
         stack.callback(os.dup2, standard_error, 2)
         os.dup2(from_workers.fileno(), 2)
+        if input:  # A debugger reads the descriptor.
+            typed, standard_input = stack.enter_context(tempfile.TemporaryFile()), os.dup(0)
+            stack.callback(os.close, standard_input)
+            stack.callback(os.dup2, standard_input, 0)
+            os.pwrite(typed.fileno(), input.encode() if isinstance(input, str) else input, 0)
+            os.dup2(typed.fileno(), 0)
         done = CliRunner().invoke(
             program, [*map(str, arguments)], input, catch_exceptions=False, prog_name="arena"
         )
         from_workers.seek(0)
         errors = done.stderr + from_workers.read().decode(errors="replace")
     assert done.exit_code == status, done.stdout + errors
-    assert "Traceback" not in errors, errors
+    assert "Traceback" not in errors or "--debug" in arguments, errors
     return done
 
 
@@ -65,13 +72,18 @@ def processes(which, reports=True):
     Without workers, a task runs to its end when it is submitted. So use "all" to test signals,
     deadlines, or what workers do at the same time.
 
-    With `reports=False`, a run writes only run.json, and no CSV files and no page. Those take two
-    thirds of a small run's time.
+    With `reports=False`, a run writes only run.json and games.csv. The other tables and the page
+    take two thirds of a small run's time.
     """
+
+    def worker_here(spec):
+        with _ONE_TASK_AT_A_TIME:  # Or it could copy another worker's folders and imports.
+            return _Worker(spec, has_children=which == "players")
+
     worker, local_pool = {
         "all": (WorkerProcess, _REAL_POOL),
-        "players": (lambda spec: _Worker(spec, has_children=True), _Pool),
-        "none": (lambda spec: _Worker(spec, has_children=False), _Pool),
+        "players": (worker_here, _Pool),
+        "none": (worker_here, _Pool),
     }[which]
     with (
         patch.multiple(pool, WorkerProcess=worker, _LocalPool=local_pool),
@@ -81,7 +93,41 @@ def processes(which, reports=True):
 
 
 def _write_no_reports(summary, stopped=False):
-    files.write_run_json(summary.run)
+    run = summary.run
+    files.write_run_json(run)
+    with files.replacing(run.folder / "games.csv") as stream:
+        files.write_csv(stream, run.game_columns, run.game_rows())
+
+
+def after_each_block(step):
+    """Return a context in which a run calls `step` each time that it has stored some games."""
+    add = Recorder.add
+
+    def add_and_step(*arguments):
+        added = add(*arguments)
+        step()
+        return added
+
+    return patch.object(Recorder, "add", add_and_step)
+
+
+@contextmanager
+def stopped_after(games):
+    """Interrupt a run once it has stored this many games.
+
+    The last games to arrive are stored without their first, as when another worker was slower.
+    """
+    add, stored = Recorder.add, []
+
+    def add_or_stop(recorder, records, log):
+        if len(stored) + len(records) <= games:
+            stored.extend(records)
+            return add(recorder, records, log)
+        add(recorder, records[1:], log)
+        raise KeyboardInterrupt
+
+    with patch.object(Recorder, "add", add_or_stop):
+        yield
 
 
 class _Pool:
