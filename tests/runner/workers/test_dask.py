@@ -1,7 +1,12 @@
-"""A real scheduler and real workers, on loopback."""
+"""A real scheduler and real workers, on loopback.
 
+Each of Dask's processes takes a second or two to start, so most tests share one cluster.
+"""
+
+import importlib
 import json
 import os
+import re
 import shutil
 import signal
 import socket
@@ -10,41 +15,38 @@ import subprocess
 import sys
 import zipfile
 import zlib
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from random import Random
 
 import pytest
 
 import arena
-from arena.runner.workers.cluster import pool as dask_pool
-from arena.runner.workers.cluster import set_up, shipment
+from arena.runner.workers.cluster import shipment
 from arena.runner.workers.cluster.received_files import ReceivedFiles
 from classroom import code, lay_out, zipped
 from driving import (
     BOTS,
-    ROOT,
     SHELL_BOT,
     SMALL,
     all_gone,
-    cli,
     eventually,
     family,
     forfeits,
-    package_files,
     require_sandbox,
     require_tools,
     signal_each,
     start,
-    strategy,
     submission,
     tournament,
     wheel,
     write,
 )
+from in_process import after_each_block, invoke
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.processes("none", reports=False)]
 
+POOL = "arena.runner.workers.cluster.pool"  # Importing it here would slow down the quick tests.
 PLAIN = (BOTS / "harmless/plain.py").read_text()
 
 
@@ -81,6 +83,23 @@ class Cluster:
         eventually(lambda: "Registered to" in (process.folder / "log").read_text())
         return process
 
+    def client(self):
+        from distributed import Client
+
+        return Client(self.address, set_as_default=False)
+
+    @contextmanager
+    def visitor(self, *options, **environment):
+        """Yield one more worker. Afterward, the scheduler has forgotten it."""
+        with self.client() as client:
+            before = client.nthreads()
+            process = self.worker("--no-nanny", *options, **environment)
+            try:
+                yield process
+            finally:
+                self.stop(process)
+                eventually(lambda: client.nthreads() == before)
+
     @staticmethod
     def stop(process):
         if process.poll() is None:
@@ -88,18 +107,35 @@ class Cluster:
         process.wait()
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def dask(tmp_path_factory):
+    """A cluster with one worker, which has a nanny, as by default."""
+    require_sandbox()
+    with ExitStack() as stack:
+        cluster = Cluster(stack, tmp_path_factory)
+        cluster.files = tmp_path_factory.mktemp("files")
+        cluster.steady = cluster.worker("--local-directory", cluster.files)
+        yield cluster
+
+
+@pytest.fixture
+def empty(tmp_path_factory):
+    """A cluster with no workers, for one test."""
     require_sandbox()
     with ExitStack() as stack:
         yield Cluster(stack, tmp_path_factory)
 
 
-def test_killing_a_worker_loses_and_doubles_no_game(dask):
-    survivor, victim = dask.worker(), dask.worker("--no-nanny")
+@pytest.fixture(autouse=True)
+def _looking_often(monkeypatch):
+    monkeypatch.setattr(f"{POOL}._POLL_SECONDS", 0.1)
+    monkeypatch.setattr(f"{POOL}._PING_SECONDS", 0.2)
+
+
+def test_a_late_worker_gets_the_code_that_was_hashed_and_killing_it_loses_no_game(dask):
     Path("bots").mkdir()
     shutil.copy(BOTS / "harmless/ponders.py", "bots")
-    Path("bots/pause.txt").write_text("0.005")
+    Path("bots/pause.txt").write_text("0.1")
     hurry = Path("hurry").resolve()
     Path("bots/paced.py").write_text(
         "import os, ponders\nclass Paced(ponders.Bot):\n    def __init__(self):\n"
@@ -113,65 +149,70 @@ def test_killing_a_worker_loses_and_doubles_no_game(dask):
         "scatter",
     ]
     file = write(tournament(*players, games_per_pair=60, rules=SMALL))
+    hurry.touch()
+    expected = (arena.run(file).folder / "games.csv").read_bytes()
+    hurry.unlink()
+
     process = start("run", file, "--scheduler", dask.address, "--out", "run")
     log = Path("run/logs/Paced.log")
-    eventually(
-        lambda: (
-            process.poll() is not None or (log.exists() and str(victim.folder) in log.read_text())
-        )
-    )
-    children = family(victim)
-    victim.kill()
+    eventually(lambda: process.poll() is not None or log.exists())
+    Path("bots/paced.py").write_text("1 / 0")
+    with dask.visitor() as victim:
+        eventually(lambda: process.poll() is not None or str(victim.folder) in log.read_text())
+        children = family(victim)
+        victim.kill()
     assert not arena.load("run").is_complete
     hurry.touch()
-    _, errors = process.communicate(timeout=120)
+    _, errors = process.communicate()
     assert (process.returncode, "Traceback" in errors) == (0, False), errors
 
-    assert Path("run/games.csv").read_bytes() == (arena.run(file).folder / "games.csv").read_bytes()
-    assert str(survivor.folder) in log.read_text()
+    assert Path("run/games.csv").read_bytes() == expected
+    assert str(dask.files) in log.read_text()
     assert all_gone(children)
-    assert eventually(lambda: not list(survivor.folder.rglob("paced.py")))
+    assert eventually(lambda: not list(dask.files.rglob("paced.py")))
 
 
-def test_a_worker_that_does_not_match_is_named_before_play(dask, install, tmp_path):
-    install("mine", {"mine.py": PLAIN}, {"mine": "mine:Bot"})
-    for path, text in package_files(
-        "mine", {"mine.py": PLAIN + "# older"}, {"mine": "mine:Bot"}
-    ).items():
-        Path("older", path).parent.mkdir(parents=True, exist_ok=True)
-        Path("older", path).write_text(text)
-    dask.worker("--no-nanny", PYTHONPATH=str(tmp_path / "older"))
-    command = ["run", write(tournament("mine", "scatter")), "--scheduler", dask.address]
-    errors = cli(*command, status=1).stderr
-    assert 'does not match: its code of "mine" (mine 1.0) differs' in errors
-    assert "The worker tcp://127.0.0.1:" in errors
+def test_a_worker_that_does_not_match_is_named_before_play(empty, nim, install, tmp_path):
+    def refusal(*players, **settings):
+        file = write(tournament(*players, **settings))
+        errors = invoke("run", file, "--scheduler", empty.address, status=1).stderr
+        assert "The worker tcp://127.0.0.1:" in errors
+        assert not Path("results").exists()
+        return errors
 
-    shutil.copytree(ROOT / "arena", "ancient/arena")
-    Path("ancient/arena/__init__.py").write_text('__version__ = "0.0.1"')
-    dask.worker("--no-nanny", PYTHONPATH=str(tmp_path / "ancient"))
-    assert "it has 0.0.1 arena" in cli(*command, status=1).stderr
-    assert not Path("results").exists()
+    def forget_arena():
+        del sys.modules["arena"]
+        importlib.invalidate_caches()
 
+    def pose_as_older(dask_worker):
+        from distributed import versions
 
-def test_a_book_needs_no_file_on_a_worker_but_the_games_code_must_match(dask, nim, tmp_path):
-    dask.worker("--no-nanny")
-    Path("book.txt").write_text("1, 2, 3\n3, 3\n")
-    file = write(
-        tournament("random", "b=random", game="nim", openings="book.txt", games_per_pair=4)
-    )
-    moves = arena.run(file, scheduler=dask.address).moves()
-    assert moves.equals(arena.run(file, workers=1).moves())
-    assert moves.player.isna().sum() == 10
+        other = versions.get_versions()
+        other["host"]["python"], other["packages"]["dask"] = "3.9.1.final.0", "2020.1"
+        dask_worker.handlers["versions"] = lambda packages=None: other
 
-    other = shutil.copytree(nim.parent, tmp_path / "other")
-    (other / "nim.py").write_text(nim.read_text().replace("HEAP = 21", "HEAP = 22"))
-    dask.worker("--no-nanny", PYTHONPATH=str(other))
-    with pytest.raises(arena.ArenaError, match="its code of the game nim differs"):
-        arena.run(file, scheduler=dask.address)
+    site = install("mine", {"mine.py": PLAIN}, {"mine": "mine:Bot"})
+    theirs = shutil.copytree(site, tmp_path / "theirs")
+    (theirs / "mine.py").write_text(PLAIN + "# older")
+    (theirs / "nim.py").write_text(nim.read_text().replace("HEAP = 21", "HEAP = 22"))
+    (theirs / "arena.py").write_text('__version__ = "0.0.1"')
+    worker = empty.worker("--no-nanny", PYTHONPATH=str(theirs))
+    assert "it has 0.0.1 arena" in refusal("random", "scatter")
+
+    (theirs / "arena.py").unlink()
+    with empty.client() as client:
+        client.run(forget_arena)
+        assert 'not match: its code of "mine" (mine 1.0) differs' in refusal("mine", "scatter")
+        assert "its code of the game nim differs" in refusal("random", "b=random", game="nim")
+        client.run(pose_as_older)
+
+    # No code is sent to another Python or Dask.
+    functions = (worker.folder / "log").read_text().count("out-of-band function")
+    assert re.search(r"Python is 3\.9 there.*dask is 2020\.1 there", refusal("random", "scatter"))
+    assert (worker.folder / "log").read_text().count("out-of-band function") == functions > 0
 
 
 def test_submissions_play_the_same_games_on_a_cluster_and_a_class_duels_there(dask):
-    worker = dask.worker()
     bot = code(top="import helpers", move="assert open('data/n.txt').read(); print(__file__)")
     files = {"lab/src/bot.py": bot, "lab/assets/n.txt": "1", "lab/helpers.py": ""}
     link = zipfile.ZipInfo("lab/src/data")
@@ -182,7 +223,7 @@ def test_submissions_play_the_same_games_on_a_cluster_and_a_class_duels_there(da
     results = arena.run(file, scheduler=dask.address)
     assert (len(results.games), forfeits(results)) == (2, [])
     assert results.games.equals(arena.run(file, isolation="none", workers=1).games)
-    assert str(worker.folder) in (results.folder / "logs/ann.log").read_text()
+    assert str(dask.files) in (results.folder / "logs/ann.log").read_text()
 
     class Where:
         def choose_move(self, view):
@@ -191,12 +232,11 @@ def test_submissions_play_the_same_games_on_a_cluster_and_a_class_duels_there(da
 
     duel = arena.duel(Where, "random", max_games=2, seed=1, scheduler=dask.address)
     assert forfeits(duel.results) == []
-    assert str(worker.folder) in (duel.results.folder / "logs/Where.log").read_text()
+    assert str(dask.steady.folder) in (duel.results.folder / "logs/Where.log").read_text()
 
 
 def test_programs_play_the_same_games_on_a_cluster(dask, monkeypatch):
     require_tools("gcc")
-    worker = dask.worker("--no-nanny")
     becomes_a_shell = 'int main() { execl("./sh", "sh", "bot.sh", 0); }'
     code = {"bot.c": f"#include <unistd.h>\n{becomes_a_shell}", "bot.sh": f"pwd\n{SHELL_BOT}"}
     shutil.copy(shutil.which("sh"), submission("built", code, build="gcc bot.c", command="./a.out"))
@@ -205,7 +245,7 @@ def test_programs_play_the_same_games_on_a_cluster(dask, monkeypatch):
     results = arena.run(file, scheduler=dask.address)
     assert (len(results.games), forfeits(results)) == (2, [])
     assert results.games.equals(arena.run(file, workers=1).games)
-    assert str(worker.folder) in (results.folder / "logs/built.log").read_text()
+    assert str(dask.files) in (results.folder / "logs/built.log").read_text()
 
     Path("tools").mkdir()
     shutil.copy(shutil.which("sh"), "tools/frogsh")
@@ -214,32 +254,31 @@ def test_programs_play_the_same_games_on_a_cluster(dask, monkeypatch):
         arena.run(tournament("built", {"command": "frogsh bots/bot.sh"}), scheduler=dask.address)
 
 
-def test_a_cluster_with_no_workers_is_an_error(dask, monkeypatch):
-    monkeypatch.setattr(dask_pool, "NO_WORKERS_SECONDS", 1)
-    with pytest.raises(arena.ArenaError, match="no workers for 1 seconds"):
-        arena.run(tournament("random", "scatter"), scheduler=dask.address)
+def test_with_no_workers_or_no_scheduler_a_run_stops_and_keeps_its_games(empty, monkeypatch):
+    monkeypatch.setattr(f"{POOL}.CONNECT_SECONDS", 5)
+    document = tournament("random", "scatter", games_per_pair=9999, rules=SMALL, isolation="none")
 
+    def losing(lose, out):
+        with after_each_block(lose), pytest.raises(arena.ArenaError) as caught:
+            arena.run(document, scheduler=empty.address, out=out)
+        assert "The stored games are kept" in str(caught.value)
+        assert len(arena.load(out).games) >= 10
 
-@pytest.mark.parametrize("lost", ["worker", "scheduler"])
-def test_losing_the_cluster_stops_the_run_and_keeps_its_games(dask, monkeypatch, install, lost):
-    monkeypatch.setattr(dask_pool, "NO_WORKERS_SECONDS", 1)
-    monkeypatch.setattr(dask_pool, "CONNECT_SECONDS", 5)
-    worker = dask.worker("--no-nanny")
-    pid = (worker if lost == "worker" else dask.scheduler).pid
-    hook = (
-        "import arena, os\n@arena.hookimpl\ndef arena_game_finished(record):\n   "
-        f" os.kill({pid}, 9)"
-    )
-    install("axe", {"axe.py": hook}, {"axe": "axe"}, group="arena.plugins")
-    with pytest.raises(arena.ArenaError, match="The stored games are kept"):
-        arena.run(
-            tournament("random", "scatter", games_per_pair=9999), scheduler=dask.address, out="run"
-        )
-    assert len(arena.load("run").games) >= 10
+    def lose_worker_and_patience():
+        worker.kill()
+        monkeypatch.setattr(f"{POOL}.NO_WORKERS_SECONDS", 0.3)
+
+    worker = empty.worker("--no-nanny")
+    losing(lose_worker_and_patience, "first")
+    with pytest.raises(arena.ArenaError, match=r"no workers for 0\.3 seconds"):
+        arena.run(document, scheduler=empty.address)
+    monkeypatch.setattr(f"{POOL}.NO_WORKERS_SECONDS", 20)
+    empty.worker("--no-nanny")
+    losing(empty.scheduler.kill, "second")
 
 
 def test_an_unreachable_scheduler_is_an_error(monkeypatch):
-    monkeypatch.setattr(dask_pool, "CONNECT_SECONDS", 1)
+    monkeypatch.setattr(f"{POOL}.CONNECT_SECONDS", 0.3)
     with socket.socket() as reserved:
         reserved.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{reserved.getsockname()[1]}"
@@ -247,34 +286,25 @@ def test_an_unreachable_scheduler_is_an_error(monkeypatch):
             arena.run(tournament("random", "scatter"), scheduler=address)
 
 
-def test_a_frozen_workers_games_move_to_another_with_a_message(dask, monkeypatch, install, capsys):
-    monkeypatch.setattr(dask_pool, "SILENT_SECONDS", 2)
-    frozen, _ = dask.worker("--no-nanny"), dask.worker("--no-nanny")
-    hook = "import arena, os, signal\n@arena.hookimpl\ndef arena_game_finished(record):\n"
-    hook += f"    os.kill({frozen.pid}, signal.SIGSTOP)"
-    install("ice", {"ice.py": hook}, {"ice": "ice"}, group="arena.plugins")
-    for games in (900, 2):  # It freezes during the first run, and is frozen when the second starts.
-        document = tournament("random", "scatter", games_per_pair=games, rules=SMALL)
-        assert arena.run(document, scheduler=dask.address).is_complete
-        assert capsys.readouterr().err.count("has not answered for 2 seconds") == 1
+def test_a_frozen_workers_games_move_to_another_with_a_message(dask, monkeypatch, capsys):
+    monkeypatch.setattr(f"{POOL}.SILENT_SECONDS", 2)
+    with dask.visitor() as frozen, after_each_block(lambda: frozen.send_signal(signal.SIGSTOP)):
+        for games in (200, 2):  # It freezes in the first run, and is frozen when the second starts.
+            document = tournament("random", "scatter", games_per_pair=games, rules=SMALL)
+            assert arena.run(document, scheduler=dask.address, isolation="none").is_complete
+            assert capsys.readouterr().err.count("has not answered for 2 seconds") == 1
 
 
-def test_another_python_or_dask_is_named_before_any_code_is_sent(dask, tmp_path):
-    preload = tmp_path / "older.py"
-    preload.write_text(
-        "from distributed import versions\n"
-        "def dask_setup(worker):\n"
-        "    other = versions.get_versions()\n"
-        "    other['host']['python'], other['packages']['dask'] = '3.9.1.final.0', '2020.1'\n"
-        "    worker.handlers['versions'] = lambda packages=None: other\n"
-    )
-    worker = dask.worker("--no-nanny", "--preload", preload)
-    with pytest.raises(arena.ArenaError, match=r"Python is 3\.9 there.*dask is 2020\.1 there"):
-        arena.run(tournament("random", "scatter"), scheduler=dask.address)
-    assert "out-of-band function" not in (worker.folder / "log").read_text()
+SPY = """import os, sys
+if "arena.runner.workers.process" in " ".join(sys.orig_argv):
+    from arena.players.seats import pool
+    pool.memory_budget = lambda workers, _: print(workers, file=open("sharing", "a")) or 2**40
+"""
 
 
-def test_files_go_once_for_each_machine_in_pieces_and_get_bytecode(dask, monkeypatch, tmp_path):
+def test_a_machines_workers_share_its_memory_and_its_files_which_come_in_pieces(
+    dask, monkeypatch, install
+):
     sent = []
 
     def recorded(*arguments):
@@ -282,10 +312,9 @@ def test_files_go_once_for_each_machine_in_pieces_and_get_bytecode(dask, monkeyp
             sent.append(sum(len(piece.data) for piece in message))
             yield message
 
-    monkeypatch.setattr(set_up, "messages", recorded)
+    monkeypatch.setattr("arena.runner.workers.cluster.set_up.messages", recorded)
     monkeypatch.setattr(shipment, "PIECE_BYTES", 2**16)
-    for _ in range(2):
-        dask.worker("--no-nanny", "--local-directory", tmp_path / "shared")
+    install("spy", {"sitecustomize.py": SPY}, {})
     data = Random(0).randbytes(2**20)
     code = f"""import os, zlib
 assert os.path.exists(__cached__)
@@ -293,11 +322,14 @@ assert zlib.crc32(open(__file__[:-2] + "bin", "rb").read()) == {zlib.crc32(data)
 {PLAIN}"""
     for name in "abc":
         wheel("class", name, {"bot.py": code, "bot.bin": data}, {name: "bot:Bot"})
-    results = arena.run(tournament({"package": "class/*.whl"}, rules=SMALL), scheduler=dask.address)
+    document = tournament({"package": "class/*.whl"}, rules=SMALL, workers=1)
+    with dask.visitor("--local-directory", dask.files, "--nthreads", "2") as second:
+        results = arena.run(document, scheduler=dask.address)
+        assert eventually(lambda: not list(dask.files.glob("*/*/arena-*")))
+    assert set((second.folder / "sharing").read_text().split()) == {"3"}
     assert list(results.players.status) == ["played"] * 3
     assert 2**20 < sum(sent) < 1.1 * 2**20
     assert max(sent) < 2**17
-    assert eventually(lambda: not list(tmp_path.glob("shared/*/*/arena-*")))
 
 
 def test_what_a_worker_receives_is_in_a_folder_that_only_its_owner_may_enter(tmp_path):
@@ -313,45 +345,13 @@ def test_what_a_worker_receives_is_in_a_folder_that_only_its_owner_may_enter(tmp
     assert folder.stat().st_mode & 0o777 == 0o700
 
 
-def test_a_machines_memory_is_shared_among_its_own_workers_not_the_organizers(dask, install):
-    install(
-        "spy",
-        {
-            "sitecustomize.py": """import os, sys
-if "arena.runner.workers.process" in " ".join(sys.orig_argv):
-    from arena.players.seats import pool
-    pool.memory_budget = lambda workers, _: print(workers, file=open("sharing", "a")) or 2**40
-"""
-        },
-        {},
-    )
-    worker = dask.worker("--nthreads", "3")
-    arena.run(tournament("random", "scatter", rules=SMALL), scheduler=dask.address, workers=1)
-    assert set((worker.folder / "sharing").read_text().split()) == {"3"}
-
-
-def test_a_worker_that_joins_late_gets_the_code_that_was_hashed(dask):
-    dask.worker("--no-nanny")
-    Path("bots").mkdir()
-    player = strategy("bots/paced", "print(__file__)", move="time.sleep(0.01)")
-    file = write(tournament(player, "scatter", games_per_pair=10**5, rules=SMALL))
-    process = start("run", file, "--scheduler", dask.address, "--out", "run")
-    log = Path("run/logs/paced.log")
-    eventually(log.exists)
-    Path("bots/paced.py").write_text("1 / 0")
-    late = dask.worker("--no-nanny")
-    eventually(lambda: process.poll() is not None or str(late.folder) in log.read_text())
-    process.terminate()
-    errors = process.communicate()[1]
-    assert (process.returncode, forfeits(arena.load("run"))) == (130, []), errors
-    assert "Traceback" not in errors
-
-
-def test_a_format_with_stages_gives_the_same_games_on_a_cluster(dask):
-    dask.worker()
+def test_a_format_with_stages_and_a_book_gives_the_same_games_on_a_cluster(dask):
     players = "random", "scatter", "deducer"
-    first = tournament(*players, format="adaptive", max_games=150, rules=SMALL)
-    heats = arena.run(first, isolation="none", workers=1)
-    cup = tournament(*players, format="knockout", seeding=str(heats.folder), rules=SMALL)
+    heats = arena.run(tournament(*players, format="adaptive", max_games=30, rules=SMALL))
+    Path("book.txt").write_text("shoot A1, shoot B2\n")
+    settings = {"format": "knockout", "seeding": str(heats.folder), "openings": "book.txt"}
+    cup = tournament(*players, rules=SMALL, **settings)
     local, remote = (arena.run(cup, scheduler=address) for address in (None, dask.address))
     assert local.games.equals(remote.games)
+    assert local.moves().equals(moves := remote.moves())
+    assert list(moves.player.isna()) == list(moves.ply <= 2)
