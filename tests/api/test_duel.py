@@ -8,14 +8,14 @@ from pathlib import Path
 import pytest
 
 import arena
-from driving import ROOT, SMALL, cli, flat, strategy, tournament, write
-from in_process import invoke
+from driving import ROOT, SMALL, flat, strategy, tournament, write
+from in_process import invoke, processes
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.processes("none", reports=False)
 
 
 def test_a_duel_ends_with_a_verdict_and_saves_just_the_games_that_it_counted():
-    test = arena.duel("scatter", "deducer", seed=1, isolation="none")
+    test = arena.duel("scatter", "deducer", seed=1)
     assert test.verdict == "H0"
     assert test.llr == arena.sprt(test.wins, test.draws, test.losses).llr
     assert arena.sprt(test.wins, 0, test.losses - 1).verdict is None
@@ -32,6 +32,7 @@ def test_a_duel_ends_with_a_verdict_and_saves_just_the_games_that_it_counted():
     }
 
 
+@pytest.mark.processes("none")
 def test_a_saved_duel_is_reported_as_a_duel_and_is_not_resumed_as_a_round_robin():
     config = tournament("deducer", "random", rules=SMALL, games_per_pair=99, workers=1)
     arena.duel("deducer", "random", config=config, seed=1, elo1=100, max_games=99, out="run")
@@ -60,10 +61,10 @@ class Uneven:
 """
     )
     options = {"seed": 1, "elo1": 120, "config": {"rules": SMALL}}
-    one, three = (
-        arena.duel("uneven.py(pause=0.01)", "uneven.py", workers=n, **options) for n in (1, 3)
-    )
-    assert one.players == ("uneven(pause=0.01)", "Uneven")
+    one = arena.duel("uneven.py(pause=0.001)", "uneven.py", workers=1, **options)
+    with processes("all", reports=False):
+        three = arena.duel("uneven.py(pause=0.001)", "uneven.py", workers=3, **options)
+    assert one.players == ("uneven(pause=0.001)", "Uneven")
     assert (one.verdict, one.llr) == (three.verdict, three.llr)
     assert one.results.games.equals(three.results.games)
     assert len(one.results.games) > 20
@@ -71,7 +72,7 @@ class Uneven:
 
 def test_the_command_speaks_plainly():
     config = write(tournament(rules=SMALL, isolation="none", workers=1))
-    stronger = flat(cli("duel", "deducer", "random", "--config", config, "--seed", 1).stdout)
+    stronger = flat(invoke("duel", "deducer", "random", "--config", config, "--seed", 1).stdout)
     assert "deducer is stronger than random" in stronger
     assert "The files are in results/duel-" in stronger
     assert (
@@ -92,6 +93,7 @@ def versions():
     return "--config", write(tournament(rules=SMALL)), *QUICK
 
 
+@pytest.mark.processes("none")
 def test_it_says_which_namesake_is_which_and_how_long_each_thinks(versions):
     said = flat(invoke("duel", "v1.py", "v2.py", "--max-games", 2, "--out", "a", *versions).stdout)
     for text in (said, flat(invoke("report", "a").stdout)):

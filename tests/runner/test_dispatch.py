@@ -1,29 +1,26 @@
+from itertools import count
 from types import SimpleNamespace
 
 import pytest
 
 from arena.runner import dispatch
+from arena.runner.workers import tasks
 from arena.runner.workers.pool import local_pool
 from arena.tournament.formats.blocks import block_of
 from driving import match
 
 
-@pytest.mark.slow
-def test_a_slow_pair_is_split_up_and_each_game_is_played_once(tmp_path, monkeypatch):
-    (tmp_path / "slow.py").write_text(
-        "import time\nclass Slow:\n    def __init__(self):\n        time.sleep(0.4)\n"
-        "    def choose_move(self, view):\n        return view.legal_moves[0]"
-    )
-    spec, sizes = match("slow.py", "scatter", workers=2), []
+@pytest.mark.processes("none", reports=False)
+def test_a_slow_pair_is_split_up_and_each_game_is_played_once(monkeypatch):
+    monkeypatch.setattr(tasks, "time", SimpleNamespace(monotonic=count(step=0.4).__next__))
+    spec, sizes = match("random", "scatter", workers=2), []
     with local_pool(spec) as workers:
         submit = workers.submit
         monkeypatch.setattr(workers, "submit", lambda t: sizes.append(len(t.block)) or submit(t))
-        block = block_of(tuple(spec.names), range(1, 10))
+        block = block_of(tuple(spec.names), range(1, 11))
         results = list(dispatch.play_blocks(workers, [block]))
 
-    in_one_second = len(results[0].records)
-    assert sizes[0] == 9
-    assert max(sizes[1:]) == in_one_second <= 3
+    assert sizes == [10, 3, 3, 1]  # Three games begin within a second.
     played = [(r.game, r.round_number, r.players) for result in results for r in result.records]
     assert sorted(played) == block
 

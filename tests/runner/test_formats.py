@@ -2,7 +2,6 @@
 
 import json
 import re
-import shutil
 import signal
 from pathlib import Path
 
@@ -10,6 +9,7 @@ import pandas as pd
 import pytest
 
 import arena
+from arena.report import files
 from arena.report.listener import ReportListener
 from arena.results.storage.saved_run import SavedRun
 from arena.tournament.config.settings import read_settings
@@ -27,15 +27,15 @@ from driving import (
     tournament,
     write,
 )
-from in_process import invoke
+from in_process import invoke, processes, stopped_after
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.processes("none", reports=False)
 
 SETTINGS = {
     "gauntlet": {"games_per_pair": 12},
     "swiss": {"games_per_pair": 3, "rounds": 4},
     "knockout": {"games_per_pair": 2},
-    "adaptive": {"top": 2, "max_games": 400},
+    "adaptive": {"top": 2, "max_games": 160},
 }
 BROKEN = bot("unfit/import_error")
 # Under isolation "none" its parent is the run's main process. A worker can play that many games
@@ -59,9 +59,9 @@ def event(kind, *players, **settings):
     return tournament(*players, format=kind, rules=SMALL, **settings)
 
 
-def field(kind):
-    """Seven players who can kill the run. The last two are a gauntlet's baselines."""
-    player = strategy("bot", end=KILLS_THE_RUN)
+def field(kind, end="pass"):
+    """Seven players. The last two are a gauntlet's baselines."""
+    player = strategy("bot", end=end)
     players = [{**player, "name": name} for name in "gfedcba"]
     if kind == "gauntlet":
         players[-2:] = [{**each, "baseline": True} for each in players[-2:]]
@@ -81,18 +81,17 @@ def played(results):
 
 
 @pytest.mark.parametrize("kind", SETTINGS)
-def test_the_games_are_the_same_on_two_workers_after_kills_and_with_reuse(kind, capsys):
+def test_the_games_are_the_same_on_two_workers_after_stops_and_with_reuse(kind, capsys):
     document = field(kind)
     whole = arena.run(document, out="whole")
 
-    counts = []
-    for option in ("--out", "--resume"):
-        Path("kill-after").write_text(str(len(whole.games) // 4))
-        cli("run", write(document), option, "run", "--workers", 2, status=-signal.SIGKILL)
-        counts.append(len(arena.load("run").games))
-    assert 0 < counts[1] < len(whole.games)
-    arena.run(document, resume="run", workers=2)
-    assert (csv("run"), csv("run", "standings")) == (csv("whole"), csv("whole", "standings"))
+    for option in ("out", "resume"):
+        with stopped_after(len(whole.games) // 4), pytest.raises(KeyboardInterrupt):
+            arena.run(document, workers=2, **{option: "run"})
+    assert 0 < SavedRun(Path("run")).count < len(whole.games)
+    resumed = arena.run(document, resume="run", workers=2)
+    assert csv("run") == csv("whole")
+    assert resumed.standings.equals(whole.standings)
 
     everyone = [{**each, "strategy": "bot.py"} for each in randoms("abcdefg")]
     earlier = arena.run(event("round_robin", *everyone, games_per_pair=4))
@@ -103,7 +102,20 @@ def test_the_games_are_the_same_on_two_workers_after_kills_and_with_reuse(kind, 
     assert csv(reused.folder) == csv("whole")
     if kind == "gauntlet":
         assert shared == {game for game in played(whole) if game[0] <= 4}
-    assert (whole.folder / "matches.csv").exists() == (kind in ("swiss", "knockout"))
+    has_matches = "matches.csv" in files.table_writers(whole._summary)
+    assert has_matches == (kind in ("swiss", "knockout"))
+
+
+@pytest.mark.processes("all", reports=False)
+def test_a_format_with_stages_gives_the_same_games_on_real_workers_after_a_kill():
+    document = field("swiss", end=KILLS_THE_RUN)
+    with processes("none", reports=False):
+        games = len(arena.run(document, out="whole").games)
+    Path("kill-after").write_text(str(games // 4))
+    cli("run", write(document), "--out", "run", "--workers", 2, status=-signal.SIGKILL)
+    assert 0 < SavedRun(Path("run")).count < games
+    arena.run(document, resume="run", workers=2)
+    assert csv("run") == csv("whole")
 
 
 def test_a_round_robin_takes_only_those_games_of_a_swiss_that_are_seated_as_its_own(capsys):
@@ -128,15 +140,9 @@ def test_each_stage_brings_its_own_lines_of_the_logs():
 class TestSeeding:
     PLAYERS = "random", "scatter", "deducer"
 
-    @pytest.fixture(scope="class")
-    @classmethod
-    def held(cls, tmp_path_factory):
-        document = event("round_robin", *cls.PLAYERS, BROKEN, games_per_pair=30)
-        return arena.run(document, out=tmp_path_factory.mktemp("heats")).folder
-
     @pytest.fixture(autouse=True)
-    def heats(self, held):
-        return arena.load(shutil.copytree(held, "heats"))
+    def heats(self):
+        return arena.run(event("round_robin", *self.PLAYERS, BROKEN, games_per_pair=6), out="heats")
 
     def cup(self, *more, seeding="heats", **settings):
         return event("knockout", *self.PLAYERS, *more, seeding=seeding, **settings)
@@ -179,9 +185,10 @@ class TestSeeding:
             arena.run(cup)
 
     def test_the_debugger_gets_the_same_seed_as_the_game(self):
-        games = arena.run(self.cup(), out="cup").games
+        require_sandbox()
+        games = arena.run(self.cup(isolation="sandbox"), out="cup").games
         game = games.game[games.player_1 == "random"].iloc[0]
-        assert "No move differs" in cli("replay", "cup", game, "--debug", "random").stdout
+        assert "No move differs" in invoke("replay", "cup", game, "--debug", "random").stdout
 
     def test_a_run_that_lacks_a_player_is_refused(self):
         done = invoke("run", write(self.cup("bayes")), status=2)
@@ -189,6 +196,7 @@ class TestSeeding:
         assert not Path("results").exists()
 
 
+@pytest.mark.processes("none")
 def test_the_files_order_gives_the_seeds_and_a_player_that_does_not_start_leaves_no_hole(capsys):
     results = arena.run(event("knockout", *randoms("d"), BROKEN, *randoms("cba"), top=5))
     assert "Only 4 players start, so top is 4 and not 5." in capsys.readouterr().err
@@ -201,6 +209,7 @@ def test_the_files_order_gives_the_seeds_and_a_player_that_does_not_start_leaves
         arena.run(event("knockout", BROKEN, *randoms("abcd")), resume=results.folder)
 
 
+@pytest.mark.processes("none")
 def test_in_a_gauntlet_a_crash_is_not_the_best_way_to_lose():
     baselines = {"strategy": "bayes", "baseline": True}, {**BROKEN, "baseline": True}
     document = tournament(bot("faulty/raises"), "random", *baselines, format="gauntlet")

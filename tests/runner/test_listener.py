@@ -2,12 +2,16 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 
+import pytest
+
 from arena.results.storage import manifest
 from arena.runner.run import play_run
 from arena.tournament import formats
 from arena.tournament.formats.round_robin import RoundRobin
 from driving import match
 from support import FirstToThree
+
+pytestmark = pytest.mark.processes("none")
 
 
 class Events(list):

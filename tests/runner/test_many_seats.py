@@ -7,10 +7,10 @@ import pandas as pd
 import pytest
 
 import arena
-from driving import bot, cli, flat, strategy, tournament, write
-from in_process import invoke
+from driving import bot, flat, strategy, tournament, write
+from in_process import invoke, processes
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.processes("none", reports=False)
 
 KUHN = "openspiel:kuhn_poker(players=3)"
 RELAY = """
@@ -43,14 +43,15 @@ def results(tmp_path_factory):
     home = tmp_path_factory.mktemp("home")
     quitter = strategy(str(home / "quitter"), move="assert view.information_state[0] != '0'")
     write(tournament(quitter, *randoms(3), game=KUHN, games_per_pair=12), home / "t.toml")
-    return arena.run(home / "t.toml", out=home / "run")
+    with processes("none"):
+        return arena.run(home / "t.toml", out=home / "run")
 
 
 def test_random_kuhn_poker_gives_each_seat_its_exact_mean_return():
-    document = tournament(*randoms(3), game=KUHN, games_per_pair=12_000, isolation="none")
+    document = tournament(*randoms(3), game=KUHN, games_per_pair=2400, isolation="none")
     means = arena.run(document).games[["score_1", "score_2", "score_3"]].mean()
     # That is three standard errors.
-    assert list(means) == pytest.approx([15 / 64, -3 / 64, -3 / 16], abs=0.06)
+    assert list(means) == pytest.approx([15 / 64, -3 / 64, -3 / 16], abs=0.13)
 
 
 def test_the_tables_follow_from_the_games(results):
@@ -99,7 +100,7 @@ def test_an_offender_is_last_with_the_worst_score_and_its_stand_ins_moves_are_no
     assert "A stand-in took over" in text
     line = json.loads(invoke("export", results.folder).stdout.splitlines()[game - 1])
     assert (line["forfeits"][0]["termination"], min(line["points"])) == ("error", 0)
-    debugged = cli("replay", results.folder, game, "--debug", "quitter", status=1)
+    debugged = invoke("replay", results.folder, game, "--debug", "quitter", status=1)
     assert f"At move {line['forfeits'][0]['ply'] + 1}, the record says" in debugged.stdout
 
 
@@ -107,7 +108,8 @@ def test_the_games_are_the_same_with_one_worker_and_after_a_late_entry(results, 
     home = results.folder.parent
     quitter = {"strategy": str(home / "quitter.py"), "name": "quitter"}
     small = arena.run(tournament(quitter, *randoms(2), game=KUHN, games_per_pair=7), workers=1)
-    again = arena.run(home / "t.toml", reuse=small.folder, workers=1, out="again")
+    with processes("players", reports=False):
+        again = arena.run(home / "t.toml", reuse=small.folder, workers=1, out="again")
     messages = capsys.readouterr().err
     assert "Copied 7 games" in messages
     assert messages.count("equally often") == messages.count("With 9, they would") == 1
@@ -122,6 +124,7 @@ def test_eight_seats_fit_the_terminal():
     assert "games for each set of eight" in flat(text)
 
 
+@pytest.mark.processes("players", reports=False)
 def test_a_seat_is_watched_while_the_others_give_quick_answers(install):
     """The swelling starts 0.1 s after its move, and is over before its next."""
     install("relay", {"relay.py": RELAY}, {"relay": "relay"}, group="arena.plugins")
@@ -147,7 +150,7 @@ def test_what_cannot_be_seated_gets_one_message_and_writes_nothing(command, why)
     write(tournament(game=KUHN), "default.toml")
     write(tournament(*randoms(50), game="openspiel:kuhn_poker(players=8)"), "huge.toml")
     write(tournament(rules={"size": 4}), "frogs.toml")
-    [message] = cli(*command, status=2).stderr.splitlines()
+    [message] = invoke(*command, status=2).stderr.splitlines()
     assert why in message
     assert {path.suffix for path in Path().iterdir()} == {".toml"}
 

@@ -8,10 +8,10 @@ import pytest
 
 import arena
 from arena.results.storage.saved_run import SavedRun
-from driving import SMALL, cli, flat, log, program, require_sandbox, strategy, tournament, write
+from driving import SMALL, flat, log, program, require_sandbox, strategy, tournament, write
 from in_process import invoke
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.processes("none", reports=False)
 
 REMEMBERS = """
 import glob, json, os, tempfile
@@ -38,6 +38,7 @@ class Bot:
 
 
 @pytest.mark.parametrize("workers", [1, 2])
+@pytest.mark.processes("all", reports=False)
 def test_a_strategy_that_stores_every_deal_never_has_the_other_side_of_this_one(workers):
     require_sandbox()
     Path("cheat.py").write_text(REMEMBERS)
@@ -57,8 +58,10 @@ def counting(name):
     return strategy(name, move="print('left', view.left)")
 
 
-@pytest.mark.parametrize("isolation", ["none", "process"])
+@pytest.mark.parametrize("isolation", ["none", "sandbox"])
+@pytest.mark.processes("players", reports=False)
 def test_every_kind_of_seat_and_the_debugger_know_what_the_opening_did(nim, isolation):
+    require_sandbox()
     players = (
         counting("python"),
         program("shell", move="print('left', *message['view.left'], file=sys.stderr)"),
@@ -75,8 +78,8 @@ def test_every_kind_of_seat_and_the_debugger_know_what_the_opening_did(nim, isol
         assert [list(map(int, each)) for each in told] == own[
             ["game", "ply", "left"]
         ].values.tolist()
-        if isolation == "process":
-            done = cli("replay", "run", 1, "--debug", name)
+        if isolation == "sandbox":
+            done = invoke("replay", "run", 1, "--debug", name)
             first = own[own.game == 1].left
             assert re.findall(r"left (\d+)", done.stdout + done.stderr) == list(map(str, first))
             assert f"it repeats its {len(first)} moves" in done.stdout

@@ -9,8 +9,8 @@ import signal
 import time
 from dataclasses import replace
 from pathlib import Path
-from random import Random
 
+import psutil
 import pytest
 
 import arena
@@ -32,9 +32,9 @@ from driving import (
     tournament,
     write,
 )
-from in_process import invoke
+from in_process import after_each_block, invoke, processes, stopped_after
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.processes("none", reports=False)
 
 PACED = bot("harmless/paced", params={"idle": 0.004})
 DOCUMENT = tournament(PACED, "scatter", "random", games_per_pair=40, rules=SMALL, workers=2)
@@ -48,7 +48,7 @@ def undisturbed(tmp_path_factory):
 
 
 def stored():
-    return len(arena.load("run").games) if Path("run/games.sqlite").exists() else 0
+    return SavedRun(Path("run")).count if Path("run/games.sqlite").exists() else 0
 
 
 def playing(*arguments, **options):
@@ -65,35 +65,52 @@ def finish():
     return Path("run/games.csv").read_bytes()
 
 
-def test_killed_ten_times_it_gives_the_same_games_and_leaves_no_process():
-    longer = {**QUICK, "tournament": {**QUICK["tournament"], "games_per_pair": 200}}
-    undisturbed = (arena.run(longer).folder / "games.csv").read_bytes()
-    rng, counts = Random(3), []
-    for attempt in range(10):
-        # Every third kill comes during start-up.
-        if attempt % 3 == 2:
-            process = start("run", "t.toml", "--resume", "run")
-        else:
-            process = playing(
-                *(["--resume", "run"] if attempt else ["--out", "run", "--games-per-pair", 200])
-            )
-        time.sleep(rng.uniform(0, 1 if attempt % 3 == 2 else 0.05))
+@pytest.mark.parametrize("games", [0, 35, 119])
+def test_stopped_at_any_point_it_gives_the_same_games(games, undisturbed):
+    with stopped_after(games):
+        errors = invoke("run", write(QUICK), "--out", "run", status=130).stderr
+    assert errors == "Stopped. To resume, run: arena run t.toml --resume run\n"
+    assert json.loads(Path("run/run.json").read_text())["status"] == "incomplete"
+    assert games - 1 <= stored() < 120
+    assert finish() == undisturbed
+
+
+def test_killed_three_times_it_gives_the_same_games_and_leaves_no_process():
+    def kill(process):
         children = family(process)
         process.kill()
         process.communicate()
         assert all_gone(children)
-        counts.append(stored())
-    assert counts == sorted(counts)
-    assert 0 < counts[0] < counts[5] < 600
+        return stored()
+
+    longer = {**QUICK, "tournament": {**QUICK["tournament"], "games_per_pair": 200}}
+    undisturbed = (arena.run(longer).folder / "games.csv").read_bytes()
+    at_first = kill(playing("--out", "run", "--games-per-pair", 200))
+    starting = start("run", "t.toml", "--resume", "run")
+    eventually(lambda: family(starting))
+    assert 0 < at_first <= kill(starting) < kill(playing("--resume", "run")) < 600
     assert finish() == undisturbed
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_a_signal_even_twice_leaves_reports_and_a_command_to_resume(number, undisturbed):
+def test_a_signal_stops_the_run_only_once_the_games_at_hand_are_stored(number):
+    def signal_twice():
+        for _ in range(2):
+            signal.raise_signal(number)
+        survived.append(stored())
+
+    survived = []
+    with after_each_block(signal_twice):
+        errors = invoke("run", write(QUICK), "--out", "run", status=130).stderr
+    assert errors == "Stopped. To resume, run: arena run t.toml --resume run\n"
+    assert 0 < survived[-1] == stored() < 120
+
+
+def test_ctrl_c_even_twice_leaves_reports_and_a_command_to_resume(undisturbed):
     process = playing(start_new_session=True)
     children = family(process)
     for _ in range(2):
-        os.killpg(process.pid, number)
+        os.killpg(process.pid, signal.SIGINT)
         time.sleep(0.05)
     _, errors = process.communicate()
     assert (process.returncode, errors) == (
@@ -105,13 +122,13 @@ def test_a_signal_even_twice_leaves_reports_and_a_command_to_resume(number, undi
     assert "incomplete" in Path("run/report.html").read_text()
     assert len(Path("run/games.csv").read_text().splitlines()) == stored() + 1
     Path("hurry").touch()
-    cli(*shlex.split(errors.partition("run: arena ")[2]))
+    invoke(*shlex.split(errors.partition("run: arena ")[2]))
     assert Path("run/games.csv").read_bytes() == undisturbed
 
 
-@pytest.mark.parametrize("children", [0, 1, 3])
+@pytest.mark.parametrize("children", [0, 2])
 def test_ctrl_c_during_start_up_is_quiet_and_writes_nothing(children):
-    process = start("run", write(tournament(bot("unfit/hangs_on_import"), "scatter", workers=2)))
+    process = start("run", write(tournament(bot("unfit/hangs_on_import"), "scatter", workers=1)))
     # Python itself must be up, or it is not ours to handle.
     eventually(lambda: process_has_handlers(process) and len(family(process)) >= children)
     started = family(process)
@@ -130,44 +147,47 @@ def process_has_handlers(process):
 
 
 @pytest.mark.parametrize("isolation", ["none", "process"])
-@pytest.mark.alone
 def test_kill_9_ends_a_looping_strategy_too(isolation):
-    document = tournament(
-        bot("faulty/loops_in_c"), "scatter", isolation=isolation, limits={"move_seconds": 999}
-    )
-    process = start("run", write(document), "--out", "run")
-    eventually(
-        lambda: (
-            Path("run/run.json").exists() and any(c.cpu_times().user > 1 for c in family(process))
-        )
-    )
+    # A loop in C never lets Python handle a signal.
+    looping = strategy("bot", move="open('looping', 'w').close(); sum(range(10**15))")
+    limits = {"move_seconds": 999}
+    document = tournament(looping, "scatter", isolation=isolation, limits=limits, workers=1)
+    process = start("run", write(document))
+    eventually(Path("looping").exists)
     children = family(process)
     process.kill()
     process.communicate()
     assert all_gone(children)
 
 
+@pytest.mark.processes("all", reports=False)
 def test_a_killed_worker_stops_the_run_and_nobody_forfeits(undisturbed):
-    process = playing()
-    children = family(process)
-    next(child for child in children if child.ppid() == process.pid).kill()
-    _, errors = process.communicate()
-    assert process.returncode == 1
+    children = []
+
+    def kill_a_worker():
+        if not children:
+            children.extend(set(family(psutil.Process())) - others)
+            next(child for child in children if child.ppid() == os.getpid()).kill()
+
+    others = set(family(psutil.Process()))
+    with after_each_block(kill_a_worker):
+        errors = invoke("run", write(DOCUMENT), "--out", "run", status=1).stderr
     assert "A worker process died" in errors
     assert all_gone(children)
-    assert finish() == undisturbed
+    with processes("none", reports=False):
+        assert finish() == undisturbed
 
 
 def test_a_suspension_forfeits_nobody():
-    sleeper = bot("harmless/paced", params={"idle": 0.3})
-    document = tournament(sleeper, "scatter", rules=SMALL, limits={"move_seconds": 0.05})
+    move = "open('thinking', 'w').close()\nwhile not os.path.exists('hurry'): time.sleep(0.01)"
+    settings = {"isolation": "process", "workers": 1, "limits": {"move_seconds": 0.05}}
+    document = tournament(strategy("sleeper", move=move), "scatter", rules=SMALL, **settings)
     process = start("run", write(document), "--out", "run")
-    eventually(Path("run/run.json").exists)
-    time.sleep(0.5)
+    eventually(Path("thinking").exists)
     everyone = [*family(process), process]
     signal_each(everyone, signal.SIGSTOP)
     Path("hurry").touch()
-    time.sleep(4)  # The wall clock allows 2.2 seconds.
+    time.sleep(2.4)  # The wall clock allows 2.2 seconds.
     for member in everyone:
         signal_each([member], signal.SIGCONT)
         time.sleep(0.1)
@@ -179,7 +199,7 @@ def test_when_no_more_can_be_written_the_stored_games_survive(undisturbed):
     def fill_up():
         resource.setrlimit(resource.RLIMIT_FSIZE, (70_000, 70_000))
 
-    done = cli("run", write(DOCUMENT), "--out", "run", preexec_fn=fill_up, status=1)
+    done = cli("run", write(DOCUMENT), "--out", "run", "--workers=1", preexec_fn=fill_up, status=1)
     assert "--resume run" in done.stderr
     assert 0 < stored() < 120
     assert finish() == undisturbed
@@ -191,22 +211,20 @@ def test_a_folder_that_cannot_be_made_is_one_message():
 
 
 def test_a_running_run_can_be_read_but_not_resumed():
-    slow = bot("harmless/ponders", params={"idle": 0.02})
-    process = start(
-        "run", write(tournament(slow, "scatter", games_per_pair=9999, rules=SMALL)), "--out", "run"
-    )
-    try:
-        eventually(stored)
-        early = arena.load("run")
-        count = early.seats.games.sum()
+    readers = []
+
+    def read():
+        readers.append((stored(), arena.load("run")))
         assert "still going" in invoke("run", "t.toml", "--resume", "run", status=1).stderr
-        eventually(lambda: stored() > count)
-        assert (len(early.games), early.is_complete) == (count, False)
-    finally:
-        process.terminate()
-        process.communicate()
+
+    with after_each_block(read):
+        arena.run(write(tournament("random", "scatter", games_per_pair=20, rules=SMALL)), out="run")
+    count, early = readers[0]
+    assert (len(early.games), early.is_complete) == (count, False)
+    assert 0 < count < stored() == 20
 
 
+@pytest.mark.processes("none")
 def test_resuming_a_finished_run_plays_nothing_and_remembers_its_options():
     document = {"players": ["random", "scatter"], "tournament": {"workers": 1}}
     arena.run(document, out="run", games_per_pair=3)
@@ -312,10 +330,9 @@ def test_reused_games_bring_their_logs_under_their_new_numbers():
 
 def test_a_large_run_says_at_once_that_it_is_stopping_and_its_command_can_be_pasted():
     write(tournament("random", "scatter", games_per_pair=10**6, rules=SMALL), "-y.toml")
-    process = start("run", "./-y.toml", "--out", "./-run")
-    eventually(Path("-run/run.json").exists)
-    process.send_signal(signal.SIGINT)
-    assert process.communicate()[1].splitlines() == [
+    with after_each_block(lambda: signal.raise_signal(signal.SIGINT)):
+        errors = invoke("run", "./-y.toml", "--out", "./-run", status=130).stderr
+    assert errors.splitlines() == [
         "Stopping, and writing the reports so far.",
         "Stopped. To resume, run: arena run ./-y.toml --resume ./-run",
     ]

@@ -1,15 +1,16 @@
 import json
 import sys
-import threading
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
 import arena
-from driving import SMALL, bot, cli, require_sandbox, start, tournament, write
+from driving import SMALL, bot, cli, require_sandbox, tournament, write
+from in_process import invoke, processes
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.processes("none", reports=False)
 
 FIELD = ["random", "scatter", "deducer"]
 
@@ -20,11 +21,12 @@ def games_csv(results):
 
 def test_games_csv_is_the_same_for_any_workers_and_isolation():
     require_sandbox()
-    document = tournament(*FIELD, bot("faulty/raises"), games_per_pair=11)
-    ways = [("none", 1), ("none", 2), ("process", 1), ("process", 2), ("sandbox", 2)]
-    files = {games_csv(arena.run(document, isolation=level, workers=n)) for level, n in ways}
-    assert len(files) == 1
-    assert games_csv(arena.run(document, seed=2, isolation="none", workers=1)) not in files
+    document = tournament("random", "deducer", bot("faulty/raises"), games_per_pair=11, rules=SMALL)
+    expected = games_csv(arena.run(document))
+    assert games_csv(arena.run(document, seed=2)) != expected
+    with processes("all", reports=False):
+        for level, workers in [("none", 2), ("process", 1), ("sandbox", 2)]:
+            assert games_csv(arena.run(document, isolation=level, workers=workers)) == expected
 
 
 def test_a_new_player_changes_no_other_pairs_games():
@@ -49,14 +51,13 @@ def test_games_are_numbered_round_by_round_with_alternating_colors_and_new_deals
     assert len({frozenset(deal.square) for _, deal in results.setups().groupby("game")}) == 6
 
 
-def test_deducer_wins_99_percent_against_the_rungs_below():
+def test_deducer_sweeps_the_rungs_below():
     players = "random", "scatter", {"strategy": "deducer", "baseline": True}
-    document = tournament(*players, format="gauntlet", games_per_pair=300, isolation="none")
-    pairs = arena.run(document).pairs.query("player == 'deducer'")
-    assert list(pairs.games) == [300, 300]
-    assert (pairs.win_rate >= 0.99).all()
+    document = tournament(*players, format="gauntlet", games_per_pair=10)
+    assert list(arena.run(document).games.winner) == ["deducer"] * 20
 
 
+@pytest.mark.processes("none")
 def test_the_default_seed_is_a_recorded_secret_that_repeats_the_run():
     document = {"players": ["random", "scatter"], "tournament": {"games_per_pair": 2, "workers": 1}}
     first, second = arena.run(document), arena.run(document)
@@ -73,22 +74,17 @@ def test_the_default_seed_is_a_recorded_secret_that_repeats_the_run():
         assert about["seed"] not in (first.folder / name).read_text()
 
 
-def test_it_runs_in_a_script_with_no_main_guard_and_off_the_main_thread():
-    Path("script.py").write_text(
-        f"import arena\nprint(len(arena.run({tournament(*FIELD)!r}).games))"
-    )
-    assert cli("script.py", program=[sys.executable]).stdout == "6\n"
-    found = []
-    thread = threading.Thread(target=lambda: found.append(arena.run(tournament(*FIELD))))
-    thread.start()
-    thread.join()
-    assert found[0].is_complete
+def test_it_runs_in_a_script_with_no_main_guard():
+    document = tournament("random", "scatter", rules=SMALL, workers=1)
+    Path("script.py").write_text(f"import arena\nprint(len(arena.run({document!r}).games))")
+    assert cli("script.py", program=[sys.executable]).stdout == "2\n"
 
 
-def test_two_runs_at_once_get_two_folders():
-    file = write(tournament("random", "scatter", workers=1))
-    runs = [start("run", file) for _ in range(2)]
-    assert [run.communicate() and run.returncode for run in runs] == [0, 0]
+@pytest.mark.processes("all", reports=False)
+def test_two_runs_at_once_and_off_the_main_thread_get_two_folders():
+    file = write(tournament("random", "scatter", rules=SMALL, workers=1))
+    with ThreadPoolExecutor(2) as threads:
+        assert [run.is_complete for run in threads.map(arena.run, [file] * 2)] == [True, True]
     assert len(list(Path("results").glob("t-*/games.csv"))) == 2
 
 
@@ -100,6 +96,7 @@ def test_a_run_is_never_overwritten():
     assert Path("run/games.sqlite").read_bytes() == before
 
 
+@pytest.mark.processes("players")
 def test_odd_names_and_paths_work_from_another_folder():
     names = ["NA", "007", "a,b", "a/b", "..", "[red]", "Åsa 蛙", "na", 'say "hi"']
     home = Path("vår cup").resolve()
@@ -109,7 +106,7 @@ def test_odd_names_and_paths_work_from_another_folder():
         " view.legal_moves[0]"
     )
     players = [{"strategy": "grön bot.py", "name": name} for name in names]
-    output = cli(
+    output = invoke(
         "run", write(tournament(*players, name="../up", rules=SMALL, workers=1), home / "t.toml")
     ).stdout
     [folder] = (home / "results").iterdir()

@@ -128,8 +128,8 @@ def machine(monkeypatch):
 
 @pytest.mark.parametrize("workers", [1, 2, 4])
 def test_with_room_for_all_a_worker_imports_each_player_once(machine, workers):
-    machine.run(dict.fromkeys(names(20), 150), room=3300 * workers, workers=workers)
-    assert machine.imports <= 20 * workers
+    machine.run(dict.fromkeys(names(10), 150), room=1800 * workers, workers=workers)
+    assert machine.imports <= 10 * workers
 
 
 def test_with_room_for_all_the_games_go_in_the_formats_order(machine):

@@ -5,13 +5,15 @@ from types import SimpleNamespace
 
 import pytest
 
+import arena
 from arena.runner.workers import tasks
 from arena.runner.workers.state import WorkerState
 from arena.tournament.formats.blocks import block_of
-from driving import forfeits, match, play, strategy
+from driving import SMALL, forfeits, match, play, strategy, tournament
 
 
 @pytest.mark.slow
+@pytest.mark.processes("all", reports=False)
 def test_a_strategy_in_the_workers_own_process_reads_utf_8_in_any_locale(monkeypatch):
     for name, value in {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}.items():
         monkeypatch.setenv(name, value)
@@ -20,19 +22,18 @@ def test_a_strategy_in_the_workers_own_process_reads_utf_8_in_any_locale(monkeyp
     assert forfeits(play(reader, isolation="none")) == []
 
 
-@pytest.mark.slow
-def test_a_small_machine_restarts_large_players_and_gets_the_same_games(install):
+@pytest.mark.processes("players", reports=False)
+def test_a_small_machine_restarts_large_players_and_gets_the_same_games(monkeypatch):
     top = "WEIGHTS = b'w' * 50 * 2**20; print('i', file=open('imports', 'a'))"
-    players = [strategy(name, top) for name in "abcd"]
+    players = [strategy(name, top) for name in "abc"]
 
     def run():
         Path("imports").write_text("")
-        results = play(*players, isolation="process")
+        results = arena.run(tournament(*players, rules=SMALL, isolation="process", workers=1))
         return len(Path("imports").read_text().split()), (results.folder / "games.csv").read_bytes()
 
     few, games = run()
-    small = "from arena.sandbox import cgroup; cgroup.usable_bytes = lambda: 300 * 2**20"
-    install("small", {"sitecustomize.py": small}, {})
+    monkeypatch.setattr("arena.players.seats.pool.usable_bytes", lambda: 240 * 2**20)
     more, same_games = run()
     assert len(players) == few < more
     assert same_games == games
