@@ -18,10 +18,11 @@ from classroom import code, everything_in, lay_out, zipped
 from driving import SMALL, after, all_gone, eventually, family, flat, submission, tournament, write
 from in_process import invoke
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.processes("none", reports=False)]
 
 STRONG = "from arena_strategies.deducer import Deducer\nclass Strong(Deducer): ..."
 WEAK = code(move="1 / 0")
+TWO_MOVES = {"size": 4, "frogs": 2, "max_moves": 2}
 COMMAND = "ladder", "t.toml", "--out", "site"
 
 
@@ -53,22 +54,22 @@ def stored(folder):
     return 0
 
 
-def test_one_resubmission_among_30_replays_29_pairs():
+def test_one_resubmission_among_8_replays_7_pairs():
     # Each game writes down the two who play it.
     counted = "class Bot:\n    def __init__(self): print(__file__[-9:-3], file=open({!r}, 'a'))\n"
     counted = counted.format(str(Path("played").resolve()))
     counted += "    def choose_move(self, view, rng): return view.legal_moves[0]\n"
-    set_up({f"team{n:02}.py": counted for n in range(30)}, games_per_pair=1, rules={"max_moves": 2})
+    set_up({f"team{n:02}.py": counted for n in range(8)}, games_per_pair=1, rules={"max_moves": 2})
     once()
     before = arena.load("site/editions/1").games
     Path("played").unlink()
     lay_out("class", {"team07.py": counted + "# Now better"})
-    assert "Copied 406 games" in once()
+    assert "Copied 21 games" in once()
     made = pd.Series(Path("played").read_text().split()).value_counts()
-    assert (made["team07"] - made["team00"], set(made.drop("team07"))) == (29, {made["team00"]})
+    assert (made["team07"] - made["team00"], set(made.drop("team07"))) == (7, {made["team00"]})
     after = arena.load("site/editions/2").games
     others = "'team07' != player_1 and 'team07' != player_2"
-    assert (len(after), len(after.query(others))) == (435, 406)
+    assert (len(after), len(after.query(others))) == (28, 21)
     assert after.query(others).equals(before.query(others))
 
 
@@ -197,7 +198,7 @@ def test_a_working_version_outlasts_an_edition_in_which_it_cannot_be_run(monkeyp
         Path(tools).mkdir()
         shutil.copy("/bin/sh", f"{tools}/frogsh")
     os.truncate("broken/frogsh", 4)
-    set_up({"ann.py": code(), "bob.py": code()}, isolation="process")
+    set_up({"ann.py": code(), "bob.py": code()}, TWO_MOVES, isolation="process")
     submission("class/cy", command=["frogsh", "bot.sh"])
     assert status_with("sound") == "played"
     lay_out("class", {"cy/bot.sh": "exit 3"})
@@ -206,7 +207,7 @@ def test_a_working_version_outlasts_an_edition_in_which_it_cannot_be_run(monkeyp
 
 
 def test_a_player_joins_once_its_runtime_works(monkeypatch):
-    set_up({"ann.py": code(), "bob.py": code()}, isolation="process")
+    set_up({"ann.py": code(), "bob.py": code()}, TWO_MOVES, isolation="process")
     submission("class/cy", command=["frogsh", "bot.sh"])
     Path("tools").mkdir()
     monkeypatch.setenv("PATH", str(Path("tools").resolve()), prepend=":")

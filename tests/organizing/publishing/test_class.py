@@ -10,10 +10,10 @@ import pytest
 import arena
 from arena.results.storage.saved_run import SavedRun
 from classroom import TEAMS, class_files, everything_in, fill_index, moodle, zipped
-from driving import SMALL, cli, flat, tournament, write
-from in_process import invoke
+from driving import SMALL, flat, tournament, write
+from in_process import invoke, processes
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.processes("none", reports=False)]
 
 SEED = "the-seed-that-nobody-may-see"
 BASELINES = ["deducer", "scatter"]
@@ -25,9 +25,9 @@ def home(tmp_path_factory):
     (home / "lab2.zip").write_bytes(zipped(class_files()))
     players = {"submissions": "lab2.zip"}, *({"strategy": s, "baseline": True} for s in BASELINES)
     document = tournament(*players, format="gauntlet", games_per_pair=4, seed=SEED, rules=SMALL)
-    with pytest.MonkeyPatch.context() as patch:
+    with pytest.MonkeyPatch.context() as patch, processes("all"):
         patch.setenv("UV_CONFIG_FILE", fill_index(home / "index"))
-        invoke("run", write(document, home / "lab2.toml"), "--out", home / "run")
+        invoke("run", write(document, home / "lab2.toml"), "--out", home / "run", "--workers=1")
     invoke("publish", home / "run", "--out", home / "named", "--names")
     invoke("publish", home / "run", "--out", home / "anonymous", "--anonymous")
     return home
@@ -149,7 +149,7 @@ def test_with_its_feedback_alone_an_author_gets_the_same_view_and_rng(home):
     games = arena.load("mine").games
     assert games.detail.nunique() == 8
     last = games.iloc[-1]
-    done = cli("replay", "mine", last.game, "--debug", "bot.py", status=1)
+    done = invoke("replay", "mine", last.game, "--debug", "bot.py", status=1)
     assert re.search(r"rolled 0\.\d+ at \d", last.detail)[0] in done.stderr
     log = next(Path("mine/logs").iterdir()).read_text()
     said = re.findall(rf"\[game {last.game}\] \[move (\d+)\] secret of team 17\. (\d+)", log)

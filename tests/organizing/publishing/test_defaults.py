@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -12,11 +13,11 @@ import pytest
 
 import arena
 from classroom import code, everything_in, lay_out, moodle, wheel_of
-from driving import ARENA, SMALL, flat, tournament, with_small_disk, write
+from driving import SMALL, flat, tournament, with_small_disk, write
 from in_process import invoke
 from other_users import as_user, require_root
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.processes("none", reports=False)]
 
 QUICK = {"rules": SMALL, "isolation": "none", "workers": 1, "seed": "long enough to be a secret"}
 
@@ -150,8 +151,9 @@ def test_a_baseline_that_this_machine_cannot_run_stops_the_run():
 
 def test_a_full_disk_leaves_the_last_site_and_says_what_to_do():
     run("Adalbert.py")
+    publish()
     command = 'arena publish --out disk/site >/dev/null; echo "status $?"'
-    script = f"{command}; cat /dev/zero >disk/filler; {command}; cat disk/site/grades.csv"
+    script = f"cp -a site disk; cat /dev/zero >disk/filler; {command}; cat disk/site/grades.csv"
     output = with_small_disk(4, script)
     assert (
         "Free some space or name another folder with --out, and publish again. status 1" in output
@@ -162,9 +164,15 @@ def test_a_full_disk_leaves_the_last_site_and_says_what_to_do():
 def test_another_user_can_read_nothing_but_the_public_site():
     teacher, student = 61001, 61002
 
-    def teacher_runs(*arguments):
+    def teacher_runs(*commands):
+        script = (
+            "from arena.cli import program\n"
+            "from arena.organizing.ladder import arrivals\n"
+            "arrivals.QUIET_SECONDS = 0\n"
+            f"for command in {commands}: program(command.split(), standalone_mode=False)"
+        )
         environment = {"PATH": os.defpath, "HOME": top, "TMPDIR": f"{top}/tmp"}
-        done = as_user(teacher, [*ARENA, *arguments], cwd=top, env=environment)
+        done = as_user(teacher, [sys.executable, "-c", script], cwd=top, env=environment)
         assert done.returncode == 0, done.stderr
 
     require_root()
@@ -172,16 +180,19 @@ def test_another_user_can_read_nothing_but_the_public_site():
         handed_in = {"in/class/ann.py": code(), "in/class/bob/bot.py": code(move="1 / 0")}
         handed_in["in/cy-0.1.0-py3-none-any.whl"] = wheel_of("cy", code())
         players = {"submissions": "in/class"}, {"package": "in/*.whl"}
-        write(tournament(*players, rules=SMALL, seed="x" * 32), lay_out(top, handed_in) + "/t.toml")
+        document = tournament(*players, rules=SMALL, seed="x" * 32, workers=1)
+        write(document, lay_out(top, handed_in) + "/t.toml")
         for folder in ("tmp", "empty"):
             Path(top, folder).mkdir()
         subprocess.run(["chown", "-R", str(teacher), top], check=True)
         for name, mode in {".": 0o755, "in": 0o700, "t.toml": 0o600}.items():
             Path(top, name).chmod(mode)
-        teacher_runs("run", "t.toml")
-        teacher_runs("run", "t.toml", "--out", "empty")
-        teacher_runs("publish", "--out", "site")
-        teacher_runs("ladder", "t.toml", "--out", "ladder", "--once")
+        teacher_runs(
+            "run t.toml",
+            "run t.toml --out empty --isolation none",
+            "publish --out site",
+            "ladder t.toml --out ladder --once",
+        )
         assert list(pd.read_csv(f"{top}/site/grades.csv").status) == ["played"] * 3
         files = [path for path in Path(top).rglob("*") if path.is_file()]
         tries = 'for file; do cat "$file" >/dev/null && echo "$file"; done'
@@ -190,6 +201,7 @@ def test_another_user_can_read_nothing_but_the_public_site():
         assert f"{top}/site/public/index.html" in readable
 
 
+@pytest.mark.processes("none")
 def test_a_class_in_which_nobody_starts_still_gets_its_grades_and_feedback():
     lay_out("class", {"ann.py": "x("})
     baseline = {"strategy": "random", "baseline": True}

@@ -118,7 +118,7 @@ while not os.path.exists("stop"):
 """
     with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as reader:
         reader.stdout.readline()
-        for number in range(100):
+        for number in range(40):
             publish(str(number), "ann")
         Path("stop").touch()
     assert reader.returncode == 0

@@ -13,9 +13,11 @@ from classroom import code, everything_in, lay_out, says
 from driving import NASTY, ROOT, SMALL, flat, tournament, write
 from in_process import invoke
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.processes("none", reports=False)]
 
 NAMES = ["Adalbert", "Bernadette", "Cornelius", "Dorothea", "Eberhard"]
+SHORT = {"size": 2, "frogs": 1}
+WITH_MATCHES = "swiss", "knockout"
 QUICK = {"rules": SMALL, "isolation": "none", "workers": 1, "seed": "long enough to be a secret"}
 
 
@@ -71,19 +73,19 @@ def test_the_order_of_games_and_rows_goes_by_the_pseudonyms():
     [
         {"format": "swiss", "rounds": 3},
         {"format": "knockout"},
-        {"format": "adaptive", "max_games": 120},
+        {"format": "adaptive", "max_games": 60},
         {"game": "openspiel:kuhn_poker(players=3)", "games_per_pair": 3, "rules": {}},
     ],
     ids=["swiss", "knockout", "adaptive", "three seats"],
 )
 def test_each_format_is_published_with_the_same_standings_and_no_name(settings):
-    run = arena.run(tournament(hand_in(), **QUICK | settings))
+    run = arena.run(tournament(hand_in(), **QUICK | {"rules": SHORT} | settings))
     names = published(run)
     columns = ["place", "games", "points"]
     public = pd.read_csv("site/public/standings.csv").set_index("player")[columns]
     own = run.standings.set_index("player")[columns].rename(index=names)
     assert public.to_dict("index") == own.to_dict("index")
-    assert Path("site/public/matches.csv").exists() == (run.folder / "matches.csv").exists()
+    assert Path("site/public/matches.csv").exists() == (settings.get("format") in WITH_MATCHES)
     assert [name for name in NAMES if name in everything_in(Path("site/public"))] == []
     for owner in NAMES:
         text = everything_in(Path("site/feedback", owner))

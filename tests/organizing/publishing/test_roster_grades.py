@@ -21,6 +21,8 @@ from classroom import code, everything_in, lay_out
 from driving import SMALL, flat, tournament, write
 from in_process import invoke
 
+pytestmark = pytest.mark.processes("none", reports=False)
+
 ROSTER = (
     Student("Ida Berg", "007", "ida@example.org", "Frogs"),
     Student("=Bo Ek", "008", team="Frogs"),
