@@ -5,18 +5,21 @@ import platform
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from itertools import count
+from itertools import count, product
 from pathlib import Path
-from statistics import median
+from random import Random
+from statistics import fmean, median
 
 import click
 
-from benchmarks import flat_loop, leduc, peers
+from benchmarks import flat_loop, leduc, openspiel_games, peers
 from benchmarks.checks import MCTS, THINKERS, check_cost
+from benchmarks.intervals import paired_intervals_hold, repeating_equals_are_settled
 from benchmarks.large_bots import large_bots_cost
 from benchmarks.large_class import class_seconds
 from benchmarks.large_field import scheduler_peak_mb
 from benchmarks.page import page_cost
+from benchmarks.results import peak_for_moves, share_of_points
 from benchmarks.runs import ARENA, command_seconds, measure, worker_moves_a_second
 from benchmarks.swiss_planning import last_round_seconds
 from benchmarks.tuning import elo_from_the_best
@@ -219,6 +222,37 @@ def tuning() -> Figures:
     )
 
 
+def frames() -> Figures:
+    yield "`Results.moves()` of 600 games: peak memory ÷ the frame", "≤ 2", peak_for_moves(600)
+
+
+def strength() -> Figures:
+    for player, opponent, games, game, target in [
+        ("deducer", "random", 300, "frogfinder", "≥ 99"),
+        ("deducer", "scatter", 300, "frogfinder", "≥ 99"),
+        ("mcts", "random", 20, "openspiel:connect_four", "≥ 90"),
+        ("mcts", "random", 10, "openspiel:breakthrough", "≥ 90"),
+    ]:
+        share = share_of_points(player, opponent, games, game)
+        yield f"`{player}` against `{opponent}` in {game}: % of the points", target, 100 * share
+
+
+def intervals() -> Figures:
+    rng = Random(next(_SEEDS))
+    kinds = [(0.7, True), (0.7, False), (-0.7, False)] * 100
+    held = zip(*(paired_intervals_hold(luck, chance, rng) for luck, chance in kinds), strict=True)
+    for what, values in zip(["lead in Elo", "win rate", "lead in score"], held, strict=True):
+        yield f"300 paired runs: % that hold the true {what}", "about 95", 100 * fmean(values)
+    equals = list(product((1, 3, 9), ("wins", "score"))) * 25
+    settled = fmean(repeating_equals_are_settled(lines, by, rng) for lines, by in equals)
+    yield "150 runs of equals who repeat their games: % called settled", "≤ 5", 100 * settled
+
+
+def openspiel() -> Figures:
+    yield "OpenSpiel games that are tried", "≥ 100", len(openspiel_games.games())
+    yield "OpenSpiel games that fail", "0", openspiel_games.failing_games()
+
+
 PARTS: dict[str, Callable[[], Figures]] = {
     part.__name__: part
     for part in (
@@ -239,6 +273,10 @@ PARTS: dict[str, Callable[[], Figures]] = {
         swiss,
         page,
         tuning,
+        frames,
+        strength,
+        intervals,
+        openspiel,
     )
 }
 

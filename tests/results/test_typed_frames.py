@@ -1,17 +1,15 @@
 import shutil
-import tracemalloc
 from pathlib import Path
 
 import pandas as pd
-import pytest
 
 import arena
 from arena.report import files
-from arena.results import typed_frames
+from arena.results import frames, typed_frames
 from arena.results.storage.saved_run import SavedRun
 from arena.results.summary import Summary
 from arena.tournament.statistics import standings
-from driving import ROOT, tournament
+from driving import ROOT
 
 EXAMPLE = ROOT / "tests/stores/format-1"
 
@@ -26,15 +24,26 @@ def test_a_frame_is_the_same_however_it_is_cut_into_chunks(monkeypatch):
     assert list(whole.c.cat.categories) == ["b", "z"]
 
 
-@pytest.mark.slow
-def test_moves_allocates_at_most_twice_its_frame():
-    results = arena.run(tournament("random", "scatter", games_per_pair=600, isolation="none"))
-    results.moves([1])
-    tracemalloc.start()
-    frame = results.moves()
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert peak < 2 * frame.memory_usage(deep=True).sum()
+def test_moves_holds_only_a_chunk_of_its_rows_at_a_time(monkeypatch):
+    """`python -m benchmarks frames` measures the memory."""
+    read, read_at_each_chunk = [], []
+    move_rows, score_dtype = frames.move_rows, typed_frames._score_dtype
+
+    def counted_rows(*arguments):
+        for row in move_rows(*arguments):
+            read.append(row)
+            yield row
+
+    def watched(scores):
+        if scores.name == "score_1":
+            read_at_each_chunk.append(len(read))
+        return score_dtype(scores)
+
+    monkeypatch.setattr(frames, "move_rows", counted_rows)
+    monkeypatch.setattr(typed_frames, "_score_dtype", watched)
+    monkeypatch.setattr(typed_frames, "_MIN_CHUNK_ROWS", 20)
+    assert len(arena.load(EXAMPLE).moves()) == len(read)
+    assert read_at_each_chunk[:3] == [20, 40, 60]
 
 
 def test_all_reports_share_one_fit_of_the_ratings(monkeypatch):

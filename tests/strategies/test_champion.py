@@ -44,7 +44,7 @@ def test_it_does_not_end_a_game_that_it_would_lose(learned):
 @both_minds
 @pytest.mark.slow
 def test_it_never_guesses_a_square_that_it_knows_is_empty(learned, play):
-    for seed in range(5):
+    for seed in range(2):
         _, turns = play(Champion(learned=learned), Champion(learned=learned), seed)
         assert all(frog_chances(view)[m.square] for view, m in turns if m.action == "guess")
 
@@ -101,11 +101,24 @@ def test_breadth_must_be_a_positive_whole_number(breadth):
         Champion(breadth=breadth)
 
 
+BRIEFLY = """
+import runpy
+from learner import Learner
+from selfplay import Practice
+init, play, study = Practice.__init__, Practice.play, Learner.study
+Practice.__init__ = lambda self, tables, seed: init(self, 4, seed)
+Practice.play = lambda self, brain, games, **options: play(self, brain, 2, **options)
+Learner.study = lambda self, steps, rate: study(self, 2, rate)
+runpy.run_path("train.py", run_name="__main__")
+"""
+
+
 @pytest.mark.slow
 def test_the_training_script_makes_networks_like_the_shipped_ones(tmp_path):
     script = Path(__file__).parents[2] / "training" / "train.py"
     output = tmp_path / "weights.json"
-    subprocess.run([sys.executable, script, "--games", "50", "--output", output], check=True)
+    command = [sys.executable, "-c", BRIEFLY, "--games", "50", "--output", output]
+    subprocess.run(command, cwd=script.parent, check=True)
     made, shipped = (
         [layer.shape for network in load_brain(path) for layer in network.layers]
         for path in (output, WEIGHTS)

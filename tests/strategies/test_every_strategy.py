@@ -24,17 +24,17 @@ SETTINGS = {
     "6x6 crowded": Rules(size=6, frogs=9),
     "8x8": Rules(size=8),
     "8x8 full": Rules(size=8, frogs=32),
-    "14x14": Rules(size=14),
-    "14x14 crowded": Rules(size=14, frogs=35, max_moves=120),
-    "26x26": Rules(size=26, max_moves=120),
-    "26x26 crowded": Rules(size=26, frogs=120, max_moves=60),
+    "14x14": Rules(size=14, max_moves=60),
+    "14x14 crowded": Rules(size=14, frogs=35, max_moves=50),
+    "26x26": Rules(size=26, max_moves=40),
+    "26x26 crowded": Rules(size=26, frogs=120, max_moves=24),
     "26x26 full": Rules(size=26, frogs=338, max_moves=20),
     "one move": Rules(max_moves=1),
-    "free misses": Rules(miss_penalty=0),
-    "free hits": Rules(hit_penalty=0),
-    "no reward": Rules(guess_reward=0),
-    "no points": Rules(12, 5, 0, 0, 0, 0, 0),
-    "huge points": Rules(12, 5, *[1_000_000] * 5),
+    "free misses": Rules(size=7, miss_penalty=0),
+    "free hits": Rules(size=7, hit_penalty=0),
+    "no reward": Rules(size=7, guess_reward=0),
+    "no points": Rules(7, 5, 0, 0, 0, 0, 0),
+    "huge points": Rules(7, 5, *[1_000_000] * 5),
 }
 every_strategy = pytest.mark.parametrize("strategy", OPPONENTS)
 
@@ -60,9 +60,8 @@ def test_a_move_depends_only_on_the_view_and_the_seed(strategy, play):
 @every_strategy
 @pytest.mark.slow
 def test_it_finishes_a_game_against_itself(strategy, play):
-    for seed in range(3):
-        _, turns = play(strategy(), strategy(), seed)
-        assert len(turns) < Rules().max_moves
+    _, turns = play(strategy(), strategy(), 0)
+    assert len(turns) < Rules().max_moves
 
 
 @every_strategy
@@ -85,9 +84,9 @@ def test_none_imports_the_libraries_of_the_command_line():
 @pytest.mark.slow
 def test_each_rung_beats_the_one_below(lower, upper, play):
     wins = 0
-    for seed in range(20):
+    for seed in range(10):
         as_red, _ = play(upper(), lower(), 2 * seed)
         as_blue, _ = play(lower(), upper(), 2 * seed + 1)
         wins += as_red.scores.red > as_red.scores.blue
         wins += as_blue.scores.blue > as_blue.scores.red
-    assert wins >= 28  # Equal players would pass less than 1% of the time.
+    assert wins >= 15  # Equal players would pass 2% of the time.

@@ -10,12 +10,12 @@ from driving import code_blocks, require_sandbox, tournament
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("game", "games"), [("connect_four", 20), ("breakthrough", 10)])
-def test_it_takes_nine_tenths_of_the_points_from_random_in_the_sandbox(game, games):
+@pytest.mark.processes("players", reports=False)
+def test_it_beats_random_within_its_time_in_the_sandbox():
+    """`python -m benchmarks strength` plays more games."""
     require_sandbox()
-    document = tournament("mcts", "random", game=f"openspiel:{game}", games_per_pair=games)
-    table = arena.run(document).standings.set_index("player")
-    assert (table.points["mcts"] >= 0.9 * games, table.forfeits.sum()) == (True, 0)
+    games = arena.run(tournament("mcts", "random", game="openspiel:connect_four")).games
+    assert (list(games.winner), list(games.termination)) == (["mcts"] * 2, ["finished"] * 2)
 
 
 def test_it_repeats_from_a_seed_also_with_chance_and_three_seats():
@@ -63,6 +63,7 @@ def test_it_refuses_a_number_of_simulations_that_is_none(simulations):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("game", ["kuhn_poker", "goofspiel"])
+@pytest.mark.processes("none", reports=False)
 def test_it_is_excluded_from_a_game_that_it_cannot_search(game):
     with pytest.raises(arena.ArenaError, match=f"not play this game\nThe game is openspiel:{game}"):
         arena.run(tournament("mcts", "random", game=f"openspiel:{game}", workers=1))

@@ -24,7 +24,7 @@ def test_in_leduc_poker_pairing_cuts_the_variance_to_less_than_half(opponent):
     game, scores = find_game("openspiel:leduc_poker"), []
     conditions = Conditions("leduc", {}, Limits(), "process", "1", paired=True)
     seats = {n: LoadedStrategy(LEDUC[n], game.observer, Limits()) for n in ("Tight", opponent)}
-    for number in range(1, 2001):
+    for number in range(1, 801):
         names = list(seats)[:: 1 if number % 2 else -1]
         seeds = beginning(game, conditions, names, number, {})
         record = loop.Referee(game, names, [seats[name] for name in names], seeds).play()

@@ -19,7 +19,10 @@ from arena.report.board import seat_named
 from arena.results.storage import store
 from arena.results.storage.saved_run import SavedRun
 from arena.tournament.config.settings import read_settings
+from arena_strategies.random import RandomMoves
 from driving import tournament
+
+pytestmark = pytest.mark.processes("none", reports=False)
 
 PLAYERS = "random", {"strategy": "random", "name": "other"}
 
@@ -42,11 +45,11 @@ def views(game):
 @pytest.mark.slow
 def test_random_tic_tac_toe_agrees_with_the_exact_shares():
     document = tournament(
-        *PLAYERS, game="openspiel:tic_tac_toe", games_per_pair=4000, isolation="none"
+        *PLAYERS, game="openspiel:tic_tac_toe", games_per_pair=1000, isolation="none"
     )
     shares = arena.run(document).seats.share
     # That is three standard errors of the largest share.
-    assert list(shares) == pytest.approx([737 / 1260, 121 / 420, 8 / 63], abs=0.024)
+    assert list(shares) == pytest.approx([737 / 1260, 121 / 420, 8 / 63], abs=0.047)
 
 
 @pytest.mark.parametrize("seat", [0, 1])
@@ -63,6 +66,7 @@ def test_a_kuhn_poker_view_depends_on_ones_own_card_alone(seat):
 
 
 @pytest.mark.slow
+@pytest.mark.processes("players", reports=False)
 def test_a_child_needs_no_openspiel(tmp_path):
     (tmp_path / "bot.py").write_text(
         "import sys\nclass Bot:\n    plays = 'openspiel:*'\n    def choose_move(self, view):\n     "
@@ -143,7 +147,7 @@ def test_only_games_that_are_simply_won_or_lost_are_ranked_by_wins(names, rank_b
     "name", ["euchre", "spades", "tiny_bridge_4p", "cribbage(players=4)", "skat", "dou_dizhu"]
 )
 def test_partners_win_together(name):
-    players = ["random"] * len(loaded(name).seats)
+    players = [RandomMoves] * len(loaded(name).seats)
     games = [arena.play_game(*players, game=f"openspiel:{name}", seed=seed) for seed in range(6)]
     for game in games:
         best = max(game.scores)

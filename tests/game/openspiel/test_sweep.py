@@ -1,87 +1,44 @@
-"""Every OpenSpiel game that Arena can play."""
+"""OpenSpiel's games, one of each kind. `python -m benchmarks openspiel` plays them all."""
 
-import io
-import json
-from dataclasses import replace
-from pathlib import Path
+import runpy
 
 import pytest
-from rich.console import Console
 
-import arena
 from arena.game.openspiel.loading import kinds, playable_by_default
-from arena.report import files
-from arena.report.listener import ReportListener
-from arena.report.replay import print_replay
-from arena.results.storage import store
-from arena.results.storage.saved_run import SavedRun
-from arena.runner.match import prepare_match
-from arena_strategies.random import RandomMoves
+from driving import ROOT
 
 pytestmark = pytest.mark.slow
 
-WITH_RULES = {
-    "cached_tree": {"game": "kuhn_poker"},
-    "efg_game": {"filename": "game.efg"},
-    "misere": {"game": "tic_tac_toe"},
-    "nfg_game": {"filename": "game.nfg"},
-    "normal_form_extensive_game": {"game": "coordinated_mp"},
-    "pathfinding": {"grid": "A.b\n...\nB.a\n", "horizon": 30},
-    "repeated_game": {"stage_game": "matrix_pd", "num_repetitions": 5},
-    "repeated_poker": {
-        "max_num_hands": 3,
-        "reset_stacks": True,
-        "rotate_dealer": True,
-        "universal_poker_game_string": "universal_poker",
-    },
-    "restricted_nash_response": {"game": "kuhn_poker"},
-    "start_at": {"game": "tic_tac_toe", "history": "4;0"},
-    "turn_based_simultaneous_game": {"game": "goofspiel"},
-    "zerosum": {"game": "bargaining"},
-}
-FILES = {
-    "game.efg": """EFG 2 R "In or out" { "A" "B" } ""
-p "" 1 1 "a" { "in" "out" } 0
-p "" 2 1 "b" { "share" "fight" } 0
-t "" 1 "" { 2.0 2.0 }
-t "" 2 "" { 0.0 0.0 }
-t "" 3 "" { 1.0 4.0 }
-""",
-    "game.nfg": 'NFG 1 R "Meet"\n{ "A" "B" } { 2 2 }\n\n2 1 0 0 0 0 1 2\n',
-}
-GAMES = {name: {} for name in playable_by_default()} | WITH_RULES
+
+@pytest.fixture(scope="module")
+def sweep():
+    return runpy.run_path(str(ROOT / "benchmarks/openspiel_games.py"))
 
 
-def test_over_a_hundred_games_play_and_the_rest_are_for_one_player_or_draw_their_own_chance():
-    assert len(GAMES) >= 100
-    assert not WITH_RULES.keys() & playable_by_default()
+def test_over_a_hundred_games_play_and_the_rest_are_for_one_player_or_draw_their_own_chance(sweep):
+    games = sweep["games"]()
+    assert len(games) >= 100
+    assert not sweep["WITH_RULES"].keys() & playable_by_default()
     rest = {
-        name for name, kind in kinds().items() if name not in GAMES and kind.max_num_players > 1
+        name for name, kind in kinds().items() if name not in games and kind.max_num_players > 1
     }
     assert rest == {"add_noise", "bridge_uncontested_bidding", "negotiation", "tarok"}
 
 
-@pytest.mark.parametrize("short_name", GAMES)
-def test_a_game_keeps_the_promises_and_is_stored_exported_and_replayed(short_name):
-    name, rules, here = f"openspiel:{short_name}", GAMES[short_name], Path()
-    for file, text in FILES.items():
-        Path(file).write_text(text)
-    arena.check_game(name, rules, games=1)
-
-    config, options = {"rules": rules}, {"game": name, "isolation": "none"}
-    spec = prepare_match("sweep", ("random", "random"), config, ReportListener(), **options)
-    record = arena.play_game(*[RandomMoves] * len(spec.seats), game=name, rules=rules, seed=1)
-    store.create(here, spec)
-    with store.writing(here) as writer:
-        writer.add([replace(record, players=tuple(spec.names))])
-
-    run, lines, rows = SavedRun(here), io.StringIO(), io.StringIO()
-    files.export(run, "jsonl", lines)
-    files.export(run, "csv", rows)
-    assert json.loads(lines.getvalue())["moves"] == list(record.moves)
-    last_move = arena.load(here).moves().iloc[-1]
-    assert tuple(last_move.filter(like="score_")) == record.scores
-    if len(record.moves) < 200:  # Printing the longest games would take a minute in all.
-        out = Console(file=io.StringIO())
-        print_replay(out, run, *run.records(), viewer=1)
-        assert f"Move {len(record.moves)} of" in out.file.getvalue()
+@pytest.mark.parametrize(
+    "short_name",
+    [
+        "connect_four",  # A board.
+        "liars_dice",  # Chance and secrets.
+        "phantom_ttt",  # A hidden board.
+        "goofspiel",  # Simultaneous moves, with chance.
+        "matrix_rps",  # One simultaneous move.
+        "tiny_bridge_4p",  # Partners.
+        "hanabi",  # A shared score.
+        "efg_game",  # Rules in a file.
+        "misere",  # Another game inside.
+        "pathfinding",  # Rules with line ends in them.
+    ],
+)
+def test_a_game_keeps_the_promises_and_is_stored_exported_and_replayed(sweep, short_name):
+    sweep["check"](short_name, sweep["WITH_RULES"].get(short_name, {}))

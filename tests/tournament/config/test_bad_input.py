@@ -10,6 +10,8 @@ import pytest
 import arena
 from driving import play, tournament
 
+pytestmark = pytest.mark.processes("none", reports=False)
+
 GAMES = pd.DataFrame({"player_1": ["a"], "player_2": ["b"], "result": [1]})
 
 

@@ -7,6 +7,8 @@ from arena.tournament.config.book import read_book
 from driving import tournament, write
 from in_process import invoke
 
+pytestmark = pytest.mark.processes("none", reports=False)
+
 BOOK = [["x(1,1)", "o(0,0)"], ["0", "4", "8"]]
 
 

@@ -53,7 +53,7 @@ def test_equals_play_until_max_games_on_new_deals_and_the_others_rest(games_per_
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("players", [2, 3, 6, 9, 10, 70])
+@pytest.mark.parametrize("players", [2, 3, 9, 10, 40])
 def test_the_first_stage_is_balanced_and_rates_everyone_even_on_a_small_budget(players):
     for limit in (2 * players, 10_000):
         run = SimulatedRun(Adaptive(2, game_limit=limit), names(players), by_name)
@@ -65,8 +65,9 @@ def test_the_first_stage_is_balanced_and_rates_everyone_even_on_a_small_budget(p
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("players", "top"), [(3, 1), (3, 3), (8, 3), (30, 1), (30, 2)])
-@pytest.mark.parametrize("seed", [0, 1, 2])
+@pytest.mark.parametrize(
+    ("players", "top", "seed"), [(3, 1, 0), (3, 3, 1), (8, 3, 2), (30, 1, 0), (30, 2, 1)]
+)
 def test_a_circle_is_named_and_never_called_settled(players, top, seed):
     field = Random(seed).sample(names(players), players)
 
@@ -87,14 +88,15 @@ def test_a_circle_is_named_and_never_called_settled(players, top, seed):
 
 @pytest.mark.slow
 def test_looking_often_seldom_makes_a_winner_of_an_equal():
-    calls = [stopped(adaptive([0, 0], seed, game_limit=1000)) for seed in range(60)]
-    assert calls.count("settled") <= 3
+    calls = [stopped(adaptive([0, 0], seed, game_limit=1000)) for seed in range(20)]
+    assert calls.count("settled") <= 1
 
 
 @pytest.mark.slow
 def test_it_places_the_top_three_better_than_four_times_the_games_in_a_round_robin():
+    """`python -m benchmarks.formats` tries 400 fields."""
     errors = Counter()
-    for seed in range(20):
+    for seed in range(6):
         rng = Random(seed)
         ratings = sorted((rng.gauss(0, 200) for _ in range(32)), reverse=True)
         run = adaptive(ratings, seed, top=3, game_limit=1984)

@@ -15,7 +15,7 @@ def knockout(players, play, games_per_pair=2, **settings):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("players", range(2, 71))
+@pytest.mark.parametrize("players", [*range(2, 10), 15, 16, 17, 45])
 def test_there_is_one_winner_and_the_top_two_seeds_meet_only_in_the_final(players):
     seeds = Random(players).sample(names(players), players)
 

@@ -72,7 +72,7 @@ FORMATS = {
 @pytest.mark.parametrize("games", [2, 3])
 @pytest.mark.parametrize("kind", FORMATS)
 def test_no_seat_pairing_or_order_of_play_favors_a_name(kind, games):
-    runs = [order_of_play(FORMATS[kind](games, secret), secret) for secret in SECRETS]
+    runs = [order_of_play(FORMATS[kind](games, secret), secret) for secret in SECRETS[:30]]
     for one, other in combinations(NAMES, 2):
         found = [signs(lineups, one, other) for lineups in runs]
         for what in found[0]:

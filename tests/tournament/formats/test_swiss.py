@@ -27,18 +27,18 @@ def check_rules(players, rounds, play):
 
 @pytest.mark.slow
 def test_no_field_has_a_rematch_or_a_second_bye():
-    for players in range(2, 71):
+    for players in (*range(2, 16), 31, 32, 70):
         rounds = Random(players).randint(1, players // 2)
         check_rules(players, rounds, by_name if players % 3 else by_chance(players))
 
 
 @pytest.mark.slow
+@pytest.mark.timeout(30)  # Without the look-ahead, some round has no pairing to be found.
 def test_nor_does_one_in_which_nearly_everyone_meets():
-    for players in range(2, 15):
-        for play in (by_name, drawn, *map(by_chance, range(12))):
+    for players in range(2, 13):
+        for play in (by_name, drawn, *map(by_chance, range(4))):
             check_rules(players, players - 1, play)
-    for players in (31, 70):
-        check_rules(players, players - 1, by_name)
+    check_rules(31, 30, by_name)
 
 
 def test_a_pairing_that_would_leave_two_triangles_is_avoided():

@@ -1,13 +1,11 @@
-from math import log
+from collections import Counter
 from random import Random
-from statistics import NormalDist
+from statistics import fmean, stdev
 
-import pandas as pd
 import pytest
 
 from arena.tournament.statistics.evidence import Evidence
 from arena.tournament.statistics.scale import ELO
-from arena.tournament.statistics.standings import wilson
 from made_up import estimated, lucky_deals
 
 AB = "a", "b"
@@ -44,20 +42,28 @@ def test_draws_do_not_make_a_win_rate_look_surer():
     assert evidence.games_behind_win_rate("a", 400) == pytest.approx(400, rel=0.15)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(("luck", "has_chance"), [(0.7, True), (0.7, False), (-0.7, False)])
-def test_with_paired_deals_and_with_openings_the_intervals_hold_the_truth(luck, has_chance):
-    rng, strengths, games, fields = Random(1), {"a": 0.2, "b": 0}, 60, 600
-    rate = NormalDist().cdf(0.2)
-    elo, leads, scores, wins, worth = ELO * log(rate / (1 - rate)), 0, 0, [], []
-    for _ in range(fields):
-        run = estimated(AB, games, lucky_deals(rng, strengths, luck, False, has_chance), True)
-        leads += run.leads[0].low <= (elo if run.order[0] == "a" else -elo) <= run.leads[0].high
-        wins.append(sum(record.winner == "a" for record in run.records))
-        worth.append(run.evidence.games_behind_win_rate("a", games))
-        play = lucky_deals(rng, strengths, luck, True, has_chance)
-        run = estimated(AB, games, play, True, "score")
-        scores += run.leads[0].low <= (0.4 if run.order[0] == "a" else -0.4) <= run.leads[0].high
-    low, high = wilson(pd.Series(wins), pd.Series([games] * fields), worth)
-    for held in (leads, scores, ((low <= rate) & (rate <= high)).sum()):
-        assert 0.93 <= held / fields <= 0.97
+def test_with_paired_deals_and_with_openings_the_intervals_follow_the_pairs_spread(
+    luck, has_chance
+):
+    """`python -m benchmarks intervals` counts how often they hold the truth."""
+    games = 400
+
+    def estimate(rank_by, value):
+        """Return the run, and a's mean and standard error when each pair is one sample."""
+        play = lucky_deals(Random(1), {"a": 0.2, "b": 0}, luck, rank_by == "score", has_chance)
+        run, pairs = estimated(AB, games, play, True, rank_by), Counter()
+        for record in run.records:
+            pairs[record.pair] += value(record)[record.players.index("a")] / 2
+        return run, fmean(pairs.values()), stdev(pairs.values()) / len(pairs) ** 0.5
+
+    def margin(run):
+        return (run.leads[0].high - run.leads[0].low) / 2
+
+    run, rate, error = estimate("wins", lambda record: record.points)
+    variance = rate * (1 - rate)
+    assert margin(run) == pytest.approx(1.96 * error * ELO / variance, rel=0.05)
+    worth = run.evidence.games_behind_win_rate("a", games)
+    assert worth == pytest.approx(variance / error**2, rel=0.05)
+    run, _, error = estimate("score", lambda record: record.scores)
+    assert margin(run) == pytest.approx(1.96 * 2 * error, rel=0.05)

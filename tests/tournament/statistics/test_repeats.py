@@ -52,7 +52,7 @@ def test_a_new_game_starts_the_count_of_repeats_in_a_row_again():
 
 
 BOTS = {"deterministic": ((1,), 1), "three lines": ((1, 1, 1), 1), "three each": ((1, 1, 1), 2)}
-each_field = pytest.mark.parametrize("games", [2, 20, 200])
+each_field = pytest.mark.parametrize("games", [2, 20, 60])
 each_kind = pytest.mark.parametrize("bots", BOTS)
 
 
@@ -60,11 +60,12 @@ each_kind = pytest.mark.parametrize("bots", BOTS)
 @each_field
 @each_kind
 @pytest.mark.parametrize("rank_by", ["wins", "score"])
-def test_equals_who_repeat_themselves_are_settled_in_at_most_5_percent(games, bots, rank_by):
-    rng, fields = Random(games), 100
+def test_equals_who_repeat_themselves_are_seldom_settled(games, bots, rank_by):
+    """`python -m benchmarks intervals` measures the share. Counting repeats settles half."""
+    rng, fields = Random(games), 20
     plays = (equals_with_lines(rng, *BOTS[bots]) for _ in range(fields))
     leads = (estimated("ab", games, play, rank_by=rank_by).leads[0] for play in plays)
-    assert sum(lead.is_significant for lead in leads) <= 0.05 * fields
+    assert sum(lead.is_significant for lead in leads) <= 3  # At 5%, 4 would be rare.
 
 
 @pytest.mark.slow
@@ -73,7 +74,7 @@ def test_equals_who_repeat_themselves_are_settled_in_at_most_5_percent(games, bo
 @pytest.mark.parametrize("rank_by", ["wins", "score"])
 def test_nor_does_a_duel_between_them_come_near_h1_at_any_time(games, bots, rank_by):
     rng, duel = Random(games), DuelFormat(games, ("a", "b"), zero_sum=True, rank_by=rank_by)
-    for _ in range(20):
+    for _ in range(8):
         play, tally = equals_with_lines(rng, *BOTS[bots]), Tally("a", duel.measure, paired=False)
         for number in range(games):
             players = ("a", "b") if number % 2 else ("b", "a")

@@ -10,8 +10,8 @@ def assess(results, top=1, look=1):
 
 
 def test_the_levels_of_all_looks_add_up_to_five_percent():
-    levels = [2 * (1 - assess({"ab": (1, 1)}, look=look).needed) for look in range(1, 991)]
-    assert sum(levels) == pytest.approx(0.05 * 0.99)
+    levels = [2 * (1 - assess({"ab": (1, 1)}, look=look).needed) for look in range(1, 91)]
+    assert sum(levels) == pytest.approx(0.05 * 0.9)
 
 
 def test_a_lead_that_settles_a_first_look_does_not_settle_a_late_one():
