@@ -57,6 +57,14 @@ def pytest_configure(config):
         compileall.compile_dir(ROOT / folder, quiet=2)
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """Under PYTHONDONTWRITEBYTECODE, pytest would rewrite every test's assertions each time."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(sys, "dont_write_bytecode", False)
+        return (yield)
+
+
 def pytest_collection_finish():
     gc.freeze()  # A full collection would be slow, and be charged to a strategy in this process.
 

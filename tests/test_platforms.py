@@ -44,6 +44,7 @@ def test_the_meter_for_macos_sees_a_leak():
 
 
 @pytest.mark.slow
+@pytest.mark.processes("none", reports=False)
 def test_a_run_and_its_files_may_be_on_different_drives(monkeypatch):
     monkeypatch.setattr(os.path, "relpath", lambda *_: ntpath.relpath("C:/cup", "D:/runs"))
     Path("data.txt").touch()

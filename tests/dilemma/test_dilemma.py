@@ -8,8 +8,10 @@ import arena
 from arena.dilemma import Rules, View
 from arena.referee.plugins.games import find_game, providers
 from arena_strategies.dilemma import Cooperator, Defector, Grudger, Pavlov, TitForTat
-from driving import ROOT, cli, code_blocks, flat, strategy, tournament, write
-from in_process import invoke
+from driving import ROOT, code_blocks, flat, strategy, tournament, write
+from in_process import invoke, processes
+
+pytestmark = pytest.mark.processes("none", reports=False)
 
 GAME = "prisoners_dilemma"
 TWINS = ["tit_for_tat", "tit_for_tat 2"]
@@ -59,8 +61,9 @@ def test_the_defector_is_last_by_score_and_first_by_wins():
 def test_the_example_file_runs_and_its_verdict_is_on_scores():
     shutil.copy(ROOT / "dilemma.toml", ".")
     # The sandbox takes several times as long, so it plays only the first two rounds.
-    text = flat(cli("run", "dilemma.toml", "--out", "run", "--isolation", "none").stdout)
-    start = arena.run("dilemma.toml", games_per_pair=2, workers=1).folder / "games.csv"
+    text = flat(invoke("run", "dilemma.toml", "--out", "run").stdout)
+    with processes("players", reports=False):
+        start = arena.run("dilemma.toml", games_per_pair=2).folder / "games.csv"
     assert Path("run/games.csv").read_text().startswith(start.read_text())
     table = arena.load("run").standings
     assert (len(table), table.forfeits.sum()) == (7, 0)

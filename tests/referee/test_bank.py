@@ -13,6 +13,8 @@ from arena.results.storage.saved_run import SavedRun
 from arena.tournament.config.settings import read_settings
 from driving import forfeits, log, play, program, strategy, tournament
 
+pytestmark = pytest.mark.processes("players", reports=False)
+
 THINK = """
 def think(seconds):
     end = time.thread_time() + seconds
@@ -64,7 +66,7 @@ def test_without_a_bank_time_left_is_none():
     ("kind", "isolation"), [("python", "process"), ("python", "none"), ("program", "process")]
 )
 def test_construction_thinking_and_sleeping_are_charged_and_the_import_is_not(kind, isolation):
-    player = timed("bot", kind, "think(0.3)", "think(0.1)", "think(0.05); time.sleep(0.1)")
+    player = timed("bot", kind, "think(0.21)", "think(0.1)", "think(0.05); time.sleep(0.1)")
     limits = {"game_seconds": 2, "increment_seconds": 0.05}
     results = play(player, games=1, rules=THREE_MOVES, limits=limits, isolation=isolation)
     limits, lefts = told(results, "bot")
@@ -77,6 +79,7 @@ def test_construction_thinking_and_sleeping_are_charged_and_the_import_is_not(ki
 
 @slow
 @pytest.mark.parametrize("isolation", ["process", "none"])
+@pytest.mark.processes("players")
 def test_whoever_empties_the_bank_forfeits_with_the_same_words(isolation):
     players = [
         timed("thinker", move="think(0.12)"),

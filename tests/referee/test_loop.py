@@ -90,12 +90,7 @@ def test_a_seat_that_cannot_begin_forfeits_with_one_repeatable_line_and_no_time(
 def test_a_fault_in_game_over_is_reported_and_changes_no_result():
     blue = Scripted(FIND_RED[0])
     game, faults = play(Scripted(*FIND_BLUE, on_game_over=CRASH), blue)
-    assert (game.winner, game.forfeits[0].seat, faults, blue.calls[-1]) == (
-        "ann",
-        None,
-        [(0, CRASH)],
-        "over",
-    )
+    assert (game.winner, game.forfeits, faults, blue.calls[-1]) == ("ann", (), [(0, CRASH)], "over")
 
 
 def test_any_other_exception_is_not_a_forfeit():

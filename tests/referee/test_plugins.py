@@ -3,7 +3,10 @@
 import pytest
 
 import arena
-from driving import cli, code_blocks, tournament
+from driving import code_blocks, tournament
+from in_process import invoke, processes
+
+pytestmark = pytest.mark.processes("none", reports=False)
 
 PLAYERS = "random", {"strategy": "random", "name": "other"}
 
@@ -31,14 +34,15 @@ def test_the_projects_own_games_keep_the_promises(name, rules):
 @pytest.mark.slow
 def test_a_game_goes_through_the_whole_program(name):
     document = tournament(*PLAYERS, game=name, games_per_pair=12)
-    results = arena.run(document, out="run")
+    with processes("all"):
+        results = arena.run(document, out="run", workers=1)
     assert results.games.equals(arena.run(document, isolation="none", workers=1).games)
     assert set(results.games.termination) == {"finished"}
     last = results.moves().groupby("game").last()
     assert list(last.score_1) == list(results.games.score_1)
     assert list(last.ply) == list(results.games.moves)
-    assert f"Move {last.ply[1]} of" in cli("replay", "run", 1).stdout
-    rows = cli("export", "run", "--format", "csv").stdout.splitlines()
+    assert f"Move {last.ply[1]} of" in invoke("replay", "run", 1).stdout
+    rows = invoke("export", "run", "--format", "csv").stdout.splitlines()
     assert len(rows) == results.games.moves.sum() + 1
     assert ",-bank" not in "".join(rows)
 

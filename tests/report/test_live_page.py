@@ -1,6 +1,7 @@
 """When the page is written during a run. The clock is made up, so no test depends on speed."""
 
 import re
+from itertools import count
 from pathlib import Path
 
 import pytest
@@ -15,7 +16,7 @@ from arena.tournament.formats.gauntlet import Gauntlet
 from arena.tournament.formats.knockout import Knockout
 from arena.tournament.formats.round_robin import RoundRobin
 from arena.tournament.formats.swiss import Swiss
-from driving import SMALL, bot, record, tournament, unpacked
+from driving import SMALL, record, tournament, unpacked
 from simulated import SimulatedRun, by_chance, by_name, names, saved
 
 
@@ -96,7 +97,8 @@ def test_every_format_has_a_page_at_any_point(kind):
 
 
 @pytest.mark.slow
-def test_a_real_run_writes_its_page_and_keeps_the_replays_that_it_has_shown(monkeypatch, capsys):
+@pytest.mark.processes("none", reports=False)
+def test_a_run_writes_its_page_and_keeps_the_replays_that_it_has_shown(monkeypatch, capsys):
     seen, update = [], live_page.LivePage.update_if_due
 
     def update_and_read(self):
@@ -106,10 +108,9 @@ def test_a_real_run_writes_its_page_and_keeps_the_replays_that_it_has_shown(monk
 
     monkeypatch.setattr(live_page.LivePage, "update_if_due", update_and_read)
     monkeypatch.setattr(live_page, "_SHARE", 10)
-    monkeypatch.setattr(live_page, "_LEAST_INTERVAL", 0.2)
-    slow = bot("harmless/ponders", params={"idle": 0.02})
-    arena.run(tournament(slow, "scatter", games_per_pair=14, rules=SMALL, workers=1), out="run")
+    monkeypatch.setattr(live_page, "monotonic", count(step=10).__next__)
+    arena.run(tournament("random", "scatter", games_per_pair=50, rules=SMALL, workers=1), out="run")
     _, first = next(each for each in seen if len(each) == 2)
     data, *chunks = seen[-1]
-    assert (data["stored"] < 14, chunks[0], len(chunks) > 1) == (True, first, True)
+    assert (data["stored"] < 50, chunks[0], len(chunks) > 1) == (True, first, True)
     assert "To follow the run, open run/report.html" in capsys.readouterr().err

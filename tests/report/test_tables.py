@@ -16,6 +16,8 @@ from arena.results.wording.layout import numbers
 from arena.results.wording.verdict import points
 from driving import ARENA, SMALL, cli, flat, tournament, write
 
+pytestmark = pytest.mark.processes("none", reports=False)
+
 
 def shown(results, width=80):
     out = Console(file=io.StringIO(), width=width)
@@ -29,7 +31,7 @@ def test_thirty_players_fit_80_columns_with_every_number_whole():
         f"[b]a rather long name for player 蛙 {n}" if n < 3 else f"player {n}" for n in range(30)
     ]
     players = [{"strategy": "scatter", "name": name} for name in names]
-    results = arena.run(tournament(*players, rules=SMALL, isolation="none"), out="run")
+    results = arena.run(tournament(*players, rules=SMALL, games_per_pair=1), out="run")
     text = shown(results)
     assert max(map(cell_len, text.splitlines())) <= 80
     assert "…" not in text
@@ -60,14 +62,17 @@ def test_a_clear_win_is_stated_with_its_margin_and_no_caveat():
 
 
 @pytest.mark.slow
-def test_an_ascii_terminal_and_a_closed_pipe_do_no_harm():
-    file = write(tournament("random", {"strategy": "scatter", "name": "蛙"}))
-    output = cli(
-        "run", file, "--out", "run", env={**os.environ, "PYTHONIOENCODING": "ascii"}
-    ).stdout
+def test_an_ascii_terminal_does_no_harm():
+    arena.run(tournament("random", "蛙=scatter", rules=SMALL), out="run")
+    output = cli("report", "run", env={**os.environ, "PYTHONIOENCODING": "ascii"}).stdout
     assert output.isascii()
     assert "\\u86d9" in output
 
+
+@pytest.mark.slow
+def test_a_closed_pipe_does_no_harm():
+    file = write(tournament("random", "scatter", rules=SMALL, workers=1, isolation="none"))
+    arena.run(file, out="run")
     for command in (["run", file, "--out", "piped"], ["export", "run"], ["replay", "run", "1"]):
         reader, writer = os.pipe()
         os.close(reader)

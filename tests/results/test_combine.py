@@ -7,7 +7,7 @@ import pytest
 import arena
 from driving import ROOT, SMALL, strategy, tournament
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.processes("none", reports=False)
 
 
 def run(out, *players, reuse=None, rules=SMALL, **settings):

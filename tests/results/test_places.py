@@ -140,6 +140,7 @@ def test_beating_two_partners_is_one_result_and_not_two():
 
 
 @pytest.mark.slow
+@pytest.mark.processes("none", reports=False)
 def test_by_default_all_have_each_partner_equally_often_and_otherwise_there_is_a_warning():
     def run(**settings):
         players = [f"{name}=random" for name in "abcd"]

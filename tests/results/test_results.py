@@ -7,8 +7,10 @@ import pandas as pd
 import pytest
 
 import arena
-from driving import ROOT, SMALL, bot, cli, tournament
+from driving import ROOT, SMALL, bot, tournament
 from in_process import invoke
+
+pytestmark = pytest.mark.processes("none")
 
 NAMES = {"NA": "deducer", "None": "scatter", "007": "random"}
 COLUMNS = {
@@ -114,6 +116,7 @@ def test_a_draw_reaches_every_table_and_file(results):
 
 
 @pytest.mark.slow
+@pytest.mark.processes("none", reports=False)
 def test_equal_players_share_a_place():
     document = tournament(
         "random",
@@ -178,7 +181,7 @@ def test_a_run_with_no_games_yet_opens(results):
 def test_report_restores_the_files_from_the_store_alone(results):
     Path("run").mkdir()
     shutil.copy(results.folder / "games.sqlite", "run")
-    cli("report", "run")
+    invoke("report", "run")
     for name in ["run.json", "report.html", *(f"{name}.csv" for name in COLUMNS)]:
         assert Path("run", name).read_bytes() == (results.folder / name).read_bytes()
 
@@ -212,7 +215,7 @@ def test_a_bad_run_is_explained_and_left_alone(results, damage, status, why):
     shutil.copytree(results.folder, "run")
     damage(Path("run/games.sqlite"))
     before = {path: path.read_bytes() for path in Path("run").glob("*.*")}
-    assert why in cli("report", "run", status=status).stderr
+    assert why in invoke("report", "run", status=status).stderr
     assert {path: path.read_bytes() for path in Path("run").glob("*.*")} == before
 
 
@@ -220,8 +223,8 @@ def test_a_store_of_format_1_opens_whole():
     """Never regenerate these files: they stand for the runs that users have saved."""
     shutil.copytree(ROOT / "tests/stores/format-1", "run")
     expected = Path("run/games.csv").read_bytes(), Path("run/games.jsonl").read_text()
-    cli("report", "run")
-    assert (Path("run/games.csv").read_bytes(), cli("export", "run").stdout) == expected
+    invoke("report", "run")
+    assert (Path("run/games.csv").read_bytes(), invoke("export", "run").stdout) == expected
     results = arena.load("run")
     assert len(results.moves()) == results.games.moves.sum()
     assert set(results.players.status) == {"played", "did_not_start"}
@@ -247,9 +250,10 @@ def test_a_store_of_format_2_opens_whole(kind):
 
 
 @pytest.mark.slow
+@pytest.mark.processes("none", reports=False)
 def test_the_example_replays_but_is_never_the_newest_run():
     shutil.copytree(ROOT / "results/example", "results/example")
-    assert "wins" in cli("replay", "results/example", 1).stdout
+    assert "wins" in invoke("replay", "results/example", 1).stdout
     assert "There is no run under results/" in invoke("report", status=2).stderr
     arena.run(tournament("random", "scatter", rules=SMALL), workers=1)
     Path("results/example/games.sqlite").touch()

@@ -5,7 +5,7 @@ import pytest
 import arena
 from driving import play, strategy, tournament
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.processes("none", reports=False)
 
 
 def test_each_view_is_the_one_that_the_mover_was_given():

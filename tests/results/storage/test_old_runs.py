@@ -9,7 +9,7 @@ from arena.results.storage import store
 from driving import ROOT, flat
 from in_process import invoke
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.processes("none", reports=False)]
 
 
 @pytest.mark.parametrize(

@@ -136,6 +136,7 @@ def test_large_counts_and_long_names_leave_the_standings_in_one_table_of_80_colu
     assert ("+/-" if encoding == "ascii" else "±") in text
 
 
+@pytest.mark.processes("none", reports=False)
 class TestAnchor:
     @staticmethod
     def run(anchor, *more, **options):
@@ -143,6 +144,7 @@ class TestAnchor:
         document["tournament"] |= {"games_per_pair": 10} | ({"anchor": anchor} if anchor else {})
         return arena.run(document, workers=1, **options)
 
+    @pytest.mark.processes("none")
     def test_it_is_at_zero_in_every_report_and_stays_on_resuming(self):
         results = self.run("scatter", out="run")
         expected = arena.ratings(results.games, anchor="scatter")
