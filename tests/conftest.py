@@ -4,6 +4,7 @@ import gc
 import importlib
 import os
 import sys
+from collections import Counter
 from contextlib import nullcontext
 from functools import cache
 from importlib import metadata
@@ -63,6 +64,12 @@ def pytest_collection():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(sys, "dont_write_bytecode", False)
         return (yield)
+
+
+def pytest_collection_modifyitems(items):
+    """Begin with the files that have the most slow tests, so that no worker idles at the end."""
+    slow = Counter(item.path for item in items if item.get_closest_marker("slow"))
+    items.sort(key=lambda item: -slow[item.path])
 
 
 def pytest_collection_finish():

@@ -43,7 +43,6 @@ def test_the_meter_for_macos_sees_a_leak():
         assert meter.usage(0).since(before).descriptors == 1
 
 
-@pytest.mark.slow
 @pytest.mark.processes("none", reports=False)
 def test_a_run_and_its_files_may_be_on_different_drives(monkeypatch):
     monkeypatch.setattr(os.path, "relpath", lambda *_: ntpath.relpath("C:/cup", "D:/runs"))

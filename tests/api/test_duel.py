@@ -11,7 +11,7 @@ import arena
 from driving import ROOT, SMALL, flat, strategy, tournament, write
 from in_process import invoke, processes
 
-pytestmark = pytest.mark.processes("none", reports=False)
+pytestmark = [pytest.mark.slow, pytest.mark.processes("none", reports=False)]
 
 
 def test_a_duel_ends_with_a_verdict_and_saves_just_the_games_that_it_counted():

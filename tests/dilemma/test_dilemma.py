@@ -8,8 +8,8 @@ import arena
 from arena.dilemma import Rules, View
 from arena.referee.plugins.games import find_game, providers
 from arena_strategies.dilemma import Cooperator, Defector, Grudger, Pavlov, TitForTat
-from driving import ROOT, code_blocks, flat, strategy, tournament, write
-from in_process import invoke, processes
+from driving import ROOT, code_blocks, flat, require_sandbox, strategy, tournament, write
+from in_process import invoke
 
 pytestmark = pytest.mark.processes("none", reports=False)
 
@@ -60,11 +60,7 @@ def test_the_defector_is_last_by_score_and_first_by_wins():
 @pytest.mark.slow
 def test_the_example_file_runs_and_its_verdict_is_on_scores():
     shutil.copy(ROOT / "dilemma.toml", ".")
-    # The sandbox takes several times as long, so it plays only the first two rounds.
     text = flat(invoke("run", "dilemma.toml", "--out", "run").stdout)
-    with processes("players", reports=False):
-        start = arena.run("dilemma.toml", games_per_pair=2).folder / "games.csv"
-    assert Path("run/games.csv").read_text().startswith(start.read_text())
     table = arena.load("run").standings
     assert (len(table), table.forfeits.sum()) == (7, 0)
     assert table.mean_score.is_monotonic_decreasing
@@ -73,6 +69,15 @@ def test_the_example_file_runs_and_its_verdict_is_on_scores():
     assert table.win_rate[table.player == "defector"].item() == 1
     # Only the twins are too close to call, though by wins the grudger is hardly ahead of them.
     assert re.findall(r"(\d)~", text) == ["2"]
+
+
+@pytest.mark.slow
+@pytest.mark.processes("players", reports=False)
+def test_the_games_are_the_same_in_the_sandbox():
+    require_sandbox()
+    players = "grudger", "pavlov", "random"
+    here, there = (run(*players, turns=20, isolation=level) for level in ("none", "sandbox"))
+    assert here.moves().equals(there.moves())
 
 
 @pytest.mark.parametrize(
@@ -169,7 +174,6 @@ def test_a_duel_gives_both_means_and_no_verdict_on_strength():
     assert "stronger" not in text
 
 
-@pytest.mark.slow
 def test_a_users_own_game_and_strategy_of_a_built_in_name_come_first(install):
     game = code_blocks("docs/games.md", "python")[0].replace('"matches"', f'"{GAME}"')
     install("own-game", {"own_game.py": game}, {"own": "own_game"}, group="arena.plugins")

@@ -126,6 +126,7 @@ def test_scores_add_up(rules, seed):
 
 @settings(max_examples=50)
 @given(st.integers())
+@pytest.mark.slow
 def test_no_finished_standard_game_is_drawn(seed):
     *_, state = random_game(Rules(), seed)
     red, blue = state.scores

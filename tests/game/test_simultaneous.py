@@ -67,6 +67,7 @@ def play(game, seed, changed_ply=None):
 @pytest.mark.parametrize("name", GAMES)
 @settings(max_examples=25)
 @given(seed=st.integers(0, 10**6), data=st.data())
+@pytest.mark.slow
 def test_changing_a_pending_move_changes_nothing_that_another_seat_is_sent(name, seed, data):
     moves, sent, steps = play(GAMES[name], seed)
     ply = data.draw(st.sampled_from([ply for ply, step in enumerate(steps) if step[0]]))

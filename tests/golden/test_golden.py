@@ -13,6 +13,8 @@ import pytest
 import arena
 from driving import ROOT
 
+pytestmark = pytest.mark.slow
+
 GOLDEN = ROOT / "tests" / "golden"
 
 

@@ -26,6 +26,7 @@ def plugins(pig, install):
         ("matches", {}),
     ],
 )
+@pytest.mark.slow
 def test_the_projects_own_games_keep_the_promises(name, rules):
     arena.check_game(name, rules, games=5)
 
@@ -47,7 +48,6 @@ def test_a_game_goes_through_the_whole_program(name):
     assert ",-bank" not in "".join(rows)
 
 
-@pytest.mark.slow
 def test_turns_repeat_the_second_seat_starts_and_scores_are_fractions():
     results = arena.run(tournament(*PLAYERS, game="pig", games_per_pair=20), workers=1)
     moves = results.moves()

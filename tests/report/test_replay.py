@@ -25,14 +25,15 @@ from driving import (
 )
 from in_process import invoke, processes
 
-pytestmark = pytest.mark.processes("none", reports=False)
+pytestmark = [pytest.mark.slow, pytest.mark.processes("none", reports=False)]
 
 
 @pytest.fixture
 def run():
     require_sandbox()  # Outside it, the debugger would need the terminal.
     shutil.copy(BOTS / "harmless/uses_globals.py", "bot.py")
-    return arena.run(write(tournament("bot.py", "deducer")), out="run", workers=1)
+    with processes("players", reports=False):  # Its moves depend on the hash seed.
+        return arena.run(write(tournament("bot.py", "deducer")), out="run", workers=1)
 
 
 def edit(old, new):
@@ -78,10 +79,7 @@ def test_on_a_terminal_it_steps_by_key(run):
     assert b"48;5;220" in screen  # A found frog is on gold.
 
 
-@pytest.mark.processes("players", reports=False)
-def test_debug_repeats_the_game_with_the_same_seeds():
-    shutil.copy(BOTS / "harmless/uses_globals.py", "bot.py")
-    arena.run(write(tournament("bot.py", "deducer")), out="run", workers=1)
+def test_debug_repeats_the_game_with_the_same_seeds(run):
     done = cli("replay", "run", 2, "--debug", "Bot", env={**os.environ, "PYTHONHASHSEED": "5"})
     assert "No move differs" in done.stdout
 

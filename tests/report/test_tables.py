@@ -55,6 +55,7 @@ def test_a_number_is_never_cut_however_narrow_the_terminal(width):
     assert {f"{value:,}" for value in values} <= set(out.file.getvalue().split())
 
 
+@pytest.mark.slow
 def test_a_clear_win_is_stated_with_its_margin_and_no_caveat():
     text = shown(arena.run(tournament("deducer", "random", games_per_pair=10)))
     assert "deducer wins with 10 of 10 points, 10 ahead of random." in text

@@ -15,6 +15,7 @@ def run(out, *players, reuse=None, rules=SMALL, **settings):
     return arena.run(document, out=out, reuse=reuse, quiet=True)
 
 
+@pytest.mark.slow
 def test_versions_of_one_name_stay_apart_and_a_reused_game_counts_once():
     monday = run("monday", strategy("mine", move="print(1)"), "deducer", "random")
     tuesday = run("tuesday", strategy("mine"), "deducer", "random", reuse="monday")
@@ -42,6 +43,7 @@ def test_versions_of_one_name_stay_apart_and_a_reused_game_counts_once():
         assert set(zip(frame.run, frame.run_game, strict=True)) == {("tuesday", row.run_game)}
 
 
+@pytest.mark.slow
 def test_other_seeds_count_again_even_where_the_moves_are_the_same():
     options = {"game": "prisoners_dilemma", "rules": {"turns": 2}}
     for folder, seed in (("a", 1), ("b", 2), ("c", 1)):
@@ -51,6 +53,7 @@ def test_other_seeds_count_again_even_where_the_moves_are_the_same():
     assert "Place goes by mean score" in repr(together)
 
 
+@pytest.mark.slow
 def test_place_goes_by_rating_where_wins_would_mislead():
     run("a", "deducer", "bayes", games_per_pair=40, rules={"size": 6, "frogs": 3})
     run("b", "deducer", "random", games_per_pair=400, rules={"size": 6, "frogs": 3})
@@ -65,6 +68,7 @@ def test_players_that_no_games_connect_get_no_ratings_and_it_says_so():
     assert "No chain of games connects all the players" in repr(arena.combine(["a", "b"]))
 
 
+@pytest.mark.slow
 def test_it_warns_of_other_limits_and_names_one_code_under_two_names():
     run("a", "deducer", "old=bayes")
     run("b", "deducer", "new=bayes", limits={"move_seconds": 2})

@@ -38,6 +38,7 @@ def first_seat_wins(pairing):
 @pytest.mark.parametrize(
     "kind", [RoundRobin(2), Swiss(2), Knockout(2, ("a", "b")), Adaptive(2, game_limit=20)]
 )
+@pytest.mark.slow
 def test_on_equal_points_fewer_forfeits_come_first_in_every_format(kind):
     run = played(kind, "ab", first_seat_wins)
     table = Summary(run).standings
@@ -68,6 +69,7 @@ def b_exploits_x(pairing):
     [RoundRobin(6, rank_by="score"), RoundRobin(6, seats=3)],
     ids=["by score", "three seats"],
 )
+@pytest.mark.slow
 def test_what_a_stand_in_gives_away_for_one_who_always_forfeits_is_in_no_other_row(kind):
     play = with_crashes(b_exploits_x, "x")
     without, run = Summary(played(kind, "abc", play)).standings, played(kind, "abcx", play)

@@ -43,6 +43,7 @@ def test_playing_the_same_games_again_adds_points_and_narrows_no_interval():
     ],
     ids=lambda kind: f"{kind.name} by {kind.rank_by}",
 )
+@pytest.mark.slow
 def test_no_format_calls_a_few_repeated_games_settled_and_each_says_what_to_do(kind):
     run = played(kind, "abcd", earlier_name_wins)
     report = flat(printed(run))
@@ -79,6 +80,7 @@ def test_a_circle_needs_games_that_differ():
 
 @pytest.mark.parametrize("rank_by", ["wins", "score"])
 @pytest.mark.parametrize("why", ["chance", "one turn"])
+@pytest.mark.slow
 def test_with_chance_or_one_turn_few_different_games_are_as_good_as_many(why, rank_by):
     def play(pairing, moves):
         score = (-2, 1, 1)[pairing.round_number % 3] * (1 if pairing.players[0] == "a" else -1)
@@ -111,6 +113,7 @@ def test_repeats_count_once_at_a_table_of_three():
     pd.testing.assert_frame_equal(often[INTERVALS[:6]], once[INTERVALS[:6]], atol=1e-3)
 
 
+@pytest.mark.slow
 def test_means_that_only_repeat_are_exact_where_outscoring_is_not_the_aim():
     run = played(RoundRobin(20, rank_by="score"), "abc", earlier_name_wins, zero_sum=False)
     table, report = Summary(run).standings, flat(printed(run))
@@ -134,6 +137,7 @@ def test_the_seats_interval_counts_a_repeat_once():
 
 
 @pytest.mark.parametrize("paired", [False, True])
+@pytest.mark.slow
 def test_an_analysts_own_ratings_agree_with_the_standings(paired):
     play = lucky_deals(Random(1), {"a": 1, "b": 0, "c": 0}, 0.8) if paired else earlier_name_wins
     results = arena.load(played(RoundRobin(40), "abc", play, paired).folder)
@@ -146,6 +150,7 @@ def test_an_analysts_own_ratings_agree_with_the_standings(paired):
 
 @pytest.mark.parametrize("rank_by", ["wins", "score"])
 @pytest.mark.parametrize("paired", [False, True])
+@pytest.mark.slow
 def test_the_simulations_shortcut_gives_the_reports_leads(paired, rank_by):
     def play():
         if paired:

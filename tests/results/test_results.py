@@ -45,6 +45,7 @@ def results(tmp_path_factory):
 
 
 @pytest.mark.parametrize("name", COLUMNS)
+@pytest.mark.slow
 def test_a_csv_file_holds_its_frame(results, name):
     frame = getattr(results, name)
     assert list(frame.columns) == COLUMNS[name].split()
@@ -219,6 +220,7 @@ def test_a_bad_run_is_explained_and_left_alone(results, damage, status, why):
     assert {path: path.read_bytes() for path in Path("run").glob("*.*")} == before
 
 
+@pytest.mark.slow
 def test_a_store_of_format_1_opens_whole():
     """Never regenerate these files: they stand for the runs that users have saved."""
     shutil.copytree(ROOT / "tests/stores/format-1", "run")

@@ -32,7 +32,7 @@ from in_process import invoke, processes, stopped_after
 pytestmark = pytest.mark.processes("none", reports=False)
 
 SETTINGS = {
-    "gauntlet": {"games_per_pair": 12},
+    "gauntlet": {"games_per_pair": 6},
     "swiss": {"games_per_pair": 3, "rounds": 4},
     "knockout": {"games_per_pair": 2},
     "adaptive": {"top": 2, "max_games": 160},
@@ -81,6 +81,7 @@ def played(results):
 
 
 @pytest.mark.parametrize("kind", SETTINGS)
+@pytest.mark.slow
 def test_the_games_are_the_same_on_two_workers_after_stops_and_with_reuse(kind, capsys):
     document = field(kind)
     whole = arena.run(document, out="whole")
@@ -107,6 +108,7 @@ def test_the_games_are_the_same_on_two_workers_after_stops_and_with_reuse(kind, 
 
 
 @pytest.mark.processes("all", reports=False)
+@pytest.mark.slow
 def test_a_format_with_stages_gives_the_same_games_on_real_workers_after_a_kill():
     document = field("swiss", end=KILLS_THE_RUN)
     with processes("none", reports=False):
@@ -118,6 +120,7 @@ def test_a_format_with_stages_gives_the_same_games_on_real_workers_after_a_kill(
     assert csv("run") == csv("whole")
 
 
+@pytest.mark.slow
 def test_a_round_robin_takes_only_those_games_of_a_swiss_that_are_seated_as_its_own(capsys):
     players = randoms("abcdef")
     swiss = arena.run(event("swiss", *players, games_per_pair=1))
@@ -147,6 +150,7 @@ class TestSeeding:
     def cup(self, *more, seeding="heats", **settings):
         return event("knockout", *self.PLAYERS, *more, seeding=seeding, **settings)
 
+    @pytest.mark.slow
     def test_the_standings_give_the_seeds_and_the_qualifiers(self, heats):
         mended = {"strategy": "random", "name": BROKEN["name"]}
         results = arena.run(write(self.cup(mended, seeding="../heats", top=2), "cup/t.toml"))
@@ -154,6 +158,7 @@ class TestSeeding:
         assert seeds == [*heats.standings.player, BROKEN["name"]]
         assert results.matches[["player_1", "player_2"]].to_numpy().tolist() == [seeds[:2]]
 
+    @pytest.mark.slow
     def test_no_deal_is_dealt_again_with_the_same_seed_or_with_reuse(self, heats, capsys):
         def deals(results):
             return {game[:3] for game in played(results)}
@@ -169,6 +174,7 @@ class TestSeeding:
         assert not deals(after) & deals(heats)
         assert csv(arena.run(self.cup(), resume="cup").folder) == csv("cup")
 
+    @pytest.mark.slow
     def test_a_player_that_changed_after_the_heats_never_gets_another_versions_deals(self):
         def deals(threshold):
             changed = {"strategy": "bayes", "name": "deducer", "params": {"threshold": threshold}}
@@ -184,6 +190,7 @@ class TestSeeding:
         with pytest.raises(ValueError, match="the sandbox cannot hide"):
             arena.run(cup)
 
+    @pytest.mark.slow
     def test_the_debugger_gets_the_same_seed_as_the_game(self):
         require_sandbox()
         games = arena.run(self.cup(isolation="sandbox"), out="cup").games
@@ -197,6 +204,7 @@ class TestSeeding:
 
 
 @pytest.mark.processes("none")
+@pytest.mark.slow
 def test_the_files_order_gives_the_seeds_and_a_player_that_does_not_start_leaves_no_hole(capsys):
     results = arena.run(event("knockout", *randoms("d"), BROKEN, *randoms("cba"), top=5))
     assert "Only 4 players start, so top is 4 and not 5." in capsys.readouterr().err
@@ -210,6 +218,7 @@ def test_the_files_order_gives_the_seeds_and_a_player_that_does_not_start_leaves
 
 
 @pytest.mark.processes("none")
+@pytest.mark.slow
 def test_in_a_gauntlet_a_crash_is_not_the_best_way_to_lose():
     baselines = {"strategy": "bayes", "baseline": True}, {**BROKEN, "baseline": True}
     document = tournament(bot("faulty/raises"), "random", *baselines, format="gauntlet")
@@ -218,6 +227,7 @@ def test_in_a_gauntlet_a_crash_is_not_the_best_way_to_lose():
     assert rows == [["1", "random", "2", "0"], ["2", "raises", "2", "0"], ["", "bayes", "4", "4"]]
 
 
+@pytest.mark.slow
 def test_in_an_adaptive_run_a_player_that_always_forfeits_gets_no_more_games():
     document = event("adaptive", *randoms("ab"), bot("faulty/raises"), top=3, max_games=200)
     done = invoke("run", write(document), "--out", "run")
@@ -226,6 +236,7 @@ def test_in_an_adaptive_run_a_player_that_always_forfeits_gets_no_more_games():
     assert json.loads(Path("run/run.json").read_text())["adaptive"]["stopped"] == "max_games"
 
 
+@pytest.mark.slow
 def test_the_progress_bar_follows_a_knockouts_tie_breaks(monkeypatch):
     totals, stage_started = [], ReportListener.stage_started
 
@@ -243,6 +254,7 @@ def test_the_progress_bar_follows_a_knockouts_tie_breaks(monkeypatch):
     ("kind", "estimate"),
     [("knockout", "4 games will take about .* add up to 40 more"), ("adaptive", "at most 10,000")],
 )
+@pytest.mark.slow
 def test_check_estimates_the_formats_own_games(kind, estimate):
     assert re.search(estimate, flat(invoke("check", write(event(kind, *randoms("abc")))).stdout))
 

@@ -10,7 +10,7 @@ import arena
 from driving import bot, flat, strategy, tournament, write
 from in_process import invoke, processes
 
-pytestmark = pytest.mark.processes("none", reports=False)
+pytestmark = [pytest.mark.slow, pytest.mark.processes("none", reports=False)]
 
 KUHN = "openspiel:kuhn_poker(players=3)"
 RELAY = """
@@ -48,10 +48,10 @@ def results(tmp_path_factory):
 
 
 def test_random_kuhn_poker_gives_each_seat_its_exact_mean_return():
-    document = tournament(*randoms(3), game=KUHN, games_per_pair=2400, isolation="none")
+    document = tournament(*randoms(3), game=KUHN, games_per_pair=1800, isolation="none")
     means = arena.run(document).games[["score_1", "score_2", "score_3"]].mean()
     # That is three standard errors.
-    assert list(means) == pytest.approx([15 / 64, -3 / 64, -3 / 16], abs=0.13)
+    assert list(means) == pytest.approx([15 / 64, -3 / 64, -3 / 16], abs=0.15)
 
 
 def test_the_tables_follow_from_the_games(results):

@@ -11,7 +11,7 @@ from arena.results.storage.saved_run import SavedRun
 from driving import SMALL, flat, log, program, require_sandbox, strategy, tournament, write
 from in_process import invoke
 
-pytestmark = pytest.mark.processes("none", reports=False)
+pytestmark = [pytest.mark.slow, pytest.mark.processes("none", reports=False)]
 
 REMEMBERS = """
 import glob, json, os, tempfile

@@ -75,6 +75,7 @@ def test_stopped_at_any_point_it_gives_the_same_games(games, undisturbed):
     assert finish() == undisturbed
 
 
+@pytest.mark.slow
 def test_killed_three_times_it_gives_the_same_games_and_leaves_no_process():
     def kill(process):
         children = family(process)
@@ -106,6 +107,7 @@ def test_a_signal_stops_the_run_only_once_the_games_at_hand_are_stored(number):
     assert 0 < survived[-1] == stored() < 120
 
 
+@pytest.mark.slow
 def test_ctrl_c_even_twice_leaves_reports_and_a_command_to_resume(undisturbed):
     process = playing(start_new_session=True)
     children = family(process)
@@ -127,6 +129,7 @@ def test_ctrl_c_even_twice_leaves_reports_and_a_command_to_resume(undisturbed):
 
 
 @pytest.mark.parametrize("children", [0, 2])
+@pytest.mark.slow
 def test_ctrl_c_during_start_up_is_quiet_and_writes_nothing(children):
     process = start("run", write(tournament(bot("unfit/hangs_on_import"), "scatter", workers=1)))
     # Python itself must be up, or it is not ours to handle.
@@ -147,6 +150,7 @@ def process_has_handlers(process):
 
 
 @pytest.mark.parametrize("isolation", ["none", "process"])
+@pytest.mark.slow
 def test_kill_9_ends_a_looping_strategy_too(isolation):
     # A loop in C never lets Python handle a signal.
     looping = strategy("bot", move="open('looping', 'w').close(); sum(range(10**15))")
@@ -161,6 +165,7 @@ def test_kill_9_ends_a_looping_strategy_too(isolation):
 
 
 @pytest.mark.processes("all", reports=False)
+@pytest.mark.slow
 def test_a_killed_worker_stops_the_run_and_nobody_forfeits(undisturbed):
     children = []
 
@@ -178,6 +183,7 @@ def test_a_killed_worker_stops_the_run_and_nobody_forfeits(undisturbed):
         assert finish() == undisturbed
 
 
+@pytest.mark.slow
 def test_a_suspension_forfeits_nobody():
     move = "open('thinking', 'w').close()\nwhile not os.path.exists('hurry'): time.sleep(0.01)"
     settings = {"isolation": "process", "workers": 1, "limits": {"move_seconds": 0.05}}
@@ -195,6 +201,7 @@ def test_a_suspension_forfeits_nobody():
     assert list(arena.load("run").games.termination) == ["finished"] * 2
 
 
+@pytest.mark.slow
 def test_when_no_more_can_be_written_the_stored_games_survive(undisturbed):
     def fill_up():
         resource.setrlimit(resource.RLIMIT_FSIZE, (70_000, 70_000))
@@ -244,7 +251,8 @@ class TestReuse:
     @staticmethod
     def field(names, **settings):
         players = [{"strategy": f"{name}.py", "name": name} for name in names]
-        return {"players": players, "tournament": {"games_per_pair": 4, "workers": 1, **settings}}
+        settings = {"games_per_pair": 4, "workers": 1, **settings}
+        return {"players": players, "tournament": settings, "rules": {"max_moves": 10}}
 
     @staticmethod
     def deals(results, one, two):
@@ -271,6 +279,7 @@ class TestReuse:
         ]:
             assert change in errors
 
+    @pytest.mark.slow
     def test_more_games_and_a_new_field_equal_a_fresh_run(self, first, capsys):
         document = self.field("bcd", games_per_pair=6)
         second = arena.run(document, reuse="first")
@@ -280,6 +289,7 @@ class TestReuse:
             fresh.folder / "games.csv"
         ).read_bytes()
 
+    @pytest.mark.slow
     def test_only_a_resubmission_plays_again_and_on_new_deals(self, first, capsys):
         self.resubmit("c")
         second = arena.run(self.field("abc"), reuse="first")
@@ -299,6 +309,7 @@ class TestReuse:
             self.deals(run, "a", "c") for run in (first, second)
         ]
 
+    @pytest.mark.slow
     def test_the_advice_to_reuse_keeps_the_runs_options(self):
         file = write(self.field("abc"))
         arena.run(file, out="second", isolation="none", games_per_pair=2)
@@ -307,7 +318,7 @@ class TestReuse:
         assert "Copied 2 games" in invoke("run", file, *shlex.split(advice)).stderr
 
     def test_no_game_is_reused_under_other_rules(self, capsys):
-        second = arena.run(self.field("abc") | {"rules": SMALL}, reuse="first")
+        second = arena.run(self.field("abc") | {"rules": SMALL | {"max_moves": 10}}, reuse="first")
         assert (
             'No games can be reused from "first": size changed from 12 to 4'
             in capsys.readouterr().err
@@ -328,6 +339,7 @@ def test_reused_games_bring_their_logs_under_their_new_numbers():
     assert "[game 2] error: talker raised ZeroDivisionError" in log(without_logs, "talker")
 
 
+@pytest.mark.slow
 def test_a_large_run_says_at_once_that_it_is_stopping_and_its_command_can_be_pasted():
     write(tournament("random", "scatter", games_per_pair=10**6, rules=SMALL), "-y.toml")
     with after_each_block(lambda: signal.raise_signal(signal.SIGINT)):

@@ -19,6 +19,7 @@ def games_csv(results):
     return (results.folder / "games.csv").read_bytes()
 
 
+@pytest.mark.slow
 def test_games_csv_is_the_same_for_any_workers_and_isolation():
     require_sandbox()
     document = tournament("random", "deducer", bot("faulty/raises"), games_per_pair=11, rules=SMALL)
@@ -29,6 +30,7 @@ def test_games_csv_is_the_same_for_any_workers_and_isolation():
             assert games_csv(arena.run(document, isolation=level, workers=workers)) == expected
 
 
+@pytest.mark.slow
 def test_a_new_player_changes_no_other_pairs_games():
     before = arena.run(tournament("random", "scatter", games_per_pair=6), workers=1).games
     after = arena.run(tournament(*FIELD, games_per_pair=6), workers=1).games
@@ -51,6 +53,7 @@ def test_games_are_numbered_round_by_round_with_alternating_colors_and_new_deals
     assert len({frozenset(deal.square) for _, deal in results.setups().groupby("game")}) == 6
 
 
+@pytest.mark.slow
 def test_deducer_sweeps_the_rungs_below():
     players = "random", "scatter", {"strategy": "deducer", "baseline": True}
     document = tournament(*players, format="gauntlet", games_per_pair=10)
@@ -58,6 +61,7 @@ def test_deducer_sweeps_the_rungs_below():
 
 
 @pytest.mark.processes("none")
+@pytest.mark.slow
 def test_the_default_seed_is_a_recorded_secret_that_repeats_the_run():
     document = {"players": ["random", "scatter"], "tournament": {"games_per_pair": 2, "workers": 1}}
     first, second = arena.run(document), arena.run(document)
@@ -74,6 +78,7 @@ def test_the_default_seed_is_a_recorded_secret_that_repeats_the_run():
         assert about["seed"] not in (first.folder / name).read_text()
 
 
+@pytest.mark.slow
 def test_it_runs_in_a_script_with_no_main_guard():
     document = tournament("random", "scatter", rules=SMALL, workers=1)
     Path("script.py").write_text(f"import arena\nprint(len(arena.run({document!r}).games))")
@@ -81,6 +86,7 @@ def test_it_runs_in_a_script_with_no_main_guard():
 
 
 @pytest.mark.processes("all", reports=False)
+@pytest.mark.slow
 def test_two_runs_at_once_and_off_the_main_thread_get_two_folders():
     file = write(tournament("random", "scatter", rules=SMALL, workers=1))
     with ThreadPoolExecutor(2) as threads:
@@ -97,6 +103,7 @@ def test_a_run_is_never_overwritten():
 
 
 @pytest.mark.processes("players")
+@pytest.mark.slow
 def test_odd_names_and_paths_work_from_another_folder():
     names = ["NA", "007", "a,b", "a/b", "..", "[red]", "Åsa 蛙", "na", 'say "hi"']
     home = Path("vår cup").resolve()

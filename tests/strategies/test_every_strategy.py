@@ -50,6 +50,7 @@ def test_it_makes_only_legal_moves_in_either_seat(strategy, rules, play):
 
 
 @every_strategy
+@pytest.mark.slow
 def test_a_move_depends_only_on_the_view_and_the_seed(strategy, play):
     veteran = strategy()
     _, turns = play(veteran, Bayes(), 2)

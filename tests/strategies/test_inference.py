@@ -48,6 +48,7 @@ def riddled(rules, share, seed):
 
 @settings(max_examples=200)
 @given(small_views())
+@pytest.mark.slow
 def test_chances_equal_brute_force(view):
     fitting = placements(view)
     expected = {s: sum(s in frogs for frogs in fitting) / len(fitting) for s in view.open_squares}
@@ -56,6 +57,7 @@ def test_chances_equal_brute_force(view):
 
 @settings(max_examples=100)
 @given(small_views())
+@pytest.mark.slow
 def test_entropies_equal_brute_force(view):
     fitting = placements(view)
     for square, bits in number_entropies(view).items():
@@ -66,10 +68,12 @@ def test_entropies_equal_brute_force(view):
 
 
 @given(small_views())
+@pytest.mark.slow
 def test_a_sample_fits_the_view(view):
     assert sample_frogs(view, Random(1)) in placements(view)
 
 
+@pytest.mark.slow
 def test_every_fitting_placement_is_drawn_equally_often():
     # The two numbers may share one frog, or have one each.
     view = position(["D4", "C4"], ["B2", "D3"], ["shoot A1", "shoot C1"], Rules(size=4, frogs=2))
@@ -124,6 +128,7 @@ def test_no_pattern_of_shots_makes_the_standard_game_inexact(share, monkeypatch)
 
 @pytest.mark.parametrize("share", [0.1, 0.4, 0.8])
 @pytest.mark.parametrize(("size", "frogs"), [(12, 25), (26, 30), (26, 120), (26, 280)])
+@pytest.mark.slow
 def test_large_games_get_estimates_and_samples_that_fit(size, frogs, share):
     view, blue = riddled(Rules(size=size, frogs=frogs), share, 1)
     chances = frog_chances(view)

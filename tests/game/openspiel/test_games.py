@@ -207,7 +207,6 @@ def test_a_game_with_secrets_sends_no_history_and_has_no_state(name):
         next(views(game))[0].state()
 
 
-@pytest.mark.slow
 def test_a_rule_that_an_older_run_did_not_store_counts_as_changed_once_it_is_set():
     document = tournament(*PLAYERS, game="openspiel:hanabi", isolation="none")
     spec = SavedRun(arena.run(document, out="run").folder).spec

@@ -56,6 +56,7 @@ def test_any_other_text_says_what_it_is_and_a_hidden_move_stays_hidden():
 
 
 @pytest.mark.parametrize("name", [*PUBLIC_MOVES, "hearts"])
+@pytest.mark.slow
 def test_a_move_is_shown_only_to_a_seat_whose_own_text_tells_it_from_the_other_moves(name):
     game, rng, shown = find_game(f"openspiel:{name}"), Random(2), 0
     has_recall = pyspiel.load_game(name).get_type().provides_information_state_string

@@ -10,7 +10,7 @@ import pytest
 import arena
 from arena.results.storage.saved_run import SavedRun
 from classroom import TEAMS, class_files, everything_in, fill_index, moodle, zipped
-from driving import SMALL, flat, tournament, write
+from driving import SMALL, cli, flat, tournament, write
 from in_process import invoke, processes
 
 pytestmark = [pytest.mark.slow, pytest.mark.processes("none", reports=False)]
@@ -149,7 +149,7 @@ def test_with_its_feedback_alone_an_author_gets_the_same_view_and_rng(home):
     games = arena.load("mine").games
     assert games.detail.nunique() == 8
     last = games.iloc[-1]
-    done = invoke("replay", "mine", last.game, "--debug", "bot.py", status=1)
+    done = cli("replay", "mine", last.game, "--debug", "bot.py", status=1)
     assert re.search(r"rolled 0\.\d+ at \d", last.detail)[0] in done.stderr
     log = next(Path("mine/logs").iterdir()).read_text()
     said = re.findall(rf"\[game {last.game}\] \[move (\d+)\] secret of team 17\. (\d+)", log)

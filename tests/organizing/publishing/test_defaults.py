@@ -202,7 +202,8 @@ def test_another_user_can_read_nothing_but_the_public_site():
 
 
 @pytest.mark.processes("none")
-def test_a_class_in_which_nobody_starts_still_gets_its_grades_and_feedback():
+def test_a_class_in_which_nobody_starts_still_gets_its_grades_and_feedback(monkeypatch):
+    monkeypatch.setattr("arena.organizing.ladder.arrivals.QUIET_SECONDS", 0)
     lay_out("class", {"ann.py": "x("})
     baseline = {"strategy": "random", "baseline": True}
     file = write(tournament({"submissions": "class"}, baseline, format="gauntlet", rules=SMALL))

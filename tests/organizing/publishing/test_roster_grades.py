@@ -72,6 +72,7 @@ def test_each_student_has_a_row_and_so_has_each_submission_that_is_nobodys():
     assert '"anna-holm" fits more than one student' in said
 
 
+@pytest.mark.slow
 def test_a_roster_adds_two_columns_at_the_end_and_changes_no_other_file():
     published(())
     columns = list(grades())
@@ -83,6 +84,7 @@ def test_a_roster_adds_two_columns_at_the_end_and_changes_no_other_file():
         assert private not in shared
 
 
+@pytest.mark.slow
 def test_a_players_notes_are_in_its_own_feedback_alone():
     published(())
     for name in ("status.txt", "index.html"):

@@ -2,7 +2,7 @@ import pytest
 
 from driving import log, play, program, strategy
 
-pytestmark = pytest.mark.processes("players", reports=False)
+pytestmark = [pytest.mark.slow, pytest.mark.processes("players", reports=False)]
 
 
 @pytest.mark.parametrize("kind", ["process", "none", "program"])

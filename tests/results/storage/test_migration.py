@@ -36,6 +36,7 @@ def contents(run):
 
 
 @pytest.mark.parametrize("name", sorted(path.name for path in (ROOT / "tests/stores").iterdir()))
+@pytest.mark.slow
 def test_every_query_gives_the_same_before_and_after_also_for_a_run_that_was_open(name):
     shutil.copytree(ROOT / "tests/stores" / name, RUN)
     released, early = (RUN / store.FILE_NAME).read_bytes(), SavedRun(RUN)

@@ -44,6 +44,7 @@ def round_robin(players, games, stored=None, **wins):
         ({"cd": 11}, "The top 2 places are settled, but not the whole ranking"),
     ],
 )
+@pytest.mark.slow
 def test_the_verdict_follows_the_headline_in_the_terminal_and_in_a_notebook(wins, sentence):
     report = printed(round_robin("abcd", 20, **wins))
     assert f"ahead of b.\n{sentence}" in report
@@ -124,6 +125,7 @@ def test_a_swiss_says_whether_its_winner_is_the_stronger(games, sentence):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "ascii"])
+@pytest.mark.slow
 def test_large_counts_and_long_names_leave_the_standings_in_one_table_of_80_columns(encoding):
     players = ["a very long name indeed", "another long name", "z"]
     results = iter([(1.0, 0.0), (0.0, 1.0), (0.5, 0.5), (1.0, 0.0)] * 1500)
@@ -160,13 +162,11 @@ class TestAnchor:
             self.run("scater")
         assert not Path("results").exists()
 
-    @pytest.mark.slow
     def test_one_that_does_not_start_costs_only_a_warning(self, capsys):
         results = self.run("no_method", bot("unfit/no_method"))
         assert "The anchor no_method does not start" in flat(capsys.readouterr().err)
         assert results.standings.elo.sum() == pytest.approx(0, abs=1e-6)
 
-    @pytest.mark.slow
     def test_a_duel_leaves_the_files_anchor_alone(self):
         config = {"tournament": {"anchor": "bayes"}, "rules": SMALL}
         assert arena.duel("random", "scatter", config=config, max_games=2).results.is_complete

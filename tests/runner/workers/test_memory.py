@@ -127,6 +127,7 @@ def machine(monkeypatch):
 
 
 @pytest.mark.parametrize("workers", [1, 2, 4])
+@pytest.mark.slow
 def test_with_room_for_all_a_worker_imports_each_player_once(machine, workers):
     machine.run(dict.fromkeys(names(10), 150), room=1800 * workers, workers=workers)
     assert machine.imports <= 10 * workers
@@ -139,6 +140,7 @@ def test_with_room_for_all_the_games_go_in_the_formats_order(machine):
 
 @pytest.mark.parametrize("paired", [False, True])
 @pytest.mark.parametrize("workers", [1, 2, 16])
+@pytest.mark.slow
 def test_the_processes_never_outgrow_the_room(machine, workers, paired):
     machine.run(TEN, room=500, workers=workers, paired=paired)
     assert 400 <= machine.peak <= 500
@@ -169,6 +171,7 @@ def test_a_player_that_is_excluded_for_its_size_keeps_no_worker_idle(machine):
     assert machine.playing_workers == 4
 
 
+@pytest.mark.slow
 def test_with_room_for_half_loaded_players_go_first_and_the_run_stays_balanced(machine):
     machine.run(TEN, room=500, games_per_pair=20)
     assert machine.imports < 0.7 * len(machine.planned)  # In order, each block would need one.

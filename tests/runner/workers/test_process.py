@@ -11,8 +11,9 @@ from arena.runner.workers.state import WorkerState
 from arena.tournament.formats.blocks import block_of
 from driving import SMALL, forfeits, match, play, strategy, tournament
 
+pytestmark = pytest.mark.slow
 
-@pytest.mark.slow
+
 @pytest.mark.processes("all", reports=False)
 def test_a_strategy_in_the_workers_own_process_reads_utf_8_in_any_locale(monkeypatch):
     for name, value in {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}.items():

@@ -54,7 +54,6 @@ def test_an_argument_of_the_wrong_kind(call, why):
         call()
 
 
-@pytest.mark.slow
 def test_infinite_params_reach_the_strategy_and_run_json_stays_json():
     Path("bot.py").write_text(
         "from arena_strategies.scatter import Scatter\nclass Bot(Scatter):\n"
@@ -67,7 +66,6 @@ def test_infinite_params_reach_the_strategy_and_run_json_stays_json():
     assert play(player, resume=folder).is_complete
 
 
-@pytest.mark.slow
 def test_names_that_look_the_same_get_a_warning(capsys):
     names = "a b", "a  b", "a\u00a0b", "a b\u200b", "ab"
     play(*({"strategy": "random", "name": name} for name in names), games=1, isolation="none")

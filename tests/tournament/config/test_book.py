@@ -59,6 +59,7 @@ BOOKED = {**TIC_TAC_TOE, "openings": "book.txt"}
         ),
     ],
 )
+@pytest.mark.slow
 def test_bad_input_gets_one_message_and_nothing_is_written(book, settings, message):
     Path("book.txt").write_text(book)
     done = invoke("run", write(tournament("random", "b=random", **settings)), status=2)

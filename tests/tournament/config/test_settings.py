@@ -157,6 +157,7 @@ def test_params_on_the_command_line_are_only_named_literals(typed):
         parse_player(typed)
 
 
+@pytest.mark.slow
 def test_the_command_gives_one_message_and_status_2():
     Path("tournament.toml").touch()
     done = cli("run", "turnament.toml", status=2)

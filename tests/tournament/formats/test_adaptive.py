@@ -22,6 +22,7 @@ def games_of(run):
     return Counter(name for pairing, _ in run.games.values() for name in pairing.players)
 
 
+@pytest.mark.slow
 def test_it_settles_clear_places_early_and_says_so():
     run = adaptive([0] * 10 + [600, 400, 800], top=3)
     assert (run.order()[:3], stopped(run)) == (["p12", "p10", "p11"], "settled")

@@ -1,6 +1,7 @@
 """Without the secret, nothing that can be seen of a run's order tells who is who."""
 
 from collections import Counter
+from functools import cache
 from itertools import combinations, permutations
 from pathlib import Path
 from unittest.mock import patch
@@ -8,6 +9,7 @@ from unittest.mock import patch
 import pytest
 
 from arena.players.player import Player, PlayerSpec
+from arena.results.summary import Summary
 from arena.runner.prepare import chosen_format
 from arena.tournament.config.settings import Settings
 from arena.tournament.formats import Adaptive, Gauntlet, Knockout, RoundRobin, Swiss
@@ -71,8 +73,9 @@ FORMATS = {
 @pytest.mark.slow
 @pytest.mark.parametrize("games", [2, 3])
 @pytest.mark.parametrize("kind", FORMATS)
-def test_no_seat_pairing_or_order_of_play_favors_a_name(kind, games):
-    runs = [order_of_play(FORMATS[kind](games, secret), secret) for secret in SECRETS[:30]]
+def test_no_seat_pairing_or_order_of_play_favors_a_name(kind, games, monkeypatch):
+    monkeypatch.setattr("arena.tournament.formats.knockout._TIE_BREAK_GAMES", 2)
+    runs = [order_of_play(FORMATS[kind](games, secret), secret) for secret in SECRETS]
     for one, other in combinations(NAMES, 2):
         found = [signs(lineups, one, other) for lineups in runs]
         for what in found[0]:
@@ -98,7 +101,8 @@ def test_an_even_round_robin_for_two_has_the_same_games_under_every_secret():
     assert all(games(secret) == games("", has_old_rules=True) for secret in SECRETS[:5])
 
 
-def test_players_who_tie_in_the_seeding_run_draw_lots_for_their_seeds():
+def test_players_who_tie_in_the_seeding_run_draw_lots_for_their_seeds(monkeypatch):
+    monkeypatch.setattr("arena.runner.prepare.Summary", cache(Summary))
     seeding = saved(SimulatedRun(RoundRobin(2), NAMES[:3], drawn))
     players = [Player(name, PlayerSpec(name, number=n)) for n, name in enumerate(NAMES[:3])]
     settings = Settings("cup", Path(), format=Knockout.name)

@@ -60,6 +60,7 @@ def test_another_runs_game_gets_the_number_that_it_would_be_played_under():
 
 
 @pytest.mark.parametrize(("players", "seats"), [(3, 3), (23, 3), (11, 4), (10, 8)])
+@pytest.mark.slow
 def test_every_set_plays_in_every_seat_under_numbers_that_reuse_finds_again(players, seats):
     kind, field = RoundRobin(seats, seats=seats), names(players)
     games = sorted(game for block in kind.next_blocks(field, NO_GAMES) for game in block)
@@ -117,6 +118,7 @@ def test_after_a_tenth_everyone_has_a_fair_share_of_games_and_a_rating(
         assert np.diagonal(met, 1).astype(bool).mean() < 0.3
 
 
+@pytest.mark.slow
 def test_a_large_field_needs_few_more_processes_than_it_has_players():
     kept, starts = {}, 0
     for block in RoundRobin(2).next_blocks(names(200), NO_GAMES):

@@ -25,7 +25,6 @@ def check_rules(players, rounds, play):
     assert sum(match.is_bye for match in matches) == rounds * (players % 2)
 
 
-@pytest.mark.slow
 def test_no_field_has_a_rematch_or_a_second_bye():
     for players in (*range(2, 16), 31, 32, 70):
         rounds = Random(players).randint(1, players // 2)

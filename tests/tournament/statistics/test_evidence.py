@@ -43,6 +43,7 @@ def test_draws_do_not_make_a_win_rate_look_surer():
 
 
 @pytest.mark.parametrize(("luck", "has_chance"), [(0.7, True), (0.7, False), (-0.7, False)])
+@pytest.mark.slow
 def test_with_paired_deals_and_with_openings_the_intervals_follow_the_pairs_spread(
     luck, has_chance
 ):

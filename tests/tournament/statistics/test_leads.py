@@ -53,6 +53,7 @@ def test_a_perfect_score_has_a_limit_just_below_the_exact_binomial_one(wins):
     assert lead(0, wins) == pytest.approx((-lead(wins, 0).value, -inf, -lead(wins, 0).low))
 
 
+@pytest.mark.slow
 def test_the_limit_is_that_of_a_general_optimizer():
     from scipy.optimize import minimize
 
@@ -85,6 +86,7 @@ def test_a_large_field_profiles_its_widest_gaps_and_is_more_cautious_about_the_r
 
 
 @pytest.mark.parametrize("games", [4, 40])
+@pytest.mark.slow
 def test_the_intervals_hold_the_true_leads(games):
     rng, truth, held = np.random.default_rng(1), np.array([600, 220, 90, 0, -500]), []
     for _ in range(120):

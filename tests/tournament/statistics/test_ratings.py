@@ -105,6 +105,7 @@ def test_what_cannot_be_rated_is_an_error_and_not_a_number(frame, options, why):
 
 
 @pytest.mark.parametrize(("draws", "least", "most"), [(0, 0.93, 0.97), (0.5, 0.95, 1)])
+@pytest.mark.slow
 def test_the_intervals_hold_the_truth(draws, least, most):
     rng, truth = np.random.default_rng(1), np.array([-250, -60, 0, 90, 220])
     held = []
