@@ -2,6 +2,7 @@
 
 import json
 import os
+import subprocess
 import sys
 from pathlib import Path
 
@@ -9,8 +10,11 @@ import pytest
 
 import arena
 from arena.sandbox import confinement
-from driving import BOTS, SMALL, cli, require_sandbox, tournament, write
+from driving import BOTS, SMALL, require_sandbox, tournament, write
+from in_process import invoke, processes
 from sandbox.surroundings import bystanders, furnished
+
+pytestmark = pytest.mark.processes("players", reports=False)
 
 PROBE = """
 import ctypes, fcntl, json, os, resource, signal, socket, subprocess, sys, tempfile, threading
@@ -151,8 +155,9 @@ def outcomes(tmp_path_factory):
 
 
 def probe(folder, isolation, constants):
+    attempts = (ALLOWED if isolation == "sandbox" else {}) | FORBIDDEN | ROOT_ONLY
     files = {
-        "probe.py": PROBE.format(constants=constants, attempts=ALLOWED | FORBIDDEN | ROOT_ONLY),
+        "probe.py": PROBE.format(constants=constants, attempts=attempts),
         "helper.py": "ANSWER = 42",
         "rival.py": (BOTS / "harmless/plain.py").read_text(),
         "data/w.csv": "a\n1\n",
@@ -163,7 +168,8 @@ def probe(folder, isolation, constants):
     write(tournament(*players, isolation=isolation, workers=1, rules=SMALL), folder / "t.toml")
     with furnished(folder, files), pytest.MonkeyPatch.context() as patch:
         patch.setenv("ARENA_TEST_SECRET", "hush")
-        cli("run", "t.toml", "--out", "run")
+        with processes("all", reports=False):  # The probe reaches for its worker.
+            arena.run("t.toml", out="run")
     return json.loads(
         (folder / "run/logs/Probe.log").read_text().split("RESULT")[1].splitlines()[0]
     )
@@ -197,7 +203,7 @@ class Bot:
 """
     files = {"nosy/__init__.py": code, "nosy/data.txt": "mine", "sibling.py": ""}
     checkout = install("nosy", files, {"nosy": "nosy:Bot"})
-    file = write(tournament("nosy", "scatter", workers=1), checkout / "t.toml")
+    file = write(tournament("nosy", "scatter", workers=1, games_per_pair=1), checkout / "t.toml")
     assert "ValueError: players" in arena.run(file, isolation="process").games.detail[0]
     assert "PermissionError" in arena.run(file, isolation="sandbox").games.detail[0]
 
@@ -214,25 +220,26 @@ def test_a_layout_that_would_show_the_secrets_is_refused(granted):
 
 
 @pytest.mark.slow
-def test_without_landlock_the_default_falls_back_and_a_demand_fails():
+def test_without_landlock_the_default_falls_back_and_a_demand_fails(monkeypatch):
     require_sandbox()
     # A real kernel refusal: a filter that answers ENOSYS to landlock_create_ruleset.
     boot = """
-from arena.sandbox.confinement import _call, restrict_calls
+from arena.sandbox.confinement import _call, restrict_calls, why_unavailable
 from arena.sandbox.syscalls import _step
 _call("prctl", 38, 1, 0, 0, 0)
 restrict_calls(_step(0x20, 0) + _step(0x15, 444, 0, 1) + _step(6, 0x50026) + _step(6, 0x7FFF0000))
-from arena.__main__ import main
-main()
+print(why_unavailable())
 """
-    program, file = [sys.executable, "-c", boot], write(tournament("random", "scatter", workers=1))
-    refused = cli("run", file, "--isolation", "sandbox", program=program, status=1)
+    why = subprocess.check_output([sys.executable, "-c", boot], text=True).strip()
+    monkeypatch.setattr(confinement, "why_unavailable", lambda: why)
+    file = write(tournament("random", "scatter", rules=SMALL))
+    refused = invoke("run", file, "--isolation", "sandbox", status=1)
     assert "the kernel offers no Landlock" in refused.stderr
-    assert 'Using isolation "process"' in cli("run", file, "--out", "run", program=program).stderr
+    assert 'Using isolation "process"' in invoke("run", file, "--out", "run").stderr
     assert json.loads(Path("run/run.json").read_text())["isolation"] == "process"
-    assert confinement.why_unavailable() is None
 
 
+@pytest.mark.slow
 def test_a_strategys_process_holds_no_heavy_library_and_no_plugin():
     Path("looks.py").write_text(
         "import sys\nclass Bot:\n    def choose_move(self):\n        raise ValueError(sorted("

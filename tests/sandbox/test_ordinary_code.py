@@ -22,7 +22,7 @@ from driving import (
 )
 from sandbox.ordinary_calls import CASES
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.processes("players", reports=False)]
 
 REFUSED = {
     "open('notes.txt', 'w')": "write only in tempfile.gettempdir()",
@@ -63,7 +63,10 @@ def refusals(tmp_path_factory):
     players = [strategy(f"{folder}/p{n}", move=code) for n, code in enumerate(REFUSED)]
     early = strategy(f"{folder}/early", top="open('t.toml')")
     own = strategy(f"{folder}/own", move="1 / 0")
-    document = tournament(*players, early, own, "random", rules=SMALL)
+    baseline = {"strategy": "random", "baseline": True}
+    document = tournament(
+        *players, early, own, baseline, format="gauntlet", games_per_pair=1, rules=SMALL
+    )
     return arena.run(write(document, folder / "t.toml"), workers=1, isolation="sandbox")
 
 

@@ -27,7 +27,8 @@ from driving import (
 from sandbox.surroundings import bystanders, furnished
 from sandbox.test_confinement import FORBIDDEN, ROOT_ONLY
 
-pytestmark = pytest.mark.slow
+# The probe reaches for its worker, so that is a real one.
+pytestmark = [pytest.mark.slow, pytest.mark.processes("all", reports=False)]
 
 MORE = ["read Arena's code", "take a file by a hard link", "leave its process group"]
 MORE += ["signal another's thread"]
@@ -99,6 +100,7 @@ def test_a_program_that_ignores_its_input_dies_with_its_worker():
     assert children and all_gone(children)
 
 
+@pytest.mark.processes("players", reports=False)
 def test_no_library_is_loaded_from_a_submission_before_it_is_confined(monkeypatch):
     require_sandbox()
     monkeypatch.setenv("LD_LIBRARY_PATH", "own")

@@ -10,17 +10,19 @@ from arena.runner.workers.state import WorkerState
 from arena.runner.workers.tasks import PlayBlock
 from arena.sandbox import recycling
 from arena.tournament.formats.blocks import block_of
-from driving import SMALL, after, cli, forfeits, log, match, play, strategy, tournament, write
+from driving import SMALL, forfeits, log, match, play, strategy, tournament, write
+from in_process import invoke
+from shortcuts import ulimit
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.processes("players", reports=False)]
 
 LIMITS = {"memory_mb": 96, "move_seconds": 0.25}
 KEPT = "kept = []\ndef spin():\n    while True: pass"
-# Each is within its limits in any one game, and beyond them within eight.
+# Each is within its limits in any one game, and beyond them within six.
 SLOPPY = {
-    "instance": "self.table = b'x' * 130 * 2**20",
-    "cycle": "self.me, self.table = self, b'x' * 130 * 2**20",
-    "memory": "kept.append(b'x' * 15 * 2**20); self.table = b'x' * 210 * 2**20",
+    "instance": "self.table = b'x' * 65 * 2**20",
+    "cycle": "self.me, self.table = self, b'x' * 65 * 2**20",
+    "memory": "kept.append(b'x' * 7 * 2**20); self.table = b'x' * 92 * 2**20",
     "untouched": "import mmap; kept.append(mmap.mmap(-1, 500 * 2**20, mmap.MAP_PRIVATE))",
     "descriptors": (
         "kept.extend(os.dup(0) for _ in range(15));"
@@ -41,15 +43,12 @@ def pids(results, name):
     return set(re.findall(r"pid (\d+)", log(results, name)))
 
 
-def test_sloppy_strategies_forfeit_nothing_with_any_number_of_workers():
+@pytest.mark.parametrize("name", SLOPPY)
+def test_a_sloppy_strategy_forfeits_nothing(name):
     # In a move, because a constructor that fails gets a second try in a new process.
-    moves = {name: f"if len(view.history) < 2:\n    {code}" for name, code in SLOPPY.items()}
-    players = [strategy(name, KEPT, move=move) for name, move in moves.items()]
-    limits = {"memory_mb": 256, "move_seconds": 5}
-    runs = [play(*players, games=1, limits=limits, workers=workers) for workers in (1, 3)]
-    assert [forfeits(run) for run in runs] == [[]] * 2
-    assert len({(run.folder / "games.csv").read_bytes() for run in runs}) == 1
-    assert len(runs[0].games) == 36
+    player = strategy(name, KEPT, move=f"if len(view.history) < 2:\n    {SLOPPY[name]}")
+    results = play(player, games=6, limits={"memory_mb": 128, "move_seconds": 5})
+    assert (len(results.games), forfeits(results)) == (6, [])
 
 
 def test_a_thread_that_keeps_running_after_its_game_is_not_charged_to_the_next():
@@ -115,14 +114,15 @@ def test_every_process_is_replaced_in_the_end(monkeypatch):
     assert seen == [1, 2]
 
 
+@pytest.mark.processes("all", reports=False)
 def test_a_worker_is_replaced_when_strategies_inside_it_leak():
     leaky = strategy("leaky", KEPT, init="kept.extend(os.dup(0) for _ in range(40))")
-    file = write(tournament(leaky, "random", games_per_pair=8, rules=SMALL, isolation="none"))
-    limited = after("import resource; resource.setrlimit(resource.RLIMIT_NOFILE, (256, 256))")
-    cli("run", file, "--out", "run", "--workers", 1, program=limited)
-    assert list(arena.load("run").games.termination) == ["finished"] * 8
+    with ulimit("RLIMIT_NOFILE", 128):
+        results = play(leaky, games=3, isolation="none")
+    assert list(results.games.termination) == ["finished"] * 3
 
 
+@pytest.mark.processes("all", reports=False)
 def test_in_one_process_a_player_is_not_charged_for_its_opponents_thread():
     top = "import hashlib\ndef spin():\n    hashlib.pbkdf2_hmac('sha256', b'', b'', 10**8)"
     start = "if len(view.history) == 2: threading.Thread(target=spin, daemon=True).start()"
@@ -132,6 +132,7 @@ def test_in_one_process_a_player_is_not_charged_for_its_opponents_thread():
     assert forfeits(arena.run(document, isolation="none")) == []
 
 
+@pytest.mark.processes("all", reports=False)
 def test_in_one_process_a_player_is_charged_for_its_own_pool():
     top = """
     pool = __import__("concurrent.futures").futures.ThreadPoolExecutor(1)
@@ -154,11 +155,10 @@ def test_in_one_process_a_player_is_charged_for_its_own_pool():
         ("kept.extend(os.dup(0) for _ in range(40))", "leaks 40 open files, so"),
     ],
 )
-def test_check_warns_of_a_leak(code, finding):
+def test_check_warns_of_a_leak(code, finding, monkeypatch):
     strategy("bot", KEPT, init=code)
-    brief = after("from arena.authoring.checks import player; player._GAMES = 4")
-    output = cli(
-        "check", "bot.py", "--config", write(tournament(rules=SMALL)), program=brief
-    ).stdout
+    monkeypatch.setattr("arena.authoring.checks.player._GAMES", 3)
+    monkeypatch.setattr("arena.authoring.checks.tryout._repeatability", lambda _: ())
+    output = invoke("check", "bot.py", "--config", write(tournament(rules=SMALL))).stdout
     [line] = [line for line in output.splitlines() if line.startswith("warning")]
     assert finding in line

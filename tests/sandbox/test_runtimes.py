@@ -132,6 +132,7 @@ def test_a_relative_entry_of_the_path_finds_nothing(monkeypatch):
 
 
 @pytest.mark.slow
+@pytest.mark.processes("players", reports=False)
 def test_a_runtime_behind_a_version_manager_plays_and_cannot_read_the_home(home):
     require_sandbox(), require_tools("node")
     real = home / ".manager/versions/20/bin/node"

@@ -106,6 +106,7 @@ os.chmod("file", 0o777)"""
     assert Path("file").stat().st_mode & 0o777 == 0o600
 
 
+@pytest.mark.usefixtures("few_tools")
 def test_the_calls_that_answer_done_change_nothing(monkeypatch):
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     with bystanders() as (other, *_):

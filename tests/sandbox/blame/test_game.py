@@ -9,7 +9,7 @@ import arena
 from driving import cli, code_blocks, forfeits, require_sandbox, strategy, tournament, write
 from in_process import invoke
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.processes("none", reports=False)]
 
 OBSERVER = "Matches.observer = 'matches:Own'\nclass Own(arena.game.PlainObserver):\n    "
 APPLY = "def apply(self, move, apply=Heap.apply):\n    move = apply(self, move)\n    {}\n"
@@ -20,10 +20,7 @@ STOPS_THE_RUN = {
     OBSERVER + "def spell(self, move): return move": "spell must return text",
     OBSERVER + "def observe(self, n): return super().observe({**n, 'x': 1 / n['left']})": "Zero",
     "Heap.news_for = lambda self, seat: {'legal_moves': [9]}": "which is in the view's legal_moves",
-    "Heap.news_for = lambda self, seat: {'legal_moves': [np.int64(1)]}": "type int64",
     "Heap.news_for = lambda self, seat: {'legal_moves': []}": "has no legal_moves",
-    OBSERVER + "def observe(self, n): open('t.toml').close(); return super().observe(n)": "Permis",
-    OBSERVER + "def observe(self, n): sum(range(3 * 10**7)); return super().observe(n)": "0.1 s",
     APPLY.format("open('missing')"): "FileNotFoundError",
     APPLY.format("self.scores = 0, float('nan')"): "finite number, not nan",
     APPLY.format("self.scores = 0, '1'"): "must be a number",
@@ -32,6 +29,17 @@ STOPS_THE_RUN = {
     APPLY.format("self.setup = {1}"): "set is not plain data",
     APPLY.format("move = None"): "return the move as text",
 }
+THINKS = """def observe(self, n):
+        end = time.process_time() + 0.11
+        while time.process_time() < end: pass
+        return super().observe(n)"""
+IN_A_CHILD = {
+    OBSERVER + "def observe(self, n): return {}['left']": "KeyError",
+    "Heap.news_for = lambda self, seat: {'legal_moves': [np.int64(1)]}": "type int64",
+    OBSERVER + "def observe(self, n): open('t.toml').close(); return super().observe(n)": "Permis",
+    f"import time\n{OBSERVER}{THINKS}": "0.1 s",
+}
+WITH_CHILDREN = pytest.mark.processes("players", reports=False)
 PLAYERS = "random", {"strategy": "random", "name": "other"}
 
 
@@ -48,15 +56,19 @@ def matches(install):
     return with_lines
 
 
-@pytest.mark.parametrize("bug", STOPS_THE_RUN, ids=STOPS_THE_RUN.values())
-def test_a_bug_in_play_stops_the_run_and_stores_nothing(matches, bug):
+@pytest.mark.parametrize(
+    ("bug", "why"),
+    [pytest.param(bug, why, id=why) for bug, why in STOPS_THE_RUN.items()]
+    + [pytest.param(bug, why, id=why, marks=WITH_CHILDREN) for bug, why in IN_A_CHILD.items()],
+)
+def test_a_bug_in_play_stops_the_run_and_stores_nothing(matches, bug, why):
     require_sandbox()
     matches(bug)
     document = tournament(strategy("bot"), "random", game="matches", workers=1)
-    document["limits"] = {"move_seconds": 0.1}
+    document["limits"] = {"move_seconds": 0.1 if why == "0.1 s" else 9}
     with pytest.raises(arena.ArenaError, match=r"^The game matches ") as caught:
         arena.run(document, out="run")
-    assert STOPS_THE_RUN[bug] in str(caught.value).splitlines()[0]
+    assert why in str(caught.value).splitlines()[0]
     assert arena.load("run").games.empty
 
 
@@ -69,7 +81,11 @@ def test_a_bug_in_play_stops_the_run_and_stores_nothing(matches, bug):
         ("Matches.rules = {'heaps': {1}}", "set is not plain data"),
         ("Matches.with_rules = lambda self, rules: 1 / 0", "ZeroDivisionError"),
         (OBSERVER + "def __init__(self): 1 / 0", "ZeroDivisionError"),
-        (OBSERVER + "def __init__(self): open('t.toml').close()", "PermissionError"),
+        pytest.param(
+            OBSERVER + "def __init__(self): open('t.toml').close()",
+            "PermissionError",
+            marks=WITH_CHILDREN,
+        ),
     ],
 )
 def test_a_game_that_cannot_start_excludes_nobody(matches, bug, why):
@@ -95,6 +111,7 @@ def test_numpys_numbers_are_converted(matches):
     assert (sorted(first["scores"]), type(first["setup"])) == ([0, 1], int)
 
 
+@pytest.mark.processes("none")
 def test_a_picture_that_raises_names_the_game_and_costs_only_the_page(matches):
     matches("Heap.picture = lambda self, seat: 1 / 0")
     strategy("bot", move="1 / 0")
@@ -122,6 +139,7 @@ def test_rules_that_json_changes_do_not_keep_a_run_from_resuming(matches):
     assert arena.run("t.toml", resume="run").is_complete
 
 
+@pytest.mark.processes("none")
 def test_report_prints_the_tables_without_the_games_plugin(matches, monkeypatch):
     matches("")
     page = (arena.run("t.toml", out="run").folder / "report.html").read_bytes()

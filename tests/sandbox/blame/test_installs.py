@@ -1,6 +1,6 @@
 """Only a submission that is itself wrong is excluded. The index is a server on loopback.
 
-Apart from its address, uv and git have the settings that users have, retries included.
+Apart from its address, uv and git have the settings that users have, unless a test says otherwise.
 """
 
 import os
@@ -16,11 +16,12 @@ import psutil
 import pytest
 
 import arena
+from arena.sandbox.blame import installs
 from classroom import entered, lay_out
-from driving import BOTS, SMALL, cli, play, signal_each, tournament, wheel, with_small_disk, write
+from driving import BOTS, SMALL, play, signal_each, tournament, wheel, with_small_disk, write
 from in_process import invoke
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.processes("none", reports=False)]
 
 PLAIN = (BOTS / "harmless/plain.py").read_text()
 
@@ -51,6 +52,12 @@ def index(tmp_path, monkeypatch):
         server.shutdown()
 
 
+@pytest.fixture
+def one_control(monkeypatch):
+    """Give up on an index as soon as it lacks one of the packages that any index has."""
+    monkeypatch.setattr(installs, "_ON_EVERY_INDEX", ("packaging",))
+
+
 def submit(name, files=None, **options):
     files = {"bot.py": PLAIN, **(files or {})}
     return wheel("class", name, files, {name: "bot:Bot"}, **options)
@@ -65,12 +72,13 @@ def kill_uv(path):
     signal_each(psutil.Process().children(), signal.SIGKILL, only=lambda c: c.name() == "uv")
 
 
-def test_while_the_index_is_down_the_run_exits_1_and_afterward_it_succeeds(index):
+def test_while_the_index_is_down_the_run_exits_1_and_afterward_it_succeeds(index, monkeypatch):
+    monkeypatch.setenv("UV_HTTP_RETRIES", "1")  # The usual three take 20 s of waiting.
     submit("needy", requires=["helper"])
     players = {"package": "class/*.whl"}, "random", "scatter"
     command = ["run", write(tournament(*players, rules=SMALL, workers=1)), "--out", "run"]
     index.trouble = lambda path: 503
-    errors = cli(*command, status=1).stderr
+    errors = invoke(*command, status=1).stderr
     assert "503 Service Unavailable" in errors
     assert "nobody is excluded" in errors
     assert not Path("run").exists()
@@ -89,6 +97,7 @@ def test_while_the_index_is_down_the_run_exits_1_and_afterward_it_succeeds(index
         (kill_uv, "uv was ended by a signal"),
     ],
 )
+@pytest.mark.usefixtures("one_control")
 def test_other_trouble_with_the_index_or_with_uv_excludes_nobody(index, trouble, why):
     submit("needy", requires=["helper"])
     index.trouble = trouble
@@ -99,6 +108,7 @@ def test_other_trouble_with_the_index_or_with_uv_excludes_nobody(index, trouble,
 @pytest.mark.parametrize(
     ("name", "value"), [("UV_OFFLINE", "1"), ("UV_CONFIG_FILE", "/dev/null/x")]
 )
+@pytest.mark.usefixtures("one_control")
 def test_settings_under_which_it_cannot_be_installed_exclude_nobody(monkeypatch, name, value):
     submit("needy", requires=["helper"])
     monkeypatch.setenv(name, value)
@@ -106,6 +116,7 @@ def test_settings_under_which_it_cannot_be_installed_exclude_nobody(monkeypatch,
         reasons()
 
 
+@pytest.mark.usefixtures("one_control")
 def test_trouble_with_the_network_excludes_no_project_that_is_to_be_built(index):
     Path("heron").mkdir()
     Path("heron/pyproject.toml").write_text('[build-system]\nrequires = ["helper"]')
@@ -137,6 +148,7 @@ def test_a_dependency_that_the_index_damages_or_refuses_leaves_out_only_those_wh
     }
 
 
+@pytest.mark.processes("players", reports=False)
 def test_a_dependency_that_cannot_be_imported_by_itself_is_not_the_authors_fault():
     wheel("simple/lens", "lens", {"lens/__init__.py": "import ctypes; ctypes.CDLL('libnone.so')"})
     wheel("simple/picky", "picky", {"picky.py": "import os; assert 'FROG' not in os.environ"})
@@ -214,7 +226,8 @@ def build_wheel(folder, *_, **__):
 
 def test_while_the_disk_is_full_the_run_exits_1_and_afterward_it_succeeds():
     submit("large", {"weights.bin": os.urandom(3 * 2**20)})
-    write(tournament({"package": "class/*.whl"}, "random", "scatter", rules=SMALL, workers=1))
+    players = {"package": "class/*.whl"}, "random", "scatter"
+    write(tournament(*players, rules=SMALL, workers=1, isolation="none"))
     command = 'arena run t.toml --out run >/dev/null; echo "status $?"'
     script = f"head -c 25m /dev/zero >disk/filler; {command}; rm disk/filler; {command}"
     output = with_small_disk(30, script, XDG_CACHE_HOME=str(Path("disk").resolve()))
@@ -223,6 +236,7 @@ def test_while_the_disk_is_full_the_run_exits_1_and_afterward_it_succeeds():
     assert list(arena.load("run").players.status) == ["played"] * 3
 
 
+@pytest.mark.usefixtures("one_control")
 def test_a_requirement_that_the_index_lacks_excludes_its_author_and_an_outage_nobody(index):
     files = {f"{name}/bot.py": PLAIN for name in "abc"}
     lines = {"a": "helper", "b": "helpr", "c": "helper==99"}

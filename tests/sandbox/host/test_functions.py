@@ -10,6 +10,8 @@ from classroom import lay_out
 from driving import SMALL, flat, forfeits, log, play
 from in_process import invoke
 
+pytestmark = pytest.mark.processes("none", reports=False)
+
 SHORTEST = "def choose_move(view):\n    return view.legal_moves[0]\n"
 WITH_PARAMS = """\
 def choose_move(view, rng, index, seen=()):
@@ -59,6 +61,7 @@ def test_params_are_its_keywords_and_fresh_for_each_game():
 
 
 @pytest.mark.slow
+@pytest.mark.processes("players", reports=False)
 def test_an_entry_point_may_name_the_module_or_the_function(install):
     text = SHORTEST.replace(":\n", ':\n    """Takes the first."""\n')
     install("pond", {"pond.py": text}, {"newt": "pond", "toad": "pond:choose_move"})
@@ -68,6 +71,7 @@ def test_an_entry_point_may_name_the_module_or_the_function(install):
 
 
 @pytest.mark.slow
+@pytest.mark.processes("players", reports=False)
 def test_a_function_in_memory_plays_a_duel():
     def greedy(view):
         return view.legal_moves[0]

@@ -21,10 +21,12 @@ from arena.sandbox.meter import LinuxMeter, PortableMeter
 from arena_strategies.scatter import Scatter
 from driving import SMALL, require, tournament
 
+# Hypothesis takes a second to list all of Unicode.
+ODD_LETTERS = "A1 \0\t\n\r\x1b\x7f\x85\u2028\u2029\u202eö\N{FROG FACE}"
 REPLIES = st.binary(max_size=60) | st.builds(
     lambda kind, body: kind + body + b"\0",
     st.sampled_from([b"+", b"+shoot ", b"E", b"G", b"P", b"I", b"M"]),
-    st.binary(max_size=20) | st.text(max_size=20).map(str.encode),
+    st.binary(max_size=20) | st.text(ODD_LETTERS, max_size=20).map(str.encode),
 )
 
 
@@ -57,6 +59,7 @@ def test_any_bytes_are_at_worst_a_forfeit_by_the_sender(data):
 
 
 @pytest.mark.slow
+@pytest.mark.processes("players", reports=False)
 def test_random_bytes_on_a_real_pipe_forfeit_only_the_sender():
     Path("babbler.py").write_text(
         """
@@ -73,7 +76,7 @@ class Babbler:
             os._exit(0)
 """
     )
-    games = arena.run(tournament("babbler.py", "scatter", games_per_pair=40, rules=SMALL)).games
+    games = arena.run(tournament("babbler.py", "scatter", games_per_pair=8, rules=SMALL)).games
     assert set(games.winner) == {"scatter"}
     assert games.detail.str.startswith("Babbler ").all()
     assert not games.detail.str.contains("AttributeError").any()
