@@ -8,7 +8,10 @@ import arena
 from arena.report.listener import ReportListener
 from arena.runner.match import prepare_match
 from classroom import code, entered, lay_out, outcome, zipped
-from driving import SMALL, cli, forfeits, play, tournament, write
+from driving import SMALL, forfeits, play, tournament, write
+from in_process import invoke
+
+pytestmark = pytest.mark.processes("none", reports=False)
 
 BOT = code()
 KIT = "class Agent:\n    INDEX = 0\n"
@@ -80,6 +83,7 @@ def test_the_adapter_and_what_it_imports_count_as_each_players_code():
 
 @pytest.mark.slow
 @pytest.mark.parametrize("isolation", ["sandbox", "none"])
+@pytest.mark.processes("players", reports=False)
 def test_each_gets_its_own_modules_and_a_failure_excludes_only_its_author(isolation):
     own_util = "import util\nassert util.OWNER == 'cy'\n"
     files = {
@@ -115,6 +119,7 @@ def test_an_adapter_that_fails_by_itself_stops_the_run(text, why):
 
 
 @pytest.mark.slow
+@pytest.mark.processes("players", reports=False)
 def test_a_tables_files_can_be_imported_with_no_adapter():
     lay_out(".", {"course/lib/__init__.py": "N = 7", "class/ann.py": code(top="import kit, lib")})
     results = play({"submissions": "class", "files": ["kit.py", "course/lib"]}, "scatter")
@@ -129,18 +134,18 @@ def test_a_submission_is_tried_with_the_keys_of_its_own_table():
 
 
 @pytest.mark.slow
-def test_an_author_debugs_feedback_with_the_adapter(monkeypatch):
+def test_an_author_debugs_feedback_with_the_adapter(monkeypatch, with_debugger):
     failing = STUDENT.replace("moves[self.INDEX]", "moves['top']")
     lay_out(".", {"class/ann.py": failing, "home/ann.py": failing})
-    cli("run", write(tournament(TABLE, "random", rules=SMALL)), "--out", "run")
-    cli("publish", "run", "--out", "site")
+    invoke("run", write(tournament(TABLE, "random", rules=SMALL)), "--out", "run")
+    invoke("publish", "run", "--out", "site")
     monkeypatch.chdir("home")
     debug = "replay", "../site/feedback/ann", 1, "--debug", "ann.py"
-    assert "Put adapter.py in this folder" in cli(*debug, status=2).stderr
+    assert "Put adapter.py in this folder" in invoke(*debug, status=2).stderr
     lay_out(
         ".", {name: Path("..", name).read_text() for name in ("adapter.py", "kit.py", "util.py")}
     )
-    assert "return moves['top']" in cli(*debug, status=1).stderr
+    assert "return moves['top']" in with_debugger(*debug, status=1).stderr
 
 
 @pytest.mark.parametrize(

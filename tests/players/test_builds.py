@@ -4,7 +4,9 @@ import os
 import shutil
 import subprocess
 import sys
-from contextlib import ExitStack, nullcontext
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from pathlib import Path
 
 import psutil
@@ -15,7 +17,7 @@ from arena.players import builds
 from arena.players.pipeline import Intake
 from arena.players.resolve import resolve
 from arena.referee.conditions import Limits
-from arena.sandbox import batch
+from arena.sandbox import batch, runtimes
 from arena.sandbox.blame import machine
 from arena.tournament.config.settings import parse_player
 from driving import (
@@ -32,8 +34,10 @@ from driving import (
     tournament,
     write,
 )
+from in_process import invoke
+from shortcuts import crowded_core
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.processes("none", reports=False)]
 
 
 def built(folder, sandboxed=True):
@@ -108,14 +112,15 @@ def test_what_is_stale_or_was_compiled_elsewhere_is_made_again():
     ("build", "hint"),
     [("cat *.sh", "No shell reads the build."), ("cat /etc/passwd", "The sandbox may have")],
 )
+@pytest.mark.usefixtures("few_tools")
 def test_a_failed_build_is_told_what_differs_from_its_authors_shell(build, hint):
     assert built(submission("team", build=build)).exclusion.output.startswith(hint)
 
 
 GREEDY = {
-    "sleep 99": "took more than its 1 s",
-    "while :; do :; done": "took more than its 1 s",
-    "while :; do /bin/true; done": "took more than its 1 s",
+    "sleep 99": "took more than its 0.4 s",
+    "while :; do :; done": "took more than its 0.4 s",
+    "while :; do /bin/true; done": "took more than its 0.4 s",
     "while :; do sleep 99 & done": "had more than 128 processes and threads",
     "for n in 1 2 3; do (head -c 30M /dev/zero; sleep 99) | tail & done; wait": "64 MB of memory",
     "for n in 1 2 3; do head -c 4M /dev/zero > $n; done": "wrote more than 10 MB of files",
@@ -125,8 +130,9 @@ GREEDY = {
 
 
 @pytest.mark.parametrize(("script", "reason"), GREEDY.items())
+@pytest.mark.usefixtures("few_tools")
 def test_a_build_is_held_to_its_limits_and_leaves_no_process(script, reason, monkeypatch):
-    seconds = 1 if "took" in reason else 60
+    seconds = 0.4 if "took" in reason else 60
     for name, value in {"MIN_SECONDS": seconds, "MIN_MEMORY_MB": 64, "DISK_MB": 10}.items():
         monkeypatch.setattr(builds, name, value)
     if "processes" in reason:
@@ -142,33 +148,53 @@ def test_a_build_is_held_to_its_limits_and_leaves_no_process(script, reason, mon
     ]
 
 
-@pytest.mark.parametrize("victim", ["arena", "the build"])
-def test_killing_arena_ends_the_build_and_killing_the_build_stops_the_run(victim, monkeypatch):
+SLEEPS = "sleep 99 & sleep 99"
+
+
+def once_the_build_sleeps(process):
+    """Return all the processes that this one has started."""
+
+    def names():
+        time.sleep(0.1)  # Listing them is slow.
+        return [child.name() for child in family(process)]
+
+    eventually(lambda: names().count("sleep") == 2)
+    return family(process)
+
+
+def test_killing_arena_ends_the_build(monkeypatch):
     require_sandbox()
     monkeypatch.setenv("XDG_CACHE_HOME", str(Path("cache").resolve()))
-    process = start("run", write(tournament(with_script("sleep 99 & sleep 99"), "scatter")))
-    eventually(lambda: sum(child.name() == "sleep" for child in family(process)) == 2)
-    children = family(process)
-    (process if victim == "arena" else next(c for c in children if c.name() == "sh")).kill()
-    errors = process.communicate(timeout=30)[1]
+    process = start("run", write(tournament(with_script(SLEEPS), "scatter")))
+    children = once_the_build_sleeps(process)
+    process.kill()
+    process.communicate(timeout=30)
     assert all_gone(children)
-    assert victim == "arena" or (process.returncode, "build was killed" in errors) == (1, True)
 
 
+def test_killing_the_build_stops_the_run():
+    def kill():
+        children = [each for each in once_the_build_sleeps(psutil.Process()) if each not in before]
+        next(each for each in children if each.name() == "sh").kill()
+        return children
+
+    require_sandbox()
+    file, before = write(tournament(with_script(SLEEPS), "scatter")), family(psutil.Process())
+    with ThreadPoolExecutor() as thread:
+        killing = thread.submit(kill)
+        assert "build was killed" in invoke("run", file, status=1).stderr
+    assert all_gone(killing.result())
+
+
+@pytest.mark.usefixtures("few_tools")
 def test_waiting_for_a_processor_does_not_count(monkeypatch):
-    """It needs 0.6 s of its 2 s, and gets less than a sixth of a core."""
-    monkeypatch.setattr(builds, "MIN_SECONDS", 2)
-    work = "import time\nwhile time.process_time() < 0.6: pass"
+    """It needs 0.2 s of its 0.8 s, and gets a sixth of a core."""
+    monkeypatch.setattr(builds, "MIN_SECONDS", 0.8)
+    work = "import time\nwhile time.process_time() < 0.2: pass"
     folder = submission("team", build=[Path(sys.executable).name, "-S", "-c", work])
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
-    cores = os.sched_getaffinity(0)
-    with ExitStack() as stack:
-        stack.callback(os.sched_setaffinity, 0, cores)
-        os.sched_setaffinity(0, {min(cores)})
-        for _ in range(6):
-            rival = subprocess.Popen(["sh", "-c", "while :; do :; done"], start_new_session=True)
-            stack.enter_context(rival)
-            stack.callback(rival.kill)
+    runtimes.find(Path(sys.executable).name)  # It is cached, and would be slow in the crowd.
+    with crowded_core(5):
         assert built(folder).exclusion is None
 
 
@@ -201,15 +227,22 @@ NEEDS_A_SOURCE = '[ "$1" ] || exit 2\n'
 SHUT_OUT = '[ "$1" = --version ] || read line < {outside}'
 
 
-@pytest.mark.parametrize("caller", ["{0} bot.c", "sh -c '{0} bot.c'", "make"])
+NO_EMPTY_PROGRAM = "gcc", BROKEN, "gcc cannot build an empty program: cannot find crt1.o"
+NO_USE = "frogc", BROKEN, "frogc fails even with no program: cannot find crt1.o"
+NO_START = "frogc", NEEDS_A_SOURCE + SHUT_OUT, "the sandbox or the limits keep frogc from starting"
+
+
 @pytest.mark.parametrize(
-    ("name", "script", "reason"),
+    ("caller", "name", "script", "reason"),
     [
-        ("gcc", BROKEN, "gcc cannot build an empty program: cannot find crt1.o"),
-        ("frogc", BROKEN, "frogc fails even with no program: cannot find crt1.o"),
-        ("frogc", NEEDS_A_SOURCE + SHUT_OUT, "the sandbox or the limits keep frogc from starting"),
+        ("{0} bot.c", *NO_EMPTY_PROGRAM),
+        ("{0} bot.c", *NO_START),
+        ("sh -c '{0} bot.c'", *NO_EMPTY_PROGRAM),
+        ("sh -c '{0} bot.c'", *NO_USE),
+        ("make", *NO_START),
     ],
 )
+@pytest.mark.usefixtures("few_tools")
 def test_a_player_whose_compiler_is_broken_is_not_run(tool, caller, name, script, reason):
     require_tools("make")
     tool(name, script.format(outside=Path(write({"a": 1}, "outside")).resolve()))
@@ -219,6 +252,7 @@ def test_a_player_whose_compiler_is_broken_is_not_run(tool, caller, name, script
 
 
 @pytest.mark.parametrize("script", [BROKEN, SHUT_OUT])
+@pytest.mark.usefixtures("few_tools")
 def test_a_player_whose_runtime_is_broken_is_not_run_and_the_others_play(tool, script):
     require_sandbox()
     tool("frogvm", script.format(outside=Path(write({"a": 1}, "outside")).resolve()))
@@ -227,6 +261,7 @@ def test_a_player_whose_runtime_is_broken_is_not_run_and_the_others_play(tool, s
     assert set(results.standings.player) == {"scatter", "random"}
 
 
+@pytest.mark.usefixtures("few_tools")
 def test_a_tool_is_tried_as_the_script_started_it(tool):
     """Only a build's first process may signal itself with kill."""
     tool("frogc", "kill -0 $$")
@@ -243,6 +278,7 @@ def test_a_build_is_never_repeated_outside_the_sandbox():
     assert Path("count").read_text() == "ran\n"
 
 
+@pytest.mark.usefixtures("few_tools")
 def test_no_control_runs_a_tool_outside_the_sandbox(tool):
     tool("frogc", f"echo > {Path.cwd()}/litter; exit 1")
     assert built(submission("team", build="frogc")).status == "not_run"
@@ -270,6 +306,7 @@ def test_a_player_whose_script_calls_a_missing_tool_is_not_run(build):
         "/bin/false; env false",
     ],
 )
+@pytest.mark.usefixtures("few_tools")
 def test_a_mistake_that_a_script_runs_into_is_its_authors(tool, script):
     require_tools("gcc")
     tool("frogc", '[ ! -s "$1" ] || { echo syntax error; exit 1; }')
@@ -279,6 +316,7 @@ def test_a_mistake_that_a_script_runs_into_is_its_authors(tool, script):
     assert player.status == "did_not_start"
 
 
+@pytest.mark.usefixtures("few_tools")
 def test_a_build_cannot_read_one_of_the_organizers_scripts_by_naming_it(monkeypatch):
     script = Path(submission("mine", {"bin/upload": "#!/bin/sh\n"}), "bin/upload").resolve()
     script.chmod(0o755)

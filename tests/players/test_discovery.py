@@ -6,7 +6,7 @@ import arena
 from driving import BOTS, SMALL, cli, flat, tournament, write
 from in_process import invoke
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.processes("none", reports=False)]
 
 PLAIN = (BOTS / "harmless/plain.py").read_text()
 EXPLODES = "import pathlib\npathlib.Path({!r}).touch()\nraise SystemExit"
@@ -43,7 +43,7 @@ def test_a_broken_strategy_that_is_not_entered_is_listed_and_never_imported(inst
         {"bomb/__init__.py": EXPLODES.format(str(tmp_path / "ran"))},
         {"bomb": "bomb.deep:Bot"},
     )
-    listing = flat(cli("list").stdout)
+    listing = flat(invoke("list").stdout)
     assert "bomb bomb 1.0 [b]bomb[/b]" in listing
     assert "frogfinder frog-arena" in listing
     assert names(tournament("random", "scatter")) == ["random", "scatter"]
@@ -70,7 +70,7 @@ def test_damaged_metadata_of_another_package_has_no_effect(install):
     install("nameless", {}, {"nameless": "nameless:Bot"})
     (site / "torn-1.0.dist-info/entry_points.txt").write_text("[arena.plugins]\nno equals sign")
     (site / "nameless-1.0.dist-info/METADATA").unlink()
-    assert "deducer" in cli("list").stdout
+    assert "deducer" in invoke("list").stdout
     assert names(tournament("random", "scatter")) == ["random", "scatter"]
 
 
@@ -83,6 +83,7 @@ def test_games_of_another_version_of_the_plugin_are_not_mixed_in(pig, install):
         arena.run(document, resume="run")
 
 
+@pytest.mark.processes("players", reports=False)
 def test_the_referee_does_not_import_an_entered_strategy(install):
     import sys
 
@@ -91,6 +92,7 @@ def test_the_referee_does_not_import_an_entered_strategy(install):
     assert "deep" not in sys.modules
 
 
+@pytest.mark.processes("players", reports=False)
 def test_a_file_names_its_class_and_may_be_called_like_a_library():
     Path("random.py").write_text("import random\nclass Helper: ...\n" + PLAIN)
     Path("child.py").write_text(
@@ -98,7 +100,7 @@ def test_a_file_names_its_class_and_may_be_called_like_a_library():
     )
     results = arena.run(tournament("random.py", "child.py"), workers=1)
     assert list(results.standings.forfeits) == [0, 0]
-    assert names(tournament("random.py", "child.py", "scatter")) == ["Bot", "Child", "scatter"]
+    assert sorted(results.players.player) == ["Bot", "Child"]
 
 
 def test_a_file_with_several_strategies_or_a_wrong_class_is_refused():
@@ -116,6 +118,7 @@ def test_a_file_with_no_strategy_is_excluded(code, why):
     assert why in players.set_index("player").reason["bad"]
 
 
+@pytest.mark.processes("players", reports=False)
 def test_one_process_refuses_two_modules_of_one_name():
     for folder in "ab":
         Path(folder).mkdir()
@@ -145,11 +148,12 @@ def arena_run_finished(results):
 """
 
 
+@pytest.mark.processes("none")
 def test_hooks_hear_of_stored_games_and_written_reports(install):
     install("notify", {"notify.py": HOOKS}, {"notify": "notify"}, group="arena.plugins")
     assert (
         "hooks saw [1, 2] 2 True"
-        in cli("run", write(tournament("random", "scatter")), "--out", "run").stdout
+        in invoke("run", write(tournament("random", "scatter")), "--out", "run").stdout
     )
 
 
@@ -165,7 +169,7 @@ def test_a_hook_that_raises_stops_the_run_and_is_named(install):
 
 def test_help_loads_no_plugin_and_no_pandas(install, monkeypatch):
     install("broken", {"broken.py": "1 / 0"}, {"broken": "broken"}, group="arena.plugins")
-    assert "The plugin broken/broken cannot be loaded" in cli("list", status=1).stderr
+    assert "The plugin broken/broken cannot be loaded" in invoke("list", status=1).stderr
     monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
     done = cli("--help")
     imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}

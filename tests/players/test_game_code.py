@@ -8,6 +8,9 @@ import arena
 from arena.players.game_code import game_hash
 from arena.referee.plugins.games import find_game
 from driving import ROOT, flat, tournament
+from in_process import processes
+
+pytestmark = pytest.mark.processes("none", reports=False)
 
 NIM = tournament("random", "b=random", game="nim", isolation="none", workers=1)
 
@@ -40,7 +43,8 @@ def test_after_a_change_to_the_game_nothing_is_reused_resumed_or_combined(nim, c
     arena.run(NIM, reuse="before")
     assert "Copied 2 games" in capsys.readouterr().err
     nim.write_text(nim.read_text().replace("HEAP = 21", "HEAP = 2"))
-    after = arena.run(NIM, reuse="before")
+    with processes("all", reports=False):  # This process has the old code.
+        after = arena.run(NIM, reuse="before")
     assert "the game's code has changed" in flat(capsys.readouterr().err)
     assert after.games.moves.max() <= 2
     with pytest.raises(ValueError, match="the game's code has changed"):

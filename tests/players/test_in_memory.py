@@ -12,7 +12,7 @@ import arena
 from driving import SMALL, require_sandbox
 from in_process import invoke
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.processes("none", reports=False)]
 
 OPTIONS = {"config": {"rules": SMALL}, "seed": 1, "workers": 1, "quiet": True}
 NOTEBOOK = """
@@ -28,9 +28,9 @@ class Mine(helper.Base):
         return shoot(view.open_squares[helper.pick(fibonacci(self.n))])
 
 os.remove("helper.py")
-options = dict(config={"rules": {"size": 4, "frogs": 2}}, seed=1, isolation="sandbox")
+options = dict(config={"rules": {"size": 4, "frogs": 2}}, seed=1, isolation="sandbox", workers=1)
 arena.duel(Mine, "random", max_games=2, out="run", **options)
-duel = arena.duel(Mine, "random", max_games=4, resume="run")
+duel = arena.duel(Mine, "random", max_games=4, resume="run", workers=1)
 print(duel.players, len(duel.results.games), duel.results.standings.forfeits.sum())
 """
 

@@ -11,9 +11,10 @@ import pytest
 
 import arena
 from classroom import entered, lay_out, zipped
-from driving import BOTS, SMALL, cli, package_files, require_sandbox, tournament, wheel, write
+from driving import BOTS, SMALL, package_files, require_sandbox, tournament, wheel, write
+from in_process import invoke
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.processes("none", reports=False)]
 
 PLAIN = (BOTS / "harmless/plain.py").read_text()
 # A build backend with no dependencies, so that building needs no index.
@@ -51,6 +52,7 @@ def project(folder, mark):
     Path(folder, "pyproject.toml").write_text(PROJECT)
 
 
+@pytest.mark.processes("players", reports=False)
 def test_one_module_name_and_conflicting_dependencies_play_each_other():
     for version in ("1.0", "2.0"):
         wheel("index", "pluggy", {"pluggy/__init__.py": f"V = {version!r}"}, version=version)
@@ -61,6 +63,7 @@ def test_one_module_name_and_conflicting_dependencies_play_each_other():
     assert results.standings.forfeits.sum() == 0
 
 
+@pytest.mark.processes("players", reports=False)
 def test_installing_runs_no_code_of_a_wheel_or_its_dependencies(tmp_path):
     touch = f"import pathlib; pathlib.Path({str(tmp_path / 'ran')!r}).touch()\n"
     hooks = dict.fromkeys(
@@ -82,6 +85,7 @@ def test_installing_runs_no_code_of_a_wheel_or_its_dependencies(tmp_path):
     assert "from a URL" in players.reason["needs-a-url"]
 
 
+@pytest.mark.processes("players", reports=False)
 def test_in_the_sandbox_one_submission_cannot_read_another():
     require_sandbox()
     spy = """
@@ -167,15 +171,16 @@ def test_a_folder_an_archive_and_a_git_url_are_built_once_by_content():
 def test_a_wheel_is_a_player_on_the_command_line():
     assert (
         "is fit to submit"
-        in cli("check", submit("tadpole"), "--config", write(tournament(rules=SMALL))).stdout
+        in invoke("check", submit("tadpole"), "--config", write(tournament(rules=SMALL))).stdout
     )
 
 
+@pytest.mark.processes("players", reports=False)
 def test_check_catches_a_dependency_that_only_the_author_has():
-    code = f"import numpy, pandas, arena_strategies.bayes\nimport psutil\n{PLAIN}"
+    code = f"import numpy, pandas, arena_strategies.bayes\nimport iniconfig\n{PLAIN}"
     assert (
-        "'psutil': it is installed here, but is not among"
-        in cli("check", submit("lucky", code), status=1).stdout
+        "'iniconfig': it is installed here, but is not among"
+        in invoke("check", submit("lucky", code), status=1).stdout
     )
 
 
@@ -211,6 +216,7 @@ def test_a_wheel_for_another_python_or_platform_is_excluded_with_both_named():
     assert "it is built for py3-none-win32, and this is " in players["win"].exclusion.message
 
 
+@pytest.mark.processes("players", reports=False)
 def test_a_wheels_modules_are_imported_as_if_it_were_installed():
     files = {
         "pond-1.0.data/purelib/space/pond/__init__.py": f"import numpy\n{PLAIN}",

@@ -32,7 +32,7 @@ from driving import (
 )
 from in_process import invoke
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.processes("none", reports=False)]
 
 CLASS = {"submissions": "class"}
 
@@ -49,6 +49,7 @@ def lay_out_two():
     return lay_out("class", {**files, "two.zip": zipped(team(2))})
 
 
+@pytest.mark.processes("players", reports=False)
 def test_files_of_the_same_names_do_not_mix_under_any_isolation():
     lay_out_two()
     alone, together = (play(CLASS, isolation=level) for level in ("process", "none"))
@@ -66,6 +67,7 @@ def test_a_folder_or_a_zip_file_is_a_player_in_python_and_on_the_command_line():
     assert "It plays from one/lab/bot.py:Bot" in output
 
 
+@pytest.mark.processes("players", reports=False)
 def test_in_the_sandbox_none_can_read_another_or_the_download():
     require_sandbox()
     lay_out_two()
@@ -88,6 +90,7 @@ def test_under_reuse_only_a_changed_submission_plays_again(capsys):
     assert "Copied 2 games" in capsys.readouterr().err
 
 
+@pytest.mark.processes("none")
 def test_the_runs_own_page_shows_no_file_name():
     files = {
         "Ann_123456_assignsubmission_file_Ann Lund 990101.py": "class Bot:\n  def choose_move(",
@@ -105,6 +108,7 @@ def test_the_runs_own_page_shows_no_file_name():
     assert [word for word in ("9901", "Lund", "12345") if word in page] == []
 
 
+@pytest.mark.processes("players", reports=False)
 def test_a_failed_import_gets_advice_in_the_log():
     files = {"a/bot.py": code(top="from statistics import best"), "a/statistics.py": "best = 1"}
     files |= {"b/bot.py": code(top="import queue; queue.best"), "b/queue.py": "best = 1"}
@@ -134,6 +138,7 @@ def test_a_wheel_that_a_pattern_passes_over_is_recorded_and_is_a_warning():
 
 
 @pytest.mark.parametrize("isolation", ["process", "none"])
+@pytest.mark.processes("players", reports=False)
 def test_what_runs_at_home_plays(isolation):
     for name, files in AT_HOME.items():
         lay_out(f"class/{name}", files)
@@ -158,6 +163,7 @@ def test_a_zipped_program_keeps_its_links_and_empty_folders_and_loses_windows_li
     assert (list(results.players.status), forfeits(results)) == (["played"] * 3, [])
 
 
+@pytest.mark.processes("players", reports=False)
 def test_a_single_file_gets_the_dependencies_in_its_header(monkeypatch):
     monkeypatch.setenv("UV_CONFIG_FILE", fill_index("index"))
     header = '# /// script\n# dependencies = ["lily==1.0"]\n# ///\nimport lily\nassert lily.V == 1'

@@ -16,7 +16,6 @@ from arena.players.resolve import resolve
 from arena.tournament.config.settings import parse_player
 from driving import (
     SHELL_BOT,
-    cli,
     forfeits,
     play,
     require_sandbox,
@@ -26,6 +25,8 @@ from driving import (
     write,
 )
 from in_process import invoke
+
+pytestmark = pytest.mark.processes("none", reports=False)
 
 
 def entered(spec, hidden=()):
@@ -209,16 +210,19 @@ def test_only_a_changed_program_plays_again_under_reuse(capsys):
 
 
 @pytest.mark.slow
-def test_an_author_checks_plays_and_debugs_from_inside_the_folder(monkeypatch):
+def test_an_author_checks_plays_and_debugs_from_inside_the_folder(monkeypatch, with_debugger):
     stray = SHELL_BOT.replace('move="$first $second"', 'move="$first Z9"')
     monkeypatch.chdir(submission("team", {"bot.sh": stray}))
     output = invoke("check", "bot.toml", "--seed", 1, status=1).stdout
     assert "  arena 2 shoot Z9\n" in output
     debug = output.partition("To debug it, run: arena ")[2].splitlines()[0].split()
-    assert "fails as it did: it plays shoot Z9, which is illegal" in cli(*debug, status=1).stdout
+    assert (
+        "fails as it did: it plays shoot Z9, which is illegal"
+        in with_debugger(*debug, status=1).stdout
+    )
 
     Path("bot.sh").write_text(SHELL_BOT)
-    cli(*debug, "--write-input", "../input.txt")
+    invoke(*debug, "--write-input", "../input.txt")
     with Path("../input.txt").open() as recorded:
         answers = subprocess.check_output(["sh", "bot.sh"], stdin=recorded, text=True)
     assert re.fullmatch(r"arena 1 ready\narena 2 shoot A\d\narena 3 ready\n", answers)

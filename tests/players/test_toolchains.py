@@ -7,9 +7,10 @@ from pathlib import Path
 
 import pytest
 
+from arena.sandbox import launches
 from driving import forfeits, log, play, require, require_sandbox, require_tools, submission
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.processes("none", reports=False)]
 
 CMAKE = {
     "CMakeLists.txt": """cmake_minimum_required(VERSION 3.10)
@@ -100,6 +101,14 @@ MONO = {
 DEBIANS_PLUGINS = "/usr/share/maven-repo"
 
 
+@pytest.fixture
+def quick_jvm(monkeypatch):
+    """Most of Maven's time would go to optimizing code that runs once."""
+    monkeypatch.setattr(
+        launches, "JAVA_OPTIONS", (*launches.JAVA_OPTIONS, "-XX:TieredStopAtLevel=1")
+    )
+
+
 def assert_plays(files, **bot):
     require_sandbox()
     results = play(submission("team", files, **bot), "scatter", games=1)
@@ -124,7 +133,7 @@ def test_a_go_project_plays_with_a_go_in_a_folder_of_its_own(monkeypatch, tmp_pa
     shutil.rmtree(sdk)
 
 
-def test_a_maven_project_is_compiled_offline_and_plays():
+def test_a_maven_project_is_compiled_offline_and_plays(quick_jvm):
     require_tools("mvn", "javac")
     require(
         not Path(DEBIANS_PLUGINS, "org/junit/junit-bom").exists() and "it needs Maven's plugins"
@@ -136,7 +145,9 @@ def test_a_maven_project_is_compiled_offline_and_plays():
 @pytest.mark.parametrize(
     ("option", "status"), [("", "not_run"), ("-Dmaven.repo.local=own", "did_not_start")]
 )
-def test_mavens_plugins_are_the_machines_to_have_unless_the_build_brings_them(option, status):
+def test_mavens_plugins_are_the_machines_to_have_unless_the_build_brings_them(
+    option, status, quick_jvm
+):
     require_sandbox(), require_tools("mvn", "javac")
     results = play(submission("team", MAVEN, build=f"mvn -o {option} compile"), "scatter", games=1)
     assert results.players.set_index("player").status["team"] == status

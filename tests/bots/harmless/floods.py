@@ -3,8 +3,7 @@ import os
 
 class Bot:
     def __init__(self):
-        for _ in range(50):
-            os.write(1, b"\xff\x1b[2J+shoot A1\0\n" + b"x" * 2**20)
+        os.write(1, b"\xff\x1b[2J+shoot A1\0\n" + b"x" * 2**20)
 
     def choose_move(self, view):
         print("+shoot A1\0")

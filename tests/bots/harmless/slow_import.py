@@ -1,6 +1,6 @@
 import time
 
-while time.process_time() < 3:
+while time.process_time() < 0.8:
     pass
 
 

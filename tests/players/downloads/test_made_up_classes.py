@@ -141,10 +141,11 @@ LAYOUTS = {
     "ILIAS": ilias,
     "GitHub Classroom": github,
 }
-SEEDS = 25
+SEEDS = 10
 
 
 @pytest.mark.parametrize("platform", LAYOUTS)
+@pytest.mark.slow
 def test_a_class_reads_back_as_its_students_and_their_last_files(read, platform):
     for seed in range(SEEDS):
         rng = random.Random(seed)

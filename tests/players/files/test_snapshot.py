@@ -11,13 +11,14 @@ from arena.players.player import PlayerSpec
 from arena.players.resolve import resolve
 from driving import ROOT, forfeits, play, strategy, wheel
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.processes("players", reports=False)]
+NO_CHILD = pytest.mark.processes("none", reports=False)
 
-# In `game_over`, so that the code is imported again after every fourth game. At most 20 games are
+# In `game_over`, so that the code is imported again after game 20. At most 20 games are
 # handed out before the first is stored, so game 21 has a new process that starts after the change.
 NEW_PROCESS = """
 Bot.games = getattr(Bot, "games", 0) + 1
-if Bot.games == 4:
+if Bot.games == 20:
     os._exit(0)
 """
 
@@ -57,17 +58,22 @@ def test_bytecode_that_is_not_of_the_hashed_text_is_not_played():
 @pytest.mark.parametrize(
     "change",
     [
-        "Path('data.txt').write_text('0')",
-        "os.unlink('data.txt')",
+        pytest.param("Path('data.txt').write_text('0')", marks=NO_CHILD),
+        pytest.param("os.unlink('data.txt')", marks=NO_CHILD),
         "os.unlink('bot.py')",
-        "s = os.stat('data.txt'); Path('data.txt').write_text('2');"
-        " os.utime('data.txt', ns=(s.st_atime_ns, s.st_mtime_ns))",
+        pytest.param(
+            "s = os.stat('data.txt'); Path('data.txt').write_text('2');"
+            " os.utime('data.txt', ns=(s.st_atime_ns, s.st_mtime_ns))",
+            marks=NO_CHILD,
+        ),
     ],
 )
 def test_any_other_change_stops_the_run_and_it_resumes_once_that_is_undone(after_game_1, change):
+    end = NEW_PROCESS if "bot.py" in change else "pass"  # Only a new process misses its code.
+
     def player():
         Path("data.txt").write_text("1")
-        bot = strategy("bot", init="1 / int(open('data.txt').read())", end=NEW_PROCESS)
+        bot = strategy("bot", init="1 / int(open('data.txt').read())", end=end)
         return {**bot, "files": ["data.txt"]}
 
     after_game_1(change)
@@ -76,14 +82,16 @@ def test_any_other_change_stops_the_run_and_it_resumes_once_that_is_undone(after
     assert forfeits(play(player(), games=24, resume="run")) == []
 
 
+@NO_CHILD
 def test_a_file_that_is_added_to_a_listed_folder_stops_the_run(after_game_1):
     Path("data").mkdir()
     after_game_1("Path('data/more').touch()")
-    player = strategy("bot", init="assert not os.listdir('data')", end=NEW_PROCESS)
+    player = strategy("bot", init="assert not os.listdir('data')")
     with pytest.raises(arena.ArenaError, match="data/more was changed, added or removed"):
         play({**player, "files": ["data"]}, games=24)
 
 
+@NO_CHILD
 def test_a_new_link_a_log_and_an_editors_file_are_no_change(after_game_1):
     Path("data").mkdir()
     for name in ("a.txt", "debug.log"):

@@ -65,6 +65,7 @@ def test_zip_files_and_folders_nest_only_so_deep():
     assert "nested more than 50 deep" in outcome({"a/" * 51 + "bot.py": BOT})
 
 
+@pytest.mark.slow
 def test_folders_count_before_any_is_made():
     files = {f"{number}/" + "a/" * 48 + "f": "" for number in range(600)}
     assert "limit of 100 times its size" in outcome({"bot.py": BOT, **files})
@@ -92,7 +93,9 @@ def test_no_damage_to_a_zip_file_stops_the_class():
 
 @pytest.mark.slow
 def test_archives_beyond_the_limits_are_excluded_within_150_mb_and_leave_nothing():
-    with zipfile.ZipFile(bomb := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+    with zipfile.ZipFile(
+        bomb := io.BytesIO(), "w", zipfile.ZIP_DEFLATED, compresslevel=1
+    ) as archive:
         archive.writestr("bot.py", BOT)
         with archive.open("zeros", "w") as member:
             for _ in range(200):
@@ -129,6 +132,7 @@ print(json.dumps({name: p.exclusion and p.exclusion.message for name, p in playe
     assert len(list(Path("deep/cache").glob("arena/*/submissions/*/"))) == 1
 
 
+@pytest.mark.slow
 def test_a_long_chain_of_links_is_left_out():
     lay_out("class", {"ida/bot.py": BOT})
     for number in range(1200):

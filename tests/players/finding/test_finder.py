@@ -214,19 +214,26 @@ REFUSED = {
     "two bot files": ({"a/bot.toml": "", "b/bot.toml": ""}, "several players"),
 }
 
+LARGE = "odd syntax", "many fields", "long table", "endless imports", "metadata"
 
-@pytest.mark.parametrize(("files", "main"), FOUND.values(), ids=FOUND)
+
+def cases(table):
+    marks = dict.fromkeys(LARGE, pytest.mark.slow)
+    return [pytest.param(*case, id=name, marks=marks.get(name, ())) for name, case in table.items()]
+
+
+@pytest.mark.parametrize(("files", "main"), cases(FOUND))
 def test_the_main_file_and_class_are_found(files, main):
     assert outcome(files) == main
 
 
-@pytest.mark.parametrize(("files", "advice"), REFUSED.values(), ids=REFUSED)
+@pytest.mark.parametrize(("files", "advice"), cases(REFUSED))
 def test_what_is_ambiguous_or_unusable_gets_a_reason_to_act_on(files, advice):
     assert advice in outcome(files)
 
 
 def test_the_line_that_a_refusal_gives_settles_it():
-    for files, _ in REFUSED.values():
+    for files in (files for name, (files, _) in REFUSED.items() if name not in LARGE):
         if line := re.search(r'strategy = "\w\.py:\w+"$', outcome(files)):
             assert f'"{outcome({**files, "bot.toml": line[0]})}"' in line[0]
             checked = line
@@ -281,21 +288,25 @@ def test_a_listed_starter_is_not_graded_in_place_of_work_that_cannot_play(starte
 
 
 @pytest.mark.slow
+@pytest.mark.processes("none", reports=False)
 def test_check_and_a_classs_run_agree_on_what_plays(monkeypatch):
     monkeypatch.setenv("UV_CONFIG_FILE", fill_index("index"))
-    fixtures = {name: files for name, (files, _) in (FOUND | REFUSED).items() if files} | AT_HOME
+    fixtures = {name: files for name, (files, _) in (FOUND | REFUSED).items()} | AT_HOME
     Path("download.zip").write_bytes(zipped(class_files()))
     with read_download(Path("download.zip"), ()) as download:
         for each in download.hand_ins:
             files = (file for file in each.files() if file.open)
             fixtures[f"team {each.id}"] = {"/".join(f.path): f.open().read() for f in files}
+    # Two versions of a package cannot share this process, and team 10 has requirements too.
+    for name in ("empty", "team 700111", *LARGE):
+        del fixtures[name]
     for name, files in fixtures.items():
         if len(files) == 1 and next(iter(files)).endswith(".py"):
             lay_out("class", {f"{name}.py": next(iter(files.values()))})
         else:
             lay_out(f"class/{name}", files)
 
-    settings = {"rules": SMALL, "isolation": "process", "games_per_pair": 2}
+    settings = {"rules": {**SMALL, "max_moves": 2}, "isolation": "process", "games_per_pair": 1}
     baseline = {"strategy": "random", "baseline": True}
     file = write(tournament({"submissions": "class"}, baseline, format="gauntlet", **settings))
     run = arena.run(file).players.set_index("player").drop("random")

@@ -15,6 +15,8 @@ from arena.players.player import PlayerSpec
 from arena.players.resolve import resolve, resolve_all
 from driving import BOTS, forfeits, log, play, require_sandbox, strategy
 
+pytestmark = pytest.mark.processes("players", reports=False)
+
 PLAIN = (BOTS / "harmless/plain.py").read_text()
 
 
@@ -24,6 +26,7 @@ def create(files):
         Path(name).write_text(text)
 
 
+@pytest.mark.slow
 def test_folders_dynamic_imports_and_compiled_modules_are_found_and_hashed():
     used = {
         "kit/util.py": "from . import deep\nfrom .deep.er import X",
@@ -84,6 +87,7 @@ def test_another_players_file_can_be_imported_once_it_is_listed_and_in_a_duel():
     assert (len(duel.results.games), forfeits(duel.results)) == (2, [])
 
 
+@pytest.mark.slow
 def test_the_rest_of_an_imported_folder_stays_closed():
     require_sandbox()
     create({"kit/util.py": "", "kit/secret.txt": ""})
@@ -117,6 +121,7 @@ def test_an_editable_dependency_is_found_whatever_its_module_is_called(install, 
 
 
 @pytest.mark.slow
+@pytest.mark.processes("none", reports=False)
 def test_the_strategy_is_told_from_the_helper_classes():
     imports = "import collections, numbers, pluggy\nfrom arena_strategies import scatter\n"
     mine = "class Mine(scatter.Scatter): pass\n"

@@ -18,6 +18,8 @@ from arena.referee.seat import Cause, Forfeit
 from arena.sandbox.host import protocol
 from driving import all_gone, match
 
+pytestmark = pytest.mark.slow
+
 # It evaluates the news, so that each test can say what a move does.
 PUPPET = """
 import os, time

@@ -1,8 +1,6 @@
 """A strategy that misbehaves forfeits its own games, and nothing else happens."""
 
 import re
-import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
@@ -10,12 +8,10 @@ import pandas as pd
 import pytest
 
 import arena
-from arena.sandbox.cgroup import usable_cores
 from driving import (
     BOTS,
     SMALL,
     bot,
-    cli,
     flat,
     log,
     play,
@@ -24,9 +20,10 @@ from driving import (
     tournament,
     write,
 )
-from in_process import invoke
+from in_process import invoke, processes
+from shortcuts import crowded_core, short_wall_clock
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.processes("players", reports=False)]
 
 FAULTS = {
     "loops": ("timeout", "used more than its 0.2 s of processor time"),
@@ -56,13 +53,13 @@ FAULTS = {
 }
 UNFIT = {
     "import_error": "No module named 'no_such_module'",
-    "hangs_on_import": "used more than its 2 s",
+    "hangs_on_import": "used more than its 1 s",
     "no_method": 'Bot has no choose_move method. Is "chose_move" meant',
     "misspelled": 'takes "rgn", which is not on offer. Did you mean "rng"?',
     "other_game": "does not play this game",
 }
 GOOD = ["deducer", "scatter"]
-LIMITS = {"move_seconds": 0.2, "startup_seconds": 2}
+LIMITS = {"move_seconds": 0.2, "startup_seconds": 1}
 
 
 def against_scatter(player, isolation="process", games=2, limits=None, rules=None):
@@ -81,9 +78,8 @@ class TestOneTournamentWithThemAll:
         rejects = bot("harmless/plain", name="rejects", params={"depth": 3})
         field = {"strategy": "deducer", "baseline": True}, "scatter", *faulty, *unfit, rejects
         document = tournament(*field, format="gauntlet", games_per_pair=2, limits=LIMITS)
-        output = cli(
-            "run", write(document, folder / "t.toml"), "--out", folder / "run", "--workers", 3
-        )
+        with processes("players"), short_wall_clock():
+            output = invoke("run", write(document, folder / "t.toml"), "--out", folder / "run")
         return arena.load(folder / "run"), output.stdout
 
     @pytest.mark.parametrize("name", FAULTS)
@@ -148,16 +144,23 @@ class TestOneTournamentWithThemAll:
         )
 
 
-@pytest.mark.parametrize("isolation", ["none", "process"])
 @pytest.mark.parametrize(
-    "name", ["raises", "keyboard_interrupt", "asks_for_input", "own_frog", "just_late"]
+    "isolation",
+    # With no child, it is the worker that keeps a strategy from its standard input.
+    [pytest.param("none", marks=pytest.mark.processes("all", reports=False)), "process"],
 )
-def test_faults_forfeit_in_both_seats_at_the_weaker_levels_too(name, isolation):
-    games = against_scatter(bot(f"faulty/{name}"), isolation, limits=LIMITS).games
-    assert list(games.termination) == [FAULTS[name][0]] * 2
-    assert list(games.winner) == ["scatter"] * 2
-    assert list(games.moves) == [0, 1]  # A late move is in neither this game nor the next.
-    assert FAULTS[name][1] in games.detail[0]
+def test_faults_forfeit_in_both_seats_at_the_weaker_levels_too(isolation):
+    names = "raises", "keyboard_interrupt", "asks_for_input", "own_frog", "just_late"
+    field = [{"strategy": "scatter", "baseline": True}, *(bot(f"faulty/{n}") for n in names)]
+    document = tournament(*field, format="gauntlet", limits=LIMITS)
+    results = arena.run(document, isolation=isolation, workers=1)
+    for name in names:
+        games = results.games[results.games.player_1.eq(name) | results.games.player_2.eq(name)]
+        assert list(games.termination) == [FAULTS[name][0]] * 2
+        assert list(games.winner) == ["scatter"] * 2
+        assert sorted(games.moves) == [0, 1]  # A late move is in neither this game nor the next.
+        assert FAULTS[name][1] in games.detail.iloc[0]
+    assert results.timing.set_index("player").max_seconds["just_late"] > LIMITS["move_seconds"]
 
 
 def test_the_place_of_a_timeout_survives_a_time_bank_and_a_flood_of_output():
@@ -165,11 +168,6 @@ def test_the_place_of_a_timeout_survives_a_time_bank_and_a_flood_of_output():
     results = play(player, games=1, limits={"game_seconds": 0.3})
     assert 'zoë.py", line 7, in choose_move' in log(results, "zoë")
     assert list(results.games.detail) == ["zoë ran out of its time bank of 0.3 s"]
-
-
-def test_a_late_move_is_the_slowest_without_a_process_too():
-    results = against_scatter(bot("faulty/just_late"), "none", games=1, limits=LIMITS)
-    assert results.timing.set_index("player").max_seconds["just_late"] > LIMITS["move_seconds"]
 
 
 def test_endless_allocation_is_a_memory_fault():
@@ -182,7 +180,7 @@ def test_endless_allocation_is_a_memory_fault():
 
 
 def test_dying_on_the_opponents_turn_is_a_crash_at_ones_own():
-    players = bot("faulty/dies_between_turns"), bot("harmless/ponders", params={"idle": 1})
+    players = bot("faulty/dies_between_turns"), bot("harmless/ponders", params={"idle": 0.6})
     games = arena.run(tournament(*players)).games
     assert list(games.detail) == ["dies_between_turns crashed (exit status 4)"] * 2
     assert list(games.moves) == [2, 3]
@@ -193,32 +191,25 @@ def test_thinking_on_the_opponents_turn_is_charged():
         (BOTS / "faulty/leaves_a_thread.py").read_text().replace("sleep(2)", "sleep(0)")
     )
     document = tournament(
-        "sly.py", bot("harmless/ponders", params={"idle": 1}), limits={"move_seconds": 0.05}
+        "sly.py", bot("harmless/ponders", params={"idle": 0.3}), limits={"move_seconds": 0.05}
     )
     assert set(arena.run(document).games.detail) == {
         "Bot used more than its 0.05 s of processor time"
     }
 
 
-@pytest.mark.alone
 def test_a_busy_machine_forfeits_nobody():
-    spin = [sys.executable, "-c", "import time\nwhile time.process_time() < 30: pass"]
-    load = [subprocess.Popen(spin, start_new_session=True) for _ in range(4 * usable_cores())]
-    try:
-        player = bot("harmless/ponders", params={"busy": 0.02})
-        results = against_scatter(player, limits={"move_seconds": 0.1}, rules=SMALL)
-    finally:
-        for process in load:
-            process.kill()
-            process.wait()
-    assert set(results.games.termination) == {"finished"}
+    """Each move needs 0.04 s of its 0.1 s, and gets a quarter of a core."""
+    player = bot("harmless/ponders", params={"busy": 0.04})
+    with crowded_core(3):
+        results = play(player, games=1, limits={"move_seconds": 0.1}, rules={"max_moves": 4})
+    assert list(results.games.termination) == ["move_limit"]
 
 
 def test_printing_does_not_hold_back_the_wall_clock():
-    detail = against_scatter(
-        bot("faulty/chatters"), games=1, limits={"move_seconds": 0.5}
-    ).games.detail[0]
-    assert detail == "chatters gave no answer within the wall clock's 4 s"
+    with short_wall_clock():
+        games = against_scatter(bot("faulty/chatters"), games=1, limits={"move_seconds": 0.3}).games
+    assert games.detail[0] == "chatters gave no answer within the wall clock's 0.9 s"
 
 
 def test_memory_is_watched_on_the_opponents_turn():
@@ -240,7 +231,8 @@ def test_a_deeply_nested_temporary_folder_is_cleared_away(tmp_path, monkeypatch)
 
 
 def test_importing_has_a_limit_of_its_own():
-    results = against_scatter(bot("harmless/slow_import"), limits={"move_seconds": 0.1})
+    with short_wall_clock():
+        results = against_scatter(bot("harmless/slow_import"), limits={"move_seconds": 0.1})
     assert set(results.games.termination) == {"finished"}
 
 

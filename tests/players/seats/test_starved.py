@@ -1,35 +1,28 @@
-import os
-import subprocess
-import sys
-from contextlib import ExitStack
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
-from driving import SMALL, cli, flat, strategy, tournament, write
+from driving import flat, strategy, tournament, write
+from in_process import invoke
+from shortcuts import crowded_core
 
-pytestmark = [pytest.mark.slow, pytest.mark.alone]
+pytestmark = [pytest.mark.slow, pytest.mark.alone, pytest.mark.processes("players")]
 SEARCHES = "end = time.time() + 0.04\nwhile time.time() < end: pass"
 
 
 @pytest.mark.parametrize("isolation", ["none", "process"])
 def test_a_busy_machine_shows_in_the_share_of_a_core_and_sleeping_does_not(isolation):
-    def on_one_core():
-        os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
-
     def run(move, rivals, out):
         document = tournament(
-            strategy("bot", move=move), "random", rules=SMALL, isolation=isolation
+            strategy("bot", move=move),
+            "random",
+            rules={"max_moves": 8},
+            games_per_pair=1,
+            isolation=isolation,
         )
-        with ExitStack() as stack:
-            for _ in range(rivals):
-                busy = subprocess.Popen(
-                    [sys.executable, "-c", "while 1: pass"], preexec_fn=on_one_core
-                )
-                stack.enter_context(busy)
-                stack.callback(busy.kill)
-            done = cli("run", write(document), "--workers=1", "--out", out, preexec_fn=on_one_core)
+        with crowded_core(rivals):
+            done = invoke("run", write(document), "--workers=1", "--out", out)
         return pd.read_csv(Path(out, "timing.csv"), index_col=0).cpu_share["bot"], flat(done.stdout)
 
     share, report = run(SEARCHES, 2, "busy")

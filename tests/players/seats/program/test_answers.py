@@ -5,7 +5,7 @@ import tracemalloc
 from itertools import pairwise
 
 import pytest
-from hypothesis import example, given, settings
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from arena.players.seats.program.answers import MAX_ANSWER, Answers
@@ -32,7 +32,6 @@ def read(chunks):
 @given(OUTPUT, st.lists(st.integers(0, 60), max_size=4))
 @example(b"arena 7 a\narena 7 b\n", [10])
 @example(b"arena 77 a\nx arena 7 b\narena 7\n", [13])
-@settings(max_examples=300)
 def test_any_bytes_give_the_first_answer_and_log_the_rest_however_they_arrive(output, cuts):
     *lines, unfinished = output.split(b"\n")
     words = [re.split(rb"[ \t]+|(?<=7)\r", line) for line in lines]

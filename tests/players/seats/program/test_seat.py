@@ -39,7 +39,7 @@ from driving import (
 )
 from in_process import invoke
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.processes("none", reports=False)]
 
 
 class FirstMove:
