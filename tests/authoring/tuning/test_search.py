@@ -32,17 +32,14 @@ def searched(space, elo, games, seed=1):
 
 
 @pytest.mark.slow
-def test_it_comes_within_40_elo_of_the_best_in_6000_games_for_nine_seeds_of_ten():
-    gaps = [-bowl(**searched(SQUARE, bowl, 6000, seed).choose().params) for seed in range(10)]
-    assert sum(gap <= 40 for gap in gaps) >= 9, gaps
-
-
-def test_hopeless_settings_get_few_games_and_finalists_many():
-    search = searched(SQUARE, bowl, 1500)
+def test_it_comes_near_the_best_and_hopeless_settings_get_few_games_and_finalists_many():
+    """`benchmarks/tuning.py` measures how near, over many seeds."""
+    search = searched(SQUARE, bowl, 3000)
+    assert bowl(**search.choose().params) > -40
     hopeless = [each for each in search.candidates if bowl(**each.params) < -500]
     assert {each.status for each in hopeless} == {Status.DROPPED}
     assert 8 * max(len(each.results) for each in hopeless) < len(search.choose().results)
-    assert search.played > 1490
+    assert search.played > 2980
 
 
 def test_a_setting_that_is_proposed_again_is_one_trial_and_whole_numbers_stay_whole():
@@ -97,3 +94,18 @@ def test_a_lucky_trial_among_poor_neighbors_is_not_the_best():
     assert lucky.mean > steady.mean
     assert (lucky.estimate, steady.estimate) == pytest.approx((0.28, 0.62), abs=0.06)
     assert steady.error < lucky.error
+
+
+def test_deals_that_were_lucky_for_everyone_do_not_flatter_those_who_played_no_others():
+    rng = Random(1)
+    luck = [(-1) ** deal + 0.8 * (deal < 10) for deal in range(100)]
+
+    def trial(skill, games):
+        results = [skill + each + rng.gauss(0, 0.05) for each in luck[:games]]
+        return Candidate(0, {"skill": skill}, results=results)
+
+    trials = [trial(n / 10, games=10 if n < 4 else 100) for n in range(7)]
+    estimate({"skill": Range(0.0, 1.0)}, trials)
+    assert trials[0].mean > trials[-1].mean
+    gains = [each.estimate - trials[0].estimate for each in trials]
+    assert gains == pytest.approx([each.params["skill"] for each in trials], abs=0.1)
