@@ -18,14 +18,14 @@ ENEMY = {"red": FROGS["blue"], "blue": FROGS["red"]}
 
 
 @pytest.fixture
-def play(monkeypatch, capsys):
+def play(monkeypatch, capfd):
     def play(typed, opponent="random", seat=None, hints=None, folder=None, **document):
         monkeypatch.setattr(sys, "stdin", io.StringIO("\n".join(typed)))
         config = write(tournament(**{"rules": SMALL, **document}))
         play_against(
             console(), str(opponent), seat, config, hints, folder, seed=1, isolation="process"
         )
-        return capsys.readouterr().out
+        return capfd.readouterr().out
 
     return play
 
@@ -47,7 +47,8 @@ def test_equal_scores_are_a_draw(play):
 def test_a_typing_mistake_asks_again_and_hidden_frogs_show_only_at_the_end(isolation):
     typed = "\n".join(["shot c3", "", "shoot z9", f"g {ENEMY['blue'][0]}", "quit"])
     options = ["--config", write(tournament(rules=SMALL)), "--seed", 1, "--isolation", isolation]
-    output = cli("play", "random", "--as", "blue", *options, input=typed).stdout
+    run = cli if isolation == "none" else invoke  # There, a strategy takes over `sys.stdout`.
+    output = run("play", "random", "--as", "blue", *options, input=typed).stdout
     assert "'shot c3' is not a move" in output
     assert "shoot Z9: the square is off the board" in output
     assert f"you: guess {ENEMY['blue'][0]}: found" in output
@@ -87,6 +88,7 @@ def test_ctrl_c_works_when_asked_again():
         assert process.returncode == 130
 
 
+@pytest.mark.slow
 def test_help_and_hints_cost_no_move_and_a_hint_is_what_the_strategy_plays_there(play):
     game = arena.play_game("bayes", "random", seed=1, rules=SMALL)
     first, second, third = game.moves[:6:2]
@@ -104,15 +106,17 @@ def test_an_adviser_that_fails_gives_no_hint_and_the_game_goes_on(play):
 
 
 @pytest.mark.slow
-def test_a_saved_game_replays_with_the_opponents_output_and_seed(play):
+def test_a_saved_game_replays_with_the_opponents_output_and_seed(play, with_debugger):
     opponent = strategy("bot", move="print('hmm')")["strategy"]
     output = play([f"g {frog}" for frog in ENEMY["blue"]], opponent, "blue", folder="game")
     assert output.endswith("To see it again, run: arena replay game 1\n")
     assert list(arena.load("game").games.iloc[0][["player_2", "winner"]]) == ["you", "you"]
     assert "hmm" in invoke("replay", "game", 1, "--as", "Bot").stdout
-    assert "No move differs" in cli("replay", "game", 1, "--debug", "Bot").stdout
+    assert "No move differs" in with_debugger("replay", "game", 1, "--debug", "Bot").stdout
 
 
+@pytest.mark.slow
+@pytest.mark.processes("none", reports=False)
 def test_save_keeps_a_game_that_is_left_as_a_forfeit(play):
     assert "You left the game." in play([f"g {ENEMY['red'][0]}", "save", "quit"])
     [game] = arena.load(*Path("results").iterdir()).games.itertuples()

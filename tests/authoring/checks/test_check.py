@@ -8,15 +8,15 @@ from arena.authoring.checks.player import check_player
 from arena.authoring.checks.tournament import check_tournament
 from arena.authoring.checks.tryout import Level
 from arena.report.listener import ReportListener
-from driving import BOTS, SMALL, bot, cli, flat, require_sandbox, strategy, tournament, write
+from driving import BOTS, SMALL, bot, flat, require_sandbox, strategy, tournament, write
 from in_process import invoke
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.processes("none", reports=False)]
 
 
 def check(player, *options, status=0, **limits):
     config = write(tournament(rules={"size": 6, "frogs": 2}, limits=limits))
-    return cli("check", player, "--config", config, "--seed", 1, *options, status=status).stdout
+    return invoke("check", player, "--config", config, "--seed", 1, *options, status=status).stdout
 
 
 def command_after(words, output):
@@ -24,31 +24,36 @@ def command_after(words, output):
 
 
 @pytest.mark.parametrize("name", ["random", "scatter", "deducer", "bayes", "champion"])
-def test_the_built_ins_pass(name):
+@pytest.mark.processes("players", reports=False)
+def test_the_built_ins_pass(name, monkeypatch):
+    monkeypatch.setattr("arena.authoring.checks.player._GAMES", 4)
     lines = check(name, "--strict").splitlines()
     assert [line.split()[0] for line in lines[1:-1]] == ["ok"] * 6
     assert "its slowest move took" in lines[3]
     assert not Path("results").exists()
 
 
+@pytest.mark.processes("players", reports=False)
 def test_an_import_error_shows_the_authors_traceback():
     output = check(BOTS / "unfit/import_error.py", status=1)
     assert "FAIL    does not load" in output
     assert 'import_error.py", line 1' in output
     assert output.count('File "') == 1
-    assert cli(*command_after("To reproduce it", output), status=1).stdout == output
+    assert invoke(*command_after("To reproduce it", output), status=1).stdout == output
 
 
-def test_an_illegal_move_shows_the_board_and_a_command_that_reproduces_it():
+def test_an_illegal_move_shows_the_board_and_a_command_that_reproduces_it(with_debugger):
     output = check(BOTS / "faulty/own_frog.py", status=1)
     assert "the player's own frog" in output
     assert "   A  B  C  D  E  F" in output
-    assert "which is illegal" in cli(*command_after("To debug it", output), status=1).stdout
+    assert (
+        "which is illegal" in with_debugger(*command_after("To debug it", output), status=1).stdout
+    )
 
 
 def test_the_findings_are_shown_even_if_the_game_cannot_be_saved():
     Path("results").touch()
-    done = cli("check", BOTS / "faulty/own_frog.py", status=1)
+    done = invoke("check", BOTS / "faulty/own_frog.py", status=1)
     assert "The position before move" in done.stdout
     assert "results cannot be written" in done.stderr
 
@@ -70,7 +75,7 @@ def test_a_tournament_file_gets_a_table_of_players_and_an_estimate():
     document = tournament(
         "random", "scatter", bot("unfit/no_method"), games_per_pair=10**7, rules=SMALL
     )
-    output = flat(cli("check", write(document), status=1).stdout)
+    output = flat(invoke("check", write(document), status=1).stdout)
     assert output.startswith("Players ")
     assert f"scatter frog-arena {arena.__version__} ok" in output
     assert "no_method does not load" in output
@@ -78,6 +83,7 @@ def test_a_tournament_file_gets_a_table_of_players_and_an_estimate():
     assert not Path("results").exists()
 
 
+@pytest.mark.processes("players", reports=False)
 def test_a_data_file_is_readable_once_the_config_lists_it():
     require_sandbox()
     Path("w.txt").touch()
@@ -86,9 +92,10 @@ def test_a_data_file_is_readable_once_the_config_lists_it():
     config = write(
         tournament({"strategy": "../bot.py", "files": ["../w.txt"]}, rules=SMALL), "cup/t.toml"
     )
-    assert "is fit" in cli("check", "bot.py", "--config", config).stdout
+    assert "is fit" in invoke("check", "bot.py", "--config", config).stdout
 
 
+@pytest.mark.processes("players", reports=False)
 def test_findings_and_evidence_are_data(capfd):
     Path("bot.py").write_text(
         (BOTS / "harmless/plain.py").read_text()

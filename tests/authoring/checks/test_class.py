@@ -7,7 +7,7 @@ from classroom import code, lay_out
 from driving import SMALL, flat, tournament, write
 from in_process import invoke
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.processes("none", reports=False)]
 FIRST_MOVE = "class Bot:\n    def choose_move(self, view, rng): return view.legal_moves[0]"
 NO_CHANCE = {"game": "openspiel:tic_tac_toe", "rules": {}, "games_per_pair": 100}
 
@@ -109,5 +109,13 @@ def test_both_kinds_of_check_show_notes_which_are_no_failure():
     lay_out("ida", {"bot.py": code(), "requirements.txt": "pywin32"})
     note = "Arena skipped the requirements that are for another operating system: pywin32."
     assert f"ida: {note}" in check("ida", "random", status=0)[0]
-    alone = invoke("check", "ida", "--strict", "--isolation", "none")
+    alone = invoke(
+        "check",
+        "ida",
+        "--config",
+        write(tournament(rules=SMALL)),
+        "--strict",
+        "--isolation",
+        "none",
+    )
     assert f"note    {note}" in alone.stdout

@@ -33,6 +33,7 @@ def test_ctrl_c_ends_the_running_job_and_starts_no_other():
     assert done == [float("-inf")]
 
 
+@pytest.mark.slow
 def test_a_game_is_given_up_at_the_deadline():
     strategy("bot", move="time.sleep(3); 1 / 0")
     spec = prepare_match("t", ["bot.py"], None, ReportListener(), isolation="none", workers=1)

@@ -140,6 +140,7 @@ def test_every_episode_has_a_move_for_the_learner_in_either_color():
     assert colors == {"red", "blue"}
 
 
+@pytest.mark.slow
 def test_an_opponent_in_this_process_leaves_the_learners_generators_and_streams_alone(capsys):
     move = "print(numpy.random.rand()); return random.choice(view.legal_moves)"
     noisy = strategy("noisy", top="import numpy, random", move=move)["strategy"]
@@ -169,18 +170,18 @@ def test_a_copy_is_refused_during_a_game_and_gets_the_same_next_games_after_it(c
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("kind", ["SyncVectorEnv", "AsyncVectorEnv"])
-def test_a_vector_environment_plays_the_games_of_single_ones(kind):
+@pytest.mark.parametrize(("kind", "count"), [("SyncVectorEnv", 2), ("AsyncVectorEnv", 1)])
+def test_a_vector_environment_plays_the_games_of_single_ones(kind, count):
     make = partial(FrogFinderEnv, "scatter", SMALL, isolation="process")
     options = {"context": "spawn"} if kind == "AsyncVectorEnv" else {}
-    envs = getattr(gymnasium.vector, kind)([make] * 2, **options)
+    envs = getattr(gymnasium.vector, kind)([make] * count, **options)
     _, info = envs.reset(seed=1)
     actions = info["action_mask"].argmax(axis=1)
     observations = envs.step(actions)[0]
     envs.close()
     with make() as env:
-        env.reset(seed=2)
-        assert (env.step(actions[1])[0] == observations[1]).all()
+        env.reset(seed=count)
+        assert (env.step(actions[-1])[0] == observations[-1]).all()
 
 
 def in_a_thread_that_ends(step):

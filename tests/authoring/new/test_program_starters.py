@@ -9,7 +9,10 @@ import arena
 from arena.authoring.new.scaffold import create
 from arena.authoring.new.starters import LANGUAGES
 from arena.cli.new import command
-from driving import cli, forfeits, require_sandbox, require_tools, tournament
+from driving import forfeits, require_sandbox, require_tools, tournament
+from in_process import invoke, processes
+
+pytestmark = pytest.mark.processes("none")
 
 # The starters' rule, with their generator. Arena seeds the global one with the seat's seed + 1.
 IN_PYTHON = """
@@ -56,7 +59,8 @@ def against_scatter(strategy, out):
 def in_python(tmp_path_factory):
     folder = tmp_path_factory.mktemp("python")
     (folder / "bot.py").write_text(IN_PYTHON)
-    return against_scatter(str(folder / "bot.py"), folder / "run")
+    with processes("all"):  # It replaces `random.seed`.
+        return against_scatter(str(folder / "bot.py"), folder / "run")
 
 
 @pytest.mark.slow
@@ -77,12 +81,13 @@ def test_the_starters_for_another_game_make_legal_moves():
 
 
 @pytest.mark.slow
-def test_the_readmes_first_command_passes():
+def test_the_readmes_first_command_passes(monkeypatch):
     require_tools("node")
-    assert "arena check ." in cli("new", "frog", "--language", "javascript").stdout
+    assert "arena check ." in invoke("new", "frog", "--language", "javascript").stdout
     assert sorted(os.listdir("frog")) == ["README.md", "bot.js", "bot.toml"]  # noqa: PTH208
     assert "\narena check . --strict\n" in Path("frog/README.md").read_text()
-    assert "frog is fit" in cli("check", ".", "--strict", "--seed", 1, cwd="frog").stdout
+    monkeypatch.chdir("frog")
+    assert "frog is fit" in invoke("check", ".", "--strict", "--seed", 1).stdout
 
 
 def test_the_command_offers_every_language():

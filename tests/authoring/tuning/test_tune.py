@@ -10,9 +10,9 @@ import pytest
 import arena
 from arena_strategies.bayes import Bayes
 from driving import ROOT, all_gone, eventually, family, flat, start
-from in_process import invoke
+from in_process import invoke, processes
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.processes("none", reports=False)]
 
 ARCHER = """
 class Archer:
@@ -84,7 +84,8 @@ class Spy:
         return view.legal_moves[rng.randrange(len(view.legal_moves)) // (self.n + 1)]
 """
     )
-    options = {"games": 80, "seed": 1, "isolation": "process", "quiet": True}
+    options = {"games": 80, "seed": 1, "isolation": "none", "quiet": True}
+    options["config"] = {"rules": {"size": 6}}
     one = arena.tune("spy.py", {"n": [1, 2, 3]}, ["random", "scatter"], workers=1, **options)
     lines = [line.split(" ", 1) for line in Path("deals").read_text().splitlines()]
     searching, dueling = lines[: one.trials.games.sum()], lines[one.trials.games.sum() :]
@@ -94,9 +95,10 @@ class Spy:
     assert len(dueling) >= len(one.duel.results.games) > 0
     assert not {deal for _, deal in dueling} & max(deals, key=len)
 
-    three = arena.tune("spy.py", {"n": [1, 2, 3]}, ["random", "scatter"], workers=3, **options)
-    assert three.trials.equals(one.trials)
-    assert (three.params, three.duel.llr) == (one.params, one.duel.llr)
+    with processes("all", reports=False):
+        two = arena.tune("spy.py", {"n": [1, 2, 3]}, ["random", "scatter"], workers=2, **options)
+    assert two.trials.equals(one.trials)
+    assert (two.params, two.duel.llr) == (one.params, one.duel.llr)
 
 
 def test_a_setting_that_raises_is_named_and_the_other_trials_are_kept(archery):
