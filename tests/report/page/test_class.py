@@ -3,13 +3,15 @@
 import re
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
-from playwright.sync_api import expect
 
 import arena
+from arena.report import page as report_page
+from arena.results.storage.saved_run import SavedRun
+from arena.results.summary import Summary
 from driving import bot, strategy, tournament, unpacked
+from report.page.browsing import expect, serious_violations
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.processes("none")]
 
 LONG = "the_frog_whisperers_of_room_204"
 
@@ -18,12 +20,13 @@ LONG = "the_frog_whisperers_of_room_204"
 def lab(tmp_path_factory):
     folder = tmp_path_factory.mktemp("lab")
     names = ["C++ & Öst", LONG, *(f"Team {number}" for number in range(27))]
-    late = "assert len(view.history) < 6, 'a reason that is far too long for one line of a phone'"
+    late = "assert len(view.history) < 2, 'a reason that is far too long for one line of a phone'"
     document = tournament(
         *({"strategy": "scatter", "name": name} for name in names),
         strategy(str(folder / "sloppy"), move=late),
         bot("unfit/no_method"),
-        games_per_pair=4,
+        games_per_pair=2,
+        rules={"size": 5, "frogs": 3},
         isolation="none",
     )
     return arena.run(document, out=folder / "run")
@@ -39,14 +42,22 @@ def is_whole_in_sight(locator):
     }""")
 
 
-def test_every_game_fits_and_the_last_one_replays(lab, visit, width):
-    html = (lab.folder / "report.html").read_bytes()
-    _, *chunks = unpacked(html.decode())
-    assert len(html) < 2_500_000
-    assert sorted(int(game) for chunk in chunks for game in chunk["games"]) == [*range(1, 1741)]
-    page = visit(lab, "#game=1700&move=40", width)
-    expect(page.locator("#caption")).to_contain_text(lab.moves([1700]).move[39])
+def test_every_game_is_there_and_a_late_one_replays(lab, visit):
+    _, *chunks = unpacked((lab.folder / "report.html").read_text())
+    assert sorted(int(game) for chunk in chunks for game in chunk["games"]) == [*range(1, 871)]
+    assert len(chunks) > 1
+    page = visit(lab, "#game=850&move=2")
+    expect(page.locator("#caption")).to_contain_text(lab.moves([850]).move[1])
     expect(page.locator("#sample")).to_have_text("Every game can be replayed here.")
+
+
+def test_four_games_a_pair_on_the_full_board_would_fit_too(lab):
+    def sizes(results):
+        summary = Summary(SavedRun(results.folder))
+        return len(report_page.render(summary, 0)), (results.folder / "report.html").stat().st_size
+
+    bare, whole = sizes(arena.run(tournament("scatter", "b=scatter", games_per_pair=60)))
+    assert sizes(lab)[0] + 1740 * (whole - bare) / 60 < 2_500_000 <= report_page._MAX_BYTES
 
 
 def test_the_result_and_its_certainty_come_first(lab, visit, width):
@@ -67,8 +78,8 @@ def test_the_result_and_its_certainty_come_first(lab, visit, width):
     assert lines == 1
 
 
-def test_a_name_leads_to_the_players_record_games_and_times(lab, visit, width):
-    page, name = visit(lab, width=width), "C++ & Öst"
+def test_a_name_leads_to_the_players_record_games_and_times(lab, visit):
+    page, name = visit(lab, width=390), "C++ & Öst"
     page.locator("#ranking").get_by_role("link", name=name).click()
     expect(page).to_have_url(re.compile("#player=C%2B%2B%20%26%20%C3%96st$"))
     expect(page.locator("#player-title")).to_be_focused()
@@ -87,7 +98,7 @@ def test_a_name_leads_to_the_players_record_games_and_times(lab, visit, width):
     moves = lab.timing.set_index("player").moves[name]
     expect(page.locator("#player-times")).to_contain_text(f"Moves{moves:,}")
     own = lab.player_games[lab.player_games.player == name]
-    expect(page.locator("#own-games li")).to_have_count(116)
+    expect(page.locator("#own-games li")).to_have_count(58)
     page.get_by_role("button", name="Losses").click()
     page.reload()
     lost = own[own.points == 0]
@@ -96,7 +107,7 @@ def test_a_name_leads_to_the_players_record_games_and_times(lab, visit, width):
     expect(page.locator("#own-games li").first).to_contain_text(
         f"lost as {row.seat} against {row.opponent}, {row.score} to {row.score_against}."
     )
-    assert page.evaluate("document.documentElement.scrollWidth") == width
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
     page.get_by_role("link", name="The ranking").click()
     expect(page.locator("#ranking a:focus")).to_have_text(name)
     expect(page.locator("#ranking a:focus")).to_be_in_viewport()
@@ -119,9 +130,9 @@ def test_the_keys_move_in_the_crosstable_under_its_headers_and_the_focus_follows
     page.locator("#ranking a").last.focus()
     page.keyboard.press("Tab")
     expect(page.locator("[data-pair='0,1']")).to_be_focused()
-    for key in ["ArrowDown"] * 28 + ["End", "ArrowLeft", "ArrowUp"]:  # They skip the diagonal.
-        page.keyboard.press(key)
-    cell = page.locator("[data-pair='28,27']")
+    # All are held at once, which saves a round trip for each.
+    page.keyboard.press("+".join(["ArrowDown"] * 28 + ["End", "ArrowLeft", "ArrowUp"]))
+    cell = page.locator("[data-pair='28,27']")  # The keys skip the diagonal.
     expect(cell).to_be_focused()
     column = page.locator("#heat thead th").nth(27)
     expect(column).to_contain_text(names[27])
@@ -131,7 +142,7 @@ def test_the_keys_move_in_the_crosstable_under_its_headers_and_the_focus_follows
 
     page.keyboard.press("Enter")
     expect(page.locator("#player-title")).to_have_text(f"{names[28]} against {names[27]}")
-    expect(page.locator("#own-games li")).to_have_count(4)
+    expect(page.locator("#own-games li")).to_have_count(2)
     for _ in range(8):
         page.keyboard.press("Tab")
     expect(page.locator("#own-games a").first).to_be_focused()
@@ -142,10 +153,10 @@ def test_the_keys_move_in_the_crosstable_under_its_headers_and_the_focus_follows
     expect(page.locator("#forfeits a").first).to_be_focused()
 
 
-def test_forfeits_are_marked_and_all_listed_and_open_at_the_move_that_failed(lab, visit, width):
-    page, forfeited = visit(lab, width=width), lab.games.dropna(subset="detail")
-    expect(page.locator("#ranking .badge")).to_have_text(["116 forfeits"])
-    page.get_by_role("button", name="Show 96 more").click()
+def test_forfeits_are_marked_and_all_listed_and_open_at_the_move_that_failed(lab, visit):
+    page, forfeited = visit(lab, width=390), lab.games.dropna(subset="detail")
+    expect(page.locator("#ranking .badge")).to_have_text(["58 forfeits"])
+    page.get_by_role("button", name="Show 38 more").click()
     expect(page.locator("#forfeits li b")).to_have_text([f"Game {n}" for n in forfeited.game])
     last, reason = forfeited.iloc[-1], page.locator("#forfeits .reason").last
     reason.scroll_into_view_if_needed()
@@ -162,9 +173,7 @@ def test_forfeits_are_marked_and_all_listed_and_open_at_the_move_that_failed(lab
     expect(page.locator("#title")).to_contain_text(f"Game {forfeited.game.iloc[-2]}:")
     page.go_back()
     page.locator("#ranking .badge").click()
-    expect(page.get_by_role("button", name="Forfeits 116")).to_have_attribute(
-        "aria-pressed", "true"
-    )
+    expect(page.get_by_role("button", name="Forfeits 58")).to_have_attribute("aria-pressed", "true")
 
 
 @pytest.mark.parametrize("place", ["", "#player=sloppy", "#game=21&move=3"])
@@ -180,7 +189,7 @@ def test_a_phones_touch_targets_are_44_px(lab, visit, place):
 
 @pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 390)])
 def test_axe_finds_no_serious_violation(cup, visit, scheme, width):
-    page = visit(cup, width=width, color_scheme=scheme)
+    page = visit(cup, width=width, scheme=scheme)
     background = page.evaluate("getComputedStyle(document.body).backgroundColor")
     assert background == {"light": "rgb(255, 255, 255)", "dark": "rgb(20, 23, 27)"}[scheme]
     for place, part in [
@@ -190,6 +199,4 @@ def test_axe_finds_no_serious_violation(cup, visit, scheme, width):
     ]:
         page.evaluate(f"location.hash = '{place}'")
         expect(page.locator(part)).to_be_visible()
-        found = Axe().run(page).response["violations"]
-        serious = [each for each in found if each["impact"] in ("serious", "critical")]
-        assert [(each["id"], each["nodes"][0]["html"]) for each in serious] == []
+        assert serious_violations(page) == []

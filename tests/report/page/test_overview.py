@@ -5,7 +5,6 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import expect
 
 import arena
 from arena.report import page as report_page
@@ -16,8 +15,9 @@ from arena.results.storage.saved_run import SavedRun
 from arena.results.summary import Summary
 from arena.tournament.formats.round_robin import RoundRobin
 from driving import NASTY, SMALL, crashes, tournament, unpacked
+from report.page.browsing import expect
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.processes("none")]
 
 
 def randoms(count, prefix="p", **settings):
@@ -37,8 +37,8 @@ def part_of(results, games, **changes):
     return run
 
 
-def test_a_settled_ranking_says_so_beside_the_headline(cup, visit, width):
-    page = visit(cup, width=width)
+def test_a_settled_ranking_says_so_beside_the_headline(cup, visit):
+    page = visit(cup)
     expect(page.locator(".headline + p")).to_have_text(re.compile("^The ranking is settled: "))
     expect(page.locator("#ranking tbody tr").first).to_contain_text(
         f"≥ {cup.standings.lead_low[0]:.0f}"

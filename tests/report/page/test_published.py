@@ -3,15 +3,14 @@
 import re
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
-from playwright.sync_api import expect
 
 from arena.organizing.ladder import arrivals
 from classroom import code, lay_out
 from driving import NASTY, SMALL, tournament, write
 from in_process import invoke
+from report.page.browsing import expect, serious_violations
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.processes("none")]
 
 ODD = "<b>&amp;'x'"
 THINKS = f"print('I saw', len(view.history), {NASTY!r}); assert len(view.history) < 2, 'too far'"
@@ -74,8 +73,6 @@ def test_a_ladders_page_shows_the_movement_and_a_line_for_each_player(site, visi
 
 def test_both_fit_a_phone_and_axe_finds_no_serious_violation(site, feedback, visit):
     for file in (feedback, site / "public/index.html"):
-        page = visit(file, width=390, color_scheme="dark")
+        page = visit(file, width=390, scheme="dark")
         assert page.evaluate("document.documentElement.scrollWidth") == 390
-        found = Axe().run(page).response["violations"]
-        serious = [each for each in found if each["impact"] in ("serious", "critical")]
-        assert [(each["id"], each["nodes"][0]["html"]) for each in serious] == []
+        assert serious_violations(page) == []

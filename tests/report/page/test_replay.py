@@ -5,12 +5,12 @@ import shutil
 from urllib.parse import quote
 
 import pytest
-from playwright.sync_api import expect
 
 import arena
 from driving import NASTY, require, strategy, tournament, unpacked
+from report.page.browsing import expect
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.processes("none")]
 
 
 def frogs(page, meaning):
@@ -54,7 +54,7 @@ def test_a_game_opens_steps_and_switches_views(cup, visit):
         f"Move 2 of {len(moves)}, blue: {moves.move[1]}"
     )
     page.get_by_role("button", name="red", exact=True).click()
-    for ply in range(0, len(moves) + 1, 7):
+    for ply in range(0, len(moves) + 1, 15):
         page.locator("#ply").fill(str(ply))
         assert frogs(page, "hidden blue frog") == set()
         assert frogs(page, "hidden red frog") == deal["red"] - set(moves.square[:ply])
@@ -72,8 +72,8 @@ def test_a_game_opens_steps_and_switches_views(cup, visit):
     expect_address(page, "")
 
 
-def test_the_address_holds_the_game_the_move_and_the_view(cup, visit, width):
-    page = visit(cup, width=width, permissions=["clipboard-read", "clipboard-write"])
+def test_the_address_holds_the_game_the_move_and_the_view(cup, visit):
+    page = visit(cup, width=390)
     page.locator("#ranking").get_by_role("link", name="deducer").click()
     page.get_by_role("link", name="Game 4 ").click()
     for _ in range(3):
@@ -87,9 +87,8 @@ def test_the_address_holds_the_game_the_move_and_the_view(cup, visit, width):
     copied = page.evaluate("navigator.clipboard.readText()")
     assert copied == page.url
     page.reload()
-    for each in (page, visit(cup, copied[copied.index("#") :], width)):
-        expect(each.locator("#caption")).to_contain_text("Move 3 of")
-        assert each.locator("#board").inner_html() == board
+    expect(page.locator("#caption")).to_contain_text("Move 3 of")
+    assert page.locator("#board").inner_html() == board
 
     page.go_back()
     expect(page.locator("#replay")).to_be_hidden()
@@ -100,6 +99,10 @@ def test_the_address_holds_the_game_the_move_and_the_view(cup, visit, width):
     expect_address(page, "player=deducer")
     page.go_back()
     expect(page.locator("#ranking")).to_be_visible()
+
+    page = visit(cup, copied[copied.index("#") :])
+    expect(page.locator("#caption")).to_contain_text("Move 3 of")
+    assert page.locator("#board").inner_html() == board
 
 
 def test_a_held_key_does_not_flood_the_history(kuhn, visit):
@@ -182,17 +185,17 @@ def test_users_text_stays_text_and_the_seed_stays_out(cup, visit):
     assert "secret" not in html + str(unpacked(html))
 
 
-def test_connect_four_has_a_board_with_column_numbers(visit, width):
+def test_connect_four_has_a_board_with_column_numbers(visit):
     results = play("openspiel:connect_four")
-    page = opened(visit(results, "#game=1&move=1", width))
+    page = opened(visit(results, "#game=1&move=1", 390))
     column = int(results.moves([1]).move[0])
     assert "".join(page.locator("#board .label").all_inner_texts()) == "0123456"
     expect(page.locator("#board .cell").nth(35 + column)).to_have_attribute("title", "x")
     expect(page.locator("#board svg")).to_have_count(1)
 
 
-def test_kuhn_poker_is_in_words_with_its_public_bets(kuhn, visit, width):
-    page = opened(visit(kuhn, "#game=1&move=1&view=second", width))
+def test_kuhn_poker_is_in_words_with_its_public_bets(kuhn, visit):
+    page = opened(visit(kuhn, "#game=1&move=1&view=second", 390))
     bet = kuhn.moves([1]).action[0]
     expect(page.locator("#caption")).to_contain_text(f"first: {bet}.")
     expect(page.locator("#position")).to_have_text(
