@@ -50,6 +50,13 @@ def with_script(script, folder="team"):
     return submission(folder, build=["sh", "-c", script])
 
 
+def works_in(folder, process):
+    try:
+        return folder in process.cwd()
+    except (psutil.Error, OSError):  # Another test's bot is in a folder too deep to name.
+        return False
+
+
 def stamp(player):
     return Path(player.source.home, "stamp").read_text()
 
@@ -139,9 +146,7 @@ def test_a_build_is_held_to_its_limits_and_leaves_no_process(script, reason, mon
         monkeypatch.setattr(builds, "MIN_MEMORY_MB", 2048)
     assert built(with_script(script)).exclusion.message.endswith(reason)
     cache = os.environ["XDG_CACHE_HOME"]
-    assert eventually(
-        lambda: not any(cache in (p.info["cwd"] or "") for p in psutil.process_iter(["cwd"]))
-    )
+    assert eventually(lambda: not any(works_in(cache, p) for p in psutil.process_iter()))
     assert not list(Path(cache).rglob("partial-*"))
     assert not [
         path for path in Path(cache).rglob("programs/*.*/bot.toml") if not path.parent.is_symlink()

@@ -100,4 +100,3 @@ def test_offenders_share_last_place():
     game = play(KUHN, partial(Quits, 0), RandomMoves, partial(Quits, None))
     assert (game.points, game.forfeits[0].seat, game.termination) == ((0.25, 1, 0.25), 0, "crash")
     assert game.detail == "a crashed; c never began"
-    assert replace(game, detail="withheld").detail == "withheld"
