@@ -1,9 +1,13 @@
-"""The docs' own examples, run as they are written."""
+"""The docs' own examples, run in order. To save time, they play fewer games than the docs say."""
 
+import io
 import json
 import os
 import re
+import runpy
+import shlex
 import shutil
+import signal
 import subprocess
 import sys
 import sysconfig
@@ -17,142 +21,268 @@ import pytest
 import arena
 from arena.tournament.config.settings import read_settings
 from classroom import class_files, lay_out, zipped
-from driving import BOTS, ROOT, code_blocks, flat, play, tournament, wheel, write
+from driving import ROOT, code_blocks, flat, play
 
 PAGES = [
     "README.md",
+    "CHANGELOG.md",
     "results/README.md",
-    *(f"docs/{page.name}" for page in sorted(ROOT.glob("docs/*.md"))),
+    *(page.relative_to(ROOT).as_posix() for page in sorted(ROOT.glob("docs/**/*.md"))),
 ]
+OWN_ENVIRONMENT = Path(sys.prefix)
+CODE_BLOCK = re.compile(r"(?ms)^```(\w*)\n(.*?)^```$")
+# Starting processes takes most of the time, and these options start the fewest.
+QUICK = "--workers 1 --isolation none"
+QUICK_FILE = {
+    "[tournament]": "rules = { size = 5, frogs = 2 }\n[tournament]",
+    "games_per_pair = 20": 'games_per_pair = 2\nworkers = 1\nisolation = "none"',
+}
+ONE_BASELINE = {'[[players]]\nstrategy = "deducer"\nbaseline = true\n': ""}
 
 
-def shell(script, environment):
+def examples(page, changes=None):
+    """Return a page's code blocks with these changes, each of which must apply somewhere."""
+    blocks = CODE_BLOCK.findall((ROOT / page).read_text())
+    for old, new in (changes or {}).items():
+        assert any(old in code for _, code in blocks), f"{page} no longer has {old!r}"
+        blocks = [(language, code.replace(old, new)) for language, code in blocks]
+    return blocks
+
+
+def save(code):
+    """Save an example under the name in its first line, and return that name."""
+    name = code.split()[1]
+    lay_out(".", {name: code})
+    return name
+
+
+def shell(script, environment=OWN_ENVIRONMENT):
     path = f"{environment / 'bin'}{os.pathsep}{os.environ['PATH']}"
     done = subprocess.run(
-        ["bash", "-ec", script], env={**os.environ, "PATH": path}, capture_output=True, text=True
+        ["bash", "-ec", script],
+        env={**os.environ, "PATH": path, "PYTHONPATH": ""},
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
     )
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
 
 
-@pytest.fixture(scope="module")
-def repository(tmp_path_factory):
-    """The project as it is now, committed to a git repository of its own."""
-    folder = tmp_path_factory.mktemp("repository")
-    for name in ("arena", "strategies"):
-        shutil.copytree(
-            ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__", "*.egg-info")
-        )
-    for name in ("pyproject.toml", "README.md"):
-        shutil.copy(ROOT / name, folder)
-    git = "git -c user.name=t -c user.email=t@example.org"
-    subprocess.run(
-        f"git init -q && git add . && {git} commit -qm Start", shell=True, cwd=folder, check=True
-    )
-    return folder
-
-
 @pytest.fixture
-def environment(tmp_path_factory):
-    """A new virtual environment. To save minutes, it borrows this one's libraries."""
+def follow(capfd, monkeypatch):
+    """Return a function that follows some examples, and returns what they printed.
+
+    Lines that start with `arena` run in this process, which saves importing pandas for each one.
+    Those that start with `failing` must exit with status 1. All else runs in `environment`.
+    """
+
+    def command(line):
+        monkeypatch.setattr(sys, "argv", shlex.split(line))
+        monkeypatch.setattr(sys, "stdin", io.StringIO())
+        handlers = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
+        try:
+            with pytest.raises(SystemExit) as stop:
+                runpy.run_module("arena", run_name="__main__")
+        finally:
+            for number, handler in handlers.items():
+                signal.signal(number, handler)
+        return stop.value.code
+
+    def follow(blocks, environment=OWN_ENVIRONMENT, scripts=(), failing=()):
+        for language, code in blocks:
+            if language != "sh":
+                if (name := save(code)) in scripts:
+                    monkeypatch.syspath_prepend(Path.cwd())
+                    runpy.run_path(name)
+                continue
+            for part in filter(str.strip, re.split(r"(?m)^((?:arena|cd) .*)$", code)):
+                if part.startswith("arena "):
+                    assert command(part) == (1 if part.startswith(failing) else 0), part
+                elif part.startswith("cd "):
+                    monkeypatch.chdir(part.split()[1])
+                else:
+                    print(shell(part, environment))
+        return flat("".join(capfd.readouterr()))
+
+    return follow
+
+
+@pytest.fixture(scope="module")
+def installed(tmp_path_factory):
+    """A new virtual environment, into which pip has installed Arena from a git repository.
+
+    To save minutes, it borrows this environment's libraries, and installs setuptools only once.
+    """
+    repository = tmp_path_factory.mktemp("repository")
+    ignored = shutil.ignore_patterns("__pycache__", "*.egg-info")
+    for name in ("arena", "strategies"):
+        shutil.copytree(ROOT / name, repository / name, ignore=ignored)
+    for name in ("pyproject.toml", "README.md"):
+        shutil.copy(ROOT / name, repository)
+
     folder = tmp_path_factory.mktemp("environment")
     venv.create(folder, symlinks=True)
     own = Path(sysconfig.get_path("purelib", vars={"base": folder}))
     (own / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    start = (
+        "#!/bin/sh\n"
+        "unset PYTHONDONTWRITEBYTECODE\n"  # Otherwise each build would compile setuptools again.
+        "export PIP_NO_BUILD_ISOLATION=0\n"  # pip reads this backward: 0 turns isolation off.
+        "export PYTEST_DISABLE_PLUGIN_AUTOLOAD=1\n"
+    )
     for program in ("pip", "pytest"):
         (folder / "bin" / program).write_text(
-            f'#!/bin/sh\nexec "{folder}/bin/python" -m {program} "$@"\n'
+            f'{start}exec "{folder}/bin/python" -m {program} "$@"\n'
         )
         (folder / "bin" / program).chmod(0o755)
     (folder / "bin" / "uv").symlink_to(Path(sys.executable).with_name("uv"))
+    shell(
+        f"""cd {repository}
+        git init -q && git add . && git -c user.name=t -c user.email=t@example.org commit -qm Start
+        pip install -q --no-compile --ignore-installed setuptools
+        pip install -q --no-deps --ignore-installed git+{repository.as_uri()}""",
+        folder,
+    )
     return folder
 
 
 @pytest.mark.slow
-def test_installed_from_git_it_runs_elsewhere_and_finds_another_package(repository, environment):
-    other = wheel(
-        "dist",
-        "tadpole",
-        {"tadpole.py": (BOTS / "harmless/plain.py").read_text()},
-        {"tadpole": "tadpole:Bot"},
-    )
-    write(tournament("tadpole", "champion"))
-    output = shell(
-        f"""pip install -q --no-deps --ignore-installed git+{repository.as_uri()} {other}
-        python -c 'import arena, arena_strategies; print(arena.__file__, arena_strategies.__file__)'
-        python -m arena run t.toml --out run""",
-        environment,
-    )
-    assert output.splitlines()[0].count(str(environment)) == 2
-    assert list(arena.load("run").standings.forfeits) == [0, 0]
+def test_installed_from_git_it_has_both_packages_with_their_types(installed):
+    code = "import arena, arena_strategies; print(arena.__file__, arena_strategies.__file__)"
+    files = [Path(file) for file in shell(f"python -c '{code}'", installed).split()]
+    assert [file.is_relative_to(installed) for file in files] == [True, True]
+    assert all(file.with_name("py.typed").exists() for file in files)
 
 
 @pytest.mark.slow
-def test_installed_from_a_wheel_it_runs_the_tutorial(repository, environment):
-    shell(
-        f"pip wheel -q --no-deps {repository} && pip install -q --no-deps --ignore-installed"
-        " frog_arena-*.whl",
-        environment,
-    )
-    [site_packages] = environment.glob("lib/*/site-packages")
-    assert sorted(
-        path.name for path in site_packages.glob("arena*/py.typed") for path in [path.parent]
-    ) == ["arena", "arena_strategies"]
-    Path("empty").mkdir()
-    output = shell("cd empty\n" + "".join(code_blocks("docs/tutorial.md", "sh")), environment)
+def test_write_a_strategy_leads_to_a_wheel_that_can_be_handed_in(follow, installed, install):
+    changes = {
+        "arena play deducer": "arena play deducer --isolation none",
+        "--strict": "--strict --isolation none",
+        "--out first-duel": f"--out first-duel --elo1 300 --seed 1 {QUICK}",
+        "--max-games 400": f"--max-games 2 {QUICK}",
+        "none-any.whl": "none-any.whl --isolation none",
+        "games_per_pair = 20": "games_per_pair = 1\nworkers = 1",
+        # The installed Arena must have its templates and weights, and find the other package.
+        "arena new": "python -m arena new",
+        "arena run": "python -m arena run",
+        '"deducer"': '"champion"\n[[players]]\nstrategy = "my-frog"\nname = "editable"',
+    }
+    play_first, create, *blocks = examples("docs/write-a-strategy.md", changes)
+    follow([play_first, create], installed)
+    starter = Path("src/my_frog/__init__.py").read_text()
+    install("my-frog", {"my_frog.py": starter}, {"my-frog": "my_frog:MyFrog"})  # For this process.
+    output = follow(blocks, installed)
     assert "2 passed" in output
     assert output.count("is fit to submit") == 2
     assert "my-frog is stronger than scatter" in output
-    [run] = Path("empty").glob("my-frog/results/cup-*/run.json")
-    [player] = [p for p in json.loads(run.read_text())["players"] if p["name"] == "my-frog"]
-    assert (player["status"], player["entry"]["package"][-4:]) == ("played", ".whl")
-    [built] = Path("empty/my-frog/dist").glob("*.whl")
+    [run] = Path().glob("results/cup-*")
+    players = {p["name"]: p for p in json.loads((run / "run.json").read_text())["players"]}
+    assert players["my-frog"]["entry"]["package"].endswith(".whl")
+    assert list(arena.load(run).standings.forfeits) == [0, 0, 0]
+
+    [built] = Path("dist").glob("*.whl")
     lay_out("class", {"ida/my_frog.whl": built.read_bytes()})
-    players = play({"submissions": "class"}, "scatter").players.set_index("player")
+    players = play({"submissions": "class"}, isolation="none").players.set_index("player")
     assert list(players.loc["ida", ["status", "package"]]) == ["played", "my-frog"]
 
 
 @pytest.mark.slow
-def test_the_readmes_strategy_plays_and_its_pandas_runs():
-    strategy, analysis = code_blocks("README.md", "python")
-    Path("hunter.py").write_text(strategy)
-    shutil.copytree(ROOT / "results/example", "results/example")
-    commands = code_blocks("README.md", "sh")[-1].replace(".venv/bin/", "")
-    assert "hunter is stronger than scatter" in shell(commands, Path(sys.prefix))
-    assert "champion" in shell(f"python - <<'END'\n{analysis}END", Path(sys.prefix))
+def test_add_a_game_leads_to_a_game_that_plays(follow, installed, install):
+    changes = {
+        "arena list": "python -m arena list",  # That Arena finds what pip has installed.
+        "random --game matches": "random --game matches --isolation none",
+        "arena duel": f"arena duel --elo1 300 --seed 1 {QUICK}",
+    }
+    (_, game), *blocks = examples("docs/add-a-game.md", changes)
+    Path("matches.py").write_text(game)
+    install("matches", {"matches.py": game}, {"matches": "matches"}, group="arena.plugins")
+    output = follow(blocks, installed)
+    assert "1 passed" in output
+    assert "Take one, two or three matches" in output
+    assert "Moves: 1, 2, 3" in output
+    assert "perfect is stronger than random" in output
 
 
 @pytest.mark.slow
-def test_running_a_class_leads_from_the_download_to_the_gradebook():
+def test_the_readmes_strategy_beats_scatter(follow):
+    changes = {
+        ".venv/bin/arena check": "arena check --isolation none",
+        ".venv/bin/arena duel": f"arena duel --elo1 50 --seed 1 {QUICK}",
+    }
+    *_, (_, strategy), commands = examples("README.md", changes)
+    Path("hunter.py").write_text(strategy)
+    output = follow([commands])
+    assert "hunter is fit to submit" in output
+    assert "hunter is stronger than scatter" in output
+
+
+@pytest.mark.slow
+def test_run_a_class_leads_from_the_submissions_to_the_gradebook(follow):
+    blocks = examples("docs/run-a-class.md", QUICK_FILE | ONE_BASELINE)
+    *grading, (_, debug), ladder, final = blocks
+    output = follow(grading, failing="arena check")
+    assert "bo-ek forfeits game 1" in output and "cy-lund does not load" in output
+    marks = pd.read_csv("gradebook.csv").set_index("id").mark
+    assert (marks[1001] >= 4, marks[1002], marks[1003], marks[1004]) == (True, 0, 0, 0)
+    assert "Copied 4 games from run-1; 2 to play" in output
+    statuses = pd.read_csv("published/grades.csv").status
+    assert list(statuses) == ["played", "played", "did_not_start", "played"]
+
+    game = arena.load("published/feedback/bo-ek").games.game[0]
+    assert "IndexError" in follow([("sh", debug.replace(" 3 ", f" {game} "))], failing="arena")
+
+    follow([ladder, final])
+    assert set(pd.read_csv("ladder/public/history.csv").edition) == {1, 2}
+    assert len(pd.read_csv("ladder/grades.csv")) == 4
+
+
+@pytest.mark.slow
+def test_run_a_class_works_with_a_download_in_place_of_the_folder(follow):
     teams = "_700101_", "_700117_", "_700119_"
     files = {name: file for name, file in class_files().items() if any(t in name for t in teams)}
     Path("lab2.zip").write_bytes(zipped(files))
-    output = shell("".join(code_blocks("docs/class.md", "sh")), Path(sys.prefix))
-    assert "Some submissions have problems." in output
+    Path("class.csv").write_text(
+        "Identifier,Full name\nParticipant 700101,Team Öst\n"
+        "Participant 700117,Falling Fox\nParticipant 700119,Notebook Nene\n"
+    )
+    in_the_sandbox = {"games_per_pair = 20": "games_per_pair = 1\nworkers = 1"}
+    changes = {**QUICK_FILE, **ONE_BASELINE, **in_the_sandbox, '"handins"': '"lab2.zip"'}
+    _, _, file, _, run, marks, *_ = examples("docs/run-a-class.md", changes)
+    follow([file, run, marks])
     marks = pd.read_csv("gradebook.csv").set_index("id").mark
     assert (marks[700101] >= 4, marks[700117], marks[700119]) == (True, 0, 0)
-    assert list(pd.read_csv("ladder/public/history.csv").edition) == [1, 1, 2, 2]
-    Path("lab2-results/feedback/Falling Fox").rename("my-feedback")
-    Path("bot.py").write_text(next(file for name, file in files.items() if "Fox" in name))
-    game = arena.load("my-feedback").games.game[0]
-    [debug] = code_blocks("docs/class.md", "console")
-    script = f"{debug.strip().replace('31', str(game))} 2>&1 || true"
-    assert "KeyError: 'rolled" in shell(script, Path(sys.prefix))
 
 
 @pytest.mark.slow
-def test_the_recipes_for_improving_a_strategy_work_in_order():
-    text = (ROOT / "docs/improving.md").read_text()
-    script = ""
-    for language, code in re.findall(r"(?ms)^```(\w+)\n(.*?)^```$", text):
-        if language == "python":
-            file = Path(code.split()[1])
-            file.parent.mkdir(exist_ok=True)
-            file.write_text(code)
-            code = f"python {file}\n" * (file.stem in ("ratings", "search", "train"))
-        script += code
-    output = flat(shell(script, Path(sys.prefix)))
-    assert "combined: 3 players, 60 games" in output
+def test_hold_a_tournament_leads_from_the_entries_to_the_site(follow):
+    changes = {**QUICK_FILE, "--games-per-pair 40": "--games-per-pair 4"}
+    output = follow(examples("docs/hold-a-tournament.md", changes))
+    assert "toad is fit to submit" in output and "All are fit" in output
+    assert "Copied 6 games from heats; 6 to play" in output
+    assert len(arena.load("final").matches) == 1
+    assert set(pd.read_csv("site/public/standings.csv").player) == {"deducer", "heron", "toad"}
+    assert sorted(path.name for path in Path("site/feedback").iterdir()) == ["heron", "toad"]
+
+
+@pytest.mark.slow
+def test_improve_a_strategy_works_in_order(follow):
+    changes = {
+        "--max-games 10": f"--max-games 2 {QUICK}",
+        "--max-games 40": "--max-games 4",
+        "--max-games 20": f"--max-games 2 {QUICK}",
+        "--games 200": f"--games 24 --config small.toml {QUICK}",
+        "games=60": 'games=24, config="small.toml", workers=1, isolation="none"',
+        "--max-games 2 --out blitz": "--max-games 1 --out blitz --workers 1",
+        "check policy": "check policy --config small.toml",
+        "range(4000)": "range(1500)",
+        "--elo1 100": f"--elo1 300 {QUICK}",
+    }
+    Path("small.toml").write_text("rules = { size = 8, frogs = 2 }")
+    blocks = examples("docs/improve-a-strategy.md", changes)
+    output = follow(blocks, scripts=["ratings.py", "search.py", "train.py"])
+    assert "combined: 3 players, 6 games" in output
     assert re.search(r"While choosing move \d+: .{0,60} has a chance of", output)
     assert "frog_chances (inference" in output
     assert json.loads(Path("tuned/best.json").read_text())["threshold"] > 0.1
@@ -166,33 +296,15 @@ def test_the_recipes_for_improving_a_strategy_work_in_order():
 
 
 @pytest.mark.slow
-def test_the_adapters_let_a_courses_bots_and_kaggles_play():
-    files = code_blocks("docs/adapters.md", "python") + code_blocks("docs/adapters.md", "toml")
-    lay_out(".", {text.split()[1]: text for text in files})
-    # It plays only if the marks are right, and the board starts at the top.
-    looks = "assert observation['board'].count(observation.mark) == observation.step // 2\n"
-    olle = Path("kaggle/olle.py")
-    olle.write_text(olle.read_text().replace("    free =", f"    {looks}    free ="))
-    output = shell("".join(code_blocks("docs/adapters.md", "sh")), Path(sys.prefix))
-    assert "ida is fit to submit" in output
-    for run, name in (("course", "ida"), ("connect", "olle")):
-        row = arena.load(run).standings.set_index("player").loc[name]
-        assert (row.games, row.forfeits) == (4, 0)
-
-
-@pytest.mark.slow
-def test_the_shipped_tournament_enters_all_five():
-    shutil.copy(ROOT / "tournament.toml", ".")
-    assert "arena run tournament.toml" in code_blocks("README.md", "sh")[0]
-    assert len(arena.run("tournament.toml", games_per_pair=1).standings) == 5
-
-
-@pytest.mark.slow
-def test_the_pandas_recipes_give_right_answers():
+def test_analyze_a_run_gives_right_answers():
     shutil.copytree(ROOT / "results/example", "results/example")
+    changes = {
+        "max_games=10": "max_games=2, workers=1",
+        '"games_per_pair": 10': '"games_per_pair": 2, "workers": 1, "isolation": "none"',
+    }
     found = {}
-    for block in code_blocks("docs/analysis.md", "python"):
-        exec(block, found)
+    for _, code in examples("docs/analyze-a-run.md", changes):
+        exec(code, found)
     results = found["results"]
     pair = results.pairs.query("player == 'bayes' and opponent == 'deducer'")
     assert found["head_to_head"].loc["bayes", "deducer"] == pair.win_rate.item()
@@ -203,17 +315,42 @@ def test_the_pandas_recipes_give_right_answers():
     )
     assert found["compared"].loc["scatter"].notna().all()
     assert len(found["choices"]) == results.games.moves[2]
-    assert list(found["games_a_run"]) == [100, 10]
+    assert list(found["games_a_run"]) == [100, 2]
+
+
+@pytest.mark.slow
+def test_the_adapters_let_a_courses_bots_and_kaggles_play(follow):
+    # It plays only if the marks are right, and the board starts at the top.
+    looks = "assert observation['board'].count(observation.mark) == observation.step // 2\n"
+    changes = {
+        "    free =": f"    {looks}    free =",
+        "--config course.toml": "--config course.toml --isolation none",
+        "# course.toml": "# course.toml\nrules = { size = 5, frogs = 2 }",
+        "--out connect": "--out connect --isolation none",
+        "games_per_pair = 4": "games_per_pair = 4\nworkers = 1",
+    }
+    assert "ida is fit to submit" in follow(examples("docs/reference/adapters.md", changes))
+    for run, name in (("course", "ida"), ("connect", "olle")):
+        row = arena.load(run).standings.set_index("player").loc[name]
+        assert (row.games, row.forfeits) == (4, 0)
+
+
+@pytest.mark.slow
+def test_the_shipped_tournament_enters_all_five():
+    shutil.copy(ROOT / "tournament.toml", ".")
+    assert "arena run tournament.toml" in code_blocks("README.md", "sh")[0]
+    results = arena.run("tournament.toml", games_per_pair=1, workers=1, isolation="none")
+    assert len(results.standings) == 5
 
 
 def test_the_strategy_references_example_passes_its_own_test():
     found = {}
-    exec("".join(code_blocks("docs/strategies.md", "python")), found)
+    exec("".join(code_blocks("docs/reference/strategies.md", "python")), found)
     found["test_it_starts_in_the_middle"]()
 
 
 def test_the_full_tournament_file_is_valid():
-    Path("t.toml").write_text(code_blocks("docs/tournament-file.md", "toml")[0])
+    Path("t.toml").write_text(code_blocks("docs/reference/tournament-file.md", "toml")[0])
     assert (
         len(read_settings("t.toml").players)
         == len(tomllib.loads(Path("t.toml").read_text())["players"])
@@ -221,7 +358,25 @@ def test_the_full_tournament_file_is_valid():
     )
 
 
+def prose(page):
+    return CODE_BLOCK.sub("", page.read_text())
+
+
+def anchors(page):
+    """Return the anchors that GitHub gives a page's headings."""
+    headings = re.findall(r"(?m)^#+ (.*)", prose(page))
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 @pytest.mark.parametrize("page", PAGES)
 def test_links_lead_somewhere(page):
-    for target in re.findall(r"\]\(([^)#:]+)[)#]", (ROOT / page).read_text()):
-        assert (ROOT / page).parent.joinpath(target).exists(), target
+    for path, anchor in re.findall(r"\]\(([^)#:]*)(?:#([^)]*))?\)", prose(ROOT / page)):
+        target = (ROOT / page).parent / path if path else ROOT / page
+        assert target.exists(), path
+        assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
+
+
+def test_the_readme_and_the_index_lead_to_every_page():
+    for folder, index in (("docs", "README.md"), ("docs/reference", "docs/reference/README.md")):
+        for page in set((ROOT / folder).glob("*.md")) - {ROOT / index}:
+            assert f"{page.name})" in (ROOT / index).read_text(), page.name

@@ -3,7 +3,7 @@ from pathlib import Path
 
 from arena_strategies.scatter import Scatter
 
-PAGE = Path(__file__).parents[2] / "docs" / "opponents.md"
+PAGE = Path(__file__).parents[2] / "docs" / "reference" / "opponents.md"
 
 
 def test_the_monte_carlo_example_runs_and_beats_scatter(play):
