@@ -231,7 +231,7 @@ def test_run_a_class_leads_from_the_submissions_to_the_gradebook(follow):
     assert list(statuses) == ["played", "played", "did_not_start", "played"]
 
     game = arena.load("published/feedback/bo-ek").games.game[0]
-    assert "IndexError" in follow([("sh", debug.replace(" 3 ", f" {game} "))], failing="arena")
+    assert "IndexError" in follow([("sh", debug.replace("NUMBER", str(game)))], failing="arena")
 
     follow([ladder, final])
     assert set(pd.read_csv("ladder/public/history.csv").edition) == {1, 2}
