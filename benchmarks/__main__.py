@@ -24,7 +24,7 @@ from benchmarks.runs import ARENA, command_seconds, measure, worker_moves_a_seco
 from benchmarks.swiss_planning import last_round_seconds
 from benchmarks.tuning import elo_from_the_best
 
-Figures = Iterator[tuple[str, str, float]]  # What was measured, its target, and the value.
+Figures = Iterator[tuple[str, float]]  # What was measured, and the value.
 SHOOTERS = ["scatter", "scatter"]
 _SEEDS = count(1)
 
@@ -34,61 +34,50 @@ def moves() -> Figures:
     for _ in range(5):
         limit, worker = flat_loop.moves_a_second(600), worker_moves_a_second("sandbox", 600)
         peer = peers.openspiel_moves_a_second(800)
-        yield "a `sandbox` worker ÷ the flat loop", "≥ 0.8", worker / limit
-        yield "the flat loop ÷ OpenSpiel", "", limit / peer
-        yield "a `none` worker ÷ OpenSpiel", "≥ 2", worker_moves_a_second("none", 2000) / peer
+        yield "a `sandbox` worker ÷ the flat loop", worker / limit
+        yield "the flat loop ÷ OpenSpiel", limit / peer
+        yield "a `none` worker ÷ OpenSpiel", worker_moves_a_second("none", 2000) / peer
 
 
 def programs() -> Figures:
     shooter = str(Path(__file__).with_name("shooter"))
     for _ in range(5):
         python, program = (worker_moves_a_second("sandbox", 400, p) for p in ("scatter", shooter))
-        yield "a random shooter in C++ ÷ `scatter`", "≥ 0.33", program / python
-        yield "the shooter in C++, thousands of moves a second", "", program / 1000
+        yield "a random shooter in C++ ÷ `scatter`", program / python
+        yield "the shooter in C++, thousands of moves a second", program / 1000
 
 
 def speed() -> Figures:
     before = peers.openspiel_moves_a_second(1500)
-    for level, games, target in [
-        ("none", 30_000, "≥ 2"),
-        ("process", 5000, ""),
-        ("sandbox", 5000, ""),
-    ]:
+    for level, games in [("none", 30_000), ("process", 5000), ("sandbox", 5000)]:
         run = measure(SHOOTERS, games, "--workers=1", f"--isolation={level}")
         after = peers.openspiel_moves_a_second(1500)
         yield (
             f"`{level}`, a whole run ÷ OpenSpiel",
-            target,
             run.moves / run.seconds / ((before + after) / 2),
         )
         yield (
             f"`{level}`, a whole run, thousands of moves a second",
-            "",
             run.moves / run.seconds / 1000,
         )
         before = after
-    yield "OpenSpiel, thousands of moves a second", "", before / 1000
+    yield "OpenSpiel, thousands of moves a second", before / 1000
 
 
 def workers() -> Figures:
     one, two = (measure(["bayes", "bayes"], 3000, f"--workers={n}").seconds for n in (1, 2))
-    yield "two workers ÷ one, `bayes` against itself", "≥ 1.8", one / two
+    yield "two workers ÷ one, `bayes` against itself", one / two
 
 
 def growth() -> Figures:
     small, large = (
         measure(SHOOTERS, games, "--workers=2", watch=True) for games in (20_000, 200_000)
     )
-    yield (
-        "peak memory of all processes, 200,000 games ÷ 20,000",
-        "≤ 1.5",
-        large.peak_mb / small.peak_mb,
-    )
-    yield "time a game, 200,000 games ÷ 20,000", "≤ 1.1", large.seconds / 10 / small.seconds
-    yield "peak memory at 200,000 games, MB", "", large.peak_mb
+    yield ("peak memory of all processes, 200,000 games ÷ 20,000", large.peak_mb / small.peak_mb)
+    yield "time a game, 200,000 games ÷ 20,000", large.seconds / 10 / small.seconds
+    yield "peak memory at 200,000 games, MB", large.peak_mb
     yield (
         "the writer's processor time a game, µs",
-        "",
         (large.main_seconds - small.main_seconds) / 0.18,
     )
 
@@ -102,12 +91,10 @@ def repeats() -> Figures:
     )
     yield (
         "connect four with openings: peak memory, 200,000 games ÷ 20,000",
-        "≤ 1.5",
         large.peak_mb / small.peak_mb,
     )
     yield (
         "connect four with openings: time a game, 200,000 games ÷ 20,000",
-        "≤ 1.1",
         large.seconds / 10 / small.seconds,
     )
 
@@ -120,10 +107,9 @@ def pairing() -> Figures:
         totals = {paired: totals[paired] + games[paired] for paired in totals}
         yield (
             f"a duel in Leduc poker against `{opponent}`: games paired ÷ unpaired",
-            "",
             games[True] / games[False],
         )
-    yield "all three duels: games paired ÷ unpaired", "≤ 0.5", totals[True] / totals[False]
+    yield "all three duels: games paired ÷ unpaired", totals[True] / totals[False]
 
 
 def crowd() -> Figures:
@@ -131,24 +117,19 @@ def crowd() -> Figures:
     two = measure(SHOOTERS, many.games, "--workers=2", watch=True)
     yield (
         "time for 64 players at 10 games a pair ÷ two players, as many games",
-        "",
         many.seconds / two.seconds,
     )
-    yield "64 players, within 1,024 open files: processes started", "", many.processes
-    yield "64 players: peak memory, MB", "≤ 8,000", many.peak_mb
+    yield "64 players, within 1,024 open files: processes started", many.processes
+    yield "64 players: peak memory, MB", many.peak_mb
 
 
 def large_bots() -> Figures:
-    yield (
-        "ten bots of 380 MB: imports for each worker and bot",
-        "≤ 1.5",
-        large_bots_cost(2).imports / 20,
-    )
+    yield ("ten bots of 380 MB: imports for each worker and bot", large_bots_cost(2).imports / 20)
     for count_of_workers in (2, 8):
         cost = large_bots_cost(count_of_workers, machine_mb=5400)
         label = f"with room for half, {count_of_workers} workers"
-        yield f"{label}: imports in 90 games", "", cost.imports
-        yield f"{label}: peak memory of all processes, MB", "≤ 5,400", cost.peak_mb
+        yield f"{label}: imports in 90 games", cost.imports
+        yield f"{label}: peak memory of all processes, MB", cost.peak_mb
 
 
 def start_up() -> Figures:
@@ -156,7 +137,7 @@ def start_up() -> Figures:
         ratio = command_seconds(ARENA, "--help") / command_seconds(
             sys.executable, "-c", "import click"
         )
-        yield '`arena --help` ÷ `python -c "import click"`', "≤ 2", ratio
+        yield '`arena --help` ÷ `python -c "import click"`', ratio
 
 
 def cluster() -> Figures:
@@ -169,36 +150,35 @@ def cluster() -> Figures:
         remote = measure(SHOOTERS, 10_000, f"--scheduler={dask.scheduler_address}")
     yield (
         "time on two Dask workers on this machine ÷ two local workers",
-        "",
         remote.seconds / local.seconds,
     )
 
 
 def large_field() -> Figures:
     few, many = scheduler_peak_mb(3), scheduler_peak_mb(30)
-    yield "the scheduler's peak memory, 30 submissions that need NumPy ÷ 3", "≤ 1.5", many / few
-    yield "the scheduler's peak memory with 30, MB", "", many
+    yield "the scheduler's peak memory, 30 submissions that need NumPy ÷ 3", many / few
+    yield "the scheduler's peak memory with 30, MB", many
 
 
 def large_class() -> Figures:
     few, many = class_seconds(30), class_seconds(300)
-    yield "running and publishing 300 submissions ÷ 30", "≤ 15", sum(many) / sum(few)
-    yield "`arena run` alone, 300 ÷ 30", "", many.run / few.run
-    yield "`arena publish` alone, 300 ÷ 30", "", many.publish / few.publish
-    yield "running and publishing 300, s", "", sum(many)
+    yield "running and publishing 300 submissions ÷ 30", sum(many) / sum(few)
+    yield "`arena run` alone, 300 ÷ 30", many.run / few.run
+    yield "`arena publish` alone, 300 ÷ 30", many.publish / few.publish
+    yield "running and publishing 300, s", sum(many)
 
 
 def check() -> Figures:
     for label, players in [("five bots of 50 to 300 ms a move", THINKERS), ("five `mcts`", MCTS)]:
         few, many = check_cost(players, 2), check_cost(players, 20)
-        yield f"{label}, 2 games a pair: `arena check`, s a player", "≤ 4", few.seconds / 5
-        yield f"{label}, 20 games a pair: `arena check` ÷ its estimate", "≤ 0.2", many.share
+        yield f"{label}, 2 games a pair: `arena check`, s a player", few.seconds / 5
+        yield f"{label}, 20 games a pair: `arena check` ÷ its estimate", many.share
 
 
 def swiss() -> Figures:
     planning, playing = last_round_seconds()
-    yield "planning a Swiss round of 1,000 players ÷ playing it", "< 1", planning / playing
-    yield "planning it, ms", "", 1000 * planning
+    yield "planning a Swiss round of 1,000 players ÷ playing it", planning / playing
+    yield "planning it, ms", 1000 * planning
 
 
 def page() -> Figures:
@@ -206,35 +186,31 @@ def page() -> Figures:
         ("30 `random` players at 4 games a pair", page_cost("random", 30, 4)),
         ("2 players at 20,000 games", page_cost("scatter", 2, 20_000)),
     ]:
-        yield f"{label}: live writes, % of the run's time", "≤ 5", 100 * cost.live_share
-        yield f"{label}: the last reports, s", "", cost.last_write_seconds
-        yield f"{label}: the page, MB", "< 5", cost.megabytes
+        yield f"{label}: live writes, % of the run's time", 100 * cost.live_share
+        yield f"{label}: the last reports, s", cost.last_write_seconds
+        yield f"{label}: the page, MB", cost.megabytes
 
 
 def tuning() -> Figures:
     gaps = [elo_from_the_best(next(_SEEDS)) for _ in range(10)]
     for gap in gaps:
-        yield "`arena tune` in 6,000 games: Elo below the best setting", "", gap
-    yield (
-        "`arena tune` in 6,000 games: seeds of ten within 40 Elo",
-        "≥ 9",
-        sum(g <= 40 for g in gaps),
-    )
+        yield "`arena tune` in 6,000 games: Elo below the best setting", gap
+    yield ("`arena tune` in 6,000 games: seeds of ten within 40 Elo", sum(g <= 40 for g in gaps))
 
 
 def frames() -> Figures:
-    yield "`Results.moves()` of 600 games: peak memory ÷ the frame", "≤ 2", peak_for_moves(600)
+    yield "`Results.moves()` of 600 games: peak memory ÷ the frame", peak_for_moves(600)
 
 
 def strength() -> Figures:
-    for player, opponent, games, game, target in [
-        ("deducer", "random", 300, "frogfinder", "≥ 99"),
-        ("deducer", "scatter", 300, "frogfinder", "≥ 99"),
-        ("mcts", "random", 20, "openspiel:connect_four", "≥ 90"),
-        ("mcts", "random", 10, "openspiel:breakthrough", "≥ 90"),
+    for player, opponent, games, game in [
+        ("deducer", "random", 300, "frogfinder"),
+        ("deducer", "scatter", 300, "frogfinder"),
+        ("mcts", "random", 20, "openspiel:connect_four"),
+        ("mcts", "random", 10, "openspiel:breakthrough"),
     ]:
         share = share_of_points(player, opponent, games, game)
-        yield f"`{player}` against `{opponent}` in {game}: % of the points", target, 100 * share
+        yield f"`{player}` against `{opponent}` in {game}: % of the points", 100 * share
 
 
 def intervals() -> Figures:
@@ -242,15 +218,15 @@ def intervals() -> Figures:
     kinds = [(0.7, True), (0.7, False), (-0.7, False)] * 100
     held = zip(*(paired_intervals_hold(luck, chance, rng) for luck, chance in kinds), strict=True)
     for what, values in zip(["lead in Elo", "win rate", "lead in score"], held, strict=True):
-        yield f"300 paired runs: % that hold the true {what}", "about 95", 100 * fmean(values)
+        yield f"300 paired runs: % that hold the true {what}", 100 * fmean(values)
     equals = list(product((1, 3, 9), ("wins", "score"))) * 25
     settled = fmean(repeating_equals_are_settled(lines, by, rng) for lines, by in equals)
-    yield "150 runs of equals who repeat their games: % called settled", "≤ 5", 100 * settled
+    yield "150 runs of equals who repeat their games: % called settled", 100 * settled
 
 
 def openspiel() -> Figures:
-    yield "OpenSpiel games that are tried", "≥ 100", len(openspiel_games.games())
-    yield "OpenSpiel games that fail", "0", openspiel_games.failing_games()
+    yield "OpenSpiel games that are tried", len(openspiel_games.games())
+    yield "OpenSpiel games that fail", openspiel_games.failing_games()
 
 
 PARTS: dict[str, Callable[[], Figures]] = {
@@ -289,18 +265,18 @@ def main(parts: tuple[str, ...], repeats: int) -> None:
     figures = defaultdict(list)
     for repeat in range(1, repeats + 1):
         for part in parts or PARTS:
-            for name, target, value in PARTS[part]():
-                figures[name, target].append(value)
+            for name, value in PARTS[part]():
+                figures[name].append(value)
                 click.echo(f"{repeat}/{repeats} {name}: {value:,.2f}", err=True)
     click.echo(
         f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}\n"
     )
-    click.echo("| Measured | Median | Range | Target |\n| --- | --- | --- | --- |")
-    for (name, target), values in figures.items():
+    click.echo("| Measured | Median | Range |\n| --- | --- | --- |")
+    for name, values in figures.items():
         low, middle, high = (
             f"{v:,.{2 if v < 20 else 0}f}" for v in (min(values), median(values), max(values))
         )
-        click.echo(f"| {name} | {middle} | {low} to {high} | {target} |")
+        click.echo(f"| {name} | {middle} | {low} to {high} |")
 
 
 if __name__ == "__main__":
