@@ -116,7 +116,7 @@ def misses_a_circle(players: int, seed: int) -> bool:
 @click.command()
 @click.option("--fields", default=400, show_default=True, type=click.IntRange(1))
 def main(fields: int) -> None:
-    """Print the table of docs/formats.md."""
+    """Print the table of docs/reference/formats.md."""
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     click.echo("| Players | Format | Games | Winner right | Top three right | Error, Elo |")
     click.echo("| --- " * 6 + "|")

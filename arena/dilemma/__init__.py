@@ -1,4 +1,4 @@
-"""The iterated prisoner's dilemma. docs/dilemma.md has the rules.
+"""The iterated prisoner's dilemma. docs/reference/dilemma.md has the rules.
 
 This package is also the model for a game of your own:
 

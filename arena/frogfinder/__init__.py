@@ -1,4 +1,4 @@
-"""Frog Finder, a two-player Minesweeper with hidden frogs. docs/rules.md has the rules."""
+"""Frog Finder, a two-player Minesweeper. docs/reference/rules.md has the rules."""
 
 from arena.frogfinder.moves import Action, Color, Event, Move, Outcome, Square, guess, shoot
 from arena.frogfinder.rules import Rules

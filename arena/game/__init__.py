@@ -1,4 +1,4 @@
-"""What any game gives the referee. docs/games.md shows a whole example."""
+"""What any game gives the referee. docs/add-a-game.md shows a whole example."""
 
 from arena.game.protocol import ORDINALS as ORDINALS
 from arena.game.protocol import Cell, Game, IllegalMove, Observer, Picture, State, Termination

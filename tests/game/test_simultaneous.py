@@ -94,7 +94,7 @@ def test_a_pending_move_shows_to_its_own_seat_and_to_the_referee():
 
 def test_the_docs_example_keeps_the_promises():
     found = {}
-    exec("".join(code_blocks("docs/games.md", "python")[1:]), found)
+    exec("".join(code_blocks("docs/reference/games.md", "python")), found)
     found["test_it_keeps_the_promises"]()
     state = found["LowestUniqueBid"]().start(Random())
     for bid in "113":
@@ -104,7 +104,9 @@ def test_the_docs_example_keeps_the_promises():
 
 def test_a_check_that_keeps_the_move_is_found_out():
     found = {}
-    code = code_blocks("docs/games.md", "python")[1].replace('"bids": self.bids', '"x": self.x')
+    code = code_blocks("docs/reference/games.md", "python")[0].replace(
+        '"bids": self.bids', '"x": self.x'
+    )
     code = code.replace("bids = ()", "bids = x = ()").replace(
         "return move", "self.x = move; return move"
     )

@@ -1,6 +1,5 @@
 """Forfeits in games that go on: with more than two seats, or ranked by score."""
 
-from dataclasses import replace
 from functools import partial
 
 import pytest

@@ -312,7 +312,7 @@ def test_bad_input_gets_its_cause_and_nothing_is_written(kind, players, settings
     assert not Path("results").exists()
 
 
-@pytest.mark.parametrize("example", code_blocks("docs/formats.md", "toml"))
+@pytest.mark.parametrize("example", code_blocks("docs/reference/formats.md", "toml"))
 def test_the_manuals_examples_are_valid(example):
     Path("t.toml").write_text(example)
     assert f'format = "{read_settings("t.toml").format}"' in example

@@ -149,7 +149,7 @@ def test_a_runtime_behind_a_version_manager_plays_and_cannot_read_the_home(home)
     runtimes._find.cache_clear()
     code = f"""require('{real.parents[1]}/lib/part.js');
         try {{ require('fs').readFileSync('{home}/secret') }} catch (e) {{ console.error(e.code) }}
-        {code_blocks("docs/programs.md", "js")[0]}"""
+        {code_blocks("docs/reference/programs.md", "js")[0]}"""
     results = play(submission("team", {"bot.js": code}, command="node bot.js"))
     assert forfeits(results) == []
     assert "[start-up] its library\n[start-up] EACCES\n" in log(results, "team")

@@ -71,7 +71,7 @@ def test_it_is_excluded_from_a_game_that_it_cannot_search(game):
 
 def test_the_docs_strategy_takes_a_win():
     found = {}
-    exec(code_blocks("docs/openspiel.md", "python")[0], found)
+    exec(code_blocks("docs/reference/openspiel.md", "python")[0], found)
     view = view_after("tic_tac_toe", [0, 3, 1, 4, 8])
     view.seat = 1
     assert found["Opportunist"]().choose_move(view, Random(0)) == 5

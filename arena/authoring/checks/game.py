@@ -1,4 +1,4 @@
-"""`arena.check_game`: random games that test a plugin against the promises of docs/games.md."""
+"""`arena.check_game`: random games that test a plugin against docs/reference/games.md."""
 
 import json
 import marshal

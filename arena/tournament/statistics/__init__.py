@@ -1,1 +1,1 @@
-"""Statistics: frames in, frames out. docs/statistics.md gives the methods."""
+"""Statistics: frames in, frames out. docs/reference/statistics.md gives the methods."""

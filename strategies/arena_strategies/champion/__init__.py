@@ -1,6 +1,6 @@
 """The top rung: a policy network proposes moves, and a value network judges their outcomes.
 
-docs/opponents.md explains it, and training/train.py made its weights.
+docs/reference/opponents.md explains it, and training/train.py made its weights.
 """
 
 from random import Random

@@ -53,7 +53,7 @@ BUGS = {
 def matches(bug=""):
     found = {}
     imports = "import itertools; from arena.game import Cell; count = itertools.count()"
-    exec(f"{code_blocks('docs/games.md', 'python')[0]}\n{imports}\n{bug}", found)
+    exec(f"{code_blocks('docs/add-a-game.md', 'python')[0]}\n{imports}\n{bug}", found)
     return found["Matches"]()
 
 

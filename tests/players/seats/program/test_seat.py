@@ -220,8 +220,8 @@ def test_outside_the_sandbox_a_script_that_starts_the_program_gets_a_warning():
 
 
 def test_the_exchange_in_the_docs_is_a_real_one():
-    [shown] = code_blocks("docs/programs.md", "text")
-    Path("bot.js").write_text(code_blocks("docs/programs.md", "js")[0])
+    [shown] = code_blocks("docs/reference/programs.md", "text")
+    Path("bot.js").write_text(code_blocks("docs/reference/programs.md", "js")[0])
     require_tools("node")
     game = FrogFinder(Rules(size=2, frogs=1, max_moves=2))
     echo = "require('fs').readFileSync('bot.js', 'utf8')"
