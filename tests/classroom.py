@@ -11,7 +11,7 @@ from pathlib import Path
 
 from arena.players.pipeline import Intake
 from arena.players.player import PlayerSpec
-from arena.players.submissions import resolve_all
+from arena.players.submissions import resolve_table
 from driving import SHELL_BOT, package_files, unpacked
 
 
@@ -45,7 +45,7 @@ def lay_out(folder, files):
 
 def entered(path, earlier=(), **table):
     """Return the players of a folder or a zip file of submissions, by name. None is imported."""
-    players = resolve_all(
+    players = resolve_table(
         PlayerSpec(submissions=str(path), **table), Path.cwd(), Intake(earlier=earlier)
     )
     return {player.name: player for player in players}

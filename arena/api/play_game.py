@@ -83,7 +83,7 @@ def _resolved(given: str) -> Runnable:
 
 def _name_and_seat(given: object, observer: str) -> tuple[str, LoadedStrategy]:
     if not isinstance(given, Runnable):
-        make = functions.maker(given, lambda: given)
+        make = functions.strategy_factory(given, lambda: given)
         return functions.name_of(given), LoadedStrategy(make, observer, Limits())
     source, params = given.source, given.spec.params
 

@@ -40,7 +40,7 @@ def resolve_all(
         with found.collected(), error_prefix(f"player {spec.number}"):
             entered: Iterable[Player]
             if spec.submissions:
-                entered = submissions.resolve_all(spec, home, intake, players, tables)
+                entered = submissions.resolve_table(spec, home, intake, players, tables)
             elif enters_many(spec):
                 entered = packages.resolve_pattern(spec, home, intake)
             else:

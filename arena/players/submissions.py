@@ -17,7 +17,7 @@ from arena.players.spec_paths import must_exist
 from arena.text import counted, one_line
 
 
-def resolve_all(
+def resolve_table(
     spec: PlayerSpec,
     home: Path,
     intake: Intake,

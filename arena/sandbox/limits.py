@@ -85,7 +85,7 @@ def set_resource_limits(limits: dict[int, int]) -> None:
             resource.setrlimit(kind, (value, value))
 
 
-def inherited(name: str, hard: bool = False) -> float:
+def inherited_limit(name: str, hard: bool = False) -> float:
     """Return the limit, such as `RLIMIT_CPU`, that a child gets from this process."""
     if sys.platform == "win32":
         return inf

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 
-from arena.sandbox.limits import Usage, inherited
+from arena.sandbox.limits import Usage, inherited_limit
 from arena.sandbox.process import MeteredProcess
 
 _THREADS_END_WITHIN = 0.1
@@ -20,7 +20,7 @@ class Recycler:
         self._allowance = allowance
         self._at_start = process.usage()
         self._start_up_seconds = process.total_spent
-        self._max_seconds = inherited("RLIMIT_CPU") / 2
+        self._max_seconds = inherited_limit("RLIMIT_CPU") / 2
         self._games = 0
 
     def leak(self, collect_garbage: Callable[[], object]) -> str:

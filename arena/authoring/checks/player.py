@@ -22,7 +22,7 @@ _SLOW_SECONDS, _SLOW_SHARE = 0.1, 0.25  # A move is slow above 0.1 s or 25% of i
 _BUILD_LINES = 40  # A compiler's first errors are the ones that count.
 
 
-class Evidence(NamedTuple):
+class FaultEvidence(NamedTuple):
     output: str
     """What the player printed in that game, which is where the trace of a crash is."""
     traceback: str
@@ -31,7 +31,7 @@ class Evidence(NamedTuple):
 
 class PlayerCheck(NamedTuple):
     tryout: Tryout
-    evidence: Evidence | None
+    evidence: FaultEvidence | None
 
     @property
     def forfeited(self) -> Record | None:
@@ -80,16 +80,16 @@ def _helpers(player: Runnable) -> list[str]:
     return sorted(Path(path).name for path in source.texts.keys() - {main, *source.files})
 
 
-def _evidence(tryout: Tryout) -> Evidence | None:
+def _evidence(tryout: Tryout) -> FaultEvidence | None:
     if (exclusion := tryout.player.exclusion) and exclusion.output:
         start = exclusion.output.splitlines(keepends=True)[:_BUILD_LINES]
-        return Evidence("", "".join(start), refused_by_sandbox=False)
+        return FaultEvidence("", "".join(start), refused_by_sandbox=False)
     log = tryout.own_log
     for fault in log:
         if fault.forfeit:
             output = "".join(e.text for e in log if e.game == fault.game and not e.is_fault)
             is_refused = fault.forfeit.cause is Cause.REFUSED
-            return Evidence(output, fault.forfeit.traceback, is_refused)
+            return FaultEvidence(output, fault.forfeit.traceback, is_refused)
     return None
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from rich.console import Console
 from rich.text import Text
 
-from arena.authoring.checks.player import Evidence, PlayerCheck
+from arena.authoring.checks.player import FaultEvidence, PlayerCheck
 from arena.authoring.checks.repeats import Repeating
 from arena.authoring.checks.same_moves import SameMoves
 from arena.authoring.checks.tournament import TournamentCheck
@@ -70,7 +70,7 @@ def print_conclusion(
     line(out, f"{name} is {'fit' if tryout.passes(strict) else 'not fit'} to submit.", "bold")
 
 
-def _print_evidence(out: Console, evidence: Evidence) -> None:
+def _print_evidence(out: Console, evidence: FaultEvidence) -> None:
     if evidence.output:
         line(out, "\nIts last output:\n" + "\n".join(evidence.output.splitlines()[-15:]))
     if evidence.traceback:

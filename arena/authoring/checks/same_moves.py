@@ -29,7 +29,7 @@ class SameMoves(NamedTuple):
     games: int
 
 
-class Comparison(NamedTuple):
+class MoveComparison(NamedTuple):
     groups: list[SameMoves]
     undecided: list[str]
     """Those who agree with another, but in too few moves to tell."""
@@ -37,13 +37,13 @@ class Comparison(NamedTuple):
     """Whether the time ran out before all the built-ins had played."""
 
 
-def compare_moves(spec: RunSpec, tryouts: Sequence[Tryout], deadline: Deadline) -> Comparison:
+def compare_moves(spec: RunSpec, tryouts: Sequence[Tryout], deadline: Deadline) -> MoveComparison:
     """All tryouts had the same deals and generators. A slow player's has fewer games."""
     sound = [
         t for t in tryouts if t.records and not (t.player.is_built_in or t.records[-1].forfeits)
     ]
     if not sound:
-        return Comparison([], [], lacks_built_ins=False)
+        return MoveComparison([], [], lacks_built_ins=False)
     played = {tryout.player.name: _moves(tryout.records) for tryout in sound}
     built_ins, lacks_built_ins = dict[str, Games](), True
     with suppress(OutOfTime):
@@ -54,7 +54,7 @@ def compare_moves(spec: RunSpec, tryouts: Sequence[Tryout], deadline: Deadline) 
     everyone = [*played.values(), *built_ins.values()]
     undecided = [n for n in brief if sum(_agree(played[n], games) for games in everyone) > 1]
     enough = {name: games for name, games in played.items() if name not in brief}
-    return Comparison(_groups(enough, built_ins), undecided, lacks_built_ins)
+    return MoveComparison(_groups(enough, built_ins), undecided, lacks_built_ins)
 
 
 def _is_brief(tryout: Tryout) -> bool:

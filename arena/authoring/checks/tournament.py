@@ -9,7 +9,7 @@ from typing import NamedTuple
 from arena.authoring.checks.estimate import Estimate, Timings
 from arena.authoring.checks.jobs import Allowance, Budget, Deadline, jobs_at_once, side_by_side
 from arena.authoring.checks.repeats import Repeating, find_repeating
-from arena.authoring.checks.same_moves import Comparison, compare_moves
+from arena.authoring.checks.same_moves import MoveComparison, compare_moves
 from arena.authoring.checks.tryout import Tryout, against_random, run_tryout
 from arena.errors import InputError, Mistakes, error_prefix
 from arena.results.storage.run_spec import RunSpec
@@ -26,7 +26,7 @@ class TournamentCheck(NamedTuple):
     tryouts: list[Tryout]
     estimate: Estimate | None
     """`None` if too few players can start to fill the seats, or the file has mistakes."""
-    comparison: Comparison
+    comparison: MoveComparison
     repeating: Repeating | None
     mistakes: Mistakes
     """In the file. They did not keep the other players from their tryouts."""

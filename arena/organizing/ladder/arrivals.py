@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import psutil
 
-from arena.players.downloads.collection import unwrapped
+from arena.players.downloads.collection import hand_ins_folder
 from arena.players.downloads.parts import is_hidden, is_junk
 from arena.players.files import listing
 from arena.players.files.archives import InvalidSubmission
@@ -75,7 +75,7 @@ def unfinished(stamps: dict[Path, Stamp]) -> set[Path]:
 def _downloads(settings: Settings) -> Iterator[tuple[Path, set[str]]]:
     for spec in settings.players or ():
         if spec.submissions and (path := _path(settings, spec.submissions)).is_dir():
-            yield unwrapped(path, spec.platform, hidden_paths(settings))
+            yield hand_ins_folder(path, spec.platform, hidden_paths(settings))
 
 
 def _named(settings: Settings) -> Iterator[Path]:

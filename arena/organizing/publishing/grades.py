@@ -14,7 +14,7 @@ from arena.report.page.feedback import Feedback
 from arena.results.summary import Summary
 from arena.results.wording import verdict
 from arena.text import counted
-from arena.tournament.config.roster_matching import Match, match_roster
+from arena.tournament.config.roster_matching import StudentMatch, match_roster
 
 _COUNTS = ("games", "wins", "draws", "losses", "forfeits", "points")
 _RATES = ("win_rate", "win_rate_low", "mean_score")
@@ -133,7 +133,7 @@ class Grades:
         return format(value, self._score_format)
 
 
-def _by_student(rows: Mapping[str, _Row], matches: Sequence[Match]) -> Iterator[_Row]:
+def _by_student(rows: Mapping[str, _Row], matches: Sequence[StudentMatch]) -> Iterator[_Row]:
     """Yield a row for each student, and then those of the players whose marks are nobody's."""
     for student, player, own_id, doubt in matches:
         if player:

@@ -44,7 +44,7 @@ def read_download(path: Path, hidden: Container[Path], platform: str = "") -> It
         yield _download(path, _in_zip(path, parts_in_zip(zips.members(archive)), platform))
 
 
-def unwrapped(folder: Path, platform: str, hidden: Container[Path]) -> tuple[Path, set[str]]:
+def hand_ins_folder(folder: Path, platform: str, hidden: Container[Path]) -> tuple[Path, set[str]]:
     """Return the folder that has the hand-ins, and the names in it that a platform gave."""
     inner, choice = _in_folder(folder, hidden, platform)
     return inner, choice.reading.names

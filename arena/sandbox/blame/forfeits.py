@@ -17,7 +17,7 @@ from arena.referee.observer import import_object
 from arena.referee.replay import news_so_far
 from arena.referee.seat import Cause, Forfeit, Seat
 from arena.sandbox.blame import machine
-from arena.sandbox.limits import DESCRIPTORS, MB, SCRATCH_MB, inherited, reservable_bytes
+from arena.sandbox.limits import DESCRIPTORS, MB, SCRATCH_MB, inherited_limit, reservable_bytes
 from arena.text import one_line
 
 Control = Callable[[], AbstractContextManager[Seat]]
@@ -115,7 +115,7 @@ def _rule_out_machine(name: str, forfeit: Forfeit, conditions: Conditions) -> No
 
 def _machine_trouble(cause: Cause | None, memory_mb: int) -> str | None:
     if cause is Cause.KILLED:
-        if (seconds := inherited("RLIMIT_CPU")) < inf:
+        if (seconds := inherited_limit("RLIMIT_CPU")) < inf:
             return f"the system did it, perhaps as `ulimit -t` allows only {seconds:,.0f} s"
         return (
             "the signal came from outside, as it does when the machine runs out of memory. "
@@ -142,13 +142,16 @@ def _low_ulimit(cause: Cause | None, memory_mb: int) -> str | None:
 
     A child raises the soft limits of the kinds that it sets, so for those the hard limit counts.
     """
-    if cause is Cause.NO_DESCRIPTOR and inherited("RLIMIT_NOFILE", hard=True) < DESCRIPTORS:
+    if cause is Cause.NO_DESCRIPTOR and inherited_limit("RLIMIT_NOFILE", hard=True) < DESCRIPTORS:
         return f"`ulimit -n` is below the {DESCRIPTORS} open files that a player may have"
-    if cause is Cause.FILE_TOO_LARGE and inherited("RLIMIT_FSIZE", hard=True) < SCRATCH_MB * MB:
+    if (
+        cause is Cause.FILE_TOO_LARGE
+        and inherited_limit("RLIMIT_FSIZE", hard=True) < SCRATCH_MB * MB
+    ):
         return f"`ulimit -f` is below the {SCRATCH_MB} MB that a player may write"
     if cause in (Cause.NO_MEMORY, Cause.NO_THREAD):
         needed = reservable_bytes(memory_mb)
-        if min(inherited("RLIMIT_AS"), inherited("RLIMIT_DATA", hard=True)) < needed:
+        if min(inherited_limit("RLIMIT_AS"), inherited_limit("RLIMIT_DATA", hard=True)) < needed:
             return f"`ulimit -v` or `-d` is below the {needed // MB:,} MB that memory_mb needs"
     return None
 

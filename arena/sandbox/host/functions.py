@@ -28,7 +28,7 @@ def adapted(adapt: Callable[[ModuleType], object], module: ModuleType) -> type:
     return _class(name_of(module), strategy, strategy)
 
 
-def maker(given: object, instance: Callable[[], object]) -> Callable[..., object]:
+def strategy_factory(given: object, instance: Callable[[], object]) -> Callable[..., object]:
     """Return what makes a strategy out of a value in memory. `instance` serves if it is one."""
     if isinstance(given, ModuleType):
         return class_of_module(given)

@@ -31,7 +31,7 @@ from arena.sandbox.host.protocol import (
     SHORT_REQUEST,
 )
 from arena.sandbox.host.strategy import LoadedStrategy
-from arena.sandbox.limits import MB, inherited, set_resource_limits
+from arena.sandbox.limits import MB, inherited_limit, set_resource_limits
 from arena.sandbox.orphans import exit_with_parent
 
 Flush = Callable[[], None]
@@ -133,7 +133,7 @@ def prepare(rlimits: dict[int, int], readable: list[str] | None) -> None:
     site.setquit()  # With -S, the interpreter leaves out `exit`, `quit` and `help`.
     site.sethelper()
     set_resource_limits(rlimits)
-    if inherited("RLIMIT_STACK") > _THREAD_STACK_BYTES:  # Each thread would reserve as much.
+    if inherited_limit("RLIMIT_STACK") > _THREAD_STACK_BYTES:  # Each thread would reserve as much.
         _thread.stack_size(_THREAD_STACK_BYTES)
     confinement.prepare()
     if readable is not None:

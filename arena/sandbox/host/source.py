@@ -146,7 +146,9 @@ def load(source: Source) -> Any:
     if source.first_import:
         import_object(source.first_import)
     if source.pickled:
-        return functions.maker(pickle.loads(source.pickled), partial(pickle.loads, source.pickled))
+        return functions.strategy_factory(
+            pickle.loads(source.pickled), partial(pickle.loads, source.pickled)
+        )
     module, _, name = source.target.partition(":")
     _main_modules.add(module)
     vars(sys.modules["__main__"]).setdefault("__getattr__", _defined_as_if_main)

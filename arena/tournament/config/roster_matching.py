@@ -10,7 +10,7 @@ from arena.tournament.config.roster import Student
 from arena.tournament.config.roster_search import RosterSearch, are_alike
 
 
-class Match(NamedTuple):
+class StudentMatch(NamedTuple):
     """A student, and the player whose marks they get."""
 
     student: Student
@@ -22,7 +22,7 @@ class Match(NamedTuple):
 
 
 class Matching(NamedTuple):
-    matches: list[Match]
+    matches: list[StudentMatch]
     """In the roster's order."""
     warnings: list[str]
 
@@ -108,7 +108,7 @@ class _Matcher:
         """A file may be named after its author's id."""
         return self._search.by_id(person.name) or self._search.by_name(person.name)
 
-    def _match(self, row: int) -> Match:
+    def _match(self, row: int) -> StudentMatch:
         student, own = self._roster[row], self._handed_in[row]
         of_team = list({p.name: p for r in self._team(row) for p in self._handed_in[r]}.values())
         players, doubt = own or of_team, self._doubts.get(row, "")
@@ -135,7 +135,7 @@ class _Matcher:
             )
         player = players[0] if len(players) == 1 else None
         own_id = student.id or (self._ids.get(row, "") if player else "")
-        return Match(student, player, own_id, "" if player else doubt)
+        return StudentMatch(student, player, own_id, "" if player else doubt)
 
     def _may_be_in_a_section(self, row: int) -> bool:
         """In group work, Moodle gives all the members of a group the same status."""

@@ -337,7 +337,7 @@ def test_what_a_worker_receives_is_in_a_folder_that_only_its_owner_may_enter(tmp
     try:
         files = ReceivedFiles(tmp_path, "run")
         files.add([shipment.Piece("hash", 0, b"code = 1", is_last=True)])
-        files.place(shipment.Batch("/class", [shipment.Entry("bot.py", "hash")]))
+        files.place(shipment.Batch("/class", [shipment.FileEntry("bot.py", "hash")]))
     finally:
         os.umask(before)
     [folder] = tmp_path.iterdir()

@@ -101,7 +101,7 @@ def test_an_inherited_limit_that_is_below_the_tournaments_stops_the_run(name, va
 
 
 def test_a_process_is_replaced_before_it_reaches_an_inherited_limit_on_processor_time(monkeypatch):
-    monkeypatch.setattr(recycling, "inherited", {"RLIMIT_CPU": 0.9}.get)
+    monkeypatch.setattr(recycling, "inherited_limit", {"RLIMIT_CPU": 0.9}.get)
     move = """
     end = time.process_time() + 0.1
     while time.process_time() < end: pass

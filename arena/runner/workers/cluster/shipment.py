@@ -18,7 +18,7 @@ PIECE_BYTES = 2 * 2**20
 _FILES_AT_A_TIME = 2000
 
 
-class Entry(NamedTuple):
+class FileEntry(NamedTuple):
     name: str
     """The path within the batch's root; "." if that is the file itself."""
     sha256: str
@@ -28,7 +28,7 @@ class Batch(NamedTuple):
     """Some of the files at or under one path on the organizer's machine."""
 
     root: str
-    entries: list[Entry]
+    entries: list[FileEntry]
     links: Mapping[str, str] = {}
     """The links to folders within the root, with their targets."""
 
@@ -48,7 +48,7 @@ class Shipment:
         self.spec = replace(spec, players=tuple(map(_without_files, self.players)))
         """What a worker is told of the run."""
         self._batches: dict[str, list[Batch]] = {}
-        self._entries: dict[Entry, Entry] = {}  # Many players have the same libraries.
+        self._entries: dict[FileEntry, FileEntry] = {}  # Many players have the same libraries.
         self._listing = threading.Lock()
 
     def batches(self, player: Runnable) -> list[Batch]:
@@ -64,7 +64,7 @@ class Shipment:
     def _list(self, player: Runnable) -> Iterator[Batch]:
         for root in shipped_paths(player):
             entries = [
-                Entry(file.relative_to(root).as_posix(), _hash(player.snapshot, file))
+                FileEntry(file.relative_to(root).as_posix(), _hash(player.snapshot, file))
                 for file in contents(Path(root))
             ]
             shared = [self._entries.setdefault(entry, entry) for entry in entries]
