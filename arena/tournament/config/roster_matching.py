@@ -167,8 +167,8 @@ class _Matcher:
         near = self._search.by_id(person.id) | self._by_name(person)
         hint = f" Only the name or only the id fits {self._described(near)}." if near else ""
         self._warnings.append(
-            f"{who} matches nobody on the roster.{hint} Add the student or the team there, or "
-            "correct the name."
+            f"{who} matches nobody on the roster.{hint} Add the student or the team there, "
+            "correct the name, or give its author this name in a column called alias."
         )
 
     def _described(self, rows: set[int]) -> str:
