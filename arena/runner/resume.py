@@ -23,6 +23,10 @@ from arena.text import counted, one_line
 
 def check_unchanged(old: SavedRun, new: RunSpec) -> None:
     """Refuse to resume what has become another tournament."""
+    if old.spec.kind:
+        raise InputError(
+            f"{old.folder} cannot be resumed: it is not the folder of a tournament or a duel."
+        )
     if found := changes(old.spec, new):
         flags = [f"--{key.replace('_', '-')}={value}" for key, value in new.options.items()]
         raise InputError(

@@ -6,6 +6,7 @@ import pytest
 
 import arena
 from driving import ROOT, SMALL, strategy, tournament
+from in_process import invoke
 
 pytestmark = pytest.mark.processes("none", reports=False)
 
@@ -105,3 +106,14 @@ def test_one_released_run_combines_to_itself_and_leaves_no_folder_behind():
     del combined
     gc.collect()
     assert not folder.exists()
+
+
+@pytest.mark.slow
+@pytest.mark.processes("none")
+def test_it_is_published_by_rating_and_is_not_resumed_as_a_round_robin():
+    both = arena.combine([run("a", "deducer", "random"), run("b", "scatter", "random")])
+    shutil.copytree(both.folder, "both")
+    invoke("publish", "both", "--out", "site")
+    assert "Place goes by rating" in Path("site/public/index.html").read_text()
+    with pytest.raises(arena.ArenaError, match="not the folder of a tournament or a duel"):
+        arena.run(tournament("deducer", "random", "scatter", rules=SMALL), resume="both")

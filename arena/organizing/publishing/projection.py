@@ -66,6 +66,7 @@ class Projection:
             conditions=replace(spec.conditions, seed="", openings=openings),
             players=tuple(sorted(shown.values(), key=lambda player: player.name)),
             format=spec.format.renamed(self.name),
+            kind=spec.kind,
             seats=spec.seats,
             workers=spec.workers,
             home=".",
