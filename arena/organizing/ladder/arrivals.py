@@ -124,5 +124,8 @@ def _is_cut_short(file: Path) -> bool:
 def _open_for_writing() -> set[str]:
     if not psutil.LINUX:  # Elsewhere, psutil does not say how a file was opened.
         return set()
-    processes = psutil.process_iter(["open_files"], ad_value=())
-    return {file.path for each in processes for file in each.info["open_files"] if file.mode != "r"}
+    paths: set[str] = set()
+    for process in psutil.process_iter():
+        with suppress(psutil.Error, OSError, KeyError):  # The last is for a mode that it lacks.
+            paths.update(file.path for file in process.open_files() if file.mode != "r")
+    return paths

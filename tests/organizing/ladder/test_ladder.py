@@ -239,6 +239,11 @@ def test_a_file_that_is_still_being_copied_waits_and_the_last_version_plays():
     assert pd.read_csv("site/grades.csv").forfeits.tolist() == [0] * 4
 
 
+def test_a_file_that_is_open_for_neither_reading_nor_writing_does_not_stop_it():
+    with open("odd", "w", opener=lambda path, _: os.open(path, os.O_ACCMODE | os.O_CREAT)):
+        assert arrivals.unfinished({}) == set()
+
+
 def test_a_file_that_changes_during_the_wait_is_left_for_the_next_look(monkeypatch):
     set_up({"ann.py": code(), "bob.py": code(), "cy.py": "class"})
     monkeypatch.setattr(updates.time, "sleep", lambda _: lay_out("class", {"cy.py": "class Bot"}))
