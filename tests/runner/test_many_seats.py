@@ -48,10 +48,10 @@ def results(tmp_path_factory):
 
 
 def test_random_kuhn_poker_gives_each_seat_its_exact_mean_return():
-    document = tournament(*randoms(3), game=KUHN, games_per_pair=1800, isolation="none")
+    document = tournament(*randoms(3), game=KUHN, games_per_pair=12_000, isolation="none")
     means = arena.run(document).games[["score_1", "score_2", "score_3"]].mean()
     # That is three standard errors.
-    assert list(means) == pytest.approx([15 / 64, -3 / 64, -3 / 16], abs=0.15)
+    assert list(means) == pytest.approx([15 / 64, -3 / 64, -3 / 16], abs=0.06)
 
 
 def test_the_tables_follow_from_the_games(results):

@@ -85,9 +85,9 @@ def test_none_imports_the_libraries_of_the_command_line():
 @pytest.mark.slow
 def test_each_rung_beats_the_one_below(lower, upper, play):
     wins = 0
-    for seed in range(10):
+    for seed in range(20):
         as_red, _ = play(upper(), lower(), 2 * seed)
         as_blue, _ = play(lower(), upper(), 2 * seed + 1)
         wins += as_red.scores.red > as_red.scores.blue
         wins += as_blue.scores.blue > as_blue.scores.red
-    assert wins >= 15  # Equal players would pass 2% of the time.
+    assert wins >= 28  # Equal players would pass less than 1% of the time.

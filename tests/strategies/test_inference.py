@@ -92,7 +92,7 @@ def test_certainties_are_exactly_zero_and_one():
 @pytest.mark.slow
 def test_chances_are_calibrated_in_real_games(play):
     expected, found, squares = Counter(), Counter(), Counter()
-    for seed in range(60):
+    for seed in range(250):
         state, turns = play(Bayes(), Bayes(), seed)
         for view, _ in turns[::3]:
             enemy = state.view("blue" if view.color == "red" else "red").my_frogs
@@ -102,10 +102,8 @@ def test_chances_are_calibrated_in_real_games(play):
                 found[tenth] += square in enemy
                 squares[tenth] += 1
     for tenth in (0, 1, 2, 3, 5, 10):
-        assert squares[tenth] > 25
-        chance = expected[tenth] / squares[tenth]
-        error = (chance * (1 - chance) / squares[tenth]) ** 0.5
-        assert found[tenth] / squares[tenth] == pytest.approx(chance, abs=0.01 + 3 * error)
+        assert squares[tenth] > 100
+        assert abs(found[tenth] - expected[tenth]) / squares[tenth] < 0.03
 
 
 @pytest.mark.parametrize("size", [12, 26])

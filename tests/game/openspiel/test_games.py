@@ -45,11 +45,11 @@ def views(game):
 @pytest.mark.slow
 def test_random_tic_tac_toe_agrees_with_the_exact_shares():
     document = tournament(
-        *PLAYERS, game="openspiel:tic_tac_toe", games_per_pair=1000, isolation="none"
+        *PLAYERS, game="openspiel:tic_tac_toe", games_per_pair=4000, isolation="none"
     )
     shares = arena.run(document).seats.share
     # That is three standard errors of the largest share.
-    assert list(shares) == pytest.approx([737 / 1260, 121 / 420, 8 / 63], abs=0.047)
+    assert list(shares) == pytest.approx([737 / 1260, 121 / 420, 8 / 63], abs=0.024)
 
 
 @pytest.mark.parametrize("seat", [0, 1])

@@ -32,14 +32,14 @@ def test_intervals_and_leads_hold_the_truth_though_opponents_and_seats_differ_fa
     means = estimate({lineup: [row] * 2 for lineup, row in truth.items()}).means
     truth = {lineup: row - means[list(lineup)] for lineup, row in truth.items()}  # All are equal.
     held, separated = [], []
-    for _ in range(200):
+    for _ in range(1000):
         noise = rng.normal(size=(len(truth), games, seats))
         noise -= noise.mean(axis=2, keepdims=True)  # As in a zero-sum game.
         model = estimate({key: row + n for (key, row), n in zip(truth.items(), noise, strict=True)})
         held += list(abs(model.means) <= model.margins())
         separated.append(model.lead("a", "b").is_significant or model.lead("b", "a").is_significant)
     assert 0.93 <= np.mean(held) <= 0.97
-    assert 0.015 <= np.mean(separated) <= 0.085
+    assert 0.025 <= np.mean(separated) <= 0.07
 
 
 @pytest.mark.slow

@@ -109,7 +109,7 @@ def test_what_cannot_be_rated_is_an_error_and_not_a_number(frame, options, why):
 def test_the_intervals_hold_the_truth(draws, least, most):
     rng, truth = np.random.default_rng(1), np.array([-250, -60, 0, 90, 220])
     held = []
-    for _ in range(300):
+    for _ in range(600):
         points = np.zeros((5, 5))
         for i, j in combinations(range(5), 2):
             mean = 1 / (1 + np.exp((truth[j] - truth[i]) / ELO))
@@ -162,10 +162,10 @@ def four_seat_games(rng, truth, rounds):
 def test_the_intervals_of_four_seat_games_hold_the_truth(rounds):
     rng, truth = np.random.default_rng(1), np.array([-250, -90, -30, 30, 120, 220])
     held = []
-    for _ in range(120):
+    for _ in range(500):
         table = arena.ratings(four_seat_games(rng, truth, rounds)).sort_values("player")
         held += list((table.elo_low <= truth) & (truth <= table.elo_high))
-    assert 0.92 <= np.mean(held) <= 0.98
+    assert 0.93 <= np.mean(held) <= 0.97
 
 
 def test_larger_games_are_rated_as_their_pairs_and_points_go_before_scores():

@@ -60,13 +60,13 @@ def verdict_after(wins, draws, losses):
 def test_error_rates_are_near_alpha_and_beta(elo, wrong, drawn):
     rng, mean = Random(1), 1 / (1 + 10 ** (-elo / 400))
     verdicts = []
-    for _ in range(250):
+    for _ in range(500):
         counts = [0, 0, 0]
         while not (verdict := verdict_after(*counts)):
             luck = rng.random()
             counts[(luck > mean - drawn / 2) + (luck > mean + drawn / 2)] += 1
         verdicts.append(verdict)
-    assert 0.01 <= verdicts.count(wrong) / 250 <= 0.085
+    assert 0.02 <= verdicts.count(wrong) / 500 <= 0.075
 
 
 @pytest.mark.parametrize(
@@ -149,7 +149,7 @@ def test_even_at_a_large_lead_a_pair_is_worth_two_games_unless_they_go_alike():
 def test_the_score_tests_error_rates_are_near_alpha_and_beta(elo, wrong, pair_variance):
     """Scores are skewed, as in poker, and a game's standard deviation is 1."""
     rng, mean, verdicts = np.random.default_rng(1), elo * np.log(10) / 800, []
-    for _ in range(200):
+    for _ in range(400):
         values = mean + (rng.gamma(4, 0.5, 3000) - 2) * (pair_variance or 1) ** 0.5
         for units, (total, squares) in enumerate(np.cumsum([values, values**2], axis=1).T, 1):
             variance = max(squares / units - (total / units) ** 2, 0)
@@ -157,4 +157,4 @@ def test_the_score_tests_error_rates_are_near_alpha_and_beta(elo, wrong, pair_va
             if abs(llr := Scores(units, total / units, variance, game_square).llr(0, 60)) > 2.94:
                 break
         verdicts.append("H1" if llr > 0 else "H0")
-    assert 0.005 <= verdicts.count(wrong) / 200 <= 0.085
+    assert 0.005 <= verdicts.count(wrong) / 400 <= 0.075
