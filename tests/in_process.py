@@ -29,16 +29,22 @@ _REAL_POOL, _WRITE_ALL = pool._LocalPool, files.write_all
 _ONE_TASK_AT_A_TIME = threading.RLock()  # `arena check` has a pool in each of several threads.
 
 
+@contextmanager
+def restoring_signals():
+    """A command takes these over for good, and later tests' processes would inherit SIG_IGN."""
+    with ExitStack() as stack:
+        for number in (signal.SIGINT, signal.SIGTERM):
+            stack.callback(signal.signal, number, signal.getsignal(number))
+        yield
+
+
 def invoke(*arguments, status=0, input=None):
     """Like `driving.cli`, for a test of what a command says and writes.
 
     Use `cli` for signals, pipes, the environment, `--debug` outside the sandbox, what a new process
     must load, and to show that nothing else is printed.
     """
-    with ExitStack() as stack:
-        # A command takes these over for good, and later tests' processes would inherit SIG_IGN.
-        for number in (signal.SIGINT, signal.SIGTERM):
-            stack.callback(signal.signal, number, signal.getsignal(number))
+    with restoring_signals(), ExitStack() as stack:
         # Workers write to the descriptor, which Click does not capture.
         from_workers, standard_error = stack.enter_context(tempfile.TemporaryFile()), os.dup(2)
         stack.callback(os.close, standard_error)

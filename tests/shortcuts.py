@@ -4,7 +4,6 @@ import os
 import random
 import resource
 import shutil
-import signal
 import subprocess
 import sys
 from contextlib import ExitStack, contextmanager
@@ -22,6 +21,7 @@ from arena.players.seats.pool import SeatPool, host_config
 from arena.referee.conditions import Limits
 from arena.runner.workers import process
 from arena.sandbox.blame import build_trace
+from in_process import restoring_signals
 
 _PARTNERS = {"random", "scatter", RANDOM}
 
@@ -58,9 +58,7 @@ def with_debugger(capfd):
 
     def run(*arguments, status=0):
         capfd.readouterr()
-        with ExitStack() as stack, pytest.raises(SystemExit) as end:
-            for number in (signal.SIGINT, signal.SIGTERM):
-                stack.callback(signal.signal, number, signal.getsignal(number))
+        with restoring_signals(), pytest.raises(SystemExit) as end:
             program([*map(str, arguments)], prog_name="arena")
         done = subprocess.CompletedProcess(arguments, end.value.code, *capfd.readouterr())
         assert done.returncode == status, done.stdout + done.stderr

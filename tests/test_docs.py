@@ -7,7 +7,6 @@ import re
 import runpy
 import shlex
 import shutil
-import signal
 import subprocess
 import sys
 import sysconfig
@@ -22,6 +21,7 @@ import arena
 from arena.tournament.config.settings import read_settings
 from classroom import class_files, lay_out, zipped
 from driving import ROOT, code_blocks, flat, play
+from in_process import restoring_signals
 
 PAGES = [
     "README.md",
@@ -80,13 +80,8 @@ def follow(capfd, monkeypatch):
     def command(line):
         monkeypatch.setattr(sys, "argv", shlex.split(line))
         monkeypatch.setattr(sys, "stdin", io.StringIO())
-        handlers = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
-        try:
-            with pytest.raises(SystemExit) as stop:
-                runpy.run_module("arena", run_name="__main__")
-        finally:
-            for number, handler in handlers.items():
-                signal.signal(number, handler)
+        with restoring_signals(), pytest.raises(SystemExit) as stop:
+            runpy.run_module("arena", run_name="__main__")
         return stop.value.code
 
     def follow(blocks, environment=OWN_ENVIRONMENT, scripts=(), failing=()):
