@@ -14,6 +14,7 @@ from hypothesis import settings
 
 from arena.players import installed
 from arena.referee.plugins import hooks
+from arena.sandbox.cgroup import usable_cores
 from driving import ROOT, package_files
 from in_process import processes
 
@@ -46,6 +47,11 @@ class Turns:
             self.is_held = bool(alone and nextitem and nextitem.get_closest_marker("alone"))
             if not self.is_held:
                 fcntl.flock(self.machine, fcntl.LOCK_UN)
+
+
+def pytest_xdist_auto_num_workers():
+    """The extra worker uses the time in which another waits for a process or a deadline."""
+    return usable_cores() + 1
 
 
 def pytest_configure(config):
