@@ -19,6 +19,10 @@ class InputError(ArenaError, ValueError):
         return "\n".join(map(str, self.args))
 
 
+class GameError(ArenaError):
+    """A mistake in a user's game. The message starts with the game's file and line."""
+
+
 class CannotPlay(Exception):
     """One player is left out, and the others play. The message is the reason."""
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from arena.errors import InputError
+from arena.players.game_code import GivenGame
 from arena.players.in_process_imports import private_imports
 from arena.players.naming import distinct_names
 from arena.players.pipeline import Intake
@@ -33,7 +34,7 @@ def play_game(
     second: object,
     *others: object,
     seed: int | str | None = None,
-    game: str = DEFAULT_GAME,
+    game: GivenGame = DEFAULT_GAME,
     rules: Any = None,
 ) -> Record:
     """Play one game in this process, and return its record.
@@ -45,17 +46,17 @@ def play_game(
         second: The player in the second seat.
         others: The players in any further seats.
         seed: A number or text. The same seed gives the same deal, whoever plays it.
-        game: The game's name.
+        game: The game's name, file or class.
         rules: Changes to the game's rules, as a dict or as the game's `Rules`.
 
     >>> arena.play_game("random", "deducer", seed=1).winner
     'deducer'
     """
     rules = asdict(rules) if is_dataclass(rules) and not isinstance(rules, type) else rules
-    chosen = checked_game(game, rules)
+    name, chosen = checked_game(game, rules)
     given = first, second, *others
     if len(given) != len(chosen.seats):
-        raise InputError(f"{game} has {len(chosen.seats)} seats, so it needs as many players.")
+        raise InputError(f"{name} has {len(chosen.seats)} seats, so it needs as many players.")
     entered = [_resolved(each) if isinstance(each, str) else each for each in given]
     players = [player for player in entered if isinstance(player, Runnable)]
     # The seats' names stand in for the players', so that a seed is one deal whoever plays it.

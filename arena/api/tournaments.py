@@ -3,6 +3,7 @@
 import os
 from dataclasses import dataclass
 
+from arena.players.game_code import GivenGame
 from arena.report.listener import ReportListener
 from arena.results.frames import Results
 from arena.results.storage.folders import Folder
@@ -85,7 +86,7 @@ def duel(
     max_games: int | None = None,
     seed: int | str | None = None,
     config: Tournament | None = None,
-    game: str | None = None,
+    game: GivenGame | None = None,
     openings: int | str | os.PathLike[str] | None = None,
     paired: bool | None = None,
     workers: int | None = None,
@@ -107,7 +108,7 @@ def duel(
         max_games: The duel ends undecided after this many games. The default is 20,000.
         seed: A number or text that decides the deals. The default is a random secret.
         config: A tournament file or dict, whose game, rules and limits are used.
-        game: The game's name. The default is the one in `config`, or else "frogfinder".
+        game: The game's name, file or class. The default is `config`'s, or else "frogfinder".
         openings: How many random moves begin each pair of games, or the path of a book.
         paired: Whether each deal is played from both seats.
         workers: How many games are played at once. The default is one for each core.

@@ -12,6 +12,7 @@ from arena.api.tournaments import Duel, duel_of
 from arena.authoring.tuning.printing import conclusion, notes
 from arena.authoring.tuning.progress import TuningReportListener, trials_frame
 from arena.authoring.tuning.tuner import DEFAULT_GAMES, run_tuning
+from arena.players.game_code import GivenGame
 from arena.results.storage.folders import Folder
 from arena.results.summary import Summary
 from arena.tournament.config.settings import Tournament
@@ -37,7 +38,7 @@ def tune(
     games: int = DEFAULT_GAMES,
     seed: int | str | None = None,
     config: Tournament | None = None,
-    game: str | None = None,
+    game: GivenGame | None = None,
     openings: int | str | os.PathLike[str] | None = None,
     paired: bool | None = None,
     workers: int | None = None,
@@ -54,7 +55,7 @@ def tune(
         games: How many games the search plays, and the most that the test plays after it.
         seed: A number or text that decides the deals. The default is a random secret.
         config: A tournament file or dict, whose game, rules and limits are used.
-        game: The game's name. The default is the one in `config`, or else "frogfinder".
+        game: The game's name, file or class. The default is `config`'s, or else "frogfinder".
         openings: How many random moves begin each pair of games, or the path of a book.
         paired: Whether each deal is played from both seats.
         workers: How many games are played at once. The default is one for each core.

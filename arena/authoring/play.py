@@ -19,7 +19,7 @@ from arena.players.seats.pool import SeatPool
 from arena.referee.bank import new_bank
 from arena.referee.conditions import Limits
 from arena.referee.loop import Fault
-from arena.referee.plugins.games import DEFAULT_GAME, find_game, game_errors
+from arena.referee.plugins.games import DEFAULT_GAME, game_errors, game_of
 from arena.referee.record import Record
 from arena.referee.replay import who_wins
 from arena.referee.seat import Forfeit
@@ -58,7 +58,7 @@ def play_against(
     spec = prepare_match("play", (player, adviser), settings, listener, chosen, **options)
     for each in spec.players[:2]:
         require_runnable(each)
-    game = find_game(settings.game, settings.rules)
+    game = game_of(settings)
     mine = board.seat_named(game, seat) if seat else 0
     person, *players = with_distinct_names(
         [Player(_PERSON, PlayerSpec()), *[spec.players[0]] * (len(game.seats) - 1)]

@@ -7,9 +7,11 @@ from arena.cli import (
     check,
     duel,
     export,
+    kit,
     ladder,
     listing,
     new,
+    new_game,
     play,
     publish,
     replay,
@@ -25,10 +27,11 @@ from arena.cli.exits import Program
 def program() -> None:
     """Bot tournaments that you can trust.
 
-    To hold one, start with `arena run`. To write a strategy, start with `arena new`.
+    To hold one, start with `arena run`. To write a strategy, start with `arena new`. For a game
+    of your own, start with `arena new-game`.
     """
 
 
-_FOR_ORGANIZERS = run, publish, ladder, listing, report, export
+_FOR_ORGANIZERS = run, new_game, kit, publish, ladder, listing, report, export
 for _module in (*_FOR_ORGANIZERS, replay, new, check, duel, tune, play):
     program.add_command(_module.command)

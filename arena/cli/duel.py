@@ -41,6 +41,7 @@ def command(players: tuple[str, ...], quiet: bool, **given: Any) -> None:
     from arena.runner.duel import run_duel
 
     bounds = {name: value for name in ("elo0", "elo1") if (value := given.pop(name)) is not None}
+    given = options.with_default_config(given)
     summary = run_duel(players, ReportListener(quiet), bounds=bounds, **given)
     out = terminal.console()
     tables.print_duel(out, summary, given["scheduler"])

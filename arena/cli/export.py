@@ -1,5 +1,7 @@
 import click
 
+from arena.cli import options
+
 
 @click.command("export")
 @click.argument("run", required=False)
@@ -11,7 +13,10 @@ import click
 )
 @click.option("--output", metavar="FILE", help="The default is standard output.")
 @click.option("--player", metavar="NAME", help="Write only the games of this player.")
-def command(run: str | None, form: str | None, output: str | None, player: str | None) -> None:
+@options.played_game
+def command(
+    run: str | None, game_file: str | None, form: str | None, output: str | None, player: str | None
+) -> None:
     """Write a run's games with their moves.
 
     RUN is a run's folder. The default is the newest under results/.
@@ -23,7 +28,7 @@ def command(run: str | None, form: str | None, output: str | None, player: str |
     from arena.results.storage import folders
     from arena.results.storage.saved_run import SavedRun
 
-    saved = SavedRun(Path(run) if run else folders.newest_first()[0])
+    saved = SavedRun(Path(run) if run else folders.newest_first()[0]).with_game(game_file)
     form = form or ("csv" if output and output.endswith(".csv") else "jsonl")
     if output and output != "-":
         files.export_to(saved, form, Path(output), player)

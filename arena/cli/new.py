@@ -12,10 +12,12 @@ from arena.cli import options
     help="The default is python.",
 )
 @options.game
-def command(name: str, language: str, game: str | None) -> None:
+@options.config
+def command(name: str, language: str, game: str | None, config: str | None) -> None:
     """Create a strategy that plays at once, in ./NAME."""
     from pathlib import Path
 
     from arena.authoring.new.scaffold import create
+    from arena.tournament.config.author_file import default_config
 
-    click.echo(create(name, Path.cwd(), game, language))
+    click.echo(create(name, Path.cwd(), game, language, config or default_config(game)))

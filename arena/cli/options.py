@@ -1,6 +1,6 @@
 """The options that several commands share. Their values are checked where the API's are."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -11,10 +11,22 @@ seed = click.option(
     "--seed", metavar="SEED", help="A number or text. The default is a random secret."
 )
 config = click.option(
-    "--config", metavar="FILE", help="Take the game, rules and limits of this tournament file."
+    "--config",
+    metavar="FILE",
+    help="Take the game, rules and limits of this tournament file. The default is arena.toml, if "
+    "this folder has one.",
 )
 game = click.option(
-    "--game", metavar="NAME", help="One of the games in arena list. The default is frogfinder."
+    "--game",
+    metavar="NAME",
+    help="A game's .py file, or one of the games in arena list. The default is the one in "
+    "--config, or else frogfinder.",
+)
+played_game = click.option(
+    "--game",
+    "game_file",
+    metavar="FILE",
+    help="The game's .py file as it was played, if Arena does not find it. Its code will run.",
 )
 openings = click.option(
     "--openings",
@@ -49,6 +61,15 @@ anonymous = click.option(
     "--anonymous", is_flag=True, help="Give pseudonyms to your own players too, but not baselines."
 )
 quiet = click.option("--quiet", is_flag=True, help="Show no progress.")
+
+
+def with_default_config(given: dict[str, Any]) -> dict[str, Any]:
+    """A duel that is resumed keeps its own settings."""
+    from arena.tournament.config.author_file import default_config
+
+    if given["config"] or given.get("resume"):
+        return given
+    return {**given, "config": default_config(given["game"])}
 
 
 def hidden(names: bool, anonymous: bool) -> "Hidden | None":

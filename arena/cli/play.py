@@ -25,4 +25,4 @@ def command(player: str, out: str | None, **given: Any) -> None:
     from arena.authoring.play import play_against
     from arena.report import terminal
 
-    play_against(terminal.console(), player, folder=out, **given)
+    play_against(terminal.console(), player, folder=out, **options.with_default_config(given))

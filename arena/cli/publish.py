@@ -8,7 +8,8 @@ from arena.cli import options
 @options.site
 @options.names
 @options.anonymous
-def command(run: str | None, out: str, names: bool, anonymous: bool) -> None:
+@options.played_game
+def command(run: str | None, game_file: str | None, out: str, names: bool, anonymous: bool) -> None:
     """Write a run's public site, each author's feedback and grades.csv.
 
     RUN is a run's folder. The default is the newest tournament under results/. A folder that was
@@ -24,7 +25,7 @@ def command(run: str | None, out: str, names: bool, anonymous: bool) -> None:
     from arena.results.storage.saved_run import SavedRun
     from arena.text import counted
 
-    saved = SavedRun(Path(run)) if run else newest_tournament()
+    saved = (SavedRun(Path(run)) if run else newest_tournament()).with_game(game_file)
     pseudonyms = len(publish_run(saved, Path(out), hidden, ReportListener()).pseudonyms)
     shown = counted(pseudonyms, "pseudonym") if pseudonyms else "the real names"
     terminal.line(

@@ -1,5 +1,7 @@
 import click
 
+from arena.cli import options
+
 
 @click.command("replay")
 @click.argument("run")
@@ -33,6 +35,7 @@ import click
     is_flag=True,
     help="With --debug, run the code outside the sandbox, with your rights.",
 )
+@options.played_game
 def command(
     run: str,
     game: int,
@@ -42,6 +45,7 @@ def command(
     profile: bool,
     write_input: str | None,
     unconfined: bool,
+    game_file: str | None,
 ) -> None:
     """Show one game of a run, move by move."""
     for flag, value in (
@@ -62,7 +66,7 @@ def command(
     from arena.report import board, replay, terminal
     from arena.results.storage.saved_run import SavedRun
 
-    saved = SavedRun(Path(run))
+    saved = SavedRun(Path(run)).with_game(game_file)
     [record] = saved.records([game])
     if debug:
         status = debug_game(saved, record, debug, ply, write_input, profile, unconfined)

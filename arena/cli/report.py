@@ -1,9 +1,12 @@
 import click
 
+from arena.cli import options
+
 
 @click.command("report")
 @click.argument("run", required=False)
-def command(run: str | None) -> None:
+@options.played_game
+def command(run: str | None, game_file: str | None) -> None:
     """Print a run's tables, and write its reports again.
 
     RUN is a run's folder. The default is the newest under results/.
@@ -16,7 +19,9 @@ def command(run: str | None) -> None:
     from arena.results.storage.saved_run import SavedRun
     from arena.results.summary import Summary
 
-    summary = Summary(SavedRun(Path(run) if run else folders.newest_first()[0]))
+    summary = Summary(
+        SavedRun(Path(run) if run else folders.newest_first()[0]).with_game(game_file)
+    )
     summary.run.verify()
     try:
         files.write_all(summary)

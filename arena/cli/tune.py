@@ -50,5 +50,6 @@ def command(
     from arena.authoring.tuning.tuner import run_tuning
     from arena.report import terminal
 
+    given = options.with_default_config(given)
     tuned = run_tuning(player, parse_params(params), against, TuningReportListener(quiet), **given)
     printing.print_tuning(terminal.console(), tuned)

@@ -1,7 +1,8 @@
-"""What any game gives the referee. docs/add-a-game.md shows a whole example."""
+"""The classes that a game is written with: `SimpleGame`, or `Game` and `State` for full control."""
 
 from arena.game.protocol import ORDINALS as ORDINALS
 from arena.game.protocol import Cell, Game, IllegalMove, Observer, Picture, State, Termination
+from arena.game.simple.base import SimpleGame
 from arena.game.simultaneous import Simultaneous, SimultaneousState
 from arena.game.views import PlainObserver, PlainView, not_a_move
 
@@ -13,6 +14,7 @@ __all__ = [
     "Picture",
     "PlainObserver",
     "PlainView",
+    "SimpleGame",
     "Simultaneous",
     "SimultaneousState",
     "State",

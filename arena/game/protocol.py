@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from enum import StrEnum
 from random import Random
 from types import MappingProxyType
-from typing import Any, Literal, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
 
 ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth")
 """A name for each seat that a game may have."""
@@ -65,25 +65,23 @@ class Picture(NamedTuple):
 class State(Protocol):
     """One game in progress. It never leaves the referee's process."""
 
-    @property
-    @abstractmethod
-    def to_move(self) -> int:
-        """The seat whose turn it is."""
+    if TYPE_CHECKING:  # A real property would keep `__init__` from setting the attribute.
 
-    @property
-    @abstractmethod
-    def termination(self) -> Termination | None:
-        """`FINISHED` or `MOVE_LIMIT` once the game is over, and `None` until then."""
+        @property
+        def to_move(self) -> int:
+            """The seat whose turn it is."""
 
-    @property
-    @abstractmethod
-    def scores(self) -> Sequence[float]:
-        """Each seat's score now. At the end, the highest wins."""
+        @property
+        def termination(self) -> Termination | None:
+            """`FINISHED` or `MOVE_LIMIT` once the game is over, and `None` until then."""
 
-    @property
-    @abstractmethod
-    def setup(self) -> Any:
-        """All that chance has drawn so far, for `Game.restore`."""
+        @property
+        def scores(self) -> Sequence[float]:
+            """Each seat's score now. At the end, the highest wins."""
+
+        @property
+        def setup(self) -> Any:
+            """All that chance has drawn so far, for `Game.restore`."""
 
     @abstractmethod
     def news_for(self, seat: int) -> Any:
@@ -111,6 +109,7 @@ class Observer(Protocol):
 
     For a program it runs in the referee's process, and each view's public attributes are sent. If
     those are not plain data, add a method `describe(view)` that returns a dict of plain data.
+    If it has a method `use_rng(rng)`, that is given the strategy's generator.
     """
 
     @abstractmethod

@@ -6,9 +6,9 @@ need no second mode, and a game's own code never has a pending move that it coul
 
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
-from arena.game.protocol import Picture, State, Termination
+from arena.game.protocol import Picture, State, Teams, Termination
 
 
 class SimultaneousState(Protocol):
@@ -17,22 +17,20 @@ class SimultaneousState(Protocol):
     `termination`, `scores`, `setup` and `news_for` mean what they do in `State`.
     """
 
-    @property
-    @abstractmethod
-    def movers(self) -> Sequence[int]:
-        """The seats that move in this turn: one or more, until the game is over."""
+    if TYPE_CHECKING:  # As in `State`.
 
-    @property
-    @abstractmethod
-    def termination(self) -> Termination | None: ...
+        @property
+        def movers(self) -> Sequence[int]:
+            """The seats that move in this turn: one or more, until the game is over."""
 
-    @property
-    @abstractmethod
-    def scores(self) -> Sequence[float]: ...
+        @property
+        def termination(self) -> Termination | None: ...
 
-    @property
-    @abstractmethod
-    def setup(self) -> Any: ...
+        @property
+        def scores(self) -> Sequence[float]: ...
+
+        @property
+        def setup(self) -> Any: ...
 
     @abstractmethod
     def news_for(self, seat: int) -> Any: ...
@@ -66,7 +64,7 @@ class Simultaneous(State):
     """
 
     def __init__(self, state: SimultaneousState) -> None:
-        self._state = state
+        self.wrapped = state
         self._pending: dict[int, str] = {}
         self._last_mover: int | None = None
         self._last_name = ""
@@ -78,25 +76,33 @@ class Simultaneous(State):
 
     @property
     def to_move(self) -> int:
-        return self._state.movers[len(self._pending)]
+        return self.wrapped.movers[len(self._pending)]
 
     @property
     def termination(self) -> Termination | None:
-        return self._state.termination
+        return self.wrapped.termination
 
     @property
     def scores(self) -> Sequence[float]:
-        return self._state.scores
+        return self.wrapped.scores
 
     @property
     def setup(self) -> Any:
-        return self._state.setup
+        return self.wrapped.setup
+
+    @property
+    def teams(self) -> Teams:
+        return getattr(self.wrapped, "teams", ())
+
+    @teams.setter
+    def teams(self, teams: Teams) -> None:
+        self.wrapped.teams = teams  # type: ignore[attr-defined]
 
     def news_for(self, seat: int) -> Any:
-        return self._state.news_for(seat)
+        return self.wrapped.news_for(seat)
 
     def apply(self, move: str) -> str:
-        state, seat = self._state, self.to_move
+        state, seat = self.wrapped, self.to_move
         move = state.check_move(seat, move)
         self._pending[seat], self._last_mover = move, seat
         self._last_name = state.move_name(seat, move)
@@ -107,7 +113,7 @@ class Simultaneous(State):
         return move
 
     def picture(self, seat: int | None) -> Picture:
-        picture = self._state.picture(seat)
+        picture = self.wrapped.picture(seat)
         if self._last_mover is None:
             return picture
         caption = f"chooses {self._last_name}" if seat in (None, self._last_mover) else "has chosen"

@@ -30,6 +30,13 @@ def from_object(given: object, home: Path, importable: Collection[str]) -> Runna
             'a player is text, such as "bayes" or "bot.py:Bot", a choose_move function, or a class '
             f"or an instance with that method. This is a value of type {name}."
         )
+    pickled, code_hash = by_value(given, name, importable)
+    source = Source("", str(home), installed.built_ins(), pickled=pickled)
+    return Runnable(safe_name(name), PlayerSpec(), code_hash=code_hash, source=source)
+
+
+def by_value(given: object, name: str, importable: Collection[str]) -> tuple[bytes, str]:
+    """Return the pickle of a player or a game, and the hash of its code."""
     modules = list(_own_modules({"arena", "arena_strategies", *importable}))
     names = {"__main__", None, *(module.__name__ for module in modules)}
     stream = io.BytesIO()
@@ -42,8 +49,7 @@ def from_object(given: object, home: Path, importable: Collection[str]) -> Runna
             f"{name} cannot be sent to another process: {describe_error(error)}. Give a "
             "class that makes such a value in __init__, or save it in a file and name that."
         ) from None
-    source = Source("", str(home), installed.built_ins(), pickled=stream.getvalue())
-    return Runnable(safe_name(name), PlayerSpec(), code_hash=code_hash, source=source)
+    return stream.getvalue(), code_hash
 
 
 @contextmanager

@@ -15,7 +15,9 @@ from packaging.utils import canonicalize_name
 
 from arena.errors import InputError
 from arena.game import Game
+from arena.game.simple.adapter import SimpleAdapter
 from arena.players.finding.imports import imports_beside, top_level_spec
+from arena.referee.game_code import defining_class
 from arena.referee.plugins.hooks import entry_points
 from arena.sandbox.interpreter import ARENA, site_packages
 from arena.text import suggest
@@ -117,7 +119,7 @@ def dependency_modules(distribution: metadata.Distribution) -> dict[str, str]:
     Those are editable installs and entries of PYTHONPATH.
     """
     names = []
-    for needed in _dependencies(distribution):
+    for needed in dependencies(distribution):
         if _is_editable(needed) or str(needed.locate_file("")) not in site_packages():
             names += _importable_names(needed)
     return locate(names)
@@ -137,7 +139,7 @@ def editable_modules(imported: Iterable[str]) -> dict[str, str]:
 
 def undeclared_modules(folders: list[str]) -> frozenset[str]:
     """Return the installed modules that are not in a submission's folders, nor needed by Arena."""
-    arenas = _dependencies(metadata.distribution("frog-arena"))
+    arenas = dependencies(metadata.distribution("frog-arena"))
     declared = {"arena", "arena_strategies", *sys.stdlib_module_names}
     declared |= {module for needed in arenas for module in _top_level(needed)}
     declared |= {module.name for module in pkgutil.iter_modules(folders)}
@@ -145,7 +147,7 @@ def undeclared_modules(folders: list[str]) -> frozenset[str]:
     return frozenset(module.name for module in pkgutil.iter_modules(site_packages())) - declared
 
 
-def _dependencies(distribution: metadata.Distribution) -> Iterator[metadata.Distribution]:
+def dependencies(distribution: metadata.Distribution) -> Iterator[metadata.Distribution]:
     """Yield the installed packages that it needs, directly or not, other than Arena."""
     seen, queue = {"frog-arena"}, [distribution]
     while queue:
@@ -167,8 +169,14 @@ def built_ins() -> dict[str, str]:
 
 
 def observer_modules(game: Game) -> dict[str, str]:
-    """Map the package of a game's observer, which every strategy may read, to its path."""
-    return locate([game.observer.partition(":")[0]])
+    """Map the installed packages that a game's views need to their paths. Strategies read them."""
+    return locate([game.observer.partition(":")[0], searched_module(game)])
+
+
+def searched_module(game: Game) -> str:
+    """Name the module whose code `view.state()` runs in a strategy's process, if there is one."""
+    is_open = isinstance(game, SimpleAdapter) and not game.has_secrets
+    return defining_class(game).__module__ if is_open else ""
 
 
 def locate(modules: Iterable[str]) -> dict[str, str]:

@@ -29,7 +29,8 @@ def resolve_all(
         return bool(spec.submissions) or packages.is_pattern(spec, home)
 
     players: dict[str, Player] = {}
-    found, intake = mistakes or Mistakes(), replace(intake, rivals=spec_paths.Rivals(specs, home))
+    rivals = spec_paths.Rivals(specs, home, intake.rivals.game)
+    found, intake = mistakes or Mistakes(), replace(intake, rivals=rivals)
     tables = [spec.submissions for spec in specs]
     numbered = [replace(spec, number=number) for number, spec in enumerate(specs, 1)]
     # Packages go late, so that other mistakes are reported before a slow installation. Tables that

@@ -14,6 +14,8 @@ from arena.players.files.snapshot import Snapshot, count_files, digest, json_has
 from arena.players.finding.imports import files_used, imports_beside, is_installed, module_at
 from arena.players.player import Player, Program, Runnable
 from arena.players.spec_paths import Rivals, listed_files, must_exist
+from arena.referee.game_code import GameCode
+from arena.referee.game_modules import top_modules
 from arena.sandbox.host.source import RESERVED_MODULES, Source
 from arena.sandbox.interpreter import site_packages
 
@@ -63,6 +65,23 @@ def hashed(player: Player, home: Path, code: Code, rivals: Rivals) -> Runnable:
     )
     stored = replace(player.stored(), code_hash=json_hash(parts))
     return Runnable(**vars(stored), source=source, snapshot=snapshot, program=code.program)
+
+
+def with_game_files(source: Source, code: GameCode) -> Source:
+    """Let a strategy import the game's modules, as it did beside them on its author's computer."""
+    modules = {
+        name: str(code.path_of(place))
+        for name, place in top_modules(code.files).items()
+        if name not in RESERVED_MODULES and not _has_own(source, name, str(code.path_of(place)))
+    }
+    texts = {str(code.path_of(file)): text for file, text in code.files.items()}
+    return replace(
+        source,
+        modules=modules | dict(source.modules),
+        files=(*source.files, *texts),
+        texts={path: text for path, text in texts.items() if path.endswith(".py")}
+        | {**source.texts},
+    )
 
 
 def _has_own(source: Source, name: str, given: str) -> bool:

@@ -1,9 +1,12 @@
 """The conditions that a run's games are played under."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import inf
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:  # Every strategy's process imports this module, and few need that one.
+    from arena.referee.game_code import GameCode
 
 ISOLATIONS = ("sandbox", "process", "none")
 RANKINGS = ("wins", "score")
@@ -52,6 +55,10 @@ class Conditions:
     """Whether each deal and opening is played from both seats."""
     game_hash: str = ""
     """It changes with the game's code. A run in store version 1 or 2 has none."""
+    is_own_game: bool = False
+    """Whether the game is a user's file or class, and not an installed one."""
+    game_code: "GameCode | None" = field(default=None, compare=False)
+    """The code of such a game. A store does not keep it, so see `SavedRun.conditions`."""
 
     @property
     def phase_seed(self) -> str:

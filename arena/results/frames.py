@@ -9,6 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from arena.errors import InputError
+from arena.players.game_code import GivenGame
 from arena.players.player import Player
 from arena.referee.record import Record
 from arena.results.moves import SeenMove, move_columns, move_rows, seen_moves
@@ -34,11 +35,13 @@ _PLAYER_COLUMNS = {
 }
 
 
-def load(run: str | os.PathLike[str]) -> "Results":
+def load(run: str | os.PathLike[str], game: GivenGame | None = None) -> "Results":
     """Open a saved run as pandas frames. No strategy's code runs, and nothing is changed.
 
     Args:
         run: The run's folder. The run may be unfinished, or still playing.
+        game: The game's file, if you no longer have it as it was played. Only moves and views
+            need it. Arena never executes the run's own copy unless you name that here.
 
     >>> results = arena.load("results/example")
     >>> len(results.games), results.standings.player[0]
@@ -46,7 +49,7 @@ def load(run: str | os.PathLike[str]) -> "Results":
     """
     if not isinstance(run, str | os.PathLike):
         raise InputError(f"load takes a run's folder, not a value of type {type(run).__name__}.")
-    return Results(Summary(SavedRun(Path(run))))
+    return Results(Summary(SavedRun(Path(run)).with_game(game)))
 
 
 class Results:

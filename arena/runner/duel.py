@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 from arena.errors import InputError
-from arena.referee.plugins.games import find_game
 from arena.results.storage import folders, store
 from arena.results.storage.run_spec import RunSpec
 from arena.results.storage.saved_run import SavedRun
@@ -55,8 +54,11 @@ def run_duel(
         settings: Tournament | Settings | None = config
         if old:
             players = players or _stored_players(old)
-            if config is None and options.get("game") in (None, old.spec.conditions.game):
-                settings = _stored_settings(old)
+            game = options.get("game")
+            if config is None and (
+                old.spec.conditions.is_own_game or game in (None, old.spec.conditions.game)
+            ):
+                settings = _stored_settings(old.with_game(game))
         spec = prepare_match(
             "duel",
             players,
@@ -129,12 +131,13 @@ def _stored_players(run: SavedRun) -> Sequence[object]:
 
 
 def _stored_settings(run: SavedRun) -> Settings:
-    conditions = run.spec.conditions
+    conditions = run.conditions
     return Settings(
         run.spec.name,
         run.home,
         game=conditions.game,
-        rules=find_game(conditions.game, conditions.rules).rules,
+        game_code=conditions.game_code,
+        rules=run.game.rules,
         limits=conditions.limits,
         isolation=conditions.isolation,
         rank_by=run.spec.rank_by,

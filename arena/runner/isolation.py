@@ -10,12 +10,14 @@ from arena.game import Game
 from arena.players.installed import observer_modules
 from arena.players.pipeline import Intake
 from arena.players.player import Player, Runnable, runnable
-from arena.players.spec_paths import path_of
+from arena.players.spec_paths import Rivals, code_paths, path_of
+from arena.referee.game_code import GameCode
 from arena.results.storage import folders
 from arena.results.storage.store import FILE_NAME
 from arena.runner.listener import Listener
 from arena.sandbox import confinement, interpreter, launches
 from arena.sandbox.runtimes import Runtime
+from arena.text import one_line
 from arena.tournament.config.settings import Settings
 
 
@@ -53,9 +55,7 @@ def chosen_isolation(
 ) -> str:
     if on_cluster:  # Each Dask worker checks its own machine.
         return settings.isolation or "sandbox"
-    specs = settings.players or ()
-    has_strangers = enters_its_players and any(spec.submissions or spec.package for spec in specs)
-    return _choose(settings.isolation, listener.warn, has_strangers)
+    return _choose(settings.isolation, listener.warn, enters_its_players and settings.has_strangers)
 
 
 def intake_for(
@@ -70,12 +70,15 @@ def intake_for(
         return listener.status(f"Building {name}")
 
     hidden = hidden_paths(settings, out)
-    return Intake(hidden, settings.limits, level == "sandbox", building, listener.inform)
+    rivals = Rivals(game=settings.game_code.paths if settings.game_code else ())
+    return Intake(hidden, settings.limits, level == "sandbox", building, listener.inform, rivals)
 
 
 def hidden_paths(settings: Settings, out: Path | None = None) -> list[Path]:
-    """Return the places that hold a seed, or will, and the roster."""
+    """Return the places that hold a seed, or will, the roster, and a game with secrets."""
     paths = [settings.file, settings.home / folders.RESULTS, out, settings.roster_file]
+    if (code := settings.game_code) and code.files and code.main not in code.shared:
+        paths.append(code.path_of(code.main))
     return [path.resolve() for path in paths if path]
 
 
@@ -84,14 +87,31 @@ def secret_paths(settings: Settings, out: Path | None, runs: Sequence[Path]) -> 
     return [*hidden_paths(settings, out), *(path_of(settings.home, path) for path in named), *runs]
 
 
-def check_secrets(players: Sequence[Player], game: Game, secrets: Iterable[Path]) -> None:
+def check_secrets(
+    players: Sequence[Player], game: Game, code: GameCode | None, secrets: Iterable[Path]
+) -> None:
     """Refuse if a strategy could read a secret. Landlock cannot leave out part of a folder."""
     shared = [*interpreter.shared_paths(), *observer_modules(game).values()]
+    shared += [str(code.path_of(file)) for file in code.shared] if code else []
     readers = {Path(path).resolve(): "every strategy" for path in shared}
     for player in runnable(players):
         for own in _readable(player):
             readers.setdefault(Path(own).resolve(), f'the player "{player.name}"')
     _refuse_readable(readers, secrets)
+
+
+def check_game_hides_players(settings: Settings, files: Iterable[str], readers: str) -> None:
+    """Refuse if these files of the game, which `readers` get, hold the code of a player."""
+    code, home = settings.game_code, settings.home
+    paths = {code.path_of(file).resolve() for file in files} if code else set()
+    paths -= {path_of(home, name).resolve() for name in settings.kit.names}
+    for spec in settings.players or ():
+        for path in paths.intersection(code_paths(spec, home)):
+            raise InputError(
+                f"{one_line(path.name)} is both a player and part of the game, so {readers} could "
+                "read that player's code. Give the player a file of its own, which the game does "
+                "not import. If everyone may have it, name it in [kit] files."
+            )
 
 
 def check_build(name: str, compiler: Runtime | None, secrets: Iterable[Path]) -> None:
@@ -106,7 +126,8 @@ def _refuse_readable(readers: Mapping[Path, str], secrets: Iterable[Path]) -> No
             if secret.is_relative_to(path) or is_part_of_run:
                 raise InputError(
                     f"{reader} may read {path}, so the sandbox cannot hide {secret} from it. "
-                    "Keep the tournament file and the results apart from players' code and files."
+                    "Keep the tournament file, the results and a game with secrets apart from "
+                    "players' code and files."
                 )
 
 

@@ -13,7 +13,7 @@ from arena.players.pipeline import Intake
 from arena.players.player import Player, PlayerSpec
 from arena.players.resolve import resolve
 from arena.players.spec_paths import code_paths, path_of
-from arena.referee.plugins.games import find_game
+from arena.referee.plugins.games import game_of
 from arena.results.storage.folders import relative_path
 from arena.results.storage.run_spec import RunSpec
 from arena.results.storage.saved_run import SavedRun
@@ -56,7 +56,7 @@ def prepare_match(
     settings = replace(settings, games_per_pair=None)
     settings = replace(settings, **checked_options(**options))
     level = chosen_isolation(settings, listener, on_cluster)
-    settings, game = replace(settings, isolation=level), find_game(settings.game, settings.rules)
+    settings, game = replace(settings, isolation=level), game_of(settings)
     intake = intake_for(settings, level, listener, out, [previous.folder] if previous else [])
     entered = [_entered(player, tournament, game, intake, previous) for player in players]
     empty_seats = len(game.seats) - len(entered)
@@ -105,7 +105,8 @@ def _as_entered(spec: PlayerSpec, tournament: Settings) -> PlayerSpec:
         return relative_path(path_of(tournament.home, path), here)
 
     # A student may have the tournament file without all of the files that it lists.
-    paths = (path for table in same for path in table.files)
+    paths = [path for table in same for path in table.files]
+    paths += tournament.kit.files if any(code_paths(spec, here)) else ()
     listed = dict.fromkeys(filter(os.path.exists, map(from_here, paths)))
     main, adapter = next(((table.main, table.adapter) for table in same), ("", ""))
     return replace(spec, files=tuple(listed), main=main, adapter=adapter and from_here(adapter))

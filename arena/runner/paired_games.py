@@ -8,6 +8,7 @@ from arena.errors import InputError, error_prefix
 from arena.game import Game
 from arena.referee import openings
 from arena.referee.conditions import Book, Conditions
+from arena.referee.game_code import defining_class
 from arena.referee.openings import TRIES_BEFORE_A_RUN, Unplayable
 from arena.referee.plugins.games import game_errors
 from arena.results.storage.folders import display_path
@@ -55,7 +56,11 @@ def _games_own(game: Game) -> int | str:
         own = values.openings(game.openings)
     except ValueError as error:
         raise ValueError(f"openings {error}") from None
-    return own if isinstance(own, int) else str(Path(inspect.getfile(type(game))).parent / own)
+    return (
+        own
+        if isinstance(own, int)
+        else str(Path(inspect.getfile(defining_class(game))).parent / own)
+    )
 
 
 def _checked(wanted: int | str | Book, game: Game) -> int | Book:

@@ -19,13 +19,20 @@ from arena.players.resolve import resolve_all
 from arena.players.spec_paths import path_of
 from arena.referee.conditions import SHORT_SEED, Conditions
 from arena.referee.plugins import hooks
-from arena.referee.plugins.games import DEFAULT_GAME, find_game, game_errors
+from arena.referee.plugins.games import DEFAULT_GAME, game_errors, game_of
 from arena.referee.values import to_json
 from arena.results.storage.folders import display_path
 from arena.results.storage.run_spec import Revision, RunSpec
 from arena.results.storage.saved_run import SavedRun
 from arena.results.summary import Summary
-from arena.runner.isolation import check_secrets, chosen_isolation, intake_for, secret_paths
+from arena.runner.game_trial.processes import require_sound
+from arena.runner.isolation import (
+    check_game_hides_players,
+    check_secrets,
+    chosen_isolation,
+    intake_for,
+    secret_paths,
+)
 from arena.runner.listener import Listener
 from arena.runner.paired_games import require_whole_pairs, with_pairs
 from arena.sandbox.cgroup import usable_cores
@@ -56,7 +63,10 @@ def prepare_run(
     cannot be resolved is noted there and left out.
     """
     settings = replace(settings, **options)
-    roster = roster_of(settings)
+    roster, code = roster_of(settings), settings.game_code
+    if code:
+        with listener.status("Trying the game"):
+            require_sound(code, settings.rules)
     level = chosen_isolation(settings, listener, on_cluster, players is None)
     with error_prefix(settings.place):
         seeding = _open_seeding(settings)
@@ -69,13 +79,15 @@ def prepare_run(
             players = resolve_all(settings.players, settings.home, intake, mistakes)
             if mistakes:
                 mistakes.found = [f"{settings.place}: {each}" for each in mistakes.found]
-    game = find_game(settings.game, settings.rules)
+    game = game_of(settings)
     with game_errors(settings.game, game):
         to_json(settings.rules)  # They must be storable.
     _warn_of_like_names(players, listener)
     rank_by = settings.rank_by or game.rank_by
     seed = settings.seed or (previous.spec.conditions.seed if previous else secrets.token_hex(16))
-    conditions = Conditions(settings.game, settings.rules, settings.limits, level, seed)
+    conditions = Conditions(
+        settings.game, settings.rules, settings.limits, level, seed, game_code=code
+    )
     with error_prefix(settings.place):
         conditions = with_pairs(conditions, settings, game)
         _check_players(players, len(game.seats), settings.game)
@@ -87,7 +99,9 @@ def prepare_run(
         require_whole_pairs(conditions, "games_per_pair", run_format.games_per_pair)
         games = _checked_games(players, run_format)
         if level == "sandbox":
-            check_secrets(players, game, secret_paths(settings, out, runs))
+            check_secrets(players, game, code, secret_paths(settings, out, runs))
+            if code and settings.has_strangers:
+                check_game_hides_players(settings, code.shared, "every strategy")
         elif level == "none":
             check_one_process(runnable(players))
 
@@ -101,9 +115,10 @@ def prepare_run(
         seeding.spec.conditions.phase + 1 if seeding else 0,
     )
     earlier = previous or seeding
+    code_hash = code.hash if code else game_hash(settings.game, game)
     return RunSpec(
         name=settings.name,
-        conditions=replace(conditions, phase=phase, game_hash=game_hash(settings.game, game)),
+        conditions=replace(conditions, phase=phase, game_hash=code_hash, is_own_game=bool(code)),
         players=tuple(players),
         format=run_format,
         seats=tuple(game.seats),

@@ -65,6 +65,8 @@ def new_run(
         folders.unused(folder)  # Again, now that it is locked.
         with writing_to(folder), folders.emptied_on_error(folder):
             store.create(folder, replace(spec, home=folders.relative_path(home, folder.resolve())))
+            if spec.conditions.game_code:
+                spec.conditions.game_code.write_to(folder / folders.GAME)
             logs = Logs(folder, [player.name for player in spec.players])
             logs.create_folder()
             for player in spec.players:

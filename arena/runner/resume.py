@@ -74,7 +74,8 @@ def changed_conditions(old: RunSpec, new: RunSpec) -> Iterator[str]:
             yield f"the game's package {package.name} changed from {was} to {package.version}"
     before = old.conditions
     if is_same_game:  # A rule that is new since then had its default.
-        before = replace(before, rules={**offered_game(before.game).rules, **before.rules})
+        defaults = offered_game(before.game, new.conditions.game_code).rules
+        before = replace(before, rules={**defaults, **before.rules})
     yield from _changed_keys(_conditions_by_key(before), _conditions_by_key(new.conditions))
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from itertools import islice
 
-from arena.referee.plugins.games import find_game, is_built_in
+from arena.referee.plugins.games import game_of, is_built_in
 from arena.referee.record import Record
 from arena.referee.stand_in import has_stand_ins
 from arena.referee.values import plain_teams
@@ -36,7 +36,7 @@ class Reuse:
         if not (self._changes or old.spec.conditions.game_hash or is_built_in(new.conditions.game)):
             self._changes.append("it has no hash of the game's code, which may have changed")
         # Store versions 1 and 2 kept no teams, and scored partners as a draw.
-        game = find_game(new.conditions.game, new.conditions.rules)
+        game = game_of(new.conditions)
         self._teams = plain_teams(game.teams, len(new.seats))
         if self._changes:
             listener.warn(

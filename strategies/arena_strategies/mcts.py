@@ -1,10 +1,14 @@
-"""Monte Carlo tree search, for OpenSpiel's turn-based games with no hidden information."""
+"""Monte Carlo tree search, for simple games and OpenSpiel's games with no hidden information."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 from math import inf, log, sqrt
 from random import Random
 from typing import Any
+
+from arena.game import SimpleGame
+from arena_strategies import simple_search
 
 _DEFAULT_SIMULATIONS = 1000
 # Reading a clock would make the moves depend on the machine, so the work is counted instead. A
@@ -16,26 +20,39 @@ _EXPLORATION = 0.7  # Times the range of the game's returns.
 class Mcts:
     """Searches with random playouts (UCT), and makes the move that it explored most."""
 
-    plays = ("openspiel:perfect_information",)
+    plays = ("perfect_information", "openspiel:perfect_information")
 
     def __init__(self, simulations: int | None = None) -> None:
         """Without `simulations`, it runs up to 1,000, and fewer where they would take too long."""
         if simulations is not None and (type(simulations) is not int or simulations < 1):
             raise ValueError(f"simulations must be a whole number from 1 up, not {simulations!r}")
         self.simulations = simulations
-        import_module("pyspiel")  # Now, so that the first move does not pay for it.
+        self._lines_a_move = 0.0
+        with suppress(ImportError):  # A simple game does without it.
+            import_module("pyspiel")  # Now, so that the first move does not pay for it.
 
     def choose_move(self, view: Any, rng: Random, time_limit: float = 1.0) -> Any:
         if len(view.legal_moves) == 1:
             return view.legal_moves[0]
+        if isinstance(state := view.state(), SimpleGame):
+            return self._in_simple_game(state, view.seat, rng, time_limit)
         work = inf if self.simulations else _WORK_A_SECOND * min(time_limit, 1)
-        search = _Search(view.state(), rng, work)
+        search = _Search(state, rng, work)
         for _ in range(self.simulations or _DEFAULT_SIMULATIONS):
             search.simulate()
             if search.work_left <= 0:
                 break
         tried = search.root.children
         return max(tried, key=lambda action: (tried[action].visits, tried[action].total))
+
+    def _in_simple_game(self, game: SimpleGame, seat: int, rng: Random, time_limit: float) -> Any:
+        search = simple_search.Search(game, rng)
+        if not self.simulations:
+            search.start_clock(time_limit)
+            if not self._lines_a_move:
+                self._lines_a_move = simple_search.lines_a_move(game, rng, time_limit)
+            search.limit_work(time_limit, self._lines_a_move)
+        return search.best_move(seat, self.simulations or _DEFAULT_SIMULATIONS)
 
 
 class _Node:

@@ -1,42 +1,42 @@
-"""`arena.check_game`: random games that test a plugin against docs/reference/games.md."""
+"""`arena.check_game`, and `arena check GAME.py`."""
 
-import json
-import marshal
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from copy import deepcopy
-from random import Random
-from typing import Any, NamedTuple, get_args
+import re
+import zlib
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
 
-import pandas as pd
+from arena.errors import InputError
+from arena.players import installed
+from arena.players.finding.imports import imports_beside
+from arena.players.game_code import GivenGame, is_file_name, read_file
+from arena.players.spec_paths import split_class
+from arena.referee.plugins.games import is_in_one_file
+from arena.runner.game_trial import conformance
+from arena.runner.game_trial.processes import run_trial
+from arena.runner.game_trial.trial import Findings, Job
+from arena.runner.isolation import chosen_isolation
+from arena.runner.listener import Listener
+from arena.sandbox import interpreter
+from arena.sandbox.limits import resource_limits
+from arena.tournament.config.settings import checked_game, read_settings
 
-from arena.errors import ArenaError, InputError
-from arena.game import Cell, Game, IllegalMove, Observer, Picture, Simultaneous, State
-from arena.referee.observer import import_object
-from arena.referee.plugins.games import check_members
-from arena.referee.values import final_scores, plain_teams, plain_termination, to_json, worst_score
-from arena.results.moves import shared_move_columns
-from arena.text import describe_error
-from arena.tournament.config.settings import checked_game
-
-_NONSENSE = ("", "no such move", "9" * 5000, "\0", "\N{FROG FACE}")
-_BRANCHES_A_GAME, _MOVES_A_BRANCH = 3, 8
-_FILLS = get_args(Cell.__annotations__["fill"])
-_ARENAS_DTYPES = ("player", "seat", "termination", "score")
+_MOVES = 1000
 
 
 def check_game(
-    game: str | Game,
+    game: GivenGame,
     rules: Mapping[str, Any] | None = None,
     *,
     games: int = 20,
     seed: int = 0,
-    max_moves: int = 100_000,
+    max_moves: int = conformance.MAX_MOVES,
 ) -> None:
     """Play random games, and raise an `ArenaError` where the game first breaks the protocol.
 
     Args:
-        game: An instance of a `Game`, or the name of an installed game.
+        game: A game's class, its file, an instance of a `Game`, or an installed game's name.
         rules: Changes to the game's rules.
         games: How many games to play.
         seed: The first game's seed. The later games count up from it.
@@ -46,231 +46,39 @@ def check_game(
     """
     if games < 1:
         raise InputError(f"games must be 1 or more, not {games}.")
-    if isinstance(game, type):
-        raise InputError(f"check_game takes a game's name or an instance, as in {game.__name__}().")
-    name = game if isinstance(game, str) else type(game).__name__
-    with _reporting(name):
-        if isinstance(game, str):
-            game = checked_game(name, rules)
-        else:
-            game = game.with_rules({**game.rules, **(rules or {})})
-        _check_names(game)
-        # Workers and replays are given the rules as the store keeps them.
-        stored = game.with_rules(_as_stored(dict(game.rules)))
-    for number in range(seed, seed + games):
-        check = _GameCheck(game, stored, number)
-        with _reporting(name, check):
-            check.play(max_moves)
-            check.repeat()
-            check.try_other_moves()
+    name, chosen = checked_game(game, rules)
+    seeds = range(seed, seed + games)
+    for number in seeds if is_in_one_file(chosen) else ():
+        conformance.play_out(name, chosen, number, max_moves)
+    conformance.check(name, chosen, seeds, max_moves)
 
 
-class _BrokenPromise(Exception):
-    """The message completes a sentence that starts with the game's name."""
+def is_game_file(given: str) -> bool:
+    """Tell a game from a strategy by its text, since a strategy must not run in this process."""
+    file = Path(split_class(given)[0])
+    text = file.read_text(errors="replace") if is_file_name(given) and file.is_file() else ""
+    return "choose_move" not in text and bool(re.search(r"\barena\.game\b|\bSimpleGame\b", text))
 
 
-def _require(condition: object, otherwise: str) -> None:
-    if not condition:
-        raise _BrokenPromise(otherwise)
-
-
-@contextmanager
-def _reporting(name: str, check: "_GameCheck | None" = None) -> Iterator[None]:
-    try:
-        yield
-    except ArenaError:
-        raise
-    except Exception as error:
-        what = error if isinstance(error, _BrokenPromise) else f"failed: {describe_error(error)}"
-        where = f" That is with seed={check.seed}, after {check.ply} moves." if check else ""
-        raise ArenaError(f"The game {name} {str(what).removesuffix('.')}.{where}") from error
-
-
-class _Turn(NamedTuple):
-    """A position of the random game, and the move that was made from it."""
-
-    snapshot: object
-    setup: Any
-    news: Any
-    legal_moves: list[str]
-    move: str
-
-
-class _GameCheck:
-    def __init__(self, game: Game, stored: Game, seed: int) -> None:
-        self._game = game
-        self._stored = stored
-        self._seats = range(len(game.seats))
-        self._rng = Random(f"moves {seed}")
-        self._turns: list[_Turn] = []
-        self.seed = seed
-        self.ply = 0
-
-    def play(self, max_moves: int) -> None:
-        """Play a game as a tournament would, and check each position."""
-        state = self._game.start(Random(self.seed))
-        _require(not hasattr(state, "apply_turn"), "must wrap its state, as in Simultaneous(state)")
-        details = []
-        observers: list[Observer] = [import_object(self._game.observer)() for _ in self._seats]
-        while state.termination is None:
-            _require(self.ply < max_moves, "does not end. Use Termination.MOVE_LIMIT")
-            _require(state.to_move in self._seats, f"has no seat {state.to_move!r} to move")
-            observer, news = observers[state.to_move], _as_sent(state.news_for(state.to_move))
-            legal = [observer.spell(move) for move in observer.observe(deepcopy(news)).legal_moves]
-            _require(legal, "gives the seat to move no legal_moves")
-            _require(all(isinstance(move, str) for move in legal), "must spell a move as text")
-            snapshot, setup = self._snapshot(state), _as_stored(state.setup)
-            self._refuse_nonsense(state, legal, snapshot)
-            move = _apply_legal(state, self._rng.choice(legal))
-            self._turns.append(_Turn(snapshot, setup, news, legal, move))
-            self.ply += 1
-            details.append(tuple(state.move_details()))
-        _check_rows("move_details", details, self._game.move_columns)
-        self._check_end(state, observers)
-
-    def _refuse_nonsense(self, state: State, legal: list[str], snapshot: object) -> None:
-        for text in (text for text in _NONSENSE if text not in legal):
-            try:
-                state.apply(text)
-            except IllegalMove:
-                continue
-            except Exception as error:
-                raise _BrokenPromise(
-                    f"must raise IllegalMove for {text[:20]!r}, not {describe_error(error)}"
-                ) from error
-            raise _BrokenPromise(f"accepts {text[:20]!r}, which is not a legal move")
-        _require(self._snapshot(state) == snapshot, "is changed by an illegal move")
-
-    def _check_end(self, state: State, observers: Sequence[Observer]) -> None:
-        plain_termination(state.termination)
-        for seat, observer in enumerate(observers):
-            list(observer.observe(_as_sent(state.news_for(seat))).legal_moves)
-        lowest, worst = min(final_scores(state, len(self._seats))), worst_score(self._game)
-        _require(worst is None or lowest >= worst, f"gives {lowest}, below its worst_score {worst}")
-        plain_teams(getattr(state, "teams", ()), len(self._seats))
-        self._end, self._setup = self._snapshot(state), _as_stored(state.setup)
-        rows = self._game.setup_rows(self._setup)
-        _require(all(row[0] in self._seats for row in rows), "must start setup_rows with a seat")
-        _check_rows("setup_rows", (row[1:] for row in rows), self._game.setup_columns)
-
-    def repeat(self) -> None:
-        """Play the same moves again: from the seed, the setup, and a setup in mid-game."""
-        whole, middle = len(self._turns), len(self._turns) // 2
-        chance = "draws chance from somewhere other than rng, or keeps state between games"
-        self._follow(self._stored.start(Random(self.seed)), whole, chance)
-        differs = "is not the same again after restore. Record all of its chance in setup"
-        self._follow(self._stored.restore(self._setup), whole, differs)
-        if self._turns:  # A stand-in catches up in this way.
-            self._follow(self._stored.restore(self._turns[middle].setup), middle, differs)
-
-    def _follow(self, state: State, plies: int, otherwise: str) -> None:
-        snapshots = [*(turn.snapshot for turn in self._turns), self._end]
-        for ply, turn in enumerate(self._turns[:plies]):
-            self.ply = ply
-            _require(self._snapshot(state) == turn.snapshot, otherwise)
-            _require(repr(_as_sent(state.news_for(state.to_move))) == repr(turn.news), otherwise)
-            recorded = state.apply(turn.move)
-            _require(recorded == turn.move, "does not keep a recorded move's spelling")
-        self.ply = plies
-        _require(self._snapshot(state) == snapshots[plies], otherwise)
-
-    def try_other_moves(self) -> None:
-        """At a few positions, try more of the legal moves. A pending one must show to nobody."""
-        plies = range(len(self._turns))
-        for ply in self._rng.sample(plies, min(_BRANCHES_A_GAME, len(plies))):
-            self.ply = ply
-            legal, seen_by_others = self._turns[ply].legal_moves, set()
-            for move in self._rng.sample(legal, min(_MOVES_A_BRANCH, len(legal))):
-                state = self._game.start(Random(self.seed))
-                for turn in self._turns[:ply]:
-                    state.apply(turn.move)
-                others = [seat for seat in self._seats if seat != state.to_move]
-                _apply_legal(state, move)
-                if isinstance(state, Simultaneous) and state.has_pending_moves:
-                    seen = [(state.news_for(seat), _plain(state.picture(seat))) for seat in others]
-                    seen_by_others.add(repr((seen, state.scores)))
-            is_hidden = len(seen_by_others) <= 1
-            _require(is_hidden, "shows a pending move. check_move must change nothing")
-
-    def _snapshot(self, state: State) -> object:
-        """Check the pictures, and return them with all else that a replay shows."""
-        pictures = [state.picture(viewer) for viewer in (None, *self._seats)]
-        for picture in pictures:
-            _check_picture(picture, self._seats)
-        to_move = state.to_move if state.termination is None else None
-        return to_move, final_scores(state, len(self._seats)), [*map(_plain, pictures)]
-
-
-def _apply_legal(state: State, move: str) -> str:
-    try:
-        recorded = state.apply(move)
-    except IllegalMove as error:
-        raise _BrokenPromise(f"refuses {move!r}, which is in legal_moves: {error}") from error
-    _require(isinstance(recorded, str), "must return the move as text from apply")
-    return recorded
-
-
-def _plain(picture: Picture) -> object:
-    """Return a copy that stays as it is, even if the game goes on drawing in the same grid."""
-    return picture._replace(grid=tuple(map(tuple, picture.grid)))
-
-
-def _as_stored(value: Any) -> Any:
-    return json.loads(to_json(value))
-
-
-def _as_sent(news: Any) -> Any:
-    """Return news as a strategy's process gets it."""
-    _check_news(news)
-    return marshal.loads(marshal.dumps(news))
-
-
-def _check_names(game: Game) -> None:
-    check_members(game)
-    for member in ("seats", "tags"):
-        _require(not isinstance(getattr(game, member), str), f"must give {member} as a tuple")
-    _require("draw" not in game.seats, 'has a seat "draw", which is an outcome in seats.csv')
-    taken = set(shared_move_columns(len(game.seats))).intersection(game.move_columns)
-    taken |= {"game", "player", "seat"}.intersection(game.setup_columns)
-    _require(not taken, f"names a column as Arena does: {', '.join(sorted(taken))}")
-
-
-def _check_news(value: Any) -> None:
-    kind = type(value)
-    if kind in (list, tuple, dict):
-        for item in [*value, *value.values()] if kind is dict else value:
-            _check_news(item)
-    elif value is not None and kind not in (bool, int, float, str):
-        raise _BrokenPromise(f"must send plain data as news, not a value of type {kind.__name__}")
-
-
-def _check_picture(picture: Picture, seats: range) -> None:
-    _require(isinstance(picture, Picture), "must return a Picture from picture")
-    texts = [picture.caption, picture.text, *picture.rows, *picture.columns]
-    _require(all(isinstance(text, str) for text in texts), "must caption and label with text")
-    for cell in {cell for row in picture.grid for cell in row}:
-        _require(isinstance(cell, Cell), "must fill a picture's grid with Cell objects")
-        drawable = cell.fill in _FILLS and (cell.seat is None or cell.seat in seats)
-        _require(drawable, f"draws {cell}, whose seat or fill does not exist")
-        _require(len(cell.text) <= 3, f"draws {cell.text!r}, which is over three characters")
-    height, width = len(picture.grid), max(map(len, picture.grid), default=0)
-    _require(all(len(row) == width for row in picture.grid), "draws rows of different lengths")
-    labeled = len(picture.rows) in (0, height) and len(picture.columns) in (0, width)
-    _require(labeled, "must label all rows of a grid or none, and likewise its columns")
-    if picture.focus:
-        row, column = picture.focus
-        _require(0 <= row < height and 0 <= column < width, "has a focus outside its grid")
-
-
-def _check_rows(source: str, rows: Iterable[Sequence[Any]], columns: Mapping[str, str]) -> None:
-    """Check that pandas can hold these values of a game's own columns."""
-    rows = list(rows)
-    _require(all(len(row) == len(columns) for row in rows), f"has {source} that miss its columns")
-    for place, (name, dtype) in enumerate(columns.items()):
-        values: Any = pd.Series([row[place] for row in rows], dtype=object)
-        try:
-            values.astype("object" if dtype in _ARENAS_DTYPES else dtype)
-        except (TypeError, ValueError, OverflowError) as error:
-            raise _BrokenPromise(
-                f"has {source} that do not fit the column {name}: {describe_error(error)}"
-            ) from error
+def check_game_file(
+    given: str, seed: str | None, config: str | None, isolation: str | None, listener: Listener
+) -> Findings:
+    """The file runs in the sandbox, since a submission could be dressed up as a game."""
+    code, settings = read_file(given, Path.cwd()), read_settings(config or {})
+    is_its_game = settings.game_code and settings.game_code.hash == code.hash
+    job = Job(
+        code,
+        settings.rules if is_its_game else {},
+        _MOVES,
+        zlib.crc32(ascii(seed).encode()) if seed else 0,
+        warns=True,
+    )
+    level = chosen_isolation(
+        replace(settings, isolation=isolation or settings.isolation), listener, False
+    )
+    if level == "sandbox":
+        libraries = installed.editable_modules(imports_beside(code.path_of(code.main)).others)
+        readable = [*interpreter.shared_paths(), *map(str, code.paths), *libraries.values()]
+        job = job._replace(sandbox=(resource_limits(settings.limits.memory_mb), readable))
+    with listener.status(f"Checking {code.name}"):
+        return run_trial(job)

@@ -17,7 +17,7 @@ from arena.game import Termination
 from arena.players.player import Player
 from arena.referee import replay
 from arena.referee.conditions import Conditions
-from arena.referee.plugins.games import find_game, game_errors
+from arena.referee.plugins.games import game_errors, game_of
 from arena.referee.record import Record
 from arena.report import board
 from arena.report.terminal import line, paragraph, print_table
@@ -25,6 +25,7 @@ from arena.results.storage.folders import display_path
 from arena.results.storage.run_spec import RunSpec
 from arena.results.wording.caveats import OPENINGS_IN_A_FILE, cure_for_repeats
 from arena.results.wording.layout import Column
+from arena.runner.game_trial.trial import Findings
 from arena.text import counted, listed, one_line, printable
 
 _LABELS = {Level.OK: "ok", Level.WARNING: "warning", Level.FAILURE: "FAIL"}
@@ -38,15 +39,34 @@ def print_findings(out: Console, check: PlayerCheck, strict: bool) -> None:
     if player.submission and player.submission.main:
         line(out, f"It plays from {player.submission.played}")
     for level, text in tryout.findings:
-        shown = Level.FAILURE if strict and level is Level.WARNING else level
-        label = f"{_LABELS[shown]:<8}", _STYLES[shown]
-        out.print(Text.assemble(label, printable(text)), soft_wrap=True)
+        _print_finding(out, level, text, strict)
     for note in player.notes:
         line(out, f"{'note':<8}{note}")
     if check.evidence:
         _print_evidence(out, check.evidence)
     if check.forfeited:
         _print_last_position(out, tryout.spec.conditions, check.forfeited)
+
+
+def _print_finding(out: Console, level: Level, text: str, strict: bool) -> None:
+    shown = Level.FAILURE if strict and level is Level.WARNING else level
+    label = f"{_LABELS[shown]:<8}", _STYLES[shown]
+    out.print(Text.assemble(label, printable(text)), soft_wrap=True)
+
+
+def print_game_check(out: Console, name: str, findings: Findings, strict: bool) -> bool:
+    """Return whether the game passes."""
+    line(out, f"Checking the game {name}", "bold")
+    if findings.error:
+        _print_finding(out, Level.FAILURE, findings.error, strict)
+    else:
+        text = f"It played {counted(findings.games, 'random game')}, and replayed them exactly."
+        _print_finding(out, Level.OK, text, strict)
+    for warning in findings.warnings:
+        _print_finding(out, Level.WARNING, warning, strict)
+    is_fit = not (findings.error or (strict and findings.warnings))
+    line(out, f"{name} is {'fit' if is_fit else 'not fit'} to play.", "bold")
+    return is_fit
 
 
 def print_conclusion(
@@ -84,7 +104,7 @@ def _print_evidence(out: Console, evidence: FaultEvidence) -> None:
 
 
 def _print_last_position(out: Console, conditions: Conditions, record: Record) -> None:
-    game = find_game(conditions.game, conditions.rules)
+    game = game_of(conditions)
     forfeit = record.forfeits[0]
     *_, last = islice(replay.steps(game, record), forfeit.ply + 1)
     seat = game.seats[forfeit.seat]

@@ -10,7 +10,7 @@ from arena.authoring.checks.estimate import Timings
 from arena.authoring.checks.jobs import Deadline, OutOfTime, jobs_at_once, side_by_side
 from arena.players.naming import distinct_names
 from arena.referee import openings
-from arena.referee.plugins.games import find_game, game_errors
+from arena.referee.plugins.games import game_errors, game_of
 from arena.results.storage.run_spec import RunSpec
 from arena.runner import dispatch
 from arena.runner.listener import Listener
@@ -45,7 +45,7 @@ def find_repeating(
     spec, seats = timings.spec, len(timings.spec.seats)
     sound = [name for name, tryout in timings.tryouts.items() if not tryout.records[-1].forfeits]
     games = schedule.max_games(spec.names) if schedule.stops_early else schedule.games_per_pair
-    game = find_game(spec.conditions.game, spec.conditions.rules)
+    game = game_of(spec.conditions)
     with game_errors(spec.conditions.game, game):
         if len(sound) < seats or openings.has_chance(game):
             return None

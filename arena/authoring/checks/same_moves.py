@@ -12,7 +12,7 @@ from arena.players import installed
 from arena.players.player import RANDOM, PlayerSpec
 from arena.players.resolve import resolve
 from arena.referee.observer import import_object
-from arena.referee.plugins.games import find_game
+from arena.referee.plugins.games import game_of
 from arena.referee.record import Record
 from arena.results.storage.run_spec import RunSpec
 from arena.runner import dispatch, interrupts
@@ -108,7 +108,7 @@ def _built_ins(
 def _built_ins_for(spec: RunSpec) -> list[installed.Strategy]:
     """`random` comes first, so that a slow one cannot use up its time."""
     name = spec.conditions.game
-    tags = find_game(name, spec.conditions.rules).tags
+    tags = game_of(spec.conditions).tags
     own = (each for each in installed.strategies() if each.is_built_in)
     playing = (each for each in own if plays(import_object(each.target), name, tags))
     return sorted(playing, key=lambda each: each.long_name != RANDOM)

@@ -83,13 +83,15 @@ def debug_game(
             isolation.check_build(name, compiler, _secrets(run))
         return nullcontext()
 
-    intake = Intake(_secrets(run), spec.conditions.limits, sandboxed, building)
+    code = run.conditions.game_code
+    rivals = Rivals(game=code.paths if code else ())
+    intake = Intake(_secrets(run), spec.conditions.limits, sandboxed, building, rivals=rivals)
     found = _own_copy(stored, given, intake) if spec.owner else _present_code(run, stored, intake)
     player = _runnable(found, sandboxed)
     confined = not unconfined and _is_confined(spec, player)
     if confined:
         try:
-            isolation.check_secrets([player], run.game, _secrets(run))
+            isolation.check_secrets([player], run.game, code, _secrets(run))
         except InputError as error:
             raise InputError(f"{error} {IF_TRUSTED}") from None
     if player.program and profile:
@@ -110,7 +112,7 @@ def debug_game(
         return run_program(
             script, messages, player.program, player.source, spec.conditions.limits, confined
         )
-    return run_strategy(script, host_config(player, spec.conditions, run.game), profile, confined)
+    return run_strategy(script, host_config(player, run.conditions, run.game), profile, confined)
 
 
 def _has_its_sandbox(spec: RunSpec) -> bool:
@@ -150,7 +152,8 @@ def _present_code(run: SavedRun, stored: Player, intake: Intake) -> Player:
         if stored.spec.submissions:
             return resolve_again(stored, home, intake)
         others = [player.spec for player in run.spec.players] if run.spec.is_tournament else []
-        return resolve(stored.spec, home, replace(intake, rivals=Rivals(others, home)))
+        rivals = Rivals(others, home, intake.rivals.game)
+        return resolve(stored.spec, home, replace(intake, rivals=rivals))
 
 
 def _own_copy(stored: Player, given: str, intake: Intake) -> Player:

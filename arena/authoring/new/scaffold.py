@@ -3,15 +3,17 @@
 import keyword
 import re
 import sys
+from collections.abc import Mapping
 from importlib import metadata
 from importlib.util import find_spec
 from pathlib import Path
 from string import Template
 
-from arena.authoring.new.starters import LANGUAGES, fill, game_flag, program_files, starter_for
+from arena.authoring.new.starters import LANGUAGES, Target, fill, program_files, starter_for
 from arena.errors import InputError
 from arena.players import installed
-from arena.referee.plugins.games import DEFAULT_GAME
+from arena.tournament.config.author_file import AUTHOR_FILE, TOURNAMENT_FILE
+from arena.tournament.config.settings import read_settings
 
 _FILES = {
     "pyproject.toml": "pyproject.toml",
@@ -19,69 +21,112 @@ _FILES = {
     "gitignore": ".gitignore",
 }
 # A class of one of these names would hide what the template imports.
-_RESERVED = {"Move", "Random", "View", "None", "True", "False"}
+_RESERVED = {"Move", "Random", "View", "None", "True", "False", "SimpleGame"}
+_GAME_FILES = {
+    "game.py": "$module.py",
+    "game_bot.py": "bot.py",
+    "game_tournament.toml": TOURNAMENT_FILE,
+    "game_arena.toml": AUTHOR_FILE,
+    "game_test.py": "test_$module.py",
+}
 
 
-def create(name: str, parent: Path, game: str | None = None, language: str = "python") -> str:
+def create(
+    name: str,
+    parent: Path,
+    game: str | None = None,
+    language: str = "python",
+    config: str | None = None,
+) -> str:
     """Write the starter into `parent / name`, and return what to tell its author."""
+    folder = _new_folder(name, parent, "a package", "my-frog")
+    target = Target(read_settings(config or {}, game), folder)
+    if language == "python":
+        return _create_package(name, target)
+    return _create_program(name, target, language)
+
+
+def create_game(name: str, parent: Path) -> str:
+    """Write a small game with a bot and a tournament, and return what to tell its author."""
+    folder, module = _new_folder(name, parent, "a game", "my-game"), _module(name)
+    if module == "bot" or _is_module(module):
+        raise InputError(f'"{name}" is the name of a keyword or module here. Try {name}-game.')
+    _write(folder, _filled(_GAME_FILES, {"module": module, "Class": _class_name(module, "Game")}))
+    return (
+        f"Created {name}/. The game is in {module}.py, and a bot for it is in bot.py. Next:\n\n"
+        f"  cd {name}\n"
+        f"  arena play bot.py\n"
+        f"  arena run\n\n"
+        f"Then make {module}.py your own game, and test it with: arena check {module}.py"
+    )
+
+
+def _new_folder(name: str, parent: Path, what: str, example: str) -> Path:
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9]*(?:[-_][A-Za-z0-9]+)*", name) or len(name) > 60:
         raise InputError(
-            f'"{name}" cannot name a package. Use up to 60 letters, digits and single hyphens, '
-            "starting with a letter, as in my-frog."
+            f'"{name}" cannot name {what}. Use up to 60 letters, digits and single hyphens, '
+            f"starting with a letter, as in {example}."
         )
     folder = parent / name
     if folder.is_symlink() or (folder.exists() and (not folder.is_dir() or any(folder.iterdir()))):
         raise InputError(f"{name} already exists, and nothing is overwritten. Choose another name.")
-    if language == "python":
-        return _create_package(name, folder, game or DEFAULT_GAME)
-    return _create_program(name, folder, game or DEFAULT_GAME, language)
+    return folder
 
 
-def _create_program(name: str, folder: Path, game: str, language: str) -> str:
+def _create_program(name: str, target: Target, language: str) -> str:
     if any(strategy.name == name for strategy in installed.strategies()):
         raise InputError(f'"{name}" is the name of a strategy here. Try {name}-bot.')
-    files = program_files(name, language, game)
-    folder.mkdir(exist_ok=True)
-    for file, text in files.items():
-        (folder / file).write_text(text, "utf-8")
+    _write(target.folder, program_files(name, language, target) | target.author_file("."))
     return (
         f"Created {name}/. The strategy is in {LANGUAGES[language].source}. Next:\n\n"
-        f"  cd {name}\n  arena check .{game_flag(game)}\n\nIts README.md goes on from there."
+        f"  cd {name}\n  arena check .{target.flag}\n\nIts README.md goes on from there."
     )
 
 
-def _create_package(name: str, folder: Path, game: str) -> str:
-    module = name.lower().replace("-", "_")
+def _create_package(name: str, target: Target) -> str:
+    module = _module(name)
     if _is_taken(name, module):
         raise InputError(
             f'"{name}" is the name of a keyword, module or strategy here. Try {name}-bot.'
         )
-
-    starter = starter_for(game, name)
-    class_name = "".join(word.capitalize() for word in module.split("_"))
-    words = {
-        "name": name,
-        "module": module,
-        "Class": f"{class_name}Bot" if class_name in _RESERVED else class_name,
-        **starter.words,
-    }
-    for template, target in (_FILES | starter.files).items():
-        path = folder / Template(target).substitute(words)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(fill(template, words), "utf-8")
+    starter = starter_for(target, name)
+    words = {"name": name, "module": module, "Class": _class_name(module, "Bot"), **starter.words}
+    _write(target.folder, _filled(_FILES | starter.files, words) | target.author_file(name))
     return (
         f"Created {name}/. The strategy is in src/{module}/__init__.py. Next:\n\n"
-        f"  cd {name}\n  pip install -e . pytest\n  pytest\n  arena check {name}{words['flag']}\n\n"
+        f"  cd {name}\n  pip install -e . pytest\n  pytest\n  arena check {name}{target.flag}\n\n"
         "Its README.md goes on from there."
     )
 
 
-def _is_taken(name: str, module: str) -> bool:
-    if keyword.iskeyword(module) or module in {*sys.stdlib_module_names, "pytest"}:
+def _module(name: str) -> str:
+    return name.lower().replace("-", "_")
+
+
+def _class_name(module: str, ending: str) -> str:
+    name = "".join(word.capitalize() for word in module.split("_"))
+    return name + ending if name in _RESERVED else name
+
+
+def _filled(templates: Mapping[str, str], words: Mapping[str, str]) -> dict[str, str]:
+    return {Template(path).substitute(words): fill(name, words) for name, path in templates.items()}
+
+
+def _write(folder: Path, files: Mapping[str, str]) -> None:
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text, "utf-8")
+
+
+def _is_module(name: str) -> bool:
+    if keyword.iskeyword(name) or name in {*sys.stdlib_module_names, "pytest"}:
         return True
-    spec = find_spec(module)
+    return bool((spec := find_spec(name)) and spec.origin)
+
+
+def _is_taken(name: str, module: str) -> bool:
     return bool(
-        (spec and spec.origin)
+        _is_module(module)
         or any(metadata.distributions(name=name))
         or any(s.name == name and not s.is_built_in for s in installed.strategies())
     )

@@ -6,6 +6,7 @@ import shlex
 import textwrap
 from collections.abc import Mapping
 from importlib import resources
+from pathlib import Path
 from random import Random
 from string import Template
 from typing import NamedTuple
@@ -14,7 +15,10 @@ from arena.game import Game
 from arena.players.bot_file import BOT_FILE, BotFile
 from arena.players.naming import distinct_names
 from arena.referee.observer import import_object
-from arena.referee.plugins.games import DEFAULT_GAME, find_game, game_errors, is_built_in
+from arena.referee.plugins.games import DEFAULT_GAME, game_errors, game_of, is_built_in
+from arena.results.storage.folders import relative_path
+from arena.tournament.config.author_file import AUTHOR_FILE, author_file
+from arena.tournament.config.settings import Settings
 
 
 class Starter(NamedTuple):
@@ -24,43 +28,71 @@ class Starter(NamedTuple):
     """What the templates' placeholders stand for."""
 
 
-def starter_for(game_name: str, player: str) -> Starter:
+class Target(NamedTuple):
+    """The game that a new strategy is for, and the folder that it is written to."""
+
+    settings: Settings
+    folder: Path
+
+    @property
+    def has_author_file(self) -> bool:
+        return bool(self.settings.file or self.settings.game_code)
+
+    @property
+    def flag(self) -> str:
+        """What a command in the folder needs at its end."""
+        game = self.settings.game
+        return (
+            "" if self.has_author_file or game == DEFAULT_GAME else f" --game {shlex.quote(game)}"
+        )
+
+    @property
+    def game(self) -> str:
+        """The game's name, or the way to its file from the folder."""
+        if not (code := self.settings.game_code):
+            return self.settings.game
+        return Path(relative_path(Path(code.folder), self.folder.resolve()), code.name).as_posix()
+
+    def author_file(self, player: str) -> dict[str, str]:
+        if not self.has_author_file:
+            return {}
+        return {AUTHOR_FILE: author_file(self.settings, self.game, {"strategy": player})}
+
+
+def starter_for(target: Target, player: str) -> Starter:
+    game_name, flag = target.settings.game, target.flag
     if game_name == DEFAULT_GAME:
         duels = f"arena duel {player} scatter\n"
         duels += f"arena duel '{player}(threshold=0.3)' {player} --max-games 400"
-        words = {**_titled("Frog Finder"), "flag": "", "matches": duels}
+        words = {**_titled("Frog Finder"), "flag": flag, "matches": duels}
         return Starter(_code("frogfinder"), words)
 
-    game = find_game(game_name)
-    flag, matches = game_flag(game_name), "arena run practice.toml"
-    if _is_for_duels(game):
-        matches += f"\narena duel {player} random{flag}"
+    game = game_of(target.settings)
     files, opponents = _code("any_game"), ["random"] * (len(game.seats) - 1)
     if game_name == "prisoners_dilemma" and is_built_in(game_name):
         files = _code("dilemma")
         classics = "cooperator", "defector", "tit_for_tat", "grudger", "pavlov"
         opponents += [name for name in classics if name != player]
-    with game_errors(game_name, game):
-        members = ", ".join(_view_members(game))
+    matches = "arena run"
+    if not target.has_author_file:
+        files["practice.toml"], matches = "practice.toml", "arena run practice.toml"
+    if is_for_duels(game):
+        matches += f"\narena duel {player} random{flag}"
     words = {
         **_titled(game_name),
         "flag": flag,
         "matches": matches,
-        "game": _quoted(game_name),
+        "game": _quoted(target.game),
+        "rules": repr(dict(target.settings.rules)) if target.settings.file else "{}",
         "plays": _plays(game_name),
         "seats": str(len(game.seats)),
-        "members": textwrap.fill(f"{members}.", 85, subsequent_indent=" " * 8 + "# "),
+        "members": view_members(target.settings, indent=8),
         "opponents": _players(opponents),
     }
-    return Starter({**files, "practice.toml": "practice.toml"}, words)
+    return Starter(files, words)
 
 
-def game_flag(game: str) -> str:
-    """Return what a command needs at its end for this game."""
-    return "" if game == DEFAULT_GAME else f" --game {shlex.quote(game)}"
-
-
-def _is_for_duels(game: Game) -> bool:
+def is_for_duels(game: Game) -> bool:
     return len(game.seats) == 2 and game.rank_by == "wins"
 
 
@@ -98,11 +130,16 @@ def _players(strategies: list[str]) -> str:
     )
 
 
-def _view_members(game: Game) -> list[str]:
-    state = game.start(Random(0))
-    view = import_object(game.observer)().observe(state.news_for(state.to_move))
+def view_members(settings: Settings, indent: int) -> str:
+    """List what a view has, as the rest of a comment."""
+    game = game_of(settings)
+    with game_errors(settings.game, game):
+        state = game.start(Random(0))
+        view = import_object(game.observer)().observe(state.news_for(state.to_move))
     names = (name for name in dir(view) if name.isidentifier() and not name.startswith("_"))
-    return [f"{name}()" if callable(getattr(type(view), name, None)) else name for name in names]
+    members = (f"{name}()" if callable(getattr(type(view), name, None)) else name for name in names)
+    usable = (name for name in members if name != "state()" or not game.has_secrets)
+    return textwrap.fill(f"{', '.join(usable)}.", 85, subsequent_indent=" " * indent + "# ")
 
 
 def _quoted(text: str) -> str:
@@ -130,13 +167,13 @@ LANGUAGES = {
 }
 
 
-def program_files(name: str, language_name: str, game: str) -> dict[str, str]:
+def program_files(name: str, language_name: str, target: Target) -> dict[str, str]:
     """Return each file's text by its name."""
+    game, flag = target.settings.game, target.flag
     language, is_frogfinder = LANGUAGES[language_name], game == DEFAULT_GAME
-    flag = game_flag(game)
     matches = "arena duel . scatter\narena duel '.(threshold=0.3)' . --max-games 400"
     if not is_frogfinder:
-        matches = f"arena duel . random{flag}" if _is_for_duels(find_game(game)) else ""
+        matches = f"arena duel . random{flag}" if is_for_duels(game_of(target.settings)) else ""
     words = {
         "name": name,
         "title": "Frog Finder" if is_frogfinder else game,

@@ -80,6 +80,7 @@ def _downloads(settings: Settings) -> Iterator[tuple[Path, set[str]]]:
 
 def _named(settings: Settings) -> Iterator[Path]:
     yield from (path.resolve() for path in (settings.file, settings.roster_file) if path)
+    yield from settings.game_code.paths if settings.game_code else ()
     for spec in settings.players or ():
         strategy, _ = split_class(spec.strategy)
         wheels = glob.glob(spec.package, root_dir=settings.home)  # noqa: PTH207  # May be absolute.

@@ -191,6 +191,8 @@ class _Ladder:
         shown = self._output.publication
         is_shown = (shown.hidden, shown.edition) == (self._hidden, edition.number)
         if not (is_shown and self._output.is_whole):
+            if edition.run.game_copy.exists():  # The organizer may have edited the game since.
+                edition.run.with_game(edition.run.game_copy)
             projection = Projection(edition.run, self._hidden)
             history, notes = public_history(edition, projection), versions.notes(edition)
             about = LadderEdition(edition.number, edition.notice, history, notes)

@@ -53,6 +53,7 @@ def publish_run(run: SavedRun, out: Path, hidden: Hidden | None, listener: Liste
             "--resume."
         )
     run.verify()
+    run.game  # noqa: B018  # If it is missing, the message must name this run, and not a copy.
     with claimed(out) as output:
         projection = Projection(run, output.publication.hidden if hidden is None else hidden)
         publish(projection, output, listener)

@@ -11,6 +11,7 @@ from arena.players.installed import observer_modules
 from arena.players.player import Player, PlayerSpec, Runnable, runnable
 from arena.players.seats.hosted import HostedSeat
 from arena.players.seats.in_process import BankedInProcessSeat, InProcessSeat
+from arena.players.sources import with_game_files
 from arena.referee.conditions import Conditions
 from arena.referee.loop import Fault, OnFault, Referee
 from arena.referee.seat import Cause, Seat
@@ -44,14 +45,16 @@ def memory_budget(workers: int = 1, held_bytes: int = 0) -> float:
 
 
 def host_config(player: Runnable, conditions: Conditions, game: Game) -> HostConfig:
+    code = conditions.game_code and conditions.game_code.for_strategies()
     return HostConfig(
-        source=player.source,
+        source=with_game_files(player.source, code) if code else player.source,
         params=player.spec.params,
         game=conditions.game,
         game_tags=tuple(game.tags),
         observer=game.observer,
         observer_modules=observer_modules(game),
         limits=conditions.limits,
+        game_code=code,
     )
 
 

@@ -1,14 +1,17 @@
 """Finding a game by name, and giving it its settings."""
 
+import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from importlib import metadata
-from traceback import walk_tb
-from typing import Any, cast
+from typing import Any, Protocol, cast
 
-from arena.errors import ArenaError, InputError
+from arena.errors import ArenaError, GameError, InputError
 from arena.game import ORDINALS, Game
+from arena.game.places import explained, last_frame_in, place_of
+from arena.referee import game_modules
 from arena.referee.conditions import RANKINGS
+from arena.referee.game_code import GameCode, as_game, defining_class
 from arena.referee.plugins import hooks
 from arena.referee.values import plain_teams, worst_score
 from arena.text import describe_error, first_sentence, suggest
@@ -20,9 +23,34 @@ def game_names() -> list[str]:
     return sorted({name for names in hooks.call("arena_game_names") for name in names})
 
 
-def find_game(name: str, rules: Mapping[str, Any] | None = None) -> Game:
+class NamesAGame(Protocol):
+    """A tournament's settings, or a run's conditions."""
+
+    @property
+    def game(self) -> str: ...
+
+    @property
+    def rules(self) -> Mapping[str, Any]: ...
+
+    @property
+    def game_code(self) -> GameCode | None: ...
+
+
+def game_of(named: NamesAGame) -> Game:
+    return find_game(named.game, named.rules, named.game_code)
+
+
+def find_game(
+    name: str, rules: Mapping[str, Any] | None = None, code: GameCode | None = None
+) -> Game:
     """Return the game of that name, with these changes to its rules, ready to be played."""
-    game = offered_game(name)
+    game = ready_to_play(name, offered_game(name, code), rules)
+    if code:
+        object.__setattr__(game, "observer", code.import_path(game.observer))  # It may be frozen.
+    return game
+
+
+def ready_to_play(name: str, game: Game, rules: Mapping[str, Any] | None) -> Game:
     with game_errors(name, game):
         try:
             game = game.with_rules({**game.rules, **(rules or {})})
@@ -32,17 +60,22 @@ def find_game(name: str, rules: Mapping[str, Any] | None = None) -> Game:
     return game
 
 
-def offered_game(name: str) -> Game:
-    """Return the game as its plugin offers it. It may be playable only with changed rules."""
+def offered_game(name: str, code: GameCode | None = None) -> Game:
+    """Return the game as its plugin or code offers it. It may be playable only with other rules."""
+    if code:
+        return code.game()
     try:
-        game: Game | None = hooks.call("arena_game", name=name)
+        game = hooks.call("arena_game", name=name)
     except ArenaError as error:
         if isinstance(error.__cause__, ValueError):
             raise _refusal(name, error.__cause__) from None
         raise
     if game is None:
-        raise InputError(f'no game "{name}" is installed. {suggest(name, game_names())}')
-    return game
+        hint = suggest(name, game_names())
+        if os.path.isfile(f"{name}.py"):  # noqa: PTH113  # Any length is fine.
+            hint = f'Did you mean "{name}.py"?'
+        raise InputError(f'no game "{name}" is installed. {hint}')
+    return as_game(game)
 
 
 def offering_plugin(name: str) -> str:
@@ -73,7 +106,7 @@ def check_members(game: Game) -> None:
 
 def is_built_in(name: str) -> bool:
     """Say whether the game of that name is Arena's own, and not another package's."""
-    return type(offered_game(name)).__module__.partition(".")[0] == "arena"
+    return defining_class(offered_game(name)).__module__.partition(".")[0] == "arena"
 
 
 @contextmanager
@@ -84,25 +117,29 @@ def game_errors(name: str, game: Game, where: str = "") -> Iterator[None]:
     except ArenaError:
         raise
     except Exception as error:
-        if isinstance(error, OSError) and not _came_through(type(game).__module__, error):
+        definition = defining_class(game)
+        module = definition.__module__
+        if isinstance(error, OSError) and not last_frame_in(module, error):
             raise
+        if is_in_one_file(game):
+            plain = f"{place_of(definition)}: the game failed{where}: {describe_error(error)}"
+            raise GameError(explained(module, error, where) or plain) from error
         raise ArenaError(
-            f"The game {name} (from the plugin module {type(game).__module__}) failed{where}: "
+            f"The game {name} (from the plugin module {module}) failed{where}: "
             f"{describe_error(error)}"
         ) from error
 
 
-def _came_through(module: str, error: Exception) -> bool:
-    """Say whether the code of a plugin, in the package of this module, was running."""
-    package = module.partition(".")[0]
-    running = (str(frame.f_globals.get("__name__")) for frame, _ in walk_tb(error.__traceback__))
-    return package != "arena" and any(name.partition(".")[0] == package for name in running)
+def is_in_one_file(game: Game) -> bool:
+    """Say whether it is a `SimpleGame`, or a `Game` from a file. Their errors name the line."""
+    definition = defining_class(game)
+    return definition is not type(game) or definition.__module__.startswith(game_modules.PREFIX)
 
 
 def summary(name: str) -> str:
     """Return the start of the docstring of a game's own class, if it has one and loads."""
     try:
-        return first_sentence(type(offered_game(name)).__doc__)
+        return first_sentence(defining_class(offered_game(name)).__doc__)
     except ArenaError:
         return ""
 

@@ -14,7 +14,7 @@ from arena.errors import ArenaError
 from arena.text import describe_error
 
 if TYPE_CHECKING:
-    from arena.game import Game
+    from arena.game import Game, SimpleGame
     from arena.referee.record import Record
     from arena.results.frames import Results
 
@@ -29,7 +29,7 @@ class _Specs:
         """Return the names of the games that the plugin offers."""
 
     @_hookspec(firstresult=True)
-    def arena_game(self, name: str) -> "Game | None":
+    def arena_game(self, name: str) -> "Game | type[SimpleGame] | None":
         """Return the game of that name, or `None`. A `ValueError` refuses it with a reason."""
 
     @_hookspec

@@ -16,6 +16,8 @@ from arena.text import file_name
 
 Folder = str | os.PathLike[str] | None
 RESULTS = "results"
+GAME = "game"
+"""The folder in a run that has a copy of the game's files."""
 _EXAMPLE = "example"
 
 
@@ -50,7 +52,8 @@ def emptied_on_error(folder: Path) -> Iterator[None]:
     try:
         yield
     except (OSError, ArenaError):
-        shutil.rmtree(folder / "logs", ignore_errors=True)
+        for name in ("logs", GAME):
+            shutil.rmtree(folder / name, ignore_errors=True)
         with suppress(OSError):
             for file in folder.glob(f"{FILE_NAME}*"):
                 file.unlink()
@@ -88,6 +91,10 @@ def newest_first() -> list[Path]:
             f"There is no run under {RESULTS}/. Name a run's folder, or make one with arena run."
         )
     return sorted(runs, key=lambda run: ((run / FILE_NAME).stat().st_mtime, run.name), reverse=True)
+
+
+def is_in_a_run(folder: Path) -> bool:
+    return any(os.path.exists(each / FILE_NAME) for each in (folder, *folder.parents))  # noqa: PTH110
 
 
 def display_path(path: Path) -> str:

@@ -58,6 +58,7 @@ def encode(spec: RunSpec, stored: StoredGames | None = None) -> dict[str, Any]:
         "paired": conditions.paired,
         "zero_sum": spec.zero_sum,
         "game_hash": conditions.game_hash,
+        "own_game": conditions.is_own_game,
     }
     data["settings"] |= {key: value for key, value in if_used.items() if value}
     if spec.format.has_old_rules:
@@ -92,6 +93,7 @@ def decode(data: Mapping[str, Any]) -> RunSpec:
             openings=openings if isinstance(openings, int) else tuple(map(tuple, openings)),
             paired=settings.get("paired", False),
             game_hash=settings.get("game_hash", ""),
+            is_own_game=settings.get("own_game", False),
         ),
         players=tuple(map(_decode_player, data["players"])),
         format=format_type.from_json(

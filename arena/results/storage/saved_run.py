@@ -1,24 +1,30 @@
 """Reading a store: every query that reports, frames and resuming need."""
 
 import json
+import shlex
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager
 from copy import copy
+from dataclasses import replace
 from functools import cached_property
 from itertools import chain, combinations, islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from arena.errors import ArenaError, InputError
 from arena.game import Game, Termination
-from arena.referee.plugins.games import find_game, game_errors
+from arena.players import game_code
+from arena.players.spec_paths import split_class
+from arena.referee.conditions import Conditions
+from arena.referee.plugins.games import game_errors, game_of
 from arena.referee.record import Record, SeatForfeit, Timing
 from arena.referee.stand_in import has_stand_ins
 from arena.results.storage import evidence_queries, manifest, read_only, schema
+from arena.results.storage.folders import GAME, display_path, is_in_a_run
 from arena.results.storage.schema import APPLICATION_ID, VERSION, for_seats
 from arena.results.storage.store import FILE_NAME, damaged, explaining_errors
-from arena.text import suggest
+from arena.text import one_line, suggest
 from arena.tournament.formats.blocks import Pairing
 from arena.tournament.formats.matches import GameDigest, Totals
 from arena.tournament.statistics.evidence import Evidence
@@ -133,9 +139,56 @@ class SavedRun:
         return self.spec.format.planned_games(self.spec.names, self)
 
     @cached_property
+    def conditions(self) -> Conditions:
+        """The run's conditions, with the user's own copy of a game that is not installed."""
+        conditions = self.spec.conditions
+        if not conditions.is_own_game:
+            return conditions
+        if code := game_code.users_own(conditions.game, conditions.game_hash, is_in_a_run):
+            return replace(conditions, game_code=code)
+        raise ArenaError(
+            f"This needs the game {one_line(conditions.game)} exactly as it was played in "
+            f"{display_path(self.folder)}, and it is not in this folder. {self._how_to_name_game}"
+        )
+
+    @property
+    def game_copy(self) -> Path:
+        """Where the run keeps its game's file, if it has one."""
+        return self.folder / GAME / Path(split_class(self.spec.conditions.game)[0]).name
+
+    @property
+    def _how_to_name_game(self) -> str:
+        if not game_code.is_file_name(self.spec.conditions.game):
+            return "It was a class in memory. Give it to arena.load, as game=TheClass."
+        if not self.game_copy.exists():
+            return "Name that file with --game FILE, or in arena.load with game=FILE."
+        copy = display_path(self.game_copy)
+        return (
+            "The run has a copy, which Arena does not execute unless you name it. If you trust it, "
+            f"add {shlex.join(['--game', copy])}, or in arena.load, game={copy!r}."
+        )
+
+    def with_game(self, given: game_code.GivenGame | None) -> Self:
+        """Replay with this code, which the user trusts. It must be what the run played."""
+        conditions = self.spec.conditions
+        if given is None or (given == conditions.game and not conditions.is_own_game):
+            return self
+        if not conditions.is_own_game:
+            raise InputError(
+                f"{self.folder} is a run of the installed game {one_line(conditions.game)}, so it "
+                "needs no game to be named."
+            )
+        if not game_code.accept(given, conditions.game, conditions.game_hash):
+            raise InputError(
+                f"That is not the code of {one_line(conditions.game)} that {self.folder} played, "
+                f"so its replays could be wrong. {self._how_to_name_game}"
+            )
+        return self
+
+    @cached_property
     def game(self) -> Game:
-        """The game with the run's rules. Only this needs the game's plugin to be installed."""
-        return find_game(self.spec.conditions.game, self.spec.conditions.rules)
+        """The game with the run's rules. Only this needs the game's plugin or file."""
+        return game_of(self.conditions)
 
     def game_errors(self) -> AbstractContextManager[None]:
         """Name the game if its code raises within this context."""

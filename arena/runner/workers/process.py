@@ -16,7 +16,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import cast
 
-from arena.errors import ArenaError
+from arena.errors import ArenaError, GameError
 from arena.players.seats.pool import Holdings
 from arena.results.storage.run_spec import RunSpec
 from arena.runner.workers.state import WorkerState
@@ -148,7 +148,9 @@ def serve() -> None:
 def _as_arena_error(error: Exception) -> ArenaError:
     if not isinstance(error, ArenaError):
         return ArenaError(f"A worker cannot continue: {describe_error(error)}")
-    if error.__cause__:  # The plugin's author will want to know where.
+    if error.__cause__ and not isinstance(
+        error, GameError
+    ):  # The plugin's author will want to know where.
         where = traceback.extract_tb(error.__cause__.__traceback__)[-1]
         return ArenaError(f"{error} ({where.filename}, line {where.lineno})")
     return error

@@ -16,7 +16,7 @@ from arena.players.seats.notices import Notice, NoticeKind
 from arena.players.seats.pool import SeatPool
 from arena.referee.loop import Fault
 from arena.referee.openings import beginning, pair_of
-from arena.referee.plugins.games import find_game, game_errors
+from arena.referee.plugins.games import game_errors, game_of
 from arena.referee.record import Record
 from arena.referee.seat import Forfeit
 from arena.referee.values import check_storable
@@ -56,7 +56,7 @@ class WorkerState:
         self._revisions = {name: revision.number for name, revision in spec.revisions.items()}
         self._players = {player.name: player for player in runnable(spec.players)}
         self._variants: set[str] = set()
-        self._game = find_game(conditions.game, conditions.rules)
+        self._game = game_of(conditions)
         self._noticed: set[tuple[str, NoticeKind]] = set()
         self._at_fault: set[str] = set()
         self.seat_pool = SeatPool(spec.players, conditions, self._game, spec.workers)

@@ -4,12 +4,14 @@ import marshal
 import re
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
+from inspect import getmembers
 from math import inf
 from pathlib import Path
 from typing import Any
 
 from arena.errors import ArenaError, CannotRunHere
 from arena.game import Game, Termination
+from arena.game.simple.adapter import SimpleAdapter
 from arena.referee.bank import new_bank
 from arena.referee.conditions import Conditions
 from arena.referee.loop import Fault
@@ -34,6 +36,9 @@ def raise_unless_players_fault(
     if not fault.in_game_over:  # Otherwise the result stands, whatever the machine did.
         _rule_out_machine(name, forfeit, conditions)
     _repeat_here(game, fault, marshaled=conditions.isolation != "none")
+    # A strategy's search runs the game's own code, and may have met a bug in it.
+    if isinstance(game, SimpleAdapter) and not game.has_secrets and _failed_in(game, forfeit):
+        game.look_ahead(fault.setup, fault.moves)
     # The game's observer may fail only in a strategy's process, under its sandbox and limits.
     if control and (forfeit.termination in _BEYOND_A_LIMIT or forfeit.cause is Cause.REFUSED):
         with _empty_strategy(control, conditions) as seat:
@@ -154,6 +159,11 @@ def _low_ulimit(cause: Cause | None, memory_mb: int) -> str | None:
         if min(inherited_limit("RLIMIT_AS"), inherited_limit("RLIMIT_DATA", hard=True)) < needed:
             return f"`ulimit -v` or `-d` is below the {needed // MB:,} MB that memory_mb needs"
     return None
+
+
+def _failed_in(game: SimpleAdapter, forfeit: Forfeit) -> bool:
+    methods = (getattr(value, "__code__", None) for _, value in getmembers(game.definition))
+    return any(f'{code.co_filename}", line' in forfeit.traceback for code in methods if code)
 
 
 def _repeat_here(game: Game, fault: Fault, marshaled: bool) -> None:

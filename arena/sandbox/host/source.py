@@ -6,13 +6,13 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
 from importlib import import_module
-from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from importlib.machinery import ModuleSpec, PathFinder
 from importlib.util import spec_from_file_location
 from pathlib import Path
 from traceback import walk_stack
-from types import CodeType
 from typing import Any
 
+from arena.referee.game_modules import TextLoader
 from arena.referee.observer import import_object
 from arena.sandbox.host import functions
 
@@ -72,20 +72,6 @@ class Source:
         )
 
 
-class _TextLoader(SourceFileLoader):
-    """Loads a module from its text, never from its file or from cached bytecode."""
-
-    def __init__(self, name: str, path: str, text: bytes) -> None:
-        super().__init__(name, path)
-        self._text = text
-
-    def get_data(self, path: str) -> bytes:
-        return self._text if path == self.path else super().get_data(path)
-
-    def get_code(self, fullname: str) -> CodeType:
-        return self.source_to_code(self._text, self.path)
-
-
 class SourceFinder:
     """Finds one source's modules."""
 
@@ -102,7 +88,7 @@ class SourceFinder:
         elif name.partition(".")[0] in self._places:
             spec = PathFinder.find_spec(name, path)
         if spec and spec.origin and spec.origin in self._source.texts:
-            spec.loader = _TextLoader(name, spec.origin, self._source.texts[spec.origin])
+            spec.loader = TextLoader(name, spec.origin, self._source.texts[spec.origin])
             return spec
         return spec if name in self._places else None
 
@@ -162,8 +148,8 @@ def load(source: Source) -> Any:
         for name, path in source.withheld.items():
             if error.name in (name, name.rpartition(".")[0]):
                 raise ImportError(
-                    f"{name} belongs to another player. To share it, add files = [{path!r}] to "
-                    "this player in the tournament file."
+                    f"{name} belongs to another player, or to a game with secrets. To share it, "
+                    f"add files = [{path!r}] to this player in the tournament file."
                 ) from None
         raise
 

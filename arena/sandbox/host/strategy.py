@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from arena.game import IllegalMove, Observer, Termination
 from arena.referee.bank import TimeBank
@@ -17,6 +17,9 @@ from arena.referee.observer import import_object
 from arena.referee.seat import Cause, Forfeit, Seat
 from arena.sandbox.host.methods import Method, Methods, no_choose_move, plays, unknown_param
 from arena.sandbox.host.source import Source, load, provide
+
+if TYPE_CHECKING:
+    from arena.referee.game_code import GameCode
 
 
 class _SeedOnImport:
@@ -60,6 +63,8 @@ class HostConfig:
     observer: str
     observer_modules: Mapping[str, str]
     limits: Limits
+    game_code: "GameCode | None" = None
+    """Only the part that strategies may read."""
 
 
 class _EmptyStrategy:
@@ -87,6 +92,8 @@ class LoadedStrategy(Seat):
     @classmethod
     def load(cls, config: HostConfig) -> Self:
         provide(config.observer_modules)
+        if config.game_code:
+            config.game_code.provide()
         seed_globals(0)
         if _FINDER not in sys.meta_path:
             sys.meta_path.insert(0, _FINDER)
@@ -105,6 +112,8 @@ class LoadedStrategy(Seat):
         if choose is None:
             raise no_choose_move(strategy)
         self._choose, self._rng = choose, random.Random(seed)
+        if use_rng := getattr(self._observer, "use_rng", None):
+            use_rng(self._rng)
         self._game_over = self._methods.bind(strategy, "game_over")
 
     def catch_up(self, told: Sequence[Any]) -> None:

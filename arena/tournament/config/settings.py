@@ -4,21 +4,29 @@ import ast
 import json
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from math import inf
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from arena.errors import InputError, Mistakes, error_prefix
 from arena.game import Game
 from arena.players.bot_file import command_words
 from arena.players.downloads.collection import PLATFORMS
+from arena.players.game_code import GivenGame, named_game, require_game
 from arena.players.naming import spelled_params
 from arena.players.player import MAX_PLAYERS, PlayerSpec
 from arena.players.spec_paths import path_of, split_class
 from arena.referee.conditions import ISOLATIONS, RANKINGS, Book, Limits
-from arena.referee.plugins.games import DEFAULT_GAME, find_game, game_errors, offered_game
+from arena.referee.game_code import GameCode, defining_class
+from arena.referee.plugins.games import (
+    DEFAULT_GAME,
+    find_game,
+    game_errors,
+    offered_game,
+    ready_to_play,
+)
 from arena.text import file_name, one_line, suggest
 from arena.toml_files import check_depth
 from arena.tournament.config import values
@@ -55,6 +63,7 @@ _KEYS: dict[str, dict[str, values.Reader]] = {
         "game_seconds": values.seconds,
         "increment_seconds": values.seconds_or_zero,
     },
+    "[kit]": {"starter": values.text, "files": values.texts},
     "[[players]]": {
         "strategy": values.text,
         "name": values.name,
@@ -70,8 +79,19 @@ _KEYS: dict[str, dict[str, values.Reader]] = {
         "platform": values.one_of(PLATFORMS),
     },
 }
-_TABLES = ("tournament", "limits", "rules", "players")
+_TABLES = ("tournament", "limits", "rules", "kit", "players")
 _KeysByTable = Mapping[str, Mapping[str, object]]
+
+
+class Kit(NamedTuple):
+    """The `[kit]` of a tournament file, with its paths as they were written."""
+
+    starter: str = ""
+    files: Sequence[str] = ()
+
+    @property
+    def names(self) -> list[str]:
+        return [*filter(None, [self.starter]), *self.files]
 
 
 @dataclass(frozen=True)
@@ -81,6 +101,8 @@ class Settings:
     """The folder that paths are relative to."""
     file: Path | None = None
     game: str = DEFAULT_GAME
+    game_code: GameCode | None = None
+    """The code of a game that is not installed."""
     format: str = RoundRobin.name
     format_options: Mapping[str, Any] = field(default_factory=dict)
     """The keys of `[tournament]` that only some formats use."""
@@ -102,6 +124,11 @@ class Settings:
     rules: Mapping[str, Any] = field(default_factory=dict)
     players: tuple[PlayerSpec, ...] | None = None
     """`None` enters every installed strategy."""
+    kit: Kit = field(default_factory=Kit)
+
+    @property
+    def has_strangers(self) -> bool:
+        return any(spec.submissions or spec.package for spec in self.players or ())
 
     @property
     def roster_file(self) -> Path | None:
@@ -113,7 +140,7 @@ class Settings:
         return str(self.file or "")
 
 
-def read_settings(tournament: Tournament, game: str | None = None) -> Settings:
+def read_settings(tournament: Tournament, game: GivenGame | None = None) -> Settings:
     """`game` replaces the tournament's own, so its `[rules]` must then be that game's."""
     if isinstance(tournament, Mapping):
         check_depth(tournament)
@@ -143,14 +170,19 @@ def checked_games(option: str, games: object) -> int:
     return int(checked[option])
 
 
-def checked_game(name: str, rules: object) -> Game:
-    """Return the game of that name, with any changes that a user has made to its rules."""
-    return find_game(name, _checked_rules(name, rules) if rules else None)
+def checked_game(given: GivenGame, rules: object) -> tuple[str, Game]:
+    """Return a game for this process alone, with its name and a user's changes to its rules."""
+    if isinstance(given, str | os.PathLike):
+        name, code = named_game(given, Path.cwd())
+        changed = _checked_rules(name, offered_game(name, code), rules) if rules else None
+        return name, find_game(name, changed, code)
+    game = require_game(given)
+    name = defining_class(game).__name__
+    return name, ready_to_play(name, game, _checked_rules(name, game, rules) if rules else None)
 
 
-def _checked_rules(name: str, rules: object) -> Mapping[str, Any]:
-    """Return all the settings of the game of that name, with these changes."""
-    game = offered_game(name)
+def _checked_rules(name: str, game: Game, rules: object) -> Mapping[str, Any]:
+    """Return all the settings of a game, with these changes."""
     with game_errors(name, game):
         readers = {key: values.like(default) for key, default in game.rules.items()}
         changed = {**game.rules, **_read_table("[rules]", rules, readers, _KEYS)}
@@ -204,7 +236,7 @@ def _literal_params(player: str, brackets: str) -> dict[str, Any]:
     )
 
 
-def _settings(document: Mapping[str, Any], base: Settings, game: str | None) -> Settings:
+def _settings(document: Mapping[str, Any], base: Settings, game: GivenGame | None) -> Settings:
     known: _KeysByTable = {**_KEYS, "[rules]": find_game(DEFAULT_GAME).rules}
     mistakes, tournament, limits = Mistakes(), None, Limits()
     for key in document:
@@ -217,16 +249,19 @@ def _settings(document: Mapping[str, Any], base: Settings, game: str | None) -> 
         tournament = _tournament(document.get("tournament", {}), base, known)
     with mistakes.collected():
         limits = _limits(document.get("limits", {}), known)
-    settings = replace(tournament or base, limits=limits, **checked_options(game=game))
+    settings = replace(tournament or base, limits=limits)
     if tournament:  # Otherwise it is not known which game the rules are for.
         with mistakes.collected():
-            rules = _rules(document.get("rules", {}), settings.game, game)
-            settings = replace(settings, rules=rules)
+            settings = _with_game(settings, game, document.get("rules", {}))
+    with mistakes.collected():
+        kit = Kit(**_read_table("[kit]", document.get("kit", {}), _KEYS["[kit]"], known))
+        settings = replace(settings, kit=kit)
     if "players" in document:
         with mistakes.collected():
             chosen_format = tournament.format if tournament else None
             specs = _player_specs(document["players"], known, chosen_format, base.home)
-            settings = replace(settings, players=specs)
+            given = (_with_kit_files(spec, settings.kit) for spec in specs)
+            settings = replace(settings, players=tuple(given))
     mistakes.raise_any()
     return settings
 
@@ -241,13 +276,23 @@ def _tournament(table: object, base: Settings, known: _KeysByTable) -> Settings:
     return settings
 
 
-def _rules(rules: object, game: str, game_option: str | None) -> Mapping[str, Any]:
-    with error_prefix("" if game_option else "[tournament]"):
-        if rules:
-            offered_game(game)  # It need only exist: the rules may make it playable.
-        else:
-            find_game(game)
-    return _checked_rules(game, rules)
+def _with_game(settings: Settings, option: GivenGame | None, rules: object) -> Settings:
+    """A path in the file starts from the file's folder, and one in an option from the user's."""
+    if isinstance(option, str):
+        option = checked_options(game=option)["game"]
+    with error_prefix("" if option else "[tournament]"):
+        home = Path.cwd() if option else settings.home
+        name, code = named_game(option or settings.game, home)
+        game = offered_game(name, code)
+        if not rules:  # Otherwise it need only exist, since the rules may make it playable.
+            ready_to_play(name, game, None)
+    return replace(settings, game=name, game_code=code, rules=_checked_rules(name, game, rules))
+
+
+def _with_kit_files(spec: PlayerSpec, kit: Kit) -> PlayerSpec:
+    """What the students could import from their kit, their submissions can import in the run."""
+    files = tuple(dict.fromkeys([*spec.files, *kit.files]))
+    return replace(spec, files=files) if spec.submissions else spec
 
 
 def _limits(table: object, known: _KeysByTable) -> Limits:

@@ -19,7 +19,7 @@ def data_lines(table: Mapping[Any, Any], prefix: str = "") -> str:
         return "".join(map(_integer_lines(prefix).__getitem__, table.items()))
     names = list(table)
     if _join_texts(names) is None:
-        names = [_field(_plain(name)) for name in names]
+        names = list(map(_key, names))
     lines = []
     for name, value in zip(names, table.values(), strict=True):
         if type(value) is list and (text := _join_texts(value)) is not None:
@@ -39,7 +39,7 @@ class _IntegerLines(dict[tuple[Any, int], str]):
 
     def __missing__(self, entry: tuple[Any, int]) -> str:
         name, value = entry
-        line = f"{self._prefix}{_field(_plain(name))}\t{value}\n"
+        line = f"{self._prefix}{_key(name)}\t{value}\n"
         if type(name) is str and len(self) < _MAX_KEPT_LINES:
             self[entry] = line
         return line
@@ -90,6 +90,10 @@ def _plain(value: Any) -> Any:
     if is_dataclass(value):
         return {field.name: getattr(value, field.name) for field in fields(value)}
     return value.tolist() if hasattr(value, "tolist") else value
+
+
+def _key(name: Any) -> str:
+    return _field(str(name) if type(name) is tuple else _plain(name))
 
 
 def _field(value: Any) -> str:

@@ -16,7 +16,7 @@ from arena.players.files.snapshot import Snapshot, contents, count_files, digest
 from arena.players.game_code import game_hash
 from arena.players.player import Program, Runnable, runnable
 from arena.players.resolve import resolve
-from arena.referee.plugins.games import find_game
+from arena.referee.plugins.games import game_of
 from arena.results.storage.run_spec import RunSpec
 from arena.runner import isolation
 from arena.runner.workers.cluster.received_files import ReceivedFiles
@@ -62,8 +62,12 @@ class RunPlugin(WorkerPlugin):
         conditions = self._spec.conditions
         if why := isolation.why_unavailable(conditions.isolation):
             raise ArenaError(f'it cannot offer isolation "{conditions.isolation}": {why}.')
-        game = find_game(conditions.game, conditions.rules)
-        if game_hash(conditions.game, game) != conditions.game_hash:
+        if code := conditions.game_code:  # It came with the spec, and needs a place for its data.
+            code = replace(code, folder=str(self._files.game_folder))
+            code.write_to(Path(code.folder))
+            self._spec = replace(self._spec, conditions=replace(conditions, game_code=code))
+        game = game_of(self._spec.conditions)
+        if not code and game_hash(conditions.game, game) != conditions.game_hash:
             raise ArenaError(f"its code of the game {conditions.game} differs.")
         for player in runnable(self._spec.players):
             self._local_program(player)

@@ -26,6 +26,7 @@ class ReceivedFiles:
     def __init__(self, worker_folder: Path, run: str) -> None:
         self._root = worker_folder.resolve() / run
         self._by_hash = self._root / "by-hash"
+        self.game_folder = self._root / "game"
         self._root.mkdir(mode=0o700)
         self._by_hash.mkdir()
 

@@ -1,0 +1,149 @@
+"""A `SimpleGame` class with its rules, as a `Game` of the full protocol."""
+
+import inspect
+import json
+from collections.abc import Mapping, Sequence
+from copy import deepcopy
+from random import Random
+from typing import Any
+
+from arena.game.places import last_frame_in, place
+from arena.game.protocol import ORDINALS, Game, State
+from arena.game.simple.base import SimpleGame
+from arena.game.simple.chance import Chance
+from arena.game.simple.mistakes import check_class, mistake, not_plain, shown
+from arena.game.simple.states import Definition, InTurns, Progress, Together
+from arena.game.simple.view import DEFINITIONS
+from arena.game.simultaneous import Simultaneous
+from arena.game.views import is_plain
+
+DEFAULT_MAX_MOVES = 10_000
+"""Two strategies can keep up some games for ever, although random play ends them."""
+_MOVES_AHEAD = 1000
+_NO_MOVE = object()
+
+
+class SimpleAdapter(Game):
+    """Its `setup` is the seed of the game's generator, or `None` if the game has drawn nothing."""
+
+    observer = "arena.game.simple.view:Observer"
+
+    def __init__(self, definition: type[SimpleGame], rules: Mapping[str, Any] | None = None):
+        """Without `rules`, it only tells the defaults, and none of the game's code runs."""
+        check_class(definition)
+        self.definition = definition
+        self._defaults = _defaults(definition)
+        self._key = f"{definition.__module__}:{definition.__qualname__}"
+        DEFINITIONS[self._key] = definition
+        self.rank_by, self.zero_sum = definition.rank_by, definition.zero_sum
+        self.teams, self.openings = definition.teams, definition.openings
+        self.has_secrets = not definition.perfect_information
+        self.tags = () if self.has_secrets else ("perfect_information",)
+        self._rules = dict(self._defaults if rules is None else rules)
+        if rules is not None:
+            self._read_settings()
+
+    @property
+    def rules(self) -> Mapping[str, Any]:
+        return self._rules
+
+    def with_rules(self, rules: Mapping[str, Any]) -> Game:
+        typed = {key: _like(value, self._defaults.get(key)) for key, value in rules.items()}
+        return SimpleAdapter(self.definition, typed)
+
+    def start(self, rng: Random) -> State:
+        return self.restore(f"{rng.getrandbits(128):032x}")
+
+    def restore(self, setup: Any) -> State:
+        if self.definition.simultaneous:
+            return Simultaneous(Together(self.played, setup))
+        return InTurns(self.played, setup)
+
+    def new_game(self, rng: Random) -> SimpleGame:
+        return self.definition(rng, **deepcopy(self._rules))
+
+    def look_ahead(self, setup: Any, moves: Sequence[str]) -> None:
+        """Play at random from a position, as a search does, so that a bug further on raises."""
+        state = self.restore(setup)
+        for move in moves:
+            state.apply(move)
+        start, rng = progress_of(state).game, Random(0)
+        game = start.copy()
+        for _ in range(_MOVES_AHEAD if state.termination is None else 0):
+            game.scores()
+            if (chosen := random_move(game, rng)) is _NO_MOVE:
+                game = start.copy()
+            else:
+                game.play(chosen)
+
+    def _read_settings(self) -> None:
+        """Start a game, since `__init__` may refuse the rules, and may set the seats from them."""
+        try:
+            game = self.new_game(Chance(""))
+        except ValueError as error:
+            frame = last_frame_in(self.definition.__module__, error)
+            where = f" ({place(frame.filename, frame.lineno)})" if frame else ""
+            raise ValueError(f"{str(error).removesuffix('.')}{where}") from None
+        for method in vars(game).keys() & {"legal_moves", "play", "scores", "view", "copy"}:
+            text = f"self.{method} hides the method {method}(). Give the attribute another name."
+            raise mistake(self.definition, "__init__", text)
+        self.seats = _seat_names(game)
+        self.has_move_limit = game.max_moves is not None
+        most = DEFAULT_MAX_MOVES if game.max_moves is None else game.max_moves
+        if type(most) is not int or most < 1:
+            text = f"max_moves must be a whole number from 1 up, not {shown(most)}."
+            raise mistake(self.definition, "", text)
+        self.played = Definition(self.definition, self._key, self.new_game, self.seats, most)
+
+
+def progress_of(state: State) -> Progress:
+    inner = state.wrapped if isinstance(state, Simultaneous) else state
+    assert isinstance(inner, Progress)
+    return inner
+
+
+def random_move(game: SimpleGame, rng: Random) -> Any:
+    """Return what `play` takes, unless the game is over."""
+    if not game.simultaneous:
+        return rng.choice(list(game.legal_moves()) or [_NO_MOVE])
+    legal = {seat: list(game.legal_moves(seat)) for seat in range(len(_seat_names(game)))}
+    return {seat: rng.choice(moves) for seat, moves in legal.items() if moves} or _NO_MOVE
+
+
+def _defaults(definition: type[SimpleGame]) -> dict[str, Any]:
+    parameters = list(inspect.signature(definition.__init__).parameters.values())[2:]
+    defaults = {each.name: each.default for each in parameters if each.default is not each.empty}
+    for name, default in defaults.items():
+        if not is_plain(default):
+            text = f"the default of the rule {name} has {not_plain(default)}"
+            raise mistake(definition, "__init__", text)
+    return defaults
+
+
+def _like(value: Any, default: Any) -> Any:
+    """A store or a TOML file turns tuples into lists, and the game must get the same each time."""
+    if _as_json(value) == _as_json(default):
+        return default
+    if isinstance(value, list | tuple):
+        first = default[0] if isinstance(default, list | tuple) and default else None
+        items = [_like(item, first) for item in value]
+        return tuple(items) if isinstance(default, tuple) else items
+    return value
+
+
+def _as_json(value: Any) -> str:
+    return json.dumps(value, skipkeys=True, default=repr)
+
+
+def _seat_names(game: SimpleGame) -> tuple[str, ...]:
+    seats = game.seats
+    names = ORDINALS[:seats] if isinstance(seats, int) else seats
+    if isinstance(names, list | tuple) and all(isinstance(name, str) for name in names):
+        wanted = seats if isinstance(seats, int) else len(names)
+        if 2 <= wanted == len(set(names)) <= len(ORDINALS):
+            return tuple(names)
+    text = (
+        f"seats must be a number from 2 to {len(ORDINALS)}, or that many different names, as in "
+        f'("black", "white"), not {shown(seats)}.'
+    )
+    raise mistake(type(game), "", text)

@@ -1,0 +1,1 @@
+"""`arena kit`: what a student needs, in one zip file."""

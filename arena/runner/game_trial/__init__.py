@@ -1,0 +1,1 @@
+"""Trying a game with random moves, for `arena.check_game` and before each run of a user's game."""

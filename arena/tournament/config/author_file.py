@@ -1,0 +1,81 @@
+"""`arena.toml`, which gives an author's commands the game, rules and limits of a tournament."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import asdict
+from math import inf
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+
+from arena.errors import error_prefix
+from arena.players.naming import distinct_names
+from arena.players.spec_paths import split_class
+from arena.referee import openings
+from arena.referee.plugins.games import DEFAULT_GAME, game_errors, game_of
+from arena.tournament.config.document import read_toml
+from arena.tournament.config.settings import Settings
+
+AUTHOR_FILE = "arena.toml"
+TOURNAMENT_FILE = "tournament.toml"
+_PRACTICE_GAMES = 24  # A whole number of seat orders, with up to four seats.
+
+
+def default_config(game: str | None) -> str | None:
+    """Return this folder's `arena.toml`, unless `--game` names another game than the file does."""
+    if not Path(AUTHOR_FILE).is_file():
+        return None
+    with error_prefix(AUTHOR_FILE):
+        table = read_toml(Path(AUTHOR_FILE)).get("tournament")
+    own = table.get("game", DEFAULT_GAME) if isinstance(table, dict) else DEFAULT_GAME
+    return AUTHOR_FILE if game is None or _place(game) == _place(str(own)) else None
+
+
+def _place(game: str) -> str:
+    return os.path.realpath(split_class(game.strip())[0])
+
+
+def default_tournament() -> str:
+    is_a_kit = Path(AUTHOR_FILE).exists() and not Path(TOURNAMENT_FILE).exists()
+    return AUTHOR_FILE if is_a_kit else TOURNAMENT_FILE
+
+
+def author_file(settings: Settings, game_name: str, player: Mapping[str, Any]) -> str:
+    """Return a file in which `player` meets `random`. Each key is named here, so no secret is."""
+    game = game_of(settings)
+    tournament: dict[str, Any] = {"game": game_name, "games_per_pair": _PRACTICE_GAMES}
+    if settings.rank_by:
+        tournament["rank_by"] = settings.rank_by
+    with game_errors(settings.game, game):
+        if game.openings or settings.openings:
+            # On Windows there is no isolation, which openings need in a game with chance.
+            if game.has_secrets or openings.has_chance(game):
+                tournament["openings"] = 0
+            elif isinstance(settings.openings, int):  # The tournament's book may be a secret.
+                tournament["openings"] = settings.openings
+    opponents = distinct_names(["random"] * (len(game.seats) - 1))
+    document = {
+        "tournament": tournament,
+        "rules": _without_none(settings.rules),
+        "limits": {k: v for k, v in asdict(settings.limits).items() if v and v != inf},
+        "kit": {"files": player["files"]} if "files" in player else {},
+    }
+    tables = [player, *({"strategy": "random", "name": name} for name in opponents)]
+    parts = [tomli_w.dumps({key: table}) for key, table in document.items() if table]
+    parts += [f"[[players]]\n{tomli_w.dumps(table)}" for table in tables]
+    about = "# The arena commands in this folder take their game, rules and limits from here.\n"
+    return "\n".join([about, *parts])
+
+
+def _without_none(table: Mapping[str, Any]) -> dict[str, Any]:
+    """TOML has no such value, so it can only be a default."""
+    return {
+        key: _without_none(value) if isinstance(value, Mapping) else value
+        for key, value in table.items()
+        if value is not None and not _holds_none(value)
+    }
+
+
+def _holds_none(value: Any) -> bool:
+    return isinstance(value, list | tuple) and any(v is None or _holds_none(v) for v in value)
