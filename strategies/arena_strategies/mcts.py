@@ -20,7 +20,7 @@ _EXPLORATION = 0.7  # Times the range of the game's returns.
 class Mcts:
     """Searches with random playouts (UCT), and makes the move that it explored most."""
 
-    plays = ("perfect_information", "openspiel:perfect_information")
+    plays = ("simple:perfect_information", "openspiel:perfect_information")
 
     def __init__(self, simulations: int | None = None) -> None:
         """Without `simulations`, it runs up to 1,000, and fewer where they would take too long."""

@@ -175,7 +175,7 @@ def test_a_duel_gives_both_means_and_no_verdict_on_strength():
 
 
 def test_a_users_own_game_and_strategy_of_a_built_in_name_come_first(install):
-    game = code_blocks("docs/add-a-game.md", "python")[0].replace('"matches"', f'"{GAME}"')
+    game = code_blocks("docs/reference/games.md", "python")[0].replace('"matches"', f'"{GAME}"')
     install("own-game", {"own_game.py": game}, {"own": "own_game"}, group="arena.plugins")
     code = (ROOT / "tests/bots/harmless/plain.py").read_text()
     install("own-bot", {"own_bot.py": code}, {"tit_for_tat": "own_bot:Bot"})

@@ -104,7 +104,7 @@ def test_the_docs_example_keeps_the_promises():
 
 def test_a_check_that_keeps_the_move_is_found_out():
     found = {}
-    code = code_blocks("docs/reference/games.md", "python")[0].replace(
+    code = code_blocks("docs/reference/games.md", "python")[1].replace(
         '"bids": self.bids', '"x": self.x'
     )
     code = code.replace("bids = ()", "bids = x = ()").replace(

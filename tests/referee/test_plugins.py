@@ -13,7 +13,7 @@ PLAYERS = "random", {"strategy": "random", "name": "other"}
 
 @pytest.fixture(autouse=True)
 def plugins(pig, install):
-    files = {"matches.py": code_blocks("docs/add-a-game.md", "python")[0]}
+    files = {"matches.py": code_blocks("docs/reference/games.md", "python")[0]}
     install("matches", files, {"matches": "matches"}, group="arena.plugins")
 
 
@@ -57,7 +57,7 @@ def test_turns_repeat_the_second_seat_starts_and_scores_are_fractions():
 
 
 def test_a_game_that_is_no_subclass_is_told_to_be_one(install):
-    code = code_blocks("docs/add-a-game.md", "python")[0].replace("Matches(Game)", "Matches")
+    code = code_blocks("docs/reference/games.md", "python")[0].replace("Matches(Game)", "Matches")
     code = code.replace('"matches"', '"duck"') + (
         "Matches.seats, Matches.observer = ('a', 'b'), Game.observer\n"
         "Matches.rules = Matches.move_columns = {}\n"

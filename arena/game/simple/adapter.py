@@ -38,7 +38,7 @@ class SimpleAdapter(Game):
         self.rank_by, self.zero_sum = definition.rank_by, definition.zero_sum
         self.teams, self.openings = definition.teams, definition.openings
         self.has_secrets = not definition.perfect_information
-        self.tags = () if self.has_secrets else ("perfect_information",)
+        self.tags = () if self.has_secrets else ("simple:perfect_information",)
         self._rules = dict(self._defaults if rules is None else rules)
         if rules is not None:
             self._read_settings()

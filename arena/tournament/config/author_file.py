@@ -7,8 +7,6 @@ from math import inf
 from pathlib import Path
 from typing import Any
 
-import tomli_w
-
 from arena.errors import error_prefix
 from arena.players.naming import distinct_names
 from arena.players.spec_paths import split_class
@@ -43,6 +41,8 @@ def default_tournament() -> str:
 
 def author_file(settings: Settings, game_name: str, player: Mapping[str, Any]) -> str:
     """Return a file in which `player` meets `random`. Each key is named here, so no secret is."""
+    import tomli_w  # Every author's command imports this module, and few write a file.
+
     game = game_of(settings)
     tournament: dict[str, Any] = {"game": game_name, "games_per_pair": _PRACTICE_GAMES}
     if settings.rank_by:

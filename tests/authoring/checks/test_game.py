@@ -53,7 +53,7 @@ BUGS = {
 def matches(bug=""):
     found = {}
     imports = "import itertools; from arena.game import Cell; count = itertools.count()"
-    exec(f"{code_blocks('docs/add-a-game.md', 'python')[0]}\n{imports}\n{bug}", found)
+    exec(f"{code_blocks('docs/reference/games.md', 'python')[0]}\n{imports}\n{bug}", found)
     return found["Matches"]()
 
 
@@ -74,8 +74,8 @@ def test_the_message_has_a_seed_that_shows_the_bug_in_one_game():
         arena.check_game(game, games=1, seed=seed)
 
 
-def test_a_class_or_no_games_is_a_mistake():
-    with pytest.raises(ValueError, match=r"Matches\(\)"):
-        arena.check_game(type(matches()))
+def test_another_kind_of_class_or_no_games_is_a_mistake():
+    with pytest.raises(ValueError, match="a game is a name, a file, or a subclass"):
+        arena.check_game(dict)
     with pytest.raises(ValueError, match="games must be"):
         arena.check_game(matches(), games=0)

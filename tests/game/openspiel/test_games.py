@@ -38,7 +38,7 @@ def views(game):
     state = game.start(rng)
     while state.termination is None:
         view = observers[state.to_move].observe(state.news_for(state.to_move))
-        yield view, str((state._state if isinstance(state, Simultaneous) else state)._state)
+        yield view, str((state.wrapped if isinstance(state, Simultaneous) else state)._state)
         state.apply(str(rng.choice(view.legal_moves)))
 
 

@@ -48,7 +48,7 @@ def matches(install):
     """Return a function that installs the docs' example game with these lines added."""
 
     def with_lines(lines):
-        code = f"{code_blocks('docs/add-a-game.md', 'python')[0]}\nimport numpy as np\n{lines}"
+        code = f"{code_blocks('docs/reference/games.md', 'python')[0]}\nimport numpy as np\n{lines}"
         site = install("matches", {"matches.py": code}, {"m": "matches"}, group="arena.plugins")
         write(tournament(*PLAYERS, game="matches", workers=1))
         return site
