@@ -204,8 +204,10 @@ class _Search:
             text_hash = _text_hash(file)
             original = first.setdefault(text_hash, file)
             # In old/ and final/, the same main file may import different helpers.
-            is_apart = len(original.parts) == len(file.parts) and (
-                self._folder_hash(original.parent) != self._folder_hash(file.parent)
+            is_apart = (
+                len(original.parts) == len(file.parts)
+                and original.parent != file.parent  # A lone file's folder may hold a whole .venv.
+                and self._folder_hash(original.parent) != self._folder_hash(file.parent)
             )
             if text_hash not in self._given_out and (original == file or is_apart):
                 kept.append(file)
