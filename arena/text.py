@@ -1,6 +1,8 @@
 """Wording for messages, and making untrusted text safe to show."""
 
 import re
+import shlex
+import sys
 from collections.abc import Iterable, Sequence
 
 # Control characters, line separators, direction overrides and lone surrogates.
@@ -63,6 +65,13 @@ def listed(words: Sequence[str], most: int | None = None) -> str:
     if most and len(words) > most:
         words = [*words[:most], f"{len(words) - most:,} more"]
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def command_line(words: Sequence[str]) -> str:
+    """Return a command for the user to paste. Windows's Command Prompt has no single quotes."""
+    if sys.platform != "win32":
+        return shlex.join(words)
+    return " ".join(w if re.fullmatch(r"[\w./:\\=-]+", w) else f'"{w}"' for w in words)
 
 
 def file_name(name: str) -> str:

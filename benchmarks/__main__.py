@@ -47,6 +47,17 @@ def programs() -> Figures:
         yield "the shooter in C++, thousands of moves a second", program / 1000
 
 
+def simple_game() -> Figures:
+    file = Path(__file__).with_name("two_ways.py")
+    for _, game, level in product(range(3), ("TicTacToe", "Pig"), ("sandbox", "none")):
+        games = (2000 if game == "TicTacToe" else 400) * (3 if level == "none" else 1)
+        simple, full = (
+            worker_moves_a_second(level, games, "random", f"{file}:{way}{game}")
+            for way in ("Simple", "Full")
+        )
+        yield f"{game}, `{level}`: a `SimpleGame` ÷ the full protocol", simple / full
+
+
 def speed() -> Figures:
     before = peers.openspiel_moves_a_second(1500)
     for level, games in [("none", 30_000), ("process", 5000), ("sandbox", 5000)]:
@@ -234,6 +245,7 @@ PARTS: dict[str, Callable[[], Figures]] = {
     for part in (
         moves,
         programs,
+        simple_game,
         speed,
         workers,
         growth,

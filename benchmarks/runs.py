@@ -85,12 +85,15 @@ def command_seconds(*command: str) -> float:
     return time.perf_counter() - started
 
 
-def worker_moves_a_second(isolation: str, games: int, player: str = "scatter") -> float:
+def worker_moves_a_second(
+    isolation: str, games: int, player: str = "scatter", game: str | None = None
+) -> float:
     """Time one worker as the runner drives it, once it has started, with nothing stored."""
     options: dict[str, Any] = {
         "seed": "long enough for no warning",
         "workers": 1,
         "isolation": isolation,
+        "game": game,
     }
     spec = prepare_match("worker", (player, player), None, ReportListener(), **options)
     first, second = spec.names

@@ -1,6 +1,5 @@
 """`arena play`: a person against a strategy."""
 
-import shlex
 import sys
 from collections.abc import Sequence
 from contextlib import closing, redirect_stderr, redirect_stdout, suppress
@@ -34,7 +33,7 @@ from arena.results.storage.run_kinds import SingleGame
 from arena.results.storage.run_spec import RunSpec
 from arena.runner.match import prepare_match, with_distinct_names
 from arena.runner.recording import new_run, recording
-from arena.text import one_line
+from arena.text import command_line, one_line
 from arena.tournament.config.settings import read_settings
 
 _PERSON = "you"
@@ -79,7 +78,7 @@ def play_against(
         with new_run(played, {}, listener, chosen) as saved, recording(saved, listener) as recorder:
             recorder.add([ending.record], ending.log)
         command = ["arena", "replay", folders.display_path(saved), "1"]
-        line(out, f"To see it again, run: {shlex.join(command)}")
+        line(out, f"To see it again, run: {command_line(command)}")
 
 
 class _Ending(NamedTuple):

@@ -36,7 +36,7 @@ class PlainObserver:
         return self._view
 
     def spell(self, move: object) -> str:
-        if isinstance(move, str):
+        if type(move) is int or isinstance(move, str):
             return str(move)
         value = frozen(move.tolist() if hasattr(move, "tolist") else move)
         if hasattr(value, "__index__") and not isinstance(value, bool):
@@ -58,7 +58,7 @@ def not_a_move(answer: object, expected: str) -> IllegalMove:
 
 def spelling(move: Any) -> str:
     """Return the text of a plain move. It is `str(move)`, with a list written as a tuple."""
-    return str(_with_tuples(move))
+    return str(move if type(move) in ATOMS else _with_tuples(move))
 
 
 def _with_tuples(value: Any) -> Any:

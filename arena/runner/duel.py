@@ -1,6 +1,5 @@
 """Starting or resuming a duel."""
 
-import shlex
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
@@ -18,7 +17,7 @@ from arena.runner.match import prepare_match
 from arena.runner.paired_games import require_whole_pairs
 from arena.runner.resume import changes
 from arena.runner.run import play_run
-from arena.text import counted
+from arena.text import command_line, counted
 from arena.tournament.config.settings import Settings, Tournament, checked_games
 from arena.tournament.formats.duel import DuelFormat
 from arena.tournament.statistics.sequential import sprt
@@ -110,7 +109,7 @@ def how_to_resume(
     command = ["arena", "duel", "--resume", run]
     command += ["--max-games", str(max_games)] if max_games else []
     command += ["--scheduler", scheduler] if scheduler else []
-    return f"To play on, run: {shlex.join(command)}"
+    return f"To play on, run: {command_line(command)}"
 
 
 def _format_of(run: SavedRun) -> DuelFormat:

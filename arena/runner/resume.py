@@ -1,7 +1,6 @@
 """Comparing a run with an earlier one, and refusing to resume what has changed."""
 
 import json
-import shlex
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, replace
 from math import inf
@@ -18,7 +17,7 @@ from arena.results.storage.run_spec import RunSpec
 from arena.results.storage.saved_run import SavedRun
 from arena.runner import dispatch
 from arena.runner.workers.pool import WorkerPool
-from arena.text import counted, one_line
+from arena.text import command_line, counted, one_line
 
 
 def check_unchanged(old: SavedRun, new: RunSpec) -> None:
@@ -32,7 +31,7 @@ def check_unchanged(old: SavedRun, new: RunSpec) -> None:
         raise InputError(
             f"{old.folder} cannot be resumed: {'; '.join(found)}.\n"
             "To start a new run with the games that are still valid, use "
-            + shlex.join(["--reuse", as_argument(old.folder), *flags])
+            + command_line(["--reuse", as_argument(old.folder), *flags])
         )
 
 

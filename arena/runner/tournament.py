@@ -1,6 +1,5 @@
 """Starting or resuming the run of a tournament file."""
 
-import shlex
 from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
@@ -14,6 +13,7 @@ from arena.runner.listener import Listener
 from arena.runner.prepare import prepare_run
 from arena.runner.resume import check_unchanged, update_roster
 from arena.runner.run import play_run
+from arena.text import command_line
 from arena.tournament.config.roster_matching import match_roster
 from arena.tournament.config.settings import Settings, Tournament, checked_options, read_settings
 
@@ -78,4 +78,4 @@ def _how_to_resume(settings: Settings, scheduler: str | None, folder: Path) -> s
     file, run = folders.as_argument(settings.file), folders.display_path(folder)
     command = ["arena", "run", file, "--resume", run]
     command += ["--scheduler", scheduler] if scheduler else []
-    return f"To resume, run: {shlex.join(command)}"
+    return f"To resume, run: {command_line(command)}"

@@ -1,6 +1,5 @@
 """What `arena check` found, in the terminal."""
 
-import shlex
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -26,7 +25,7 @@ from arena.results.storage.run_spec import RunSpec
 from arena.results.wording.caveats import OPENINGS_IN_A_FILE, cure_for_repeats
 from arena.results.wording.layout import Column
 from arena.runner.game_trial.trial import Findings
-from arena.text import counted, listed, one_line, printable
+from arena.text import command_line, counted, listed, one_line, printable
 
 _LABELS = {Level.OK: "ok", Level.WARNING: "warning", Level.FAILURE: "FAIL"}
 _STYLES = {Level.OK: "green", Level.WARNING: "yellow", Level.FAILURE: "bold red"}
@@ -77,7 +76,7 @@ def print_conclusion(
 
     def debug(game: int) -> str:
         assert saved
-        return shlex.join(["arena", "replay", display_path(saved), str(game), "--debug", name])
+        return command_line(["arena", "replay", display_path(saved), str(game), "--debug", name])
 
     if record := check.forfeited:
         line(out, f"\nTo debug it, run: {debug(record.game)}")
@@ -86,7 +85,7 @@ def print_conclusion(
     elif saved and (slow := check.slow_move):
         line(out, f"\nTo profile it, run: {debug(slow.game)} --profile --ply {slow.ply}")
     if not tryout.passes(strict=True):
-        line(out, f"To reproduce it, run: {shlex.join(command)}")
+        line(out, f"To reproduce it, run: {command_line(command)}")
     line(out, f"{name} is {'fit' if tryout.passes(strict) else 'not fit'} to submit.", "bold")
 
 

@@ -2,7 +2,6 @@
 
 import glob
 import json
-import shlex
 import textwrap
 from collections.abc import Mapping
 from importlib import resources
@@ -17,6 +16,7 @@ from arena.players.naming import distinct_names
 from arena.referee.observer import import_object
 from arena.referee.plugins.games import DEFAULT_GAME, game_errors, game_of, is_built_in
 from arena.results.storage.folders import relative_path
+from arena.text import command_line
 from arena.tournament.config.author_file import AUTHOR_FILE, author_file
 from arena.tournament.config.settings import Settings
 
@@ -42,9 +42,8 @@ class Target(NamedTuple):
     def flag(self) -> str:
         """What a command in the folder needs at its end."""
         game = self.settings.game
-        return (
-            "" if self.has_author_file or game == DEFAULT_GAME else f" --game {shlex.quote(game)}"
-        )
+        is_implied = self.has_author_file or game == DEFAULT_GAME
+        return "" if is_implied else f" --game {command_line([game])}"
 
     @property
     def game(self) -> str:

@@ -1,7 +1,6 @@
 """A tuning's result in plain words, and in the terminal."""
 
 import re
-import shlex
 from collections.abc import Iterator
 from math import isfinite
 
@@ -18,7 +17,7 @@ from arena.results.storage.folders import display_path
 from arena.results.wording import verdict
 from arena.results.wording.caveats import cure_for_repeats
 from arena.results.wording.layout import Column, numbers
-from arena.text import counted, listed, one_line
+from arena.text import command_line, counted, listed, one_line
 from arena.tournament.formats.duel import DuelFormat
 
 _SHOWN_TRIALS = 8
@@ -42,13 +41,13 @@ def print_tuning(out: Console, tuned: Tuned) -> None:
     entered, params = tuned.spec.players[0].spec, tuned.search.all_params(tuned.best)
     player = f"{entered.package or entered.code}({spelled_params(params)})"
     line(out, f"The best settings as a PLAYER: {_quoted(player)}")
-    line(out, f"To repeat the search, add: --seed {shlex.quote(tuned.spec.conditions.seed)}")
+    line(out, f"To repeat the search, add: --seed {command_line([tuned.spec.conditions.seed])}")
     line(out, f"The files are in {display_path(tuned.folder)}")
 
 
 def _quoted(text: str) -> str:
     """Text params have single quotes, which are easier to read within double ones."""
-    return f'"{text}"' if "'" in text and not re.search(r'["$`!\\]', text) else shlex.quote(text)
+    return f'"{text}"' if "'" in text and not re.search(r'["$`!\\]', text) else command_line([text])
 
 
 def _print_trials(out: Console, tuned: Tuned) -> None:

@@ -2,7 +2,7 @@
 
 import inspect
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from copy import deepcopy
 from random import Random
 from typing import Any
@@ -12,10 +12,11 @@ from arena.game.protocol import ORDINALS, Game, State
 from arena.game.simple.base import SimpleGame
 from arena.game.simple.chance import Chance
 from arena.game.simple.mistakes import check_class, mistake, not_plain, shown
+from arena.game.simple.perfect import class_attributes
 from arena.game.simple.states import Definition, InTurns, Progress, Together
 from arena.game.simple.view import DEFINITIONS
 from arena.game.simultaneous import Simultaneous
-from arena.game.views import is_plain
+from arena.game.views import ATOMS, is_plain
 
 DEFAULT_MAX_MOVES = 10_000
 """Two strategies can keep up some games for ever, although random play ends them."""
@@ -40,6 +41,7 @@ class SimpleAdapter(Game):
         self.has_secrets = not definition.perfect_information
         self.tags = () if self.has_secrets else ("simple:perfect_information",)
         self._rules = dict(self._defaults if rules is None else rules)
+        self._has_lists = not ATOMS.issuperset(map(type, self._rules.values()))
         if rules is not None:
             self._read_settings()
 
@@ -56,17 +58,19 @@ class SimpleAdapter(Game):
 
     def restore(self, setup: Any) -> State:
         if self.definition.simultaneous:
-            return Simultaneous(Together(self.played, setup))
-        return InTurns(self.played, setup)
+            return Simultaneous(Together(self._played, setup))
+        return InTurns(self._played, setup)
 
     def new_game(self, rng: Random) -> SimpleGame:
-        return self.definition(rng, **deepcopy(self._rules))
+        rules = self._rules
+        return self.definition(rng, **(deepcopy(rules) if self._has_lists else rules))
 
-    def look_ahead(self, setup: Any, moves: Sequence[str]) -> None:
+    def require_plain(self, state: State) -> None:
+        for seat in range(len(self.seats)):
+            progress_of(state).require_plain(seat)
+
+    def look_ahead(self, state: State) -> None:
         """Play at random from a position, as a search does, so that a bug further on raises."""
-        state = self.restore(setup)
-        for move in moves:
-            state.apply(move)
         start, rng = progress_of(state).game, Random(0)
         game = start.copy()
         for _ in range(_MOVES_AHEAD if state.termination is None else 0):
@@ -93,7 +97,10 @@ class SimpleAdapter(Game):
         if type(most) is not int or most < 1:
             text = f"max_moves must be a whole number from 1 up, not {shown(most)}."
             raise mistake(self.definition, "", text)
-        self.played = Definition(self.definition, self._key, self.new_game, self.seats, most)
+        shown_too = () if self.has_secrets else class_attributes(self.definition)
+        self._played = Definition(
+            self.definition, self._key, self.new_game, self.seats, most, shown_too
+        )
 
 
 def progress_of(state: State) -> Progress:

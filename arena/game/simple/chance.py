@@ -4,9 +4,12 @@ import io
 import pickle
 from hashlib import shake_256
 from random import Random, SystemRandom
+from struct import Struct
 from typing import Any, Self
 
 from arena.game.simple.base import SimpleGame
+
+_WORDS = Struct(">64Q")
 
 
 class Chance(SystemRandom):
@@ -18,14 +21,19 @@ class Chance(SystemRandom):
     randbytes = Random.randbytes
 
     def __init__(self, seed: str) -> None:
-        super().__init__()
+        self.gauss_next = None
         self._seed = seed
+        self._words: list[int] = []
         self.draws = 0
 
     def getrandbits(self, k: int) -> int:
+        if k > 64:
+            return sum(self.getrandbits(min(k - done, 64)) << done for done in range(0, k, 64))
+        if not self._words:
+            block = shake_256(f"{self._seed} {self.draws}".encode()).digest(_WORDS.size)
+            self._words = list(_WORDS.unpack(block))
         self.draws += 1
-        digest = shake_256(f"{self._seed} {self.draws}".encode()).digest((k + 7) // 8)
-        return int.from_bytes(digest) >> (-k % 8)
+        return self._words.pop() >> 64 - k
 
     def random(self) -> float:
         return self.getrandbits(53) / 2**53

@@ -1,11 +1,10 @@
 """A simple game in progress, as a `State`. All that a seat is told is decided here."""
 
-import pickle
 import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from functools import cache
-from inspect import getattr_static
+from functools import partial
+from marshal import dumps
 from math import isfinite
 from random import Random
 from typing import Any, NamedTuple
@@ -14,12 +13,15 @@ from arena.errors import GameError
 from arena.game.protocol import IllegalMove, Picture, State, Teams, Termination
 from arena.game.simple import drawing
 from arena.game.simple.base import SimpleGame
-from arena.game.simple.chance import Chance, packed, unpacked
+from arena.game.simple.chance import Chance
 from arena.game.simple.mistakes import mistake, not_plain, shown
+from arena.game.simple.perfect import Attributes
+from arena.game.simple.view import News
 from arena.game.simultaneous import SimultaneousState
 from arena.game.views import is_plain, spelling
-from arena.text import describe_error, one_line
+from arena.text import one_line
 
+_TEXT = frozenset({str})
 _PUNCTUATION = re.compile(r"""[\s,()\[\]'"]+""")
 
 
@@ -31,6 +33,8 @@ class Definition(NamedTuple):
     new_game: Callable[[Random], SimpleGame]
     seats: tuple[str, ...]
     max_moves: int
+    from_class: Sequence[str]
+    """The properties and class attributes that a view has."""
 
 
 class Progress:
@@ -40,12 +44,18 @@ class Progress:
         self._definition, self._seed, self._rng = definition, seed, Chance(seed or "")
         self._seats = range(len(definition.seats))
         self._is_open = definition.cls.perfect_information
-        self.game = definition.new_game(self._rng)
-        self.legal: dict[int, list[Any]] = {}
+        self.game = game = definition.new_game(self._rng)
         self.termination: Termination | None = None
-        self._turns = self._draws = 0
-        self._position = b""
-        self._after_turn(lambda: definition.new_game(Chance("twin")), "__init__")
+        self._turns = 0
+        self._from_class = definition.from_class
+        self._attributes = Attributes(game, definition.key, self._rng) if self._is_open else None
+        self.legal = self._legal_by_seat()
+        if not self.legal:
+            self._end()
+        self._draws = self._rng.draws
+        if self._attributes:
+            twin = partial(definition.new_game, Chance("twin")) if self._draws else None
+            self._attributes.update("__init__", twin)
 
     @property
     def setup(self) -> str | None:
@@ -59,8 +69,9 @@ class Progress:
     def scores(self) -> Sequence[float]:
         scores, seats = self._asked("scores"), self._seats
         with suppress(TypeError, LookupError):
-            if len(scores) == len(seats) and all(isfinite(scores[seat]) for seat in seats):
-                return [scores[seat] for seat in seats]
+            in_order = [scores[seat] for seat in seats]
+            if len(scores) == len(seats) and all(map(isfinite, in_order)):
+                return in_order
         raise self._mistake(
             "scores",
             f"scores() returns {shown(scores)}. It must return {len(seats)} numbers, one for each "
@@ -68,11 +79,26 @@ class Progress:
             "is over.",
         )
 
-    def news_for(self, seat: int) -> Any:
-        members = {**self._members(seat), "seat": seat, "legal_moves": self.legal.get(seat, ())}
-        if not is_plain(list(members.values())):
-            raise self._not_plain(members)
-        return members, (self._definition.key, self._position) if self._is_open else None
+    def news_for(self, seat: int) -> News:
+        added = {"seat": seat, "legal_moves": self.legal.get(seat, ())}
+        for name in self._from_class:
+            added[name] = getattr(self.game, name)
+        attributes = self._attributes
+        try:
+            if not attributes:  # Version 2 tells nothing but values.
+                return dumps((self._shown(seat), added), 2), None
+            public = self._shown(seat) if attributes.unshown else self.game.__dict__
+            return dumps((public, added)), attributes.search  # It keeps a list that two share.
+        except ValueError:
+            self.require_plain(seat)
+            raise
+
+    def require_plain(self, seat: int) -> None:
+        """`marshal` is much quicker than this, but it lets sets and NumPy's values through."""
+        members = {**self._members(seat), "legal_moves": self.legal.get(seat, ())}
+        for name, value in members.items():
+            if not is_plain(value):
+                raise self._not_plain(name, value)
 
     def _asked(self, method: str, *arguments: object) -> Any:
         """Call a method that a replay may call more or less often than the game did."""
@@ -85,29 +111,25 @@ class Progress:
             )
         return answer
 
-    def _members(self, seat: int) -> Mapping[str, Any]:
-        game = self.game
-        if not self._is_open:
-            view = self._asked("view", seat)
-            if isinstance(view, dict) and all(type(key) is str for key in view):
-                return view
-            raise self._mistake(
-                "view",
-                f"view(seat) returns {shown(view)}. It must return a dict with text keys, as in "
-                '{"hand": self.hands[seat]}.',
-            )
-        definition: type = type(game)
-        members = {name: getattr(game, name) for name in _class_attributes(definition)}
-        for name, value in vars(game).items():
-            if name[0] != "_" and value is not self._rng:
-                members[name] = value
-        if "state" in members:
-            text = "self.state would hide view.state(). Give the attribute another name."
-            raise self._mistake("__init__", text)
-        return members
+    def _members(self, seat: int) -> dict[str, Any]:
+        return self._shown(seat) | {name: getattr(self.game, name) for name in self._from_class}
 
-    def _not_plain(self, members: Mapping[str, Any]) -> GameError:
-        name, value = next(item for item in members.items() if not is_plain(item[1]))
+    def _shown(self, seat: int) -> dict[str, Any]:
+        if self._attributes:
+            public = self.game.__dict__.copy()
+            for name in self._attributes.unshown:
+                del public[name]
+            return public
+        view = self._asked("view", seat)
+        if isinstance(view, dict) and _TEXT.issuperset(map(type, view)):
+            return dict(view)
+        raise self._mistake(
+            "view",
+            f"view(seat) returns {shown(view)}. It must return a dict with text keys, as in "
+            '{"hand": self.hands[seat]}.',
+        )
+
+    def _not_plain(self, name: str, value: Any) -> GameError:
         if name == "legal_moves":
             return self._mistake(name, f"legal_moves() has {not_plain(value)}")
         if not self._is_open:
@@ -132,7 +154,7 @@ class Progress:
         """A person may leave out a tuple's brackets, commas and quotes, and type `2 3`."""
         legal = self.legal[seat]
         for move in legal:
-            if str(move) == text:
+            if f"{move}" == text:
                 return move
         for read in (str, _words):
             wanted = read(text)
@@ -144,12 +166,6 @@ class Progress:
         )
 
     def _play(self, move: Any) -> None:
-        def twin() -> SimpleGame:
-            game = unpacked(type(self.game), before, Chance(f"twin {self._turns}"))
-            game.play(move)
-            return game
-
-        before = self._position
         try:
             self.game.play(move)
         except IllegalMove as error:  # It must not pass for the player's fault.
@@ -159,27 +175,18 @@ class Progress:
                 "already checked the move, so correct legal_moves.",
             ) from error
         self._turns += 1
-        self._after_turn(twin, "play")
-
-    def _after_turn(self, twin: Callable[[], SimpleGame], method: str) -> None:
-        """`twin` returns the game as it would be if chance had drawn otherwise in this turn."""
-        if self._is_open and self._rng.draws != self._draws:
-            self._refuse_hidden_chance(twin, method)
         self.legal = self._legal_by_seat()
-        self._draws = self._rng.draws
-        if not self.legal:
-            self.termination = Termination.FINISHED
-        elif self._turns >= self._definition.max_moves:
-            self.legal, self.termination = {}, Termination.MOVE_LIMIT
-        if self._is_open:
-            try:
-                self._position = packed(self.game)
-            except (pickle.PicklingError, AttributeError, TypeError) as error:
-                raise self._mistake(
-                    method,
-                    f"an attribute cannot be copied for view.state(): {describe_error(error)}. "
-                    "Keep only data in the attributes, and no functions or open files.",
-                ) from None
+        if not self.legal or self._turns >= self._definition.max_moves:
+            self._end()
+        attributes, draws = self._attributes, self._rng.draws
+        if attributes and (attributes.private or self.game.__dict__.keys() != attributes.names):
+            twin = partial(attributes.after_other_draws, move) if draws != self._draws else None
+            attributes.update("play", twin)
+        self._draws = draws
+
+    def _end(self) -> None:
+        self.termination = Termination.MOVE_LIMIT if self.legal else Termination.FINISHED
+        self.legal = {}
 
     def _legal_by_seat(self) -> dict[int, list[Any]]:
         raise NotImplementedError
@@ -190,22 +197,6 @@ class Progress:
         text = f"legal_moves returns {shown(moves)}. It must return a list, which may be empty."
         raise self._mistake("legal_moves", text)
 
-    def _refuse_hidden_chance(self, twin: Callable[[], SimpleGame], method: str) -> None:
-        """`view.state()` has the private attributes too, so chance must not decide those."""
-        own = vars(self.game)
-        private = [name for name in own if name[0] == "_" and own[name] is not self._rng]
-        other = vars(twin()) if private else {}
-        for name in private:
-            if name not in other or not _are_alike(own[name], other[name]):
-                raise self._mistake(
-                    method,
-                    f"chance decides the private attribute self.{name}, and view.state() would "
-                    f"give it away. If the players may know it, call it self.{name.lstrip('_')}. "
-                    "If it lies in the future, such as a shuffled deck, keep rng and draw when "
-                    "the time comes. If it is a secret, write view(seat) in place of "
-                    "perfect_information.",
-                )
-
     def _mistake(self, member: str, text: str) -> GameError:
         return mistake(self._definition.cls, member, text)
 
@@ -215,7 +206,8 @@ class InTurns(Progress, State):
     _last: tuple[int, str] | None = None
 
     def _legal_by_seat(self) -> dict[int, list[Any]]:
-        if not (moves := self._listed(self.game.legal_moves())):
+        moves = self.game.legal_moves()
+        if not (moves := moves if type(moves) is list else self._listed(moves)):
             return {}
         if (seat := self.game.to_move) not in self._seats:
             raise self._mistake(
@@ -223,15 +215,16 @@ class InTurns(Progress, State):
                 f"to_move is {shown(seat)}. It must be the number of a seat, from 0 to "
                 f"{self._seats[-1]}.",
             )
-        self.to_move = int(seat)
-        return {self.to_move: moves}
+        self.to_move = seat = int(seat)
+        return {seat: moves}
 
     def apply(self, move: str) -> str:
         seat = self.to_move
         chosen = self._legal_move(seat, move)
-        self._last = seat, spelling(chosen)
+        move = chosen if type(chosen) is str else spelling(chosen)
+        self._last = seat, move
         self._play(chosen)
-        return self._last[1]
+        return move
 
     def picture(self, seat: int | None) -> Picture:
         if not self._last:
@@ -260,25 +253,5 @@ class Together(Progress, SimultaneousState):
         return self._picture(seat, "")
 
 
-@cache
-def _class_attributes(definition: Any) -> list[str]:
-    """Name the public properties, and the attributes that start with a value from the class."""
-    names = [] if definition.simultaneous else ["to_move"]
-    for name in dir(definition):
-        if not (name.startswith("_") or name.isupper() or hasattr(SimpleGame, name)):
-            value = getattr_static(definition, name)
-            if isinstance(value, property) or is_plain(value):
-                names.append(name)
-    return names
-
-
 def _words(text: str) -> list[str]:
     return _PUNCTUATION.sub(" ", text).split()
-
-
-def _are_alike(one: Any, other: Any) -> bool:
-    """NumPy's arrays and objects with no `__eq__` are compared by their pickles."""
-    with suppress(ValueError):
-        if one == other:
-            return True
-    return pickle.dumps(one) == pickle.dumps(other)

@@ -1,7 +1,6 @@
 """Reading a store: every query that reports, frames and resuming need."""
 
 import json
-import shlex
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager
@@ -24,7 +23,7 @@ from arena.results.storage import evidence_queries, manifest, read_only, schema
 from arena.results.storage.folders import GAME, display_path, is_in_a_run
 from arena.results.storage.schema import APPLICATION_ID, VERSION, for_seats
 from arena.results.storage.store import FILE_NAME, damaged, explaining_errors
-from arena.text import one_line, suggest
+from arena.text import command_line, one_line, suggest
 from arena.tournament.formats.blocks import Pairing
 from arena.tournament.formats.matches import GameDigest, Totals
 from arena.tournament.statistics.evidence import Evidence
@@ -165,7 +164,7 @@ class SavedRun:
         copy = display_path(self.game_copy)
         return (
             "The run has a copy, which Arena does not execute unless you name it. If you trust it, "
-            f"add {shlex.join(['--game', copy])}, or in arena.load, game={copy!r}."
+            f"add {command_line(['--game', copy])}, or in arena.load, game={copy!r}."
         )
 
     def with_game(self, given: game_code.GivenGame | None) -> Self:

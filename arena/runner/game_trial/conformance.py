@@ -111,11 +111,12 @@ class _GameCheck:
         while state.termination is None:
             _require(self.ply < max_moves, "does not end. Use Termination.MOVE_LIMIT")
             _require(state.to_move in self._seats, f"has no seat {state.to_move!r} to move")
+            snapshot = self._snapshot(state)
             observer, news = observers[state.to_move], self._as_sent(state.news_for(state.to_move))
             legal = [observer.spell(move) for move in observer.observe(deepcopy(news)).legal_moves]
             _require(legal, "gives the seat to move no legal_moves")
             _require(all(isinstance(move, str) for move in legal), "must spell a move as text")
-            snapshot, setup = self._snapshot(state), _as_stored(state.setup)
+            setup = _as_stored(state.setup)
             self._refuse_nonsense(state, legal, snapshot)
             move = _apply_legal(state, self._rng.choice(legal))
             self._turns.append(_Turn(snapshot, setup, news, legal, move))
@@ -139,12 +140,13 @@ class _GameCheck:
 
     def _check_end(self, state: State, observers: Sequence[Observer]) -> None:
         plain_termination(state.termination)
+        self._end = self._snapshot(state)
         for seat, observer in enumerate(observers):
             list(observer.observe(self._as_sent(state.news_for(seat))).legal_moves)
         lowest, worst = min(final_scores(state, len(self._seats))), worst_score(self._game)
         _require(worst is None or lowest >= worst, f"gives {lowest}, below its worst_score {worst}")
         plain_teams(getattr(state, "teams", ()), len(self._seats))
-        self._end, self._setup = self._snapshot(state), _as_stored(state.setup)
+        self._setup = _as_stored(state.setup)
         rows = self._game.setup_rows(self._setup)
         _require(all(row[0] in self._seats for row in rows), "must start setup_rows with a seat")
         _check_rows("setup_rows", (row[1:] for row in rows), self._game.setup_columns)
@@ -203,11 +205,13 @@ class _GameCheck:
         return marshal.loads(marshal.dumps(news))
 
     def _plain_part(self, news: Any) -> Any:
-        """A simple game's news also has a pickle, whose bytes can differ for equal positions."""
-        return news[0] if isinstance(self._game, SimpleAdapter) else news
+        """A simple game's news is bytes, which can differ for equal positions."""
+        return marshal.loads(news[0]) if isinstance(self._game, SimpleAdapter) else news
 
     def _snapshot(self, state: State) -> object:
         """Check the pictures, and return them with all else that a replay shows."""
+        if isinstance(self._game, SimpleAdapter):
+            self._game.require_plain(state)
         pictures = [state.picture(viewer) for viewer in (None, *self._seats)]
         for picture in pictures:
             _check_picture(picture, self._seats)

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from arena.errors import GameError
 from arena.game import Game, Observer, SimpleGame, State, Termination
 from arena.game.places import last_frame_in, place
-from arena.game.simple.adapter import DEFAULT_MAX_MOVES, SimpleAdapter, random_move
+from arena.game.simple.adapter import DEFAULT_MAX_MOVES, SimpleAdapter, progress_of, random_move
 from arena.game.simple.mistakes import mistake
 from arena.game.views import is_plain
 from arena.referee.game_code import defining_class
@@ -39,6 +39,8 @@ def turns(game: Game, state: State, seed: int) -> Iterator[Turn]:
     observers: list[Observer] = [import_object(game.observer)() for _ in game.seats]
     rng = Random(f"moves {seed}")
     while state.termination is None:
+        if isinstance(game, SimpleAdapter):
+            progress_of(state).require_plain(state.to_move)
         observer = observers[state.to_move]
         view = observer.observe(state.news_for(state.to_move))
         legal = sorted(map(observer.spell, view.legal_moves))

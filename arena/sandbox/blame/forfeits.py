@@ -4,13 +4,13 @@ import marshal
 import re
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
-from inspect import getmembers
+from inspect import getfile, getmembers
 from math import inf
 from pathlib import Path
 from typing import Any
 
 from arena.errors import ArenaError, CannotRunHere
-from arena.game import Game, Termination
+from arena.game import Game, SimpleGame, Termination
 from arena.game.simple.adapter import SimpleAdapter
 from arena.referee.bank import new_bank
 from arena.referee.conditions import Conditions
@@ -36,9 +36,8 @@ def raise_unless_players_fault(
     if not fault.in_game_over:  # Otherwise the result stands, whatever the machine did.
         _rule_out_machine(name, forfeit, conditions)
     _repeat_here(game, fault, marshaled=conditions.isolation != "none")
-    # A strategy's search runs the game's own code, and may have met a bug in it.
-    if isinstance(game, SimpleAdapter) and not game.has_secrets and _failed_in(game, forfeit):
-        game.look_ahead(fault.setup, fault.moves)
+    if isinstance(game, SimpleAdapter):
+        _rule_out_simple_game(game, fault)
     # The game's observer may fail only in a strategy's process, under its sandbox and limits.
     if control and (forfeit.termination in _BEYOND_A_LIMIT or forfeit.cause is Cause.REFUSED):
         with _empty_strategy(control, conditions) as seat:
@@ -161,9 +160,16 @@ def _low_ulimit(cause: Cause | None, memory_mb: int) -> str | None:
     return None
 
 
-def _failed_in(game: SimpleAdapter, forfeit: Forfeit) -> bool:
+def _rule_out_simple_game(game: SimpleAdapter, fault: Fault) -> None:
+    """A view may have had a NumPy value in it, or a search may have met a bug in the game."""
+    state = game.restore(fault.setup)
+    for move in fault.moves:
+        state.apply(move)
+    game.require_plain(state)
     methods = (getattr(value, "__code__", None) for _, value in getmembers(game.definition))
-    return any(f'{code.co_filename}", line' in forfeit.traceback for code in methods if code)
+    files = {code.co_filename for code in methods if code} - {getfile(SimpleGame)}
+    if not game.has_secrets and any(f'{file}", line' in fault.forfeit.traceback for file in files):
+        game.look_ahead(state)
 
 
 def _repeat_here(game: Game, fault: Fault, marshaled: bool) -> None:
