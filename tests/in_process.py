@@ -19,13 +19,15 @@ from arena.cli import program
 from arena.players.in_process_imports import check_one_process
 from arena.players.player import runnable
 from arena.report import files
+from arena.runner.game_trial import processes as trials
+from arena.runner.game_trial.trial import try_game
 from arena.runner.recording import Recorder
 from arena.runner.workers import pool
 from arena.runner.workers.process import WorkerProcess, _as_arena_error
 from arena.runner.workers.state import WorkerState
 from arena.sandbox import scratch
 
-_REAL_POOL, _WRITE_ALL = pool._LocalPool, files.write_all
+_REAL_POOL, _WRITE_ALL, _RUN_TRIAL = pool._LocalPool, files.write_all, trials.run_trial
 _ONE_TASK_AT_A_TIME = threading.RLock()  # `arena check` has a pool in each of several threads.
 
 
@@ -75,8 +77,9 @@ def processes(which, reports=True):
     - "none": Python strategies are in this process too, although the run's settings and reports
       still say "sandbox". Nothing stops a strategy that loops, exits or uses too much memory.
 
-    Without workers, a task runs to its end when it is submitted. So use "all" to test signals,
-    deadlines, or what workers do at the same time.
+    Without workers, a user's game is tried in this process too, and a task runs to its end
+    when it is submitted. So use "all" to test signals, deadlines, or what workers do at the same
+    time.
 
     With `reports=False`, a run writes only run.json and games.csv. The other tables and the page
     take two thirds of a small run's time.
@@ -93,6 +96,7 @@ def processes(which, reports=True):
     }[which]
     with (
         patch.multiple(pool, WorkerProcess=worker, _LocalPool=local_pool),
+        patch.object(trials, "run_trial", _RUN_TRIAL if which == "all" else try_game),
         patch.object(files, "write_all", _WRITE_ALL if reports else _write_no_reports),
     ):
         yield

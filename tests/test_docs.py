@@ -184,20 +184,36 @@ def test_write_a_strategy_leads_to_a_wheel_that_can_be_handed_in(follow, install
 
 
 @pytest.mark.slow
-def test_add_a_game_leads_to_a_game_that_plays(follow, installed, install):
+@pytest.mark.processes("none")
+def test_add_a_game_leads_to_a_kit_and_to_a_game_with_secrets(follow):
+    changes = {
+        "size=8": "size=4",
+        "arena play bot.py": "arena play bot.py --isolation none",
+        "arena run": "arena run --games-per-pair 1",
+        "arena duel": "arena duel --elo1 300 --seed 1",
+    }
+    create, *blocks = examples("docs/add-a-game.md", changes)
+    follow([create])
+    Path("reversi.py").write_text("\n".join(code for _, code in blocks[:4]))
+    output = follow(blocks[4:])
+    assert "reversi.py is fit to play" in output and "Moves: (0, 1), (1, 0)" in output
+    assert "3 players, 3 games of reversi.py" in output and "Wrote kit.zip" in output
+    assert "dice.py is fit to play" in output and "warning" not in output
+    assert "honest is stronger than random" in output
+
+
+@pytest.mark.slow
+def test_the_full_protocols_example_can_be_installed(follow, installed, install):
     changes = {
         "arena list": "python -m arena list",  # That Arena finds what pip has installed.
         "random --game matches": "random --game matches --isolation none",
-        "arena duel": f"arena duel --elo1 300 --seed 1 {QUICK}",
     }
-    (_, game), *blocks = examples("docs/add-a-game.md", changes)
+    (_, game), *blocks = examples("docs/reference/games.md", changes)
     Path("matches.py").write_text(game)
     install("matches", {"matches.py": game}, {"matches": "matches"}, group="arena.plugins")
-    output = follow(blocks, installed)
-    assert "1 passed" in output
+    output = follow(blocks[:2], installed)
     assert "Take one, two or three matches" in output
     assert "Moves: 1, 2, 3" in output
-    assert "perfect is stronger than random" in output
 
 
 @pytest.mark.slow
@@ -206,7 +222,7 @@ def test_the_readmes_strategy_beats_scatter(follow):
         ".venv/bin/arena check": "arena check --isolation none",
         ".venv/bin/arena duel": f"arena duel --elo1 50 --seed 1 {QUICK}",
     }
-    *_, (_, strategy), commands = examples("README.md", changes)
+    *_, (_, strategy), commands, _, _ = examples("README.md", changes)
     Path("hunter.py").write_text(strategy)
     output = follow([commands])
     assert "hunter is fit to submit" in output

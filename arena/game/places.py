@@ -4,14 +4,15 @@ import inspect
 from contextlib import suppress
 from pathlib import Path
 from traceback import FrameSummary, extract_tb, walk_tb
+from typing import Any
 
 from arena.text import describe_error
 
 
 def place_of(definition: type, member: str = "") -> str:
     """Return `reversi.py, line 12` for a class's method, or else for the class."""
-    method = getattr(definition, member, None)
-    if code := getattr(getattr(method, "fget", method), "__code__", None):
+    method: Any = getattr(definition, member, None)
+    if code := getattr(inspect.unwrap(getattr(method, "fget", method)), "__code__", None):
         return place(code.co_filename, code.co_firstlineno)
     with suppress(OSError, TypeError):  # A class from a notebook has no file.
         return place(inspect.getfile(definition), inspect.getsourcelines(definition)[1])

@@ -18,7 +18,7 @@ from arena.players.files.snapshot import contents, digest, json_hash
 from arena.players.finding.imports import imports_beside, parse
 from arena.players.spec_paths import must_exist, split_class
 from arena.referee import game_modules
-from arena.referee.game_code import IN_MEMORY, GameCode, as_game, defining_class, is_game_class
+from arena.referee.own_game import IN_MEMORY, GameCode, as_game, defining_class, is_game_class
 from arena.referee.plugins import hooks
 from arena.referee.plugins.games import offering_plugin
 
@@ -68,10 +68,20 @@ def _files_of(module: Path, folder: Path) -> list[str]:
 
 def _data_named_in(file: Path) -> Iterator[Path]:
     for node in ast.walk(parse(file.read_bytes()) or ast.Pass()):
-        text = node.value if isinstance(node, ast.Constant) else None
-        is_path = isinstance(text, str) and _DATA_FILE.fullmatch(text) and ".." not in text
-        if is_path and os.path.isfile(path := file.parent / str(text)):  # noqa: PTH113
-            yield path
+        text = "/".join(_path_parts(node))
+        is_path = _DATA_FILE.fullmatch(text) and ".." not in text
+        if is_path and os.path.isfile(file.parent / text):  # noqa: PTH113  # Any length is fine.
+            yield file.parent / text
+
+
+def _path_parts(node: ast.AST) -> list[str]:
+    """Return the strings in `"a"`, in `HERE / "a" / "b"` or in `join(HERE, "a", "b")`."""
+    if isinstance(node, ast.Constant):
+        return [node.value] if isinstance(node.value, str) else []
+    if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Div):
+        return [*_path_parts(node.left), *_path_parts(node.right)]
+    arguments = node.args if isinstance(node, ast.Call) else []
+    return [part for argument in arguments for part in _path_parts(argument)]
 
 
 def _loaded(code: GameCode) -> GameCode:

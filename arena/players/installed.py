@@ -17,7 +17,7 @@ from arena.errors import InputError
 from arena.game import Game
 from arena.game.simple.adapter import SimpleAdapter
 from arena.players.finding.imports import imports_beside, top_level_spec
-from arena.referee.game_code import defining_class
+from arena.referee.own_game import defining_class
 from arena.referee.plugins.hooks import entry_points
 from arena.sandbox.interpreter import ARENA, site_packages
 from arena.text import suggest

@@ -14,8 +14,8 @@ from arena.players.files.snapshot import Snapshot, count_files, digest, json_has
 from arena.players.finding.imports import files_used, imports_beside, is_installed, module_at
 from arena.players.player import Player, Program, Runnable
 from arena.players.spec_paths import Rivals, listed_files, must_exist
-from arena.referee.game_code import GameCode
 from arena.referee.game_modules import top_modules
+from arena.referee.own_game import GameCode
 from arena.sandbox.host.source import RESERVED_MODULES, Source
 from arena.sandbox.interpreter import site_packages
 
@@ -55,7 +55,7 @@ def hashed(player: Player, home: Path, code: Code, rivals: Rivals) -> Runnable:
         given |= adapter.source.modules
         source = replace(source, adapter=replace(adapter.source, modules=given))
         parts += adapter.parts
-    shared = {name: path for name, path in given.items() if not _has_own(source, name, path)}
+    shared = {n: p for n, p in given.items() if not _has_own(source, n, p, bool(source.adapter))}
     built_ins = {} if code.program else installed.built_ins()
     source = replace(
         source,
@@ -68,29 +68,32 @@ def hashed(player: Player, home: Path, code: Code, rivals: Rivals) -> Runnable:
 
 
 def with_game_files(source: Source, code: GameCode) -> Source:
-    """Let a strategy import the game's modules, as it did beside them on its author's computer."""
+    """Let a strategy import the game's modules, as it did beside them on its author's computer.
+
+    It gets the very modules that `view.state()` comes from, so that their enums are the same.
+    """
+    given = {name: str(code.path_of(place)) for name, place in top_modules(code.files).items()}
     modules = {
-        name: str(code.path_of(place))
-        for name, place in top_modules(code.files).items()
-        if name not in RESERVED_MODULES and not _has_own(source, name, str(code.path_of(place)))
+        name: path
+        for name, path in given.items()
+        if name not in RESERVED_MODULES and not _has_own(source, name, path, unless_same=True)
     }
-    texts = {str(code.path_of(file)): text for file, text in code.files.items()}
+    python = (file for file in code.files if file.endswith(".py"))
     return replace(
         source,
-        modules=modules | dict(source.modules),
-        files=(*source.files, *texts),
-        texts={path: text for path, text in texts.items() if path.endswith(".py")}
-        | {**source.texts},
+        modules={**modules, **source.modules},
+        files=(*source.files, *map(str, code.paths)),
+        texts={**source.texts, **{str(code.path_of(f)): code.alias_of(f) for f in python}},
     )
 
 
-def _has_own(source: Source, name: str, given: str) -> bool:
+def _has_own(source: Source, name: str, given: str, unless_same: bool) -> bool:
     """An author's module overrides the organizer's with the same name, as on the author's machine.
 
-    With an adapter, an unchanged copy is not used, so that both import the very same classes.
+    With `unless_same`, an unchanged copy is not used, so that both import the very same classes.
     """
     own = next(filter(None, (module_at(Path(top, name)) for top in source.import_path)), None)
-    return own is not None and not (source.adapter and digest([own]) == digest([Path(given)]))
+    return own is not None and not (unless_same and digest([own]) == digest([Path(given)]))
 
 
 def _listed_modules(listed: Sequence[Path]) -> dict[str, str]:

@@ -6,7 +6,7 @@ from math import inf
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:  # Every strategy's process imports this module, and few need that one.
-    from arena.referee.game_code import GameCode
+    from arena.referee.own_game import GameCode
 
 ISOLATIONS = ("sandbox", "process", "none")
 RANKINGS = ("wins", "score")

@@ -72,7 +72,9 @@ class _Files:
         path = str(Path(self._folder, file))
         loader = _Loader(name, path, self._files[file])
         loader.builtins = self._builtins
-        spec = ModuleSpec(name, loader, origin=path, is_package=file.endswith("/__init__.py"))
+        spec = ModuleSpec(name, loader, origin=path)
+        if file.endswith("/__init__.py"):
+            spec.submodule_search_locations = [str(Path(path).parent)]
         spec.has_location = True
         return spec
 

@@ -11,7 +11,7 @@ from arena.players.installed import observer_modules
 from arena.players.pipeline import Intake
 from arena.players.player import Player, Runnable, runnable
 from arena.players.spec_paths import Rivals, code_paths, path_of
-from arena.referee.game_code import GameCode
+from arena.referee.own_game import GameCode
 from arena.results.storage import folders
 from arena.results.storage.store import FILE_NAME
 from arena.runner.listener import Listener
@@ -97,7 +97,7 @@ def check_secrets(
     for player in runnable(players):
         for own in _readable(player):
             readers.setdefault(Path(own).resolve(), f'the player "{player.name}"')
-    _refuse_readable(readers, secrets)
+    refuse_readable(readers, secrets)
 
 
 def check_game_hides_players(settings: Settings, files: Iterable[str], readers: str) -> None:
@@ -116,10 +116,10 @@ def check_game_hides_players(settings: Settings, files: Iterable[str], readers: 
 
 def check_build(name: str, compiler: Runtime | None, secrets: Iterable[Path]) -> None:
     tools = launches.build_tools(compiler)
-    _refuse_readable({Path(path).resolve(): f'the player "{name}"' for path in tools}, secrets)
+    refuse_readable({Path(path).resolve(): f'the player "{name}"' for path in tools}, secrets)
 
 
-def _refuse_readable(readers: Mapping[Path, str], secrets: Iterable[Path]) -> None:
+def refuse_readable(readers: Mapping[Path, str], secrets: Iterable[Path]) -> None:
     for secret in map(Path.resolve, secrets):
         for path, reader in readers.items():
             is_part_of_run = path.is_relative_to(secret) and _holds_a_seed(path)

@@ -8,8 +8,8 @@ from arena.errors import InputError, error_prefix
 from arena.game import Game
 from arena.referee import openings
 from arena.referee.conditions import Book, Conditions
-from arena.referee.game_code import defining_class
 from arena.referee.openings import TRIES_BEFORE_A_RUN, Unplayable
+from arena.referee.own_game import defining_class
 from arena.referee.plugins.games import game_errors
 from arena.results.storage.folders import display_path
 from arena.tournament.config import values

@@ -5,7 +5,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from arena.errors import ArenaError
+from arena.errors import ArenaError, GameError
 from arena.players.seats.notices import Notice, NoticeKind
 from arena.referee.plugins import hooks
 from arena.referee.record import Record
@@ -30,7 +30,8 @@ class Recorder:
         self._listener = listener
         self._warned: set[tuple[str, NoticeKind]] = set()
         self.folder = folder
-        self.spec = SavedRun(folder).spec
+        run = SavedRun(folder)
+        self.spec = replace(run.spec, conditions=run.conditions)
         self.store = writer
         self.logs = Logs(folder, [player.name for player in self.spec.players])
         self.logs.create_folder()
@@ -92,6 +93,8 @@ def recording(folder: Path, listener: Listener, advice: str = "") -> Iterator[Re
     except (KeyboardInterrupt, ArenaError) as stop:
         with suppress(ArenaError, OSError):  # The first error is the one to report.
             listener.run_ended(Summary(SavedRun(folder)), stopped=True)
+        if isinstance(stop, GameError):  # A run cannot be resumed with other code.
+            raise GameError(f"{stop}\nCorrect the game, and then start a new run.") from stop
         if isinstance(stop, ArenaError):
             raise ArenaError(f"{stop}\nThe stored games are kept. {advice}".strip()) from stop
         raise Interrupted(folder, advice) from None

@@ -35,7 +35,7 @@ class Mcts:
         if len(view.legal_moves) == 1:
             return view.legal_moves[0]
         if isinstance(state := view.state(), SimpleGame):
-            return self._in_simple_game(state, view.seat, rng, time_limit)
+            return self._in_simple_game(state, view, rng, time_limit)
         work = inf if self.simulations else _WORK_A_SECOND * min(time_limit, 1)
         search = _Search(state, rng, work)
         for _ in range(self.simulations or _DEFAULT_SIMULATIONS):
@@ -45,14 +45,14 @@ class Mcts:
         tried = search.root.children
         return max(tried, key=lambda action: (tried[action].visits, tried[action].total))
 
-    def _in_simple_game(self, game: SimpleGame, seat: int, rng: Random, time_limit: float) -> Any:
-        search = simple_search.Search(game, rng)
+    def _in_simple_game(self, game: SimpleGame, view: Any, rng: Random, time_limit: float) -> Any:
+        search = simple_search.Search(game, rng, getattr(view, "moves_to_limit", None))
         if not self.simulations:
             search.start_clock(time_limit)
             if not self._lines_a_move:
-                self._lines_a_move = simple_search.lines_a_move(game, rng, time_limit)
+                self._lines_a_move = search.count_lines_a_move(time_limit)
             search.limit_work(time_limit, self._lines_a_move)
-        return search.best_move(seat, self.simulations or _DEFAULT_SIMULATIONS)
+        return search.best_move(view.seat, self.simulations or _DEFAULT_SIMULATIONS)
 
 
 class _Node:

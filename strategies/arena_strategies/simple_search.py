@@ -12,32 +12,12 @@ from arena.game import SimpleGame
 
 # A move can take 2 or 2,000 microseconds, depending on the game. Reading a clock would make the
 # search depend on the machine, so it counts the lines of Python that a move runs.
-_LINES_A_SECOND, _OWN_LINES_A_MOVE, _MOVES_TO_COUNT = 2_500_000, 10, 30
+_LINES_A_SECOND, _OWN_LINES_A_MOVE, _MOVES_TO_COUNT = 5_000_000, 10, 30
 _MOST_OF_THE_LIMIT = 0.7  # The clock ends the search only if the count was far too low.
 _LONGEST_PLAYOUT = 1000
 _EXPLORATION = 0.7  # Times the range of the rewards.
 Moves = dict[int, Any]
 """What each seat that is to move plays, or may play."""
-
-
-def lines_a_move(game: SimpleGame, rng: Random, seconds: float) -> float:
-    """Count them in a few random moves, which use a small part of the `seconds`."""
-    most = _LINES_A_SECOND * min(seconds, 1) / 50
-    lines, moves, tracer = 0, 0, sys.gettrace()
-
-    def count(*_: object) -> Any:
-        nonlocal lines
-        lines += 1
-        return count
-
-    search, game = Search(game, rng), game.copy()
-    sys.settrace(count)
-    try:
-        while moves < _MOVES_TO_COUNT and lines < most and search.step(game):
-            moves += 1
-    finally:
-        sys.settrace(tracer)
-    return lines / max(moves, 1) + _OWN_LINES_A_MOVE
 
 
 class _Tally:
@@ -56,8 +36,9 @@ class _Node:
 
 
 class Search:
-    def __init__(self, game: SimpleGame, rng: Random) -> None:
+    def __init__(self, game: SimpleGame, rng: Random, moves_to_limit: int | None) -> None:
         self._game, self._rng = game, rng
+        self._depth = min(moves_to_limit or _LONGEST_PLAYOUT, _LONGEST_PLAYOUT)
         self._seats = range(game.seats if isinstance(game.seats, int) else len(game.seats))
         self._root = _Node()
         self._low, self._high = inf, -inf
@@ -69,6 +50,24 @@ class Search:
     def limit_work(self, seconds: float, lines_a_move: float) -> None:
         self._moves_left = _LINES_A_SECOND * min(seconds, 1) / lines_a_move
 
+    def count_lines_a_move(self, seconds: float) -> float:
+        """Count them in a few random moves, which use a small part of the `seconds`."""
+        lines, moves, most = 0, 0, _LINES_A_SECOND * min(seconds, 1) / 50
+
+        def count(*_: object) -> Any:
+            nonlocal lines
+            lines += 1
+            return count
+
+        game, tracer = self._game.copy(), sys.gettrace()
+        sys.settrace(count)
+        try:
+            while moves < min(_MOVES_TO_COUNT, self._depth) and lines < most and self._step(game):
+                moves += 1
+        finally:
+            sys.settrace(tracer)
+        return lines / max(moves, 1) + _OWN_LINES_A_MOVE
+
     def best_move(self, seat: int, simulations: int) -> Any:
         for _ in range(simulations):
             self._simulate()
@@ -77,7 +76,7 @@ class Search:
         own = [tally for (mover, _), tally in self._root.tallies.items() if mover == seat]
         return max(own, key=lambda tally: (tally.visits, tally.total)).move
 
-    def step(self, game: SimpleGame) -> bool:
+    def _step(self, game: SimpleGame) -> bool:
         """Make a random move, unless the game is over."""
         if legal := self._legal(game):
             self._play(game, {seat: self._rng.choice(moves) for seat, moves in legal.items()})
@@ -88,16 +87,17 @@ class Search:
 
     def _simulate(self) -> None:
         """Go down the tree to a new node, play the game out, and credit the moves taken."""
-        game, node, is_new = self._game.copy(), self._root, False
+        game, node, is_new, depth = self._game.copy(), self._root, False, 0
         path: list[tuple[int, _Tally]] = []
-        while not is_new and (legal := self._legal(game)):
+        while not is_new and depth < self._depth and (legal := self._legal(game)):
+            depth += 1
             chosen = {seat: self._select(node, seat, moves) for seat, moves in legal.items()}
             self._play(game, {seat: tally.move for seat, tally in chosen.items()})
             path += chosen.items()
             is_new = (key := tuple(chosen.values())) not in node.children
             node = node.children.setdefault(key, _Node())
-        for _ in range(game.max_moves or _LONGEST_PLAYOUT):
-            if not (self._has_time() and self.step(game)):
+        for _ in range(self._depth - depth):
+            if not (self._has_time() and self._step(game)):
                 break
         rewards = self._rewards(game)
         self._low, self._high = min(self._low, *rewards), max(self._high, *rewards)
@@ -114,6 +114,8 @@ class Search:
             tallies[-1].offers += 1
         if untried := [tally for tally in tallies if not tally.visits]:
             return self._rng.choice(untried)
+        if self._game.simultaneous:  # Or seats with equal tallies would always choose alike.
+            self._rng.shuffle(tallies)
         reach = _EXPLORATION * ((self._high - self._low) or 1)
         return max(
             tallies, key=lambda t: t.total / t.visits + reach * sqrt(log(t.offers) / t.visits)

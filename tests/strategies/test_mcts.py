@@ -5,8 +5,10 @@ import pyspiel
 import pytest
 
 import arena
+from arena_strategies import simple_search
 from arena_strategies.mcts import Mcts
 from driving import code_blocks, require_sandbox, tournament
+from own_games import BIDS, RACE, TIC_TAC_TOE, adding, game_from, view_of
 
 
 @pytest.mark.slow
@@ -75,3 +77,41 @@ def test_the_docs_strategy_takes_a_win():
     view = view_after("tic_tac_toe", [0, 3, 1, 4, 8])
     view.seat = 1
     assert found["Opportunist"]().choose_move(view, Random(0)) == 5
+
+
+def simple_view(code, moves=(), changes=None):
+    state = game_from(code, changes).start(Random(1))
+    for move in moves:
+        state.apply(move)
+    return view_of(state, rng=Random(1))
+
+
+@pytest.mark.parametrize(
+    ("code", "moves", "changes", "best"),
+    [
+        (TIC_TAC_TOE, ["0 0", "1 1", "0 1"], None, (0, 2)),
+        (RACE, [], None, "roll"),
+        (BIDS, ["1"], {"int(bid == lowest)": "int(bid == 2)"}, 2),
+    ],
+    ids=["it blocks a line", "with chance", "with simultaneous moves"],
+)
+def test_it_finds_the_best_move_in_a_simple_game(code, moves, changes, best):
+    assert Mcts(200).choose_move(simple_view(code, moves, changes), Random(1)) == best
+
+
+def test_in_a_simple_game_its_work_is_counted_and_goes_by_what_a_move_costs(monkeypatch):
+    monkeypatch.setattr(simple_search, "process_time", lambda: 0)
+
+    def draws(changes):
+        rng, calls = Random(1), []
+        rng.choice = lambda moves: calls.append(1) or Random.choice(rng, moves)
+        Mcts().choose_move(simple_view(TIC_TAC_TOE, changes=changes), rng, time_limit=0.05)
+        return len(calls)
+
+    slow = {"        free =": "        for _ in range(200):\n            pass\n        free ="}
+    assert draws(None) == draws(None) > 4 * draws(slow) > 0
+
+
+def test_it_does_not_search_past_a_simple_games_move_limit():
+    changes = adding(member="max_moves = 4", play="assert len(self.rolls) <= 4")
+    assert Mcts(50).choose_move(simple_view(RACE, ["roll"] * 2, changes), Random(1)) == "roll"

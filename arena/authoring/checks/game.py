@@ -16,13 +16,17 @@ from arena.referee.plugins.games import is_in_one_file
 from arena.runner.game_trial import conformance
 from arena.runner.game_trial.processes import run_trial
 from arena.runner.game_trial.trial import Findings, Job
-from arena.runner.isolation import chosen_isolation
+from arena.runner.isolation import chosen_isolation, refuse_readable, secret_paths
 from arena.runner.listener import Listener
 from arena.sandbox import interpreter
 from arena.sandbox.limits import resource_limits
-from arena.tournament.config.settings import checked_game, read_settings
+from arena.tournament.config.author_file import rules_if_it_names
+from arena.tournament.config.settings import checked_game, checked_options, read_settings
 
 _MOVES = 1000
+# These read the text and not the syntax tree, since the file may have a syntax error.
+_GAME = re.compile(r"(?m)^\s*(class \w+\s*\(.*\b(Simple)?Game|from .* import .*\bSimpleGame)\b")
+_STRATEGY = re.compile(r"(?m)^\s*def choose_move\b")
 
 
 def check_game(
@@ -57,26 +61,23 @@ def is_game_file(given: str) -> bool:
     """Tell a game from a strategy by its text, since a strategy must not run in this process."""
     file = Path(split_class(given)[0])
     text = file.read_text(errors="replace") if is_file_name(given) and file.is_file() else ""
-    return "choose_move" not in text and bool(re.search(r"\barena\.game\b|\bSimpleGame\b", text))
+    return "arena.game" in text and bool(_GAME.search(text)) and not _STRATEGY.search(text)
 
 
 def check_game_file(
     given: str, seed: str | None, config: str | None, isolation: str | None, listener: Listener
 ) -> Findings:
     """The file runs in the sandbox, since a submission could be dressed up as a game."""
-    code, settings = read_file(given, Path.cwd()), read_settings(config or {})
-    is_its_game = settings.game_code and settings.game_code.hash == code.hash
-    job = Job(
-        code,
-        settings.rules if is_its_game else {},
-        _MOVES,
-        zlib.crc32(ascii(seed).encode()) if seed else 0,
-        warns=True,
-    )
-    level = chosen_isolation(
-        replace(settings, isolation=isolation or settings.isolation), listener, False
-    )
-    if level == "sandbox":
+    code, rules = read_file(given, Path.cwd()), None
+    if config:  # Reading its settings would run this very file in this process.
+        rules = rules_if_it_names(Path(config), given)
+    settings = read_settings(config if config and rules is None else {})
+    settings = replace(settings, **checked_options(isolation=isolation))
+    number = zlib.crc32(ascii(seed).encode()) if seed else 0
+    job = Job(code, rules or {}, _MOVES, number, warns=True)
+    if chosen_isolation(settings, listener, on_cluster=False) == "sandbox":
+        readers = dict.fromkeys(map(Path.resolve, code.paths), code.main)
+        refuse_readable(readers, secret_paths(replace(settings, game_code=None), None, ()))
         libraries = installed.editable_modules(imports_beside(code.path_of(code.main)).others)
         readable = [*interpreter.shared_paths(), *map(str, code.paths), *libraries.values()]
         job = job._replace(sandbox=(resource_limits(settings.limits.memory_mb), readable))

@@ -2,8 +2,9 @@
 
 import inspect
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from copy import deepcopy
+from itertools import chain, islice, repeat
 from random import Random
 from typing import Any
 
@@ -16,7 +17,7 @@ from arena.game.simple.perfect import class_attributes
 from arena.game.simple.states import Definition, InTurns, Progress, Together
 from arena.game.simple.view import DEFINITIONS
 from arena.game.simultaneous import Simultaneous
-from arena.game.views import ATOMS, is_plain
+from arena.game.views import ATOMS, is_plain, spelling
 
 DEFAULT_MAX_MOVES = 10_000
 """Two strategies can keep up some games for ever, although random play ends them."""
@@ -69,16 +70,22 @@ class SimpleAdapter(Game):
         for seat in range(len(self.seats)):
             progress_of(state).require_plain(seat)
 
-    def look_ahead(self, state: State) -> None:
-        """Play at random from a position, as a search does, so that a bug further on raises."""
-        start, rng = progress_of(state).game, Random(0)
-        game = start.copy()
-        for _ in range(_MOVES_AHEAD if state.termination is None else 0):
-            game.scores()
-            if (chosen := random_move(game, rng)) is _NO_MOVE:
-                game = start.copy()
-            else:
-                game.play(chosen)
+    def look_ahead(self, state: State, line: Sequence[Any]) -> None:
+        """Play on as a search did, so that a bug there raises. Where `line` fails, play at random.
+
+        A game that draws is played many times, since the search had other dice.
+        """
+        start, rng, steps = progress_of(state), Random(0), 0
+        while start.termination is None and steps < _MOVES_AHEAD:
+            game = start.game.copy()
+            for wanted in islice(
+                chain(line, repeat(None)), min(start.moves_to_limit, _MOVES_AHEAD)
+            ):
+                steps += 1
+                if (move := random_move(game, rng, wanted)) is _NO_MOVE:
+                    break
+                game.play(move)
+                game.copy().scores()
 
     def _read_settings(self) -> None:
         """Start a game, since `__init__` may refuse the rules, and may set the seats from them."""
@@ -98,8 +105,9 @@ class SimpleAdapter(Game):
             text = f"max_moves must be a whole number from 1 up, not {shown(most)}."
             raise mistake(self.definition, "", text)
         shown_too = () if self.has_secrets else class_attributes(self.definition)
+        shows_limit = self.has_move_limit and not self.has_secrets
         self._played = Definition(
-            self.definition, self._key, self.new_game, self.seats, most, shown_too
+            self.definition, self._key, self.new_game, self.seats, most, shows_limit, shown_too
         )
 
 
@@ -109,12 +117,17 @@ def progress_of(state: State) -> Progress:
     return inner
 
 
-def random_move(game: SimpleGame, rng: Random) -> Any:
-    """Return what `play` takes, unless the game is over."""
+def random_move(game: SimpleGame, rng: Random, wanted: Any = None) -> Any:
+    """Return what `play` takes, unless the game is over. Take the `wanted` text if it is legal."""
+
+    def choice(legal: list[Any], text: object) -> Any:
+        return rng.choice([move for move in legal if spelling(move) == text] or legal or [_NO_MOVE])
+
     if not game.simultaneous:
-        return rng.choice(list(game.legal_moves()) or [_NO_MOVE])
+        return choice(list(game.legal_moves()), wanted)
+    texts = wanted if isinstance(wanted, dict) else {}
     legal = {seat: list(game.legal_moves(seat)) for seat in range(len(_seat_names(game)))}
-    return {seat: rng.choice(moves) for seat, moves in legal.items() if moves} or _NO_MOVE
+    return {n: choice(moves, texts.get(str(n))) for n, moves in legal.items() if moves} or _NO_MOVE
 
 
 def _defaults(definition: type[SimpleGame]) -> dict[str, Any]:

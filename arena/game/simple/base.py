@@ -21,8 +21,10 @@ class SimpleGame:
     - `picture(seat)` is optional, and returns a `Picture` or text.
     """
 
-    __slots__ = ("__dict__", "__rng")  # A slot, so that it is not among the game's attributes.
+    __slots__ = ("__dict__", "__rng", "_arena_line")  # So they are not the game's attributes.
     __rng: Random | None
+    _arena_line: tuple[Any, ...] | None
+    """In a copy for search, the moves since `view.state()`."""
 
     to_move: int = 0
     perfect_information: bool = False
@@ -45,15 +47,16 @@ class SimpleGame:
 
     def __new__(cls, rng: Random | None = None, *_: Any, **__: Any) -> Self:
         game = super().__new__(cls)
-        game.__rng = rng
+        game.__rng, game._arena_line = rng, None
         return game
 
-    def __init__(self, rng: Random) -> None:
+    def __init__(self, rng: Random | None = None) -> None:
         """Start a game. Take all chance from `rng`, now or later."""
 
     def copy(self) -> Self:
         """Return a deep copy. It shares the generator, so that copies do not all roll alike."""
         twin = SimpleGame.__new__(type(self), self.__rng)
+        twin._arena_line = self._arena_line
         memo = {id(self): twin, id(self.__rng): self.__rng}
         vars(twin).update({name: _copied(value, memo) for name, value in vars(self).items()})
         return twin

@@ -1,18 +1,20 @@
 """Errors that name the line of a simple game, and the rules for how its class is declared."""
 
 import inspect
+from difflib import get_close_matches
 from typing import Any
 
 from arena.errors import GameError
 from arena.game.places import place_of
 from arena.game.simple.base import SimpleGame
 from arena.game.views import odd_type
-from arena.text import one_line, suggest
+from arena.text import one_line
 
 _PLAIN = "None, booleans, numbers, text, and lists, tuples or dicts of those"
 _CONVERSIONS = {
     "set": "sorted(...) makes a list of a set",
     "frozenset": "sorted(...) makes a list of a set",
+    "random": "keep rng itself, and no other generator",
     "tolist": ".tolist() converts NumPy's values",
     "_fields": "tuple(...) converts a named tuple",
     "_value_": ".value converts an enum",
@@ -68,10 +70,8 @@ def _check_method(definition: type, method: str, arguments: list[str]) -> None:
     wanted, function = f"def {method}({', '.join(arguments)})", getattr(definition, method, None)
     if not callable(function):
         own = [name for name in vars(definition) if callable(getattr(definition, name))]
-        near = suggest(method, own)
-        hint = (
-            f" {near.replace('Did you mean', 'Or did you misspell it as')}" if "?" in near else ""
-        )
+        near = get_close_matches(method, own, n=1)
+        hint = f' Did you call it "{near[0]}"?' if near else ""
         raise mistake(definition, method, f"{definition.__name__} needs a method: {wanted}.{hint}")
     try:
         inspect.signature(function).bind(*arguments)

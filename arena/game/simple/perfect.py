@@ -65,7 +65,8 @@ class Attributes:
             if name not in vars(twin) or not _are_alike(own[name], vars(twin)[name]):
                 text = (
                     f"chance decides the private attribute self.{name}, and view.state() would "
-                    f"give it away. If the players may know it, call it self.{name.lstrip('_')}. "
+                    f"give it away. If the players may know it, make it plain data, and call it "
+                    f"self.{name.lstrip('_')}. "
                     "If it lies in the future, such as a shuffled deck, keep rng and draw when "
                     "the time comes. If it is a secret, write view(seat) in place of "
                     "perfect_information."

@@ -33,6 +33,7 @@ class Definition(NamedTuple):
     new_game: Callable[[Random], SimpleGame]
     seats: tuple[str, ...]
     max_moves: int
+    shows_limit: bool
     from_class: Sequence[str]
     """The properties and class attributes that a view has."""
 
@@ -46,20 +47,19 @@ class Progress:
         self._is_open = definition.cls.perfect_information
         self.game = game = definition.new_game(self._rng)
         self.termination: Termination | None = None
-        self._turns = 0
+        self.turns = 0
         self._from_class = definition.from_class
         self._attributes = Attributes(game, definition.key, self._rng) if self._is_open else None
-        self.legal = self._legal_by_seat()
-        if not self.legal:
-            self._end()
-        self._draws = self._rng.draws
-        if self._attributes:
-            twin = partial(definition.new_game, Chance("twin")) if self._draws else None
-            self._attributes.update("__init__", twin)
+        self._draws = 0
+        self._after_turn()
 
     @property
     def setup(self) -> str | None:
         return self._seed if self._rng.draws else None
+
+    @property
+    def moves_to_limit(self) -> int:
+        return self._definition.max_moves - self.turns
 
     @property
     def teams(self) -> Teams:
@@ -83,6 +83,8 @@ class Progress:
         added = {"seat": seat, "legal_moves": self.legal.get(seat, ())}
         for name in self._from_class:
             added[name] = getattr(self.game, name)
+        if self._definition.shows_limit:
+            added["moves_to_limit"] = self.moves_to_limit
         attributes = self._attributes
         try:
             if not attributes:  # Version 2 tells nothing but values.
@@ -104,12 +106,15 @@ class Progress:
         """Call a method that a replay may call more or less often than the game did."""
         answer = getattr(self.game, method)(*arguments)
         if self._rng.draws != self._draws:
-            raise self._mistake(
-                method,
-                f"{method} draws from rng, so a replay would differ from the game. Draw in "
-                "__init__ or play, and keep the result in an attribute.",
-            )
+            raise self._drew_in(method)
         return answer
+
+    def _drew_in(self, method: str) -> GameError:
+        return self._mistake(
+            method,
+            f"{method} draws from rng, so a replay or a search would differ from the game. Draw in "
+            "__init__ or play, and keep the result in an attribute.",
+        )
 
     def _members(self, seat: int) -> dict[str, Any]:
         return self._shown(seat) | {name: getattr(self.game, name) for name in self._from_class}
@@ -134,11 +139,10 @@ class Progress:
             return self._mistake(name, f"legal_moves() has {not_plain(value)}")
         if not self._is_open:
             return self._mistake("view", f'"{name}" in the view has {not_plain(value)}')
-        return self._mistake(
-            name if hasattr(type(self.game), name) else "__init__",
-            f"self.{name} has {not_plain(value)} Or call it self._{name}, which keeps it out of "
-            "the view.",
-        )
+        text = f"self.{name} has {not_plain(value)}"
+        if not self._rng.draws:  # Chance may not decide a private attribute.
+            text += f" Or call it self._{name}, so that strategies get it only in view.state()."
+        return self._mistake(name if hasattr(type(self.game), name) else "__init__", text)
 
     def _picture(self, seat: int | None, caption: str) -> Picture:
         names = self._definition.seats
@@ -174,19 +178,28 @@ class Progress:
                 f"play refuses {shown(move)}, which legal_moves offered: {error}. Arena has "
                 "already checked the move, so correct legal_moves.",
             ) from error
-        self._turns += 1
-        self.legal = self._legal_by_seat()
-        if not self.legal or self._turns >= self._definition.max_moves:
-            self._end()
-        attributes, draws = self._attributes, self._rng.draws
+        self.turns += 1
+        self._after_turn(move)
+
+    def _after_turn(self, move: Any = None) -> None:
+        draws = self._rng.draws
+        self.legal: dict[int, list[Any]] = self._legal_by_seat()
+        if not self.legal or self.turns >= self._definition.max_moves:
+            self.termination = Termination.MOVE_LIMIT if self.legal else Termination.FINISHED
+            self.legal = {}
+        if self._rng.draws != draws:
+            raise self._drew_in("legal_moves")
+        attributes = self._attributes
         if attributes and (attributes.private or self.game.__dict__.keys() != attributes.names):
-            twin = partial(attributes.after_other_draws, move) if draws != self._draws else None
-            attributes.update("play", twin)
+            twin = partial(self._twin, attributes, move) if draws != self._draws else None
+            attributes.update("play" if self.turns else "__init__", twin)
         self._draws = draws
 
-    def _end(self) -> None:
-        self.termination = Termination.MOVE_LIMIT if self.legal else Termination.FINISHED
-        self.legal = {}
+    def _twin(self, attributes: Attributes, move: Any) -> SimpleGame | None:
+        """Return the game as other draws in the last turn would have left it."""
+        if self.turns:
+            return attributes.after_other_draws(move)
+        return self._definition.new_game(Chance("twin"))
 
     def _legal_by_seat(self) -> dict[int, list[Any]]:
         raise NotImplementedError
@@ -211,7 +224,7 @@ class InTurns(Progress, State):
             return {}
         if (seat := self.game.to_move) not in self._seats:
             raise self._mistake(
-                "play" if self._turns else "__init__",
+                "play" if self.turns else "__init__",
                 f"to_move is {shown(seat)}. It must be the number of a seat, from 0 to "
                 f"{self._seats[-1]}.",
             )

@@ -7,6 +7,7 @@ from typing import Any
 
 from arena.game.simple.base import SimpleGame
 from arena.game.simple.chance import unpacked
+from arena.game.simple.search_lines import follow
 from arena.game.views import ATOMS, PlainObserver, PlainView, frozen
 
 Search = tuple[str, list[str], bytes]
@@ -42,10 +43,10 @@ class View(PlainView):
         key, generators, pickled = search
         definition, rng = DEFINITIONS.get(key) or resolve_name(key), rng or Random()
         if pickled:
-            return unpacked(definition, pickled, rng)
+            return follow(unpacked(definition, pickled, rng))
         game = SimpleGame.__new__(definition, rng)
         vars(game).update(loads(shown)[0], **dict.fromkeys(generators, rng))
-        return game
+        return follow(game)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return View, self._source

@@ -3,6 +3,7 @@
 import shlex
 import zipfile
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from importlib import resources
 from pathlib import Path
 from string import Template
@@ -115,10 +116,10 @@ def _starter(settings: Settings) -> Path:
 
 def _refuse_secrets(settings: Settings, files: list[Path]) -> None:
     """A folder in `[kit]` must not take a baseline along. That has to be named by itself."""
-    code, home = settings.game_code, settings.home
+    home = settings.home
     allowed = {path_of(home, name).resolve() for name in settings.kit.names}
-    game = set(code.paths) if code else set()
-    secrets = {path.resolve() for path in secret_paths(settings, None, ())} - game
+    # Students may read the file of a game with secrets, although their bots may not.
+    secrets = {path.resolve() for path in secret_paths(replace(settings, game_code=None), None, ())}
     players = {path for spec in settings.players or () for path in code_paths(spec, home)}
     for file in map(Path.resolve, files):
         if any(map(file.is_relative_to, secrets)) or is_in_a_run(file.parent):

@@ -25,6 +25,7 @@ from arena.text import listed, one_line, suggest
 
 _TEST = re.compile(r"(?i)tests?|testing|test[_-].*|.*_tests?|conftest|setup")
 _COPIED_CODE = frozenset({"build", "dist", "site-packages", "arena_strategies"})
+_ARENA = "frog_arena-*.whl"  # A student may hand in the whole kit.
 _LARGEST_TEXT = 2**20
 _ADVICE = {
     (".ipynb",): "A notebook cannot play. Copy the class into a .py file, and hand that in",
@@ -59,7 +60,7 @@ def find_entry(root: Path, unpacker: Unpacker, spec: PlayerSpec, given: Sequence
     while True:
         top, paths = project_folder(root), list_folder(root).files
         search = _Search(top, paths, given, spec)
-        all_wheels = [path for path in paths if path.suffix == ".whl"]
+        all_wheels = [path for path in paths if path.suffix == ".whl" and not path.match(_ARENA)]
         current = (w for w in all_wheels if not _may_be_stale(w, paths) and wheels.has_strategy(w))
         if found := (
             search.by_bot_file()

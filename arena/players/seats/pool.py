@@ -55,6 +55,7 @@ def host_config(player: Runnable, conditions: Conditions, game: Game) -> HostCon
         observer_modules=observer_modules(game),
         limits=conditions.limits,
         game_code=code,
+        rules=conditions.rules if code and code.main in code.shared else {},
     )
 
 

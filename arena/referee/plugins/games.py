@@ -11,7 +11,7 @@ from arena.game import ORDINALS, Game
 from arena.game.places import explained, last_frame_in, place_of
 from arena.referee import game_modules
 from arena.referee.conditions import RANKINGS
-from arena.referee.game_code import GameCode, as_game, defining_class
+from arena.referee.own_game import GameCode, as_game, defining_class
 from arena.referee.plugins import hooks
 from arena.referee.values import plain_teams, worst_score
 from arena.text import describe_error, first_sentence, suggest

@@ -1,4 +1,4 @@
-"""Random games that test a game against the promises in docs/reference/game-protocol.md."""
+"""Random games that test a game against the promises in docs/reference/games.md."""
 
 import json
 import marshal
@@ -13,8 +13,8 @@ from arena.game import Cell, Game, IllegalMove, Observer, Picture, Simultaneous,
 from arena.game.places import explained, place_of
 from arena.game.simple.adapter import SimpleAdapter
 from arena.game.views import is_plain, odd_type
-from arena.referee.game_code import defining_class
 from arena.referee.observer import import_object
+from arena.referee.own_game import defining_class
 from arena.referee.plugins.games import check_members, game_errors, is_in_one_file
 from arena.referee.values import final_scores, plain_teams, plain_termination, to_json, worst_score
 from arena.results.moves import shared_move_columns

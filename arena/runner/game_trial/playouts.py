@@ -11,11 +11,11 @@ from typing import Any, NamedTuple
 from arena.errors import GameError
 from arena.game import Game, Observer, SimpleGame, State, Termination
 from arena.game.places import last_frame_in, place
-from arena.game.simple.adapter import DEFAULT_MAX_MOVES, SimpleAdapter, progress_of, random_move
+from arena.game.simple.adapter import SimpleAdapter, progress_of, random_move
 from arena.game.simple.mistakes import mistake
 from arena.game.views import is_plain
-from arena.referee.game_code import defining_class
 from arena.referee.observer import import_object
+from arena.referee.own_game import defining_class
 
 _COPIES_A_GAME = 20
 
@@ -60,7 +60,7 @@ def play_out(game: Game, seed: int, max_moves: int) -> Playout:
             if value != class_values.get(name, value):
                 text = (
                     f"{name} is set in the class, so all games share it, and a game changes it. "
-                    f"Set self.{name} in __init__ instead."
+                    f"Set self.{name} in __init__ instead. If it is only a cache, call it _{name}."
                 )
                 raise mistake(definition, "", text)
     return playout
@@ -82,7 +82,7 @@ def _play_out(game: Game, seed: int, max_moves: int) -> Playout:
             "legal_moves must return no moves once the game is over. If play can go on for ever, "
             "set a limit in the class, as in max_moves = 200."
         )
-        raise _endless(game, DEFAULT_MAX_MOVES, cure)
+        raise _endless(game, progress_of(state).turns, cure)
     digest.update(ascii(list(state.scores)).encode())
     return Playout(moves, movers, digest.hexdigest())
 
@@ -93,9 +93,8 @@ def _endless(game: Game, moves: int, cure: str) -> GameError:
 
 
 def _class_values(definition: type) -> dict[str, Any]:
-    """Leave out dicts, which may be caches that do no harm."""
     values = {name: getattr(definition, name) for name in dir(definition) if name[0] != "_"}
-    return deepcopy({n: v for n, v in values.items() if type(v) is list and is_plain(v)})
+    return {n: repr(v) for n, v in values.items() if type(v) in (list, dict, set)}
 
 
 def _check_copy(game: SimpleGame) -> None:

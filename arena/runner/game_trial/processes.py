@@ -11,10 +11,9 @@ from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from arena.errors import GameError
-from arena.referee.game_code import GameCode
+from arena.referee.own_game import GameCode
 from arena.runner.game_trial.trial import Findings, Job
 from arena.sandbox import interpreter, scratch
-from arena.text import one_line
 
 _BOOT = f"import sys; sys.path[:] = sys.argv[2:]; from {Job.__module__} import main; main()"
 _MOVES_BEFORE_A_RUN = 100
@@ -37,7 +36,9 @@ def run_trial(job: Job) -> Findings:
         started = [stack.enter_context(_process(each, n)) for n, each in enumerate(jobs)]
         if (findings := _findings(started[0], job)).error:
             return findings
-        if findings.digest == _findings(started[1], job).digest:
+        if (other := _findings(started[1], job)).error:
+            return other
+        if all(map(str.__eq__, findings.digests, other.digests)):
             return findings
     return findings._replace(
         error=f"{job.code.main}: the same seed gives another game in another process, so replays "
@@ -75,10 +76,8 @@ def _findings(process: "subprocess.Popen[bytes]", job: Job) -> Findings:
     """In the sandbox the file may be anyone's, so the answer is only read as text."""
     assert process.stdout
     try:
-        error, warnings, games, digest = json.loads(process.stdout.read(_LONGEST_ANSWER))
-        return Findings(
-            str(error), tuple(one_line(str(w), 500) for w in warnings), int(games), digest
-        )
+        error, warnings, games, digests = json.loads(process.stdout.read(_LONGEST_ANSWER))
+        return Findings(str(error), tuple(map(str, warnings)), int(games), tuple(map(str, digests)))
     except (ValueError, TypeError):
         return Findings(
             f"{job.code.main}: the game ended its process. It must not call exit, and must not "

@@ -4,13 +4,13 @@ import marshal
 import re
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
-from inspect import getfile, getmembers
 from math import inf
 from pathlib import Path
 from typing import Any
 
 from arena.errors import ArenaError, CannotRunHere
-from arena.game import Game, SimpleGame, Termination
+from arena.game import Game, Termination
+from arena.game.simple import search_lines
 from arena.game.simple.adapter import SimpleAdapter
 from arena.referee.bank import new_bank
 from arena.referee.conditions import Conditions
@@ -166,10 +166,9 @@ def _rule_out_simple_game(game: SimpleAdapter, fault: Fault) -> None:
     for move in fault.moves:
         state.apply(move)
     game.require_plain(state)
-    methods = (getattr(value, "__code__", None) for _, value in getmembers(game.definition))
-    files = {code.co_filename for code in methods if code} - {getfile(SimpleGame)}
-    if not game.has_secrets and any(f'{file}", line' in fault.forfeit.traceback for file in files):
-        game.look_ahead(state)
+    line = search_lines.reported(fault.forfeit.traceback)
+    if line is not None and not game.has_secrets:
+        game.look_ahead(state, line)
 
 
 def _repeat_here(game: Game, fault: Fault, marshaled: bool) -> None:

@@ -10,6 +10,7 @@ from itertools import groupby
 from pathlib import Path
 
 from arena.game import Termination
+from arena.game.simple import search_lines
 from arena.referee.seat import Cause, Forfeit
 from arena.sandbox.host import advice
 from arena.text import describe_error
@@ -18,6 +19,7 @@ _ARENA = Path(__file__).parents[2]
 # Arena's frames are left out of a traceback, so that authors find their own.
 ARENA_FRAMES = (
     *(str(_ARENA / folder) for folder in ("sandbox/host", "referee", "players/seats")),
+    search_lines.__file__,
     *(str(Path(importlib.__file__).parent), "<frozen importlib"),
 )
 _LONGEST_MESSAGE, _LONGEST_CHAIN = 1500, 20
@@ -43,8 +45,9 @@ def as_forfeit(error: BaseException, sandboxed: bool = False) -> Forfeit:
     """Return the forfeit for whatever a `LoadedStrategy` raised."""
     if isinstance(error, Forfeit):
         return error
+    searched = search_lines.report(error)
     traceback.clear_frames(error.__traceback__)  # Frees the memory that may have run out.
-    reason, text = f"raised {describe_error(error)}", _traceback(error)
+    reason, text = f"raised {describe_error(error)}", _traceback(error) + searched
     if isinstance(error, MemoryError):
         return Forfeit(Termination.MEMORY, reason, text, Cause.NO_MEMORY)
     chain = list(_chain(error))

@@ -4,7 +4,7 @@ import random
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
@@ -19,7 +19,7 @@ from arena.sandbox.host.methods import Method, Methods, no_choose_move, plays, u
 from arena.sandbox.host.source import Source, load, provide
 
 if TYPE_CHECKING:
-    from arena.referee.game_code import GameCode
+    from arena.referee.own_game import GameCode
 
 
 class _SeedOnImport:
@@ -65,6 +65,8 @@ class HostConfig:
     limits: Limits
     game_code: "GameCode | None" = None
     """Only the part that strategies may read."""
+    rules: Mapping[str, Any] = field(default_factory=dict)
+    """They go only with a game's code."""
 
 
 class _EmptyStrategy:
@@ -93,7 +95,7 @@ class LoadedStrategy(Seat):
     def load(cls, config: HostConfig) -> Self:
         provide(config.observer_modules)
         if config.game_code:
-            config.game_code.provide()
+            config.game_code.provide(config.rules)
         seed_globals(0)
         if _FINDER not in sys.meta_path:
             sys.meta_path.insert(0, _FINDER)

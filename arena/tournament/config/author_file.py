@@ -1,6 +1,5 @@
 """`arena.toml`, which gives an author's commands the game, rules and limits of a tournament."""
 
-import os
 from collections.abc import Mapping
 from dataclasses import asdict
 from math import inf
@@ -9,9 +8,9 @@ from typing import Any
 
 from arena.errors import error_prefix
 from arena.players.naming import distinct_names
-from arena.players.spec_paths import split_class
+from arena.players.spec_paths import path_of, split_class
 from arena.referee import openings
-from arena.referee.plugins.games import DEFAULT_GAME, game_errors, game_of
+from arena.referee.plugins.games import DEFAULT_GAME, game_errors, game_of, offered_game
 from arena.tournament.config.document import read_toml
 from arena.tournament.config.settings import Settings
 
@@ -24,14 +23,23 @@ def default_config(game: str | None) -> str | None:
     """Return this folder's `arena.toml`, unless `--game` names another game than the file does."""
     if not Path(AUTHOR_FILE).is_file():
         return None
-    with error_prefix(AUTHOR_FILE):
-        table = read_toml(Path(AUTHOR_FILE)).get("tournament")
+    is_its_game = game is None or rules_if_it_names(Path(AUTHOR_FILE), game) is not None
+    return AUTHOR_FILE if is_its_game else None
+
+
+def rules_if_it_names(file: Path, game: str) -> Mapping[str, Any] | None:
+    """Return a file's `[rules]` as they are written, if it names this game. No game's code runs."""
+    with error_prefix(str(file)):
+        document = read_toml(file)
+    table, rules = document.get("tournament"), document.get("rules")
     own = table.get("game", DEFAULT_GAME) if isinstance(table, dict) else DEFAULT_GAME
-    return AUTHOR_FILE if game is None or _place(game) == _place(str(own)) else None
+    if _place(Path(), game) != _place(file.parent, str(own)):
+        return None
+    return rules if isinstance(rules, dict) else {}
 
 
-def _place(game: str) -> str:
-    return os.path.realpath(split_class(game.strip())[0])
+def _place(home: Path, game: str) -> Path:
+    return path_of(home, split_class(game.strip())[0]).resolve()
 
 
 def default_tournament() -> str:
@@ -57,7 +65,7 @@ def author_file(settings: Settings, game_name: str, player: Mapping[str, Any]) -
     opponents = distinct_names(["random"] * (len(game.seats) - 1))
     document = {
         "tournament": tournament,
-        "rules": _without_none(settings.rules),
+        "rules": _written_rules(settings),
         "limits": {k: v for k, v in asdict(settings.limits).items() if v and v != inf},
         "kit": {"files": player["files"]} if "files" in player else {},
     }
@@ -68,14 +76,11 @@ def author_file(settings: Settings, game_name: str, player: Mapping[str, Any]) -
     return "\n".join([about, *parts])
 
 
-def _without_none(table: Mapping[str, Any]) -> dict[str, Any]:
-    """TOML has no such value, so it can only be a default."""
+def _written_rules(settings: Settings) -> dict[str, Any]:
+    """Leave out a default that TOML may be unable to spell, such as `None` or a dict of numbers."""
+    defaults = offered_game(settings.game, settings.game_code).rules
     return {
-        key: _without_none(value) if isinstance(value, Mapping) else value
-        for key, value in table.items()
-        if value is not None and not _holds_none(value)
+        key: value
+        for key, value in settings.rules.items()
+        if isinstance(value, int | float | str) or value not in (None, defaults.get(key))
     }
-
-
-def _holds_none(value: Any) -> bool:
-    return isinstance(value, list | tuple) and any(v is None or _holds_none(v) for v in value)

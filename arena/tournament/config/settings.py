@@ -19,7 +19,7 @@ from arena.players.naming import spelled_params
 from arena.players.player import MAX_PLAYERS, PlayerSpec
 from arena.players.spec_paths import path_of, split_class
 from arena.referee.conditions import ISOLATIONS, RANKINGS, Book, Limits
-from arena.referee.game_code import GameCode, defining_class
+from arena.referee.own_game import GameCode, defining_class
 from arena.referee.plugins.games import (
     DEFAULT_GAME,
     find_game,

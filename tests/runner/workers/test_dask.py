@@ -43,6 +43,7 @@ from driving import (
     write,
 )
 from in_process import after_each_block, invoke
+from own_games import RACE, adding, save
 
 pytestmark = [pytest.mark.slow, pytest.mark.processes("none", reports=False)]
 
@@ -170,6 +171,17 @@ def test_a_late_worker_gets_the_code_that_was_hashed_and_killing_it_loses_no_gam
     assert str(dask.files) in log.read_text()
     assert all_gone(children)
     assert eventually(lambda: not list(dask.files.rglob("paced.py")))
+
+
+def test_a_game_in_a_file_is_sent_with_its_data_and_can_be_searched(dask):
+    reads = (
+        "self.goal = int((__import__('pathlib').Path(__file__).parent / 'goal.txt').read_text())"
+    )
+    save("5", "goal.txt")
+    document = tournament("mcts(simulations=5)", "random", game=save(RACE, changes=adding(reads)))
+    expected = (arena.run(document).folder / "games.csv").read_bytes()
+    results = arena.run(document, scheduler=dask.address)
+    assert ((results.folder / "games.csv").read_bytes(), forfeits(results)) == (expected, [])
 
 
 def test_a_worker_that_does_not_match_is_named_before_play(empty, nim, install, tmp_path):

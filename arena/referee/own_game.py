@@ -63,11 +63,17 @@ class GameCode:
         top = path.partition(":")[0].partition(".")[0]
         return f"{self._package}.{path}" if top in game_modules.top_modules(self.files) else path
 
-    def provide(self) -> None:
+    def alias_of(self, file: str) -> bytes:
+        """Return the code of a module that stands for the game's own module of that file."""
+        module = f"{self._package}.{game_modules.module_name(file)}"
+        code = f"import sys, importlib; sys.modules[__name__] = importlib.import_module({module!a})"
+        return code.encode()
+
+    def provide(self, rules: Mapping[str, Any]) -> None:
         """Load in a strategy's process what its observer will need."""
         game_modules.install(self._package, self.folder, self.files)
         if self.main in self.shared:
-            self.game()
+            self.game().with_rules(rules)  # Its `__init__` may set a global from the rules.
 
     def game(self) -> Game:
         """Return the game with its default rules. This runs its code."""
