@@ -58,5 +58,7 @@ def command(
     check = check_player(player, seed, settings, isolation, listener, game)
     printing.print_findings(out, check, strict)  # First, since saving can fail.
     saved = save_evidence(check, listener)
-    printing.print_conclusion(out, check, strict, saved, again)
+    printing.print_conclusion(
+        out, check, strict, saved, again, is_game_named=bool(game or settings)
+    )
     raise click.exceptions.Exit(0 if check.tryout.passes(strict) else 1)

@@ -140,7 +140,10 @@ def of_file(
         str(home),
         installed.editable_modules(imports.others) | {n: str(path) for n, path in own.items()},
         namespaces={module: str(folder) for module, folder in imports.namespaces.items()},
-        withheld={module: os.path.relpath(path, home) for module, path in imports.withheld.items()},
+        withheld={
+            module: "" if rivals.is_games(path) else os.path.relpath(path, home)
+            for module, path in imports.withheld.items()
+        },
     )
     return Code(source, [name, code], snapshot)
 

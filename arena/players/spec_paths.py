@@ -91,8 +91,10 @@ def code_paths(spec: PlayerSpec, home: Path) -> Iterator[Path]:
 
 
 class Rivals:
-    """The code of the other players and of the game, which a strategy file does not get by
-    importing it. The game gives every strategy those of its files that are no secret."""
+    """The code of a tournament's other players, which a strategy file may not import.
+
+    Nor does it get the `game`'s files in this way. Those that are no secret come with the game.
+    """
 
     def __init__(
         self, specs: Sequence[PlayerSpec] = (), home: Path = Path(), game: Sequence[Path] = ()
@@ -100,13 +102,16 @@ class Rivals:
         self._entries = {path for spec in specs for path in code_paths(spec, home)}
         self.game = game
 
+    def is_games(self, module: Path) -> bool:
+        return any(file.resolve().is_relative_to(module.resolve()) for file in self.game)
+
     def own(self, module: Path, importer: Path) -> bool:
         """Say whether a module is another player's, holds one, or lies in another's own folder.
 
         A helper beside the importer or above it belongs to nobody, so any player may share it.
         """
         module = module.resolve()
-        if any(file.resolve().is_relative_to(module) for file in self.game):
+        if self.is_games(module):
             return True
         for entry in self._entries - {importer}:
             is_apart = entry.is_file() and not importer.is_relative_to(entry.parent)

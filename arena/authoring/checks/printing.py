@@ -69,7 +69,12 @@ def print_game_check(out: Console, name: str, findings: Findings, strict: bool) 
 
 
 def print_conclusion(
-    out: Console, check: PlayerCheck, strict: bool, saved: Path | None, command: list[str]
+    out: Console,
+    check: PlayerCheck,
+    strict: bool,
+    saved: Path | None,
+    command: list[str],
+    is_game_named: bool,
 ) -> None:
     """`saved` is the run that has the forfeited or slow game, and `command` repeats the check."""
     tryout, name = check.tryout, check.tryout.player.name
@@ -79,6 +84,13 @@ def print_conclusion(
         return command_line(["arena", "replay", display_path(saved), str(game), "--debug", name])
 
     if record := check.forfeited:
+        is_misread = "has no attribute" in record.detail or record.termination == "illegal_move"
+        if is_misread and not is_game_named:
+            paragraph(
+                out,
+                "\nNo game was named, so it played Frog Finder. For another game, run this in the "
+                "folder of your kit, or add --game or --config.",
+            )
         line(out, f"\nTo debug it, run: {debug(record.game)}")
         if record.termination == Termination.TIMEOUT and not tryout.player.is_program:
             line(out, f"To profile it, run: {debug(record.game)} --profile")

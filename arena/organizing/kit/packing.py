@@ -153,7 +153,7 @@ def _libraries(places: list[tuple[str, Path]]) -> Iterator[str]:
 def _readme(settings: Settings, bot: str) -> str:
     game, code, file = game_of(settings), settings.game_code, shlex.quote(bot)
     words = {
-        "title": one_line(settings.name),
+        "title": one_line(Path(code.main).stem if code else settings.game),
         "game": f"in `{code.main}`" if code else f"`{settings.game}`",
         "bot": file,
         "player": shlex.quote(Path(bot).stem),

@@ -46,7 +46,8 @@ class Source:
     pickled: bytes = field(default=b"", repr=False)
     """In place of a `target`, a class or an instance from the caller's own memory."""
     withheld: Mapping[str, str] = field(default_factory=dict)
-    """The other players' modules that it names, with their paths as `files` would have them."""
+    """The other players' modules that it names, with their paths as `files` would have them.
+    The game's modules have no path."""
     first_import: str = ""
     """For a control experiment, what to import before the target, as `module[:name]`."""
     adapter: "Source | None" = None
@@ -148,8 +149,10 @@ def load(source: Source) -> Any:
         for name, path in source.withheld.items():
             if error.name in (name, name.rpartition(".")[0]):
                 raise ImportError(
-                    f"{name} belongs to another player, or to a game with secrets. To share it, "
-                    f"add files = [{path!r}] to this player in the tournament file."
+                    f"{name} belongs to another player. To share it, add files = [{path!r}] to "
+                    "this player in the tournament file."
+                    if path
+                    else f"{name} is part of a game with secrets, so a strategy cannot import it."
                 ) from None
         raise
 

@@ -45,6 +45,13 @@ def test_arena_toml_is_the_default_config(arena_toml, options):
     assert next(arena.load("run").views()).view.goal == 3
 
 
+@pytest.mark.slow
+def test_without_it_a_check_says_why_it_shows_frogs():
+    save("def choose_move(view):\n    return view.totals", "bot.py")
+    assert "No game was named" in invoke("check", "bot.py", status=1).stdout
+    assert "No game" not in invoke("check", "bot.py", "--game", save(RACE), status=1).stdout
+
+
 def test_it_is_left_aside_for_another_game(arena_toml):
     assert (
         "You are red"

@@ -173,12 +173,12 @@ def test_only_a_game_with_perfect_information_can_be_read_or_imported():
     require_sandbox()
     move = "def choose_move(view):\n    {}\n    return view.legal_moves[0]\n"
     Path("reader.py").write_text(move.format("open('game.py').read()"))
-    Path("importer.py").write_text(move.format("import game"))
+    Path("importer.py").write_text("import game\n" + move.format("game.__name__"))
     players = "reader.py", "importer.py", "random"
     assert forfeits(arena.run(tournament(*players, game=save(RACE), games_per_pair=1))) == []
-    details = " ".join(forfeits(arena.run(tournament(*players, game=save(LIARS_DICE)))))
-    assert "reader raised PermissionError" in details
-    assert "importer raised ModuleNotFoundError" in details
+    hidden = arena.run(tournament(*players, game=save(LIARS_DICE)))
+    assert "reader raised PermissionError" in forfeits(hidden)[0]
+    assert "game is part of a game with secrets" in hidden.players.reason[0]
     with pytest.raises(ValueError, match=r"the sandbox cannot hide .*game.py"):
         arena.run(
             tournament({"strategy": "reader.py", "files": ["game.py"]}, "random", game="game.py")
