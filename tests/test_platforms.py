@@ -1,4 +1,4 @@
-"""The refusals of macOS and Windows, simulated. Arena has been run on neither."""
+"""The refusals of macOS and Windows, simulated. `.ci/windows` runs Arena under Wine."""
 
 import json
 import ntpath
@@ -13,6 +13,7 @@ import arena
 from arena.players.files.snapshot import digest
 from arena.sandbox import limits
 from arena.sandbox.meter import PortableMeter
+from arena.text import command_line
 from driving import SMALL, tournament, write
 
 
@@ -60,3 +61,8 @@ def test_a_code_hash_has_no_backslashes_of_windows():
     Path("package/inner").mkdir(parents=True)
     Path("package/inner/code.py").write_text("1")
     assert digest([Backslashed("package")]) == digest([Path("package")])
+
+
+def test_a_command_to_paste_on_windows_has_no_single_quotes(monkeypatch):
+    monkeypatch.setattr(sys, "platform", "win32")
+    assert command_line([r"results\check-1", "random (2)"]) == r'results\check-1 "random (2)"'

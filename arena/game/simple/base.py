@@ -21,8 +21,8 @@ class SimpleGame:
     - `picture(seat)` is optional, and returns a `Picture` or text.
     """
 
-    __slots__ = ("__dict__", "__rng", "_arena_line")  # So they are not the game's attributes.
-    __rng: Random | None
+    __slots__ = ("__dict__", "_arena_line", "_arena_rng")  # So they are not the game's attributes.
+    _arena_rng: Random | None
     _arena_line: tuple[Any, ...] | None
     """In a copy for search, the moves since `view.state()`."""
 
@@ -47,7 +47,7 @@ class SimpleGame:
 
     def __new__(cls, rng: Random | None = None, *_: Any, **__: Any) -> Self:
         game = super().__new__(cls)
-        game.__rng, game._arena_line = rng, None
+        game._arena_rng, game._arena_line = rng, None
         return game
 
     def __init__(self, rng: Random | None = None) -> None:
@@ -55,9 +55,10 @@ class SimpleGame:
 
     def copy(self) -> Self:
         """Return a deep copy. It shares the generator, so that copies do not all roll alike."""
-        twin = SimpleGame.__new__(type(self), self.__rng)
-        twin._arena_line = self._arena_line
-        memo = {id(self): twin, id(self.__rng): self.__rng}
+        rng = getattr(self, "_arena_rng", None)  # A quick clone may have skipped `__new__`.
+        twin = SimpleGame.__new__(type(self), rng)
+        twin._arena_line = getattr(self, "_arena_line", None)
+        memo = {id(self): twin, id(rng): rng}
         vars(twin).update({name: _copied(value, memo) for name, value in vars(self).items()})
         return twin
 

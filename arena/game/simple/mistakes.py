@@ -58,6 +58,12 @@ def check_class(definition: type[SimpleGame]) -> None:
             "that returns a dict of what that seat may know."
         )
         raise mistake(definition, "", text)
+    own_slots = (
+        vars(base).get("__slots__") for base in definition.__mro__ if base is not SimpleGame
+    )
+    if definition.perfect_information and any(own_slots):
+        text = "the view and view.state() cannot have attributes in __slots__. Remove that line."
+        raise mistake(definition, "", text)
     calls = {"__init__": ["rng"], "legal_moves": [], "play": ["move"], "scores": []}
     if definition.simultaneous:
         calls |= {"legal_moves": ["seat"], "play": ["moves"]}

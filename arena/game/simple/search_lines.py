@@ -28,10 +28,14 @@ def follow(game: SimpleGame) -> SimpleGame:
     return game
 
 
+def _line_of(game: SimpleGame) -> tuple[Any, ...] | None:
+    return getattr(game, "_arena_line", None)  # A quick clone may have skipped `__new__`.
+
+
 def _noting_moves(play: Callable[..., Any]) -> Callable[..., Any]:
     @wraps(play)
     def noting(game: SimpleGame, *move: Any, **named: Any) -> Any:
-        if (line := game._arena_line) is not None:
+        if (line := _line_of(game)) is not None:
             game._arena_line = line + move if len(line) < _LONGEST else None
         return play(game, *move, **named)
 
@@ -43,7 +47,7 @@ def _keeping_line(copy: Callable[..., Any]) -> Callable[..., Any]:
     @wraps(copy)
     def keeping(game: SimpleGame, *arguments: Any, **named: Any) -> Any:
         twin = copy(game, *arguments, **named)
-        twin._arena_line = game._arena_line
+        twin._arena_line = _line_of(game)
         return twin
 
     return keeping
@@ -54,12 +58,12 @@ def report(error: BaseException) -> str:
     with suppress(Exception):  # The strategy may have played anything at all.
         for frame, _ in walk_tb(error.__traceback__):
             game = frame.f_locals.get("self")
-            if isinstance(game, SimpleGame) and game._arena_line is not None:
+            if isinstance(game, SimpleGame) and (line := _line_of(game)) is not None:
                 steps = [
                     {seat: spelling(move) for seat, move in step.items()}
                     if game.simultaneous
                     else spelling(step)
-                    for step in game._arena_line
+                    for step in line
                 ]
                 return f"{_HEADING}{json.dumps(steps)}\n"
     return ""

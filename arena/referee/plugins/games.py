@@ -45,8 +45,8 @@ def find_game(
 ) -> Game:
     """Return the game of that name, with these changes to its rules, ready to be played."""
     game = ready_to_play(name, offered_game(name, code), rules)
-    if code:
-        object.__setattr__(game, "observer", code.import_path(game.observer))  # It may be frozen.
+    if code and (observer := code.import_path(game.observer)) != game.observer:
+        object.__setattr__(game, "observer", observer)  # The game may be a frozen dataclass.
     return game
 
 

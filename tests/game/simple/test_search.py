@@ -115,6 +115,14 @@ def test_what_a_seat_is_sent_does_not_depend_on_the_rolls_to_come(changes):
     assert min(map(len, next_rolls.values())) > 1
 
 
+def test_a_strategy_may_clone_a_state_in_its_own_way():
+    game = view_of(game_from(RACE).start(Random(1))).state()
+    clone = object.__new__(type(game))
+    vars(clone).update(vars(game), totals=[0, 0])
+    clone.play("walk")
+    assert (clone.copy().totals, game.totals) == ([1, 0], [0, 0])
+
+
 def test_not_even_a_pickle_of_the_game_has_its_seed():
     state = game_from(RACE).start(Random(1))
     state.apply("roll")

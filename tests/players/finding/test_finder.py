@@ -10,6 +10,8 @@ from click.testing import CliRunner
 import arena
 from arena.cli import program
 from arena.players.downloads.collection import read_download
+from arena.players.finding import finder
+from arena.players.player import PlayerSpec
 from classroom import (
     ABSTRACT,
     AT_HOME,
@@ -324,3 +326,10 @@ def test_check_and_a_classs_run_agree_on_what_plays(monkeypatch):
             assert f"Checking {row.strategy.split(':')[1].replace('choose_move', name)} " in output
         elif row.status == "played":
             assert f"It plays from {row.strategy} " in output
+
+
+def test_the_folder_of_a_lone_file_is_not_read(monkeypatch):
+    """In a kit, it holds a whole virtual environment."""
+    monkeypatch.setattr(finder, "digest", lambda paths: pytest.fail(f"it hashed {paths}"))
+    Path("bot.py").write_text("def choose_move(view): ...")
+    assert finder.entry_in_file(Path("bot.py").resolve(), PlayerSpec(), []).file.name == "bot.py"

@@ -40,6 +40,7 @@ MISTAKES = [
         "class Race",
         "seen is set in",
     ),
+    (adding(member="__slots__ = ('goal',)"), "class Race", "__slots__"),
     ({TURN: "self.to_move += 1"}, "def play", "to_move is 2"),
     ({TURN: "self.totals[2]"}, "self.totals[2]", "IndexError"),
     ({TURN: "raise __import__('arena').game.IllegalMove('no')"}, "def play", "correct legal_moves"),
