@@ -9,6 +9,7 @@ import pytest
 import arena
 from arena.organizing.ladder import arrivals
 from arena.players import game_code
+from arena.tournament.config.settings import read_settings
 from driving import SHELL_BOT, code_blocks, forfeits, require_sandbox, submission, tournament, write
 from in_process import after_each_block, invoke
 from own_games import BIDS, LIARS_DICE, MATCHES, RACE, TIC_TAC_TOE, adding, save
@@ -225,6 +226,11 @@ def test_a_ladder_adds_a_player_and_plays_all_again_after_the_game_changes(monke
         save(code)
         in_a_new_process()
         assert text in invoke("ladder", file, "--out", "site", "--once").stderr
+
+
+def test_a_running_ladder_watches_the_games_files():
+    watched = arrivals.look(read_settings(tournament(*TWO, game=save_with_helpers())))
+    assert Path("games/parts/dice.py").resolve() in watched
 
 
 def test_a_global_that_init_sets_from_the_rules_is_set_in_a_strategys_process_too():

@@ -115,6 +115,13 @@ def test_what_a_seat_is_sent_does_not_depend_on_the_rolls_to_come(changes):
     assert min(map(len, next_rolls.values())) > 1
 
 
+def test_in_a_game_the_copys_generator_is_the_strategys_rng():
+    def choose_move(view, rng):
+        return "roll" if view.state().rng is rng else "walk"
+
+    assert set(arena.play_game(choose_move, choose_move, game=save(RACE)).moves) == {"roll"}
+
+
 def test_a_strategy_may_clone_a_state_in_its_own_way():
     game = view_of(game_from(RACE).start(Random(1))).state()
     clone = object.__new__(type(game))

@@ -180,7 +180,9 @@ def test_the_check_warns_of_a_view_that_changes_with_another_seats_secret(shown)
     "shown", ["len(self.hands[1 - seat])", "self.winner is not None and self.hands"]
 )
 def test_it_does_not_warn_of_a_hands_size_or_of_a_showdown(shown):
-    assert warnings_for(LIARS_DICE, {'"bids": self.bids': f'"x": {shown}'}) == ""
+    discards = "self.bids.append(move); del self.hands[1][2:]"
+    changes = {'"bids": self.bids': f'"x": {shown}', "self.bids.append(move)": discards}
+    assert warnings_for(LIARS_DICE, changes) == ""
 
 
 def test_the_check_warns_of_a_seat_that_never_moves():
