@@ -55,6 +55,7 @@ def test_a_run_keeps_the_game_with_its_helpers_and_data():
     assert {roll for _, _, view, _ in results.views() for roll in view.rolls} == {2}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("file", ["race.py", "parts/dice.py", "data/sides.txt"])
 def test_no_game_is_reused_after_a_change_to_any_of_them(file):
     path = write(tournament(*TWO, game=save_with_helpers()))
@@ -105,6 +106,7 @@ def choose_move(view):
 MARKING = {"class Race": "open(__file__ + '.ran', 'w').close()\nclass Race"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "change", [lambda: save(RACE + "\n"), Path("game.py").unlink], ids=["edited", "deleted"]
 )
@@ -180,6 +182,7 @@ def test_a_game_may_not_hand_a_baseline_to_the_submissions():
         arena.run(tournament("greedy.py", {"submissions": "in"}, game="game.py"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("chosen", ["gauntlet", "swiss", "knockout", "adaptive"])
 def test_it_plays_in_every_format_from_a_book_of_tuples(chosen):
     save("(1, 1), (0, 0)\n0 1, 2 2\n", "book.txt")

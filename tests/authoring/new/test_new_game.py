@@ -38,6 +38,7 @@ def arena_toml():
     write({"tournament": {"game": save(RACE)}, "rules": {"goal": 3}}, "arena.toml")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", [[], ["--game", "./game.py"]], ids=["alone", "with its game"])
 def test_arena_toml_is_the_default_config(arena_toml, options):
     assert "goal: 3" in invoke("play", "random", "--isolation", "none", *options).stdout

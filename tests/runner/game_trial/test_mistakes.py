@@ -123,6 +123,7 @@ def after_walking(bug):
     return adding(play=f"if self.totals == [10, 10] and not self.rolls: {bug}")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("bug", "text"),
     [
@@ -150,6 +151,7 @@ def test_a_bug_that_only_a_search_meets_is_the_games_too(more):
     assert arena.load("run").games.empty
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("move", "more"),
     [("game = view.state(); game.totals = 0; game.play('walk')", ""), (SEARCH, "max_moves = 19\n")],
