@@ -88,7 +88,7 @@ def _loaded(code: GameCode) -> GameCode:
     """Give it one name however it was spelled, and decide what its strategies may read."""
     game = code.game()
     name = code.name if len(code.games()) > 1 else code.main
-    if _needs_own_code(game):
+    if installed.searched_module(game):
         return replace(code, name=name, shared=frozenset(code.files))
     parts = game.observer.partition(":")[0].split(".")
     top = parts[parts[0].startswith(game_modules.PREFIX)]
@@ -97,20 +97,14 @@ def _loaded(code: GameCode) -> GameCode:
     return replace(code, name=name, shared=frozenset(shared))
 
 
-def _needs_own_code(game: Game) -> bool:
-    return bool(installed.searched_module(game))
-
-
 def _from_memory(given: type | Game) -> GameCode:
     from arena.players.in_memory import by_value  # Commands need no cloudpickle.
 
     name = given.__name__ if isinstance(given, type) else type(given).__name__
-    game = require_game(given)
+    shared = [name] if installed.searched_module(require_game(given)) else []
     pickled, code_hash = by_value(given, name, ())
     IN_MEMORY[code_hash] = given
-    return GameCode(
-        name, code_hash, pickled=pickled, shared=frozenset([name] if _needs_own_code(game) else [])
-    )
+    return GameCode(name, code_hash, pickled=pickled, shared=frozenset(shared))
 
 
 def require_game(given: object) -> Game:

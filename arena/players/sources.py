@@ -141,7 +141,7 @@ def of_file(
         installed.editable_modules(imports.others) | {n: str(path) for n, path in own.items()},
         namespaces={module: str(folder) for module, folder in imports.namespaces.items()},
         withheld={
-            module: "" if rivals.is_games(path) else os.path.relpath(path, home)
+            module: "" if rivals.is_part_of_game(path) else os.path.relpath(path, home)
             for module, path in imports.withheld.items()
         },
     )

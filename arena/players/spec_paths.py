@@ -102,7 +102,7 @@ class Rivals:
         self._entries = {path for spec in specs for path in code_paths(spec, home)}
         self.game = game
 
-    def is_games(self, module: Path) -> bool:
+    def is_part_of_game(self, module: Path) -> bool:
         return any(file.resolve().is_relative_to(module.resolve()) for file in self.game)
 
     def own(self, module: Path, importer: Path) -> bool:
@@ -111,7 +111,7 @@ class Rivals:
         A helper beside the importer or above it belongs to nobody, so any player may share it.
         """
         module = module.resolve()
-        if self.is_games(module):
+        if self.is_part_of_game(module):
             return True
         for entry in self._entries - {importer}:
             is_apart = entry.is_file() and not importer.is_relative_to(entry.parent)

@@ -104,7 +104,7 @@ def check_game_hides_players(settings: Settings, files: Iterable[str], readers: 
     """Refuse if these files of the game, which `readers` get, hold the code of a player."""
     code, home = settings.game_code, settings.home
     paths = {code.path_of(file).resolve() for file in files} if code else set()
-    paths -= {path_of(home, name).resolve() for name in settings.kit.names}
+    paths -= settings.kit_paths
     for spec in settings.players or ():
         for path in paths.intersection(code_paths(spec, home)):
             raise InputError(

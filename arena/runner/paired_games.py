@@ -56,11 +56,9 @@ def _games_own(game: Game) -> int | str:
         own = values.openings(game.openings)
     except ValueError as error:
         raise ValueError(f"openings {error}") from None
-    return (
-        own
-        if isinstance(own, int)
-        else str(Path(inspect.getfile(defining_class(game))).parent / own)
-    )
+    if isinstance(own, int):
+        return own
+    return str(Path(inspect.getfile(defining_class(game))).parent / own)
 
 
 def _checked(wanted: int | str | Book, game: Game) -> int | Book:

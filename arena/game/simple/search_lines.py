@@ -3,7 +3,6 @@
 The strategy's process reports them, and the referee makes them again to see whose fault it is.
 """
 
-import json
 from collections.abc import Callable
 from contextlib import suppress
 from functools import wraps
@@ -65,12 +64,16 @@ def report(error: BaseException) -> str:
                     else spelling(step)
                     for step in line
                 ]
+                import json  # Every strategy's process loads this module, and few get here.
+
                 return f"{_HEADING}{json.dumps(steps)}\n"
     return ""
 
 
 def reported(traceback: str) -> list[Any] | None:
     """Return the steps that `report` wrote, if it did. They are untrusted."""
+    import json
+
     _, heading, rest = traceback.rpartition(_HEADING)
     with suppress(ValueError, RecursionError):
         if heading and isinstance(steps := json.loads(rest.partition("\n")[0]), list):

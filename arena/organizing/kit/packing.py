@@ -2,7 +2,7 @@
 
 import shlex
 import zipfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
 from importlib import resources
 from pathlib import Path
@@ -55,11 +55,11 @@ def _is_a_kit(file: Path) -> bool:
 def _kit_files(settings: Settings) -> dict[str, bytes]:
     code, kit = settings.game_code, settings.kit
     check_game_hides_players(settings, code.files if code else (), "every student")
-    listed = {path: must_exist(settings.home, path) for path in kit.files}
+    listed = [must_exist(settings.home, path) for path in dict.fromkeys(kit.files)]
     player = _own_player(settings, listed)
     bot = player["strategy"]
     places = [(name, code.path_of(name)) for name in code.files] if code else []
-    for path in listed.values():
+    for path in listed:
         inner = ((file.relative_to(path.parent), file) for file in contents(path))
         places += [(n.as_posix(), f) for n, f in inner if not any(p[0] == "." for p in n.parts[1:])]
     if kit.starter:
@@ -87,7 +87,7 @@ def _kit_files(settings: Settings) -> dict[str, bytes]:
     return dict(sorted(files.items(), key=lambda item: item[0].casefold()))
 
 
-def _own_player(settings: Settings, listed: Mapping[str, Path]) -> dict[str, Any]:
+def _own_player(settings: Settings, listed: list[Path]) -> dict[str, Any]:
     """Return the table that enters a student's bot as the tournament will."""
     table = next((spec for spec in settings.players or () if spec.submissions), None)
     player: dict[str, Any] = {"strategy": "bot.py"}
@@ -96,14 +96,14 @@ def _own_player(settings: Settings, listed: Mapping[str, Path]) -> dict[str, Any
         player = {"strategy": Path(file).name, "main": Path(file).name + (name and f":{name}")}
     if table and table.adapter:
         adapter = path_of(settings.home, table.adapter).resolve()
-        if adapter not in listed.values() or not settings.kit.starter:
+        if adapter not in listed or not settings.kit.starter:
             raise InputError(
                 f'the submissions play through "{table.adapter}", so students need it, and a bot '
                 "that fits it. Add it to [kit] files, and name such a bot as [kit] starter."
             )
         player["adapter"] = adapter.name
     if listed:
-        player["files"] = [path.name for path in listed.values()]
+        player["files"] = [path.name for path in listed]
     return {**player, "name": Path(player["strategy"]).stem}
 
 
@@ -116,8 +116,7 @@ def _starter(settings: Settings) -> Path:
 
 def _refuse_secrets(settings: Settings, files: list[Path]) -> None:
     """A folder in `[kit]` must not take a baseline along. That has to be named by itself."""
-    home = settings.home
-    allowed = {path_of(home, name).resolve() for name in settings.kit.names}
+    home, allowed = settings.home, settings.kit_paths
     # Students may read the file of a game with secrets, although their bots may not.
     secrets = {path.resolve() for path in secret_paths(replace(settings, game_code=None), None, ())}
     players = {path for spec in settings.players or () for path in code_paths(spec, home)}

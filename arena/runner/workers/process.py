@@ -148,9 +148,8 @@ def serve() -> None:
 def _as_arena_error(error: Exception) -> ArenaError:
     if not isinstance(error, ArenaError):
         return ArenaError(f"A worker cannot continue: {describe_error(error)}")
-    if error.__cause__ and not isinstance(
-        error, GameError
-    ):  # The plugin's author will want to know where.
+    # A plugin's author will want to know where. A `GameError` already says so.
+    if error.__cause__ and not isinstance(error, GameError):
         where = traceback.extract_tb(error.__cause__.__traceback__)[-1]
         return ArenaError(f"{error} ({where.filename}, line {where.lineno})")
     return error

@@ -89,10 +89,6 @@ class Kit(NamedTuple):
     starter: str = ""
     files: Sequence[str] = ()
 
-    @property
-    def names(self) -> list[str]:
-        return [*filter(None, [self.starter]), *self.files]
-
 
 @dataclass(frozen=True)
 class Settings:
@@ -125,6 +121,12 @@ class Settings:
     players: tuple[PlayerSpec, ...] | None = None
     """`None` enters every installed strategy."""
     kit: Kit = field(default_factory=Kit)
+
+    @property
+    def kit_paths(self) -> set[Path]:
+        """What the organizer has chosen to give to every student."""
+        names = filter(None, [self.kit.starter, *self.kit.files])
+        return {path_of(self.home, name).resolve() for name in names}
 
     @property
     def has_strangers(self) -> bool:
