@@ -135,15 +135,17 @@ def game_hash(name: str, game: Game) -> str:
 def users_own(name: str, code_hash: str, is_in_a_run: Callable[[Path], bool]) -> GameCode | None:
     """Find a saved run's game: in the current folder, or where this user last named that code.
 
-    No path comes from the run, and nothing in a run's folder counts: anyone may have made it.
+    Code that the user has never named is not the user's own, since it may have come with the run.
+    For the same reason no path comes from the run, and nothing in a run's folder counts.
     """
     if code := _named.get(code_hash):
         return replace(code, name=name)
     if not (is_file_name(name) and Path(name).name == name and code_hash.isalnum()):
         return None
-    folders = [Path.cwd()]
-    with suppress(ArenaError, OSError):
-        folders.append(Path(os.fsdecode(_note_of(code_hash).read_bytes())))
+    try:
+        folders = Path.cwd(), Path(os.fsdecode(_note_of(code_hash).read_bytes()))
+    except (ArenaError, OSError):
+        return None
     for folder in filterfalse(is_in_a_run, folders):
         with suppress(InputError, OSError):
             if (code := read_file(name, folder)).hash == code_hash:

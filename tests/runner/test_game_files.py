@@ -138,6 +138,14 @@ def test_a_replay_finds_the_users_own_file_where_it_was_or_in_the_current_folder
     invoke("replay", run, 1)
 
 
+def test_a_game_that_came_beside_someone_elses_run_is_not_run(tmp_path_factory, monkeypatch):
+    arena.run(tournament(*TWO, game=save(RACE)), out="run")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("another computer")))
+    in_a_new_process()
+    assert "never been played on this computer" in invoke("replay", "run", 1, status=1).stderr
+    assert "Move 1 of" in invoke("replay", "run", 1, "--game", "game.py").stdout
+
+
 def test_a_replay_refuses_other_code_without_running_it():
     arena.run(tournament(*TWO, game=save(RACE)), out="run")
     done = invoke("replay", "run", 1, "--game", save(RACE, changes=MARKING), status=2)

@@ -147,8 +147,8 @@ class SavedRun:
             return replace(conditions, game_code=code)
         raise ArenaError(
             f"This needs the game {one_line(conditions.game)} exactly as it was played in "
-            f"{display_path(self.folder)}, but your file or one of its helpers is missing or has "
-            f"changed. {self._how_to_name_game}"
+            f"{display_path(self.folder)}, but its files are missing, have changed, or have never "
+            f"been played on this computer. {self._how_to_name_game}"
         )
 
     @property
