@@ -55,6 +55,23 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def shown_scores(scores: Sequence[float]) -> list[str]:
+    """Round to two decimals or three digits, unless that makes different scores look alike."""
+    for digits in range(2, 12):
+        rounded = [
+            round(s, digits) if abs(s) >= 1 else float(f"{s:.{digits + 1}g}") for s in scores
+        ]
+        if len(set(rounded)) == len(set(scores)):
+            break
+    return [f"{score:z.15g}" for score in rounded]
+
+
+def ordinal(number: int) -> str:
+    """Return `1st`, `12th` or `23rd`."""
+    is_teen = number % 100 // 10 == 1
+    return f"{number}{'th' if is_teen else {1: 'st', 2: 'nd', 3: 'rd'}.get(number % 10, 'th')}"
+
+
 def number_word(seats: int) -> str:
     """Return a number of seats as a word."""
     return ("two", "three", "four", "five", "six", "seven", "eight")[seats - 2]

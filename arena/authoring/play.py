@@ -24,6 +24,7 @@ from arena.referee.replay import who_wins
 from arena.referee.seat import Forfeit
 from arena.referee.seeds import GameSeeds, game_seeds
 from arena.referee.stand_in import has_stand_ins
+from arena.referee.values import plain_scores
 from arena.report import board
 from arena.report.listener import ReportListener
 from arena.report.terminal import line, paragraph
@@ -166,7 +167,9 @@ class _Screen:
     def show_position(self, everything: bool = False) -> None:
         assert self.state is not None
         picture = self.state.picture(None if everything else self._mine)
-        line(self._out, f"\n{board.scoreboard(self._game, self._names, self.state)}")
+        scores = plain_scores(self.state, len(self._names))
+        line(self._out, f"\n{board.scoreboard(self._game, self._names, scores)}")
+        picture = board.in_terminal_colors(self._game, picture)
         board.print_picture(self._out, picture)
         board.print_legend(self._out, [picture])
 

@@ -83,12 +83,12 @@ class Match(SimultaneousState):
         last_turn = max(self._turn - 1, 1)
         first_shown = last_turn - (last_turn - 1) % _TURNS_SHOWN
         shown = range(first_shown, self._rules.turns + 1)[:_TURNS_SHOWN]
-        moves = zip(SEATS, self._played, strict=True)
         return Picture(
-            caption=", ".join(f"{name} plays {played[-1]}" for name, played in moves if played),
+            caption=" against ".join(played[-1] for played in self._played if played),
             text=f"Turns {shown[0]} to {shown[-1]} of {self._rules.turns}",
             grid=[[self._cell(mover, turn, seat) for turn in shown] for mover in self.movers],
             rows=SEATS,
+            chapter=f"turns {shown[0]} to {shown[-1]}",
         )
 
     def _cell(self, mover: int, turn: int, viewer: int | None) -> Cell:

@@ -1,6 +1,7 @@
 """How a board looks."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 from string import ascii_uppercase
 
 from arena.frogfinder.moves import COLORS, SPELLINGS, Played, Square
@@ -16,12 +17,13 @@ _DEAD_FROG = (
     "M5 16h4v1.4H5zM15 16h4v1.4h-4zM6.5 8h11v1.5h-11z"
 )
 
-_UNTOUCHED = Cell(".")
-_MISSED = Cell("-", "a wrong guess")
+_GRASS = "#5aaa4640"  # It is translucent, so that it suits both a light page and a dark one.
+_UNTOUCHED = Cell(".", fill=_GRASS)
+_MISSED = Cell("-", "a wrong guess", fill=_GRASS)
 _NUMBERS = [Cell(str(count), fill="light") for count in range(9)]
 _FROGS = [
     {
-        "hidden": Cell(color[0], f"hidden {color} frog", seat, "plain", _FROG),
+        "hidden": Cell(color[0], f"hidden {color} frog", seat, _GRASS, _FROG),
         "found": Cell(f"({color[0].upper()})", f"found {color} frog", seat, "gold", _FROG),
         "hit": Cell(f"x{color[0].upper()}x", f"dead {color} frog", seat, "black", _DEAD_FROG),
     }
@@ -30,32 +32,42 @@ _FROGS = [
 
 
 class Canvas:
-    """The board as one viewer sees it. It is kept between pictures, since replays need many."""
+    """The board as each viewer sees it. It is kept between pictures, since replays need many."""
 
-    def __init__(self, size: int, known_frogs: Mapping[Square, int]) -> None:
-        self._size = size
-        self._rows = [str(row) for row in range(size, 0, -1)]
-        self._grid = [[_UNTOUCHED] * size for _ in range(size)]
-        for (col, row), seat in known_frogs.items():
-            self._grid[-1 - row][col] = _FROGS[seat]["hidden"]
+    def __init__(self, size: int, known_frogs: Mapping[int | None, Mapping[Square, int]]) -> None:
+        self._columns = ascii_uppercase[:size]
+        self._rows = tuple(str(row) for row in range(size, 0, -1))
+        self._grids = {viewer: [[_UNTOUCHED] * size for _ in range(size)] for viewer in known_frogs}
+        for viewer, frogs in known_frogs.items():
+            for (col, row), seat in frogs.items():
+                self._grids[viewer][-1 - row][col] = _FROGS[seat]["hidden"]
         self._drawn = 0
+        self._caption = ""
+        self._focus: tuple[int, int] | None = None
 
-    def picture(self, log: Sequence[Played]) -> Picture:
+    def picture(self, viewer: int | None, log: Sequence[Played]) -> Picture:
         """Picture the board after `log`, which may only have grown since the last call."""
-        for ply, ((_, (col, row)), result) in enumerate(log[self._drawn :], self._drawn):
-            line = self._grid[-1 - row] = self._grid[-1 - row].copy()  # Old pictures keep theirs.
-            if isinstance(result, int):
-                line[col] = _NUMBERS[result]
-            else:
-                line[col] = _MISSED if result == "miss" else _FROGS[1 - ply % 2][result]
-        self._drawn = len(log)
+        while self._drawn < len(log):
+            self._draw(log[self._drawn])
+        grid = self._grids[viewer].copy()
+        fields = self._caption, "", grid, self._columns, self._rows, self._focus, "", ""
+        return tuple.__new__(Picture, fields)  # Twice as quick as calling the class.
 
-        caption, focus = "", None
-        if log:
-            move, result = log[-1]
-            caption = (
-                f"{SPELLINGS[move]}: {f'count {result}' if isinstance(result, int) else result}"
-            )
-            focus = (self._size - 1 - move.square.row, move.square.col)
-        columns = ascii_uppercase[: self._size]
-        return Picture(caption, "", self._grid.copy(), columns, self._rows, focus)
+    def _draw(self, played: Played) -> None:
+        self._caption, cell, self._focus = _look(played, self._drawn % 2, len(self._rows))
+        y, x = self._focus
+        for grid in self._grids.values():
+            row = grid[y] = grid[y].copy()  # Earlier pictures keep theirs.
+            row[x] = cell
+        self._drawn += 1
+
+
+@cache
+def _look(played: Played, mover: int, size: int) -> tuple[str, Cell, tuple[int, int]]:
+    """Return a move's caption, its square's new look, and that square's place in the grid."""
+    move, result = played
+    focus = size - 1 - move.square.row, move.square.col
+    if isinstance(result, int):
+        return f"{SPELLINGS[move]}: count {result}", _NUMBERS[result], focus
+    cell = _MISSED if result == "miss" else _FROGS[1 - mover][result]
+    return f"{SPELLINGS[move]}: {result}", cell, focus

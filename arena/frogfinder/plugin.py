@@ -75,7 +75,7 @@ class RefereeState(game.State):
         self._frogs = [[NAMES[frog] for frog in sorted(frogs)] for frogs in state._frogs]
         self._openings: list[Any] = [(settings, seat, self._frogs[seat]) for seat in (0, 1)]
         self._untold: list[list[tuple[str, int | str]]] = [[], []]
-        self._canvases: dict[int | None, Canvas] = {}
+        self._canvas: Canvas | None = None
 
     @property
     def scores(self) -> tuple[float, float]:
@@ -106,11 +106,11 @@ class RefereeState(game.State):
         return move
 
     def picture(self, seat: int | None) -> game.Picture:
-        state = self._state
-        if seat not in self._canvases:
-            known = {frog: owner for frog, owner in state._owners.items() if seat in (None, owner)}
-            self._canvases[seat] = Canvas(state.rules.size, known)
-        return self._canvases[seat].picture(state._log)
+        if not self._canvas:
+            own = {n: dict.fromkeys(frogs, n) for n, frogs in enumerate(self._state._frogs)}
+            known: dict[int | None, dict[Square, int]] = {None: self._state._owners}
+            self._canvas = Canvas(self._state.rules.size, known | own)
+        return self._canvas.picture(seat, self._state._log)
 
     def move_details(self) -> Sequence[Any]:
         _, (action, square), outcome, count = event(True, self._state._log[-1])

@@ -197,8 +197,8 @@ class View:
         return View, (known, self.open_squares, tuple(self._scores))
 
     def __repr__(self) -> str:
-        canvas = Canvas(self.rules.size, dict.fromkeys(self.my_frogs, self._seat))
+        canvas = Canvas(self.rules.size, {self._seat: dict.fromkeys(self.my_frogs, self._seat)})
         return (
             f"{self.color}'s view: {self.my_score} to {self.opponent_score}, "
-            f"{self.frogs_to_find} to find\n{as_text(canvas.picture(self._log))}"
+            f"{self.frogs_to_find} to find\n{as_text(canvas.picture(self._seat, self._log))}"
         )

@@ -17,6 +17,8 @@ def spans(picture: Picture) -> Iterator[tuple[str, Cell | None]]:
         yield " " * (margin + 1) + "".join(f"{label:^3}" for label in picture.columns) + "\n", None
     if picture.text:
         yield printable(picture.text).rstrip("\n") + "\n", None
+    elif picture.svg and not picture.grid:
+        yield "(Only the page can show this game's drawing.)\n", None
 
 
 def as_text(picture: Picture) -> str:

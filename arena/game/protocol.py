@@ -42,7 +42,8 @@ class Cell(NamedTuple):
     """The same in words, for the legend and for screen readers."""
     seat: int | None = None
     """The seat whose color the cell has."""
-    fill: Literal["plain", "light", "black", "gold"] = "plain"
+    fill: str = "plain"
+    """The background: `"plain"`, `"light"` or a CSS color."""
     icon: str = ""
     """SVG path data in a 24 × 24 box, which the page draws in place of the text."""
 
@@ -60,6 +61,10 @@ class Picture(NamedTuple):
     rows: Sequence[str] = ()
     focus: tuple[int, int] | None = None
     """The row and column in `grid` of the last move."""
+    svg: str = ""
+    """A whole drawing, which the page shows in place of the grid."""
+    chapter: str = ""
+    """A label such as `"hand 4"`. A replay can jump to each position where it changes."""
 
 
 class State(Protocol):
@@ -126,6 +131,8 @@ class Game(Protocol):
 
     seats: tuple[str, ...] = ORDINALS[:2]
     """The names of its two to eight seats."""
+    colors: Sequence[str] = ()
+    """A CSS color for each seat. Seats with the names of colors have those by default."""
     rank_by: Literal["wins", "score"] = "wins"
     """What a tournament's places go by, unless its file says otherwise."""
     zero_sum: bool = False

@@ -1,31 +1,27 @@
 """Replaying a recorded game, with no strategy involved."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from arena.errors import ArenaError
 from arena.game import Game, State, Termination
 from arena.referee.record import Record, SeatForfeit
-from arena.text import describe_error, listed
+from arena.text import describe_error, listed, shown_scores
 
 
-class Step(NamedTuple):
-    ply: int
-    mover: int | None
-    """The seat that has just moved; `None` before the first move."""
-    state: State
-    """One object for the whole game, so use it before asking for the next step."""
+def steps(game: Game, record: Record) -> Iterator[tuple[int, int | None, State]]:
+    """Yield the number of moves made, the seat that has just moved, and the position.
 
-
-def steps(game: Game, record: Record) -> Iterator[Step]:
-    """Yield the opening position, and the one after each move."""
+    The first step has no mover. The state is one object for the whole game, so use it before
+    asking for the next step.
+    """
     try:
         state = game.restore(record.setup)
-        yield Step(0, None, state)
+        yield 0, None, state
         for ply, move in enumerate(record.moves, 1):
             mover = state.to_move
             state.apply(move)
-            yield Step(ply, mover, state)
+            yield ply, mover, state
     except Exception as error:
         raise ArenaError(
             f"Game {record.game} cannot be replayed: the store is damaged, or the game's plugin "
@@ -61,11 +57,13 @@ def ending(record: Record) -> str:
     if record.termination == Termination.MOVE_LIMIT:
         outcome += " at the move limit"
     order = sorted(zip(record.points, record.scores, record.players, strict=True), reverse=True)
+    scores = shown_scores([score for _, score, _ in order])
     if len(order) == 2:
-        outcome += f", {' to '.join(f'{score:z.10g}' for _, score, _ in order)}."
+        outcome += f", {' to '.join(scores)}."
     else:
-        outcome += f": {', '.join(f'{name} {score:z.10g}' for _, score, name in order)}."
-    return " ".join([outcome, *map(_stand_in_note, record.forfeits)])
+        sides = (f"{name} {score}" for (*_, name), score in zip(order, scores, strict=True))
+        outcome += f": {', '.join(sides)}."
+    return " ".join([outcome, *(_stand_in_note(record, forfeit) for forfeit in record.forfeits)])
 
 
 def who_wins(record: Record) -> str:
@@ -73,8 +71,9 @@ def who_wins(record: Record) -> str:
     return f"{listed(winners)} {'win' if len(winners) > 1 else 'wins'}"
 
 
-def _stand_in_note(forfeit: SeatForfeit) -> str:
+def _stand_in_note(record: Record, forfeit: SeatForfeit) -> str:
     return (
         f"A stand-in took over at move {forfeit.ply + 1} ({forfeit.termination}): "
-        f"{forfeit.detail.removesuffix('.')}."
+        f"{forfeit.detail.removesuffix('.')}. As the penalty, {record.players[forfeit.seat]} gets "
+        "the lowest score, whatever the stand-in made."
     )

@@ -20,7 +20,7 @@ def plain_scores(state: State, seats: int) -> tuple[float, ...]:
     scores = state.scores
     if len(scores) != seats:
         raise ValueError(f"it gave {len(scores)} scores for {seats} seats")
-    return tuple([_plain_score(scores[seat]) for seat in range(seats)])
+    return tuple([plain_score(scores[seat]) for seat in range(seats)])
 
 
 def final_scores(state: State, seats: int) -> tuple[float, ...]:
@@ -32,7 +32,7 @@ def final_scores(state: State, seats: int) -> tuple[float, ...]:
 
 def worst_score(game: Game) -> float | None:
     declared = game.worst_score
-    score = None if declared is None else _plain_score(declared)
+    score = None if declared is None else plain_score(declared)
     return score if score is not None and isfinite(score) else None
 
 
@@ -50,7 +50,7 @@ def plain_teams(teams: Any, seats: int) -> Teams:
     )
 
 
-def _plain_score(score: Any) -> float:
+def plain_score(score: Any) -> float:
     if type(score) not in (int, float):
         score = _from_numpy(score) if hasattr(score, "tolist") else score
         if not isinstance(score, Real | Decimal):

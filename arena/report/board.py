@@ -6,10 +6,10 @@ from rich.console import Console
 from rich.text import Text
 
 from arena.errors import InputError
-from arena.game import ORDINALS, Cell, Game, Picture, State
+from arena.game import ORDINALS, Cell, Game, Picture
+from arena.game.colors import named_by_seats
 from arena.game.pictures import spans
-from arena.referee.values import plain_scores
-from arena.text import printable, suggest
+from arena.text import printable, shown_scores, suggest
 
 _SEAT_COLORS = [  # On the terminal's own background, on black and on gold.
     ("red", "salmon1", "red3"),
@@ -21,6 +21,8 @@ _SEAT_COLORS = [  # On the terminal's own background, on black and on gold.
     ("yellow4", "yellow1", "grey23"),
     ("hot_pink", "pink1", "deep_pink4"),
 ]
+_COLOR_NAMES = ("red", "blue", "green", "purple", "orange", "cyan", "yellow", "pink")
+_NEAREST = {name: n for n, name in enumerate(_COLOR_NAMES)} | {"magenta": 3, "teal": 5, "gold": 6}
 _NEUTRAL = {"plain": "dim", "light": "bold", "black": "white on grey0", "gold": "black on gold1"}
 
 
@@ -33,9 +35,25 @@ def seat_named(game: Game, name: str, players: Sequence[str] = ()) -> int:
     raise InputError(f'There is no seat "{name}". {suggest(name, [*game.seats, *players])}')
 
 
-def scoreboard(game: Game, names: Sequence[str], state: State) -> str:
-    sides = zip(names, game.seats, plain_scores(state, len(names)), strict=True)
-    return ", ".join(f"{name} ({seat}) {score:z.10g}" for name, seat, score in sides)
+def scoreboard(game: Game, names: Sequence[str], scores: Sequence[float]) -> str:
+    sides = zip(names, game.seats, shown_scores(scores), strict=True)
+    return ", ".join(f"{name} ({seat}) {score}" for name, seat, score in sides)
+
+
+def in_terminal_colors(game: Game, picture: Picture) -> Picture:
+    """Return a copy in which each piece has the seat that the terminal draws in its color.
+
+    A color that is not among the terminal's, or that its background may have, becomes bold.
+    """
+    colors = game.colors or named_by_seats(game.seats)
+
+    def recolored(cell: Cell) -> Cell:
+        if not colors or cell.seat is None:
+            return cell
+        seat = _NEAREST.get(colors[cell.seat].lower())
+        return cell._replace(seat=seat, fill="light" if seat is None else cell.fill)
+
+    return picture._replace(grid=[list(map(recolored, row)) for row in picture.grid])
 
 
 def picture_text(picture: Picture) -> Text:
@@ -58,7 +76,7 @@ def print_legend(out: Console, pictures: Iterable[Picture]) -> None:
 
 def _style(cell: Cell) -> str:
     if cell.seat is None:
-        return _NEUTRAL[cell.fill]
+        return _NEUTRAL.get(cell.fill, "dim" if cell.text in ".-" else "")
     plain, on_black, on_gold = _SEAT_COLORS[cell.seat]
     filled = {"black": f"{on_black} on grey0", "gold": f"{on_gold} on gold1"}
     return f"bold {filled.get(cell.fill, plain)}"

@@ -16,6 +16,7 @@ from rich.text import Text
 from arena.game import Game, Picture
 from arena.referee import replay
 from arena.referee.record import Record
+from arena.referee.values import plain_scores
 from arena.report import board
 from arena.report.terminal import line, paragraph
 from arena.results.storage.logs import LogEntry, Logs
@@ -72,14 +73,16 @@ def _frames(
 ) -> list[Frame]:
     frames, output = [], _output_by_ply(entries, len(record.moves))
     for ply, mover, state in replay.steps(game, record):
-        picture = state.picture(viewer)
+        picture = board.in_terminal_colors(game, state.picture(viewer))
         event = "Before the first move"
         if mover is not None:
-            who = game.seats[mover]
+            who = record.players[mover]
             if substitute := record.substitute(mover, ply):
                 who += f" ({substitute})"
             event = f"Move {ply} of {len(record.moves)}, {who}: {picture.caption}"
-        heading = f"{event}\n{board.scoreboard(game, record.players, state)}"
+        is_last = ply == len(record.moves)  # Only the record has a forfeit's penalty.
+        scores = record.scores if is_last else plain_scores(state, len(game.seats))
+        heading = f"{event}\n{board.scoreboard(game, record.players, scores)}"
         frames.append(Frame(heading, picture, output[ply]))
     return frames
 

@@ -33,6 +33,10 @@ def print_run(out: Console, summary: Summary) -> None:
         keys = shown_standings.keys(summary, layout)
         print_table(out, "Standings", keys, shown_standings.columns(summary, layout))
         paragraph(out, " ".join(shown_standings.notes(summary, layout)))
+        for sentence in layout.small_print:
+            paragraph(out, sentence)
+        for caveat in layout.caveats:
+            paragraph(out, caveat, "yellow")
         out.print()
         for table in layout.tables:
             print_table(out, table.title, table.keys, table.columns)
@@ -47,8 +51,8 @@ def print_run(out: Console, summary: Summary) -> None:
     _faults(out, summary.run)
     _sleepers(out, summary)
     paragraph(out, layout.headline, "bold")
-    for sentence in filter(None, [layout.certainty, *layout.details, *layout.private_details]):
-        paragraph(out, sentence)
+    if layout.certainty:
+        paragraph(out, layout.certainty)
     print_folder(out, summary.run)
 
 

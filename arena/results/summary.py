@@ -31,9 +31,15 @@ def planned_games(run: SavedRun) -> str:
 class Summary:
     """A saved run with its summary frames."""
 
-    def __init__(self, run: SavedRun) -> None:
+    def __init__(self, run: SavedRun, is_practice: bool = False) -> None:
         self.run = run
+        self._is_practice = is_practice
         self._all = Estimates(run)
+
+    @property
+    def is_final(self) -> bool:
+        """Whether anyone has won. A ladder's edition for practice is complete, but not final."""
+        return self.run.is_complete and not self._is_practice
 
     @cached_property
     def standings(self) -> pd.DataFrame:

@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 LIMIT = 64_000
+CAPPED = "(output is capped:"
 BEFORE_PLAY = -1
 
 
@@ -55,7 +56,7 @@ class OutputBuffer(io.RawIOBase):
             Printed(turn, _decoded(self._kept[start:end])) for (turn, start), (_, end) in spans
         ]
         if self._length > LIMIT:
-            note = f"\n(output is capped: {self._length - LIMIT:,} more bytes were dropped)"
+            note = f"\n{CAPPED} {self._length - LIMIT:,} more bytes were dropped)"
             parts[-1] = parts[-1]._replace(text=parts[-1].text + note)
         self._kept.clear()
         self._starts.clear()

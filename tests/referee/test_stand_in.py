@@ -76,10 +76,10 @@ def test_a_stand_in_catches_up_on_news_that_is_sent_only_once():
     late = [game for game in games if game.forfeits and len(game.moves) > 10]
     assert len(late) > 5
     for game in late:
-        *_, last = replay.steps(FROGS, game)
+        *_, (_, _, last) = replay.steps(FROGS, game)
         # Frog Finder declares no worst score, so the offender gets the lowest at the table.
-        assert game.scores == (min(last.state.scores), last.state.scores[1])
-        assert (game.winner, last.state.termination) == ("b", "finished")
+        assert game.scores == (min(last.scores), last.scores[1])
+        assert (game.winner, last.termination) == ("b", "finished")
 
 
 def test_a_stand_in_observes_each_turn_once(monkeypatch):

@@ -117,11 +117,11 @@ def _print_evidence(out: Console, evidence: FaultEvidence) -> None:
 def _print_last_position(out: Console, conditions: Conditions, record: Record) -> None:
     game = game_of(conditions)
     forfeit = record.forfeits[0]
-    *_, last = islice(replay.steps(game, record), forfeit.ply + 1)
+    *_, (ply, _, state) = islice(replay.steps(game, record), forfeit.ply + 1)
     seat = game.seats[forfeit.seat]
-    paragraph(out, f"\nThe position before move {last.ply + 1}, as {seat} saw it:")
+    paragraph(out, f"\nThe position before move {ply + 1}, as {seat} saw it:")
     with game_errors(conditions.game, game):
-        picture = last.state.picture(forfeit.seat)
+        picture = board.in_terminal_colors(game, state.picture(forfeit.seat))
         board.print_picture(out, picture)
         board.print_legend(out, [picture])
 

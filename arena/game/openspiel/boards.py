@@ -1,6 +1,7 @@
 """Pictures of positions, drawn from OpenSpiel's text alone: a grid where the game has one."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from string import ascii_lowercase
@@ -15,10 +16,20 @@ _CROSS = "M5 3l7 7 7-7 2 2-7 7 7 7-2 2-7-7-7 7-2-2 7-7-7-7z"
 _DISC = "M12 2a10 10 0 1 0 .01 0z"
 _RING = f"{_DISC}M12 5a7 7 0 1 0 .01 0z"
 _MARKS = {"x": Cell("x", "x", 0, icon=_CROSS), "o": Cell("o", "o", 1, icon=_RING)}
-_DISCS = {"x": Cell("x", "x", 0, icon=_DISC), "o": Cell("o", "o", 1, icon=_RING)}
+_FRAME, _FELT, _LIGHT_SQUARE, _DARK_SQUARE = "#1f56b8", "#23794a", "#f0dcb8", "#b58863"
+_CONNECT_FOUR = {
+    ".": Cell(".", fill=_FRAME, icon=_DISC),
+    "x": Cell("x", "red disc", 0, _FRAME, _DISC),
+    "o": Cell("o", "yellow disc", 1, _FRAME, _DISC),
+}
+_OTHELLO = {
+    "-": Cell(".", fill=_FELT),
+    "x": Cell("x", "black disc", 0, _FELT, _DISC),
+    "o": Cell("o", "white disc", 1, _FELT, _DISC),
+}
 _BREAKTHROUGH = {
-    "b": Cell("b", "first's piece", 0, icon=_DISC),
-    "w": Cell("w", "second's piece", 1, icon=_RING),
+    "b": Cell("b", "black piece", 0, icon=_DISC),
+    "w": Cell("w", "white piece", 1, icon=_DISC),
 }
 _CHESS_PIECES = {
     "p": ("pawn", "M6 21v-2l4-4 .3-4a3.3 3.3 0 1 1 3.4 0l.3 4 4 4v2z"),
@@ -34,7 +45,11 @@ _CHESSMEN = {
     for small, (name, icon) in _CHESS_PIECES.items()
     for seat, (color, letter) in enumerate([("black", small), ("white", small.upper())])
 }
-_KUHN_BETS = {"p": "pass", "b": "bet"}
+COLORS: Mapping[str, tuple[str, ...]] = {
+    "connect_four": ("red", "gold"),
+    "othello": ("black", "white"),
+    "breakthrough": ("black", "white"),
+}
 
 
 def _cells(lines: Sequence[str], pieces: Mapping[str, Cell]) -> list[list[Cell]]:
@@ -54,11 +69,22 @@ def _tic_tac_toe(text: str, move: str) -> Picture:
 
 
 def _connect_four(text: str, move: str) -> Picture:
-    grid, focus = _cells(text.split(), _DISCS), None
+    grid, focus = _cells(text.split(), _CONNECT_FOUR), None
     if move:
         column = int(move[1:])
-        focus = sum(row[column] == _EMPTY for row in grid), column
+        focus = sum(row[column].seat is None for row in grid), column
     return Picture(move, "", grid, _numbers(len(grid[0])), focus=focus)
+
+
+def _othello(text: str, move: str) -> Picture:
+    """Each row has its number at both ends, and a move is a square or a pass."""
+    lines = re.findall(r"(?m)^\d ([-xo ]+) \d", text)
+    grid = _cells([line.replace(" ", "") for line in lines], _OTHELLO)
+    rows, columns = [str(y + 1) for y in range(len(grid))], ascii_lowercase[: len(grid)]
+    focus = (rows.index(move[1]), columns.index(move[0])) if len(move) == 2 else None
+    discs = Counter("".join(lines))
+    count = f"Discs: black {discs['x']}, white {discs['o']}"
+    return Picture(move, count, grid, list(columns), rows, focus)
 
 
 def _breakthrough(text: str, move: str) -> Picture:
@@ -74,7 +100,7 @@ def _chess(text: str, move: str) -> Picture:
     """The text is in Forsyth–Edwards notation, and the move in algebraic notation."""
     lines = re.sub(r"\d", lambda run: "." * int(run[0]), text.split()[0]).split("/")
     grid = [
-        [cell if (y + x) % 2 else _on_light(cell) for x, cell in enumerate(row)]
+        [_on_square(cell, (y + x) % 2) for x, cell in enumerate(row)]
         for y, row in enumerate(_cells(lines, _CHESSMEN))
     ]
     rows, columns = [str(len(grid) - y) for y in range(len(grid))], ascii_lowercase[: len(grid)]
@@ -84,30 +110,22 @@ def _chess(text: str, move: str) -> Picture:
 
 
 @cache
-def _on_light(cell: Cell) -> Cell:
-    return cell._replace(fill="light")
+def _on_square(cell: Cell, is_dark: int) -> Cell:
+    return cell._replace(fill=_DARK_SQUARE if is_dark else _LIGHT_SQUARE)
 
 
 BOARDS: Mapping[str, Drawing] = {
     "tic_tac_toe": _tic_tac_toe,
     "mnk": _tic_tac_toe,
     "connect_four": _connect_four,
+    "othello": _othello,
     "breakthrough": _breakthrough,
     "chess": _chess,
     "antichess": _chess,
 }
 
 
-def explained(game: str, text: str, seats: Sequence[str], seat: int | None) -> str:
+def explained(text: str, seats: Sequence[str], seat: int | None) -> str:
     """Label OpenSpiel's `text`, which is the whole state, or else all that `seat` knows of it."""
-    if game == "kuhn_poker":
-        return _kuhn_poker(text, seats, seats if seat is None else [seats[seat]])
     about = "the whole position" if seat is None else f"what {seats[seat]} knows"
     return f"OpenSpiel's text for {about}:\n{text}" if text else ""
-
-
-def _kuhn_poker(text: str, seats: Sequence[str], shown: Sequence[str]) -> str:
-    """The text has the cards that can be seen, and then a letter for each move: `1 2 bp`."""
-    cards = (f"{seat} has {n}" for seat, n in zip(shown, re.findall(r"\d+", text), strict=True))
-    bets = ", ".join(_KUHN_BETS[letter] for letter in re.findall("[pb]", text))
-    return f"Cards, from 0 up to {len(seats)}: {', '.join(cards)}\nMoves so far: {bets or 'none'}"

@@ -9,6 +9,7 @@ import pyspiel
 
 from arena.game import ORDINALS, Game, Simultaneous, State
 from arena.game.openspiel import loading
+from arena.game.openspiel.boards import COLORS
 from arena.game.openspiel.loading import Parameters
 from arena.game.openspiel.states import (
     Draw,
@@ -96,6 +97,7 @@ class OpenSpielGame(Game):
         names = set(loading.with_inner_games(name, parameters))
         if names & _BLACK_AND_WHITE:
             self.seats = ("black", "white")
+        self.colors = COLORS.get(name, ())
         self.zero_sum = is_zero_sum(self._game, names)
         self.rank_by = "wins" if self.zero_sum and wins_are_alike(self._game, names) else "score"
         self.teams = fixed_teams(self._game, names)

@@ -7,6 +7,7 @@ import pyspiel
 
 from arena.game import IllegalMove, Picture, SimultaneousState, State, Termination
 from arena.game.openspiel.boards import BOARDS, explained
+from arena.game.openspiel.poker import POKERS, Dealer
 from arena.game.openspiel.traits import is_public, sides
 from arena.game.openspiel.view import apply_step
 from arena.game.protocol import Teams
@@ -114,6 +115,10 @@ class _BaseState:
 class SequentialGameState(_BaseState, State):
     _last_mover, _last_action = -1, ""
 
+    def __init__(self, game: Any, spelling: str, seats: Sequence[str], draw: Draw) -> None:
+        super().__init__(game, spelling, seats, draw)
+        self._dealer = Dealer(self._name, seats) if self._name in POKERS else None
+
     @property
     def to_move(self) -> int:
         return int(self._state.current_player())
@@ -127,10 +132,15 @@ class SequentialGameState(_BaseState, State):
         mover = state.current_player()
         action = self._read(mover, move)
         self._last_mover, self._last_action = mover, state.action_to_string(mover, action)
+        drawn = len(self._drawn)
         self._play(action)
+        if self._dealer:
+            self._dealer.note(mover, self._last_action, has_dealt=len(self._drawn) > drawn)
         return str(action)
 
     def picture(self, seat: int | None) -> Picture:
+        if self._dealer:
+            return self._dealer.picture(self._state, seat)
         move = self._last_action
         if self._name in BOARDS:  # These games hide nothing.
             return BOARDS[self._name](self._text(None), move)
@@ -138,7 +148,7 @@ class SequentialGameState(_BaseState, State):
         is_own = seat in (None, self._last_mover) or not move
         is_seen = self._is_open or is_own or is_public(self._name, move, text)
         caption = move if is_seen else "moved"
-        return Picture(caption, explained(self._name, text, self._seats, seat))
+        return Picture(caption, explained(text, self._seats, seat))
 
     def move_details(self) -> Sequence[Any]:
         return (self._last_action,)
@@ -161,10 +171,8 @@ class SimultaneousGameState(_BaseState, SimultaneousState):
         return str(self._read(seat, move))
 
     def apply_turn(self, moves: Mapping[int, str]) -> None:
-        self._last_turn = ", ".join(
-            f"{self._seats[seat]} plays {self.move_name(seat, move)}"
-            for seat, move in moves.items()
-        )
+        names = [self.move_name(seat, move) for seat, move in moves.items()]
+        self._last_turn = (" against " if len(names) == 2 else ", ").join(names)
         if self._state.is_simultaneous_node():
             self._play([int(moves.get(s, pyspiel.INVALID_ACTION)) for s in range(len(self._seats))])
         else:
@@ -174,7 +182,7 @@ class SimultaneousGameState(_BaseState, SimultaneousState):
 
     def picture(self, seat: int | None) -> Picture:
         caption = self._last_turn if self._is_open or seat is None else ""
-        return Picture(caption, explained(self._name, self._text(seat), self._seats, seat))
+        return Picture(caption, explained(self._text(seat), self._seats, seat))
 
     def move_name(self, seat: int, move: str) -> str:
         return str(self._state.action_to_string(seat, int(move)))

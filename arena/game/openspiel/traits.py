@@ -16,6 +16,7 @@ _SIDES_CHANGE = {"dou_dizhu", "skat", "social_deduction"}
 _ALL = ".*"
 PUBLIC_MOVES = {
     **dict.fromkeys(["kuhn_poker", "leduc_poker", "repeated_leduc_poker", "universal_poker"], _ALL),
+    "repeated_poker": _ALL,
     **dict.fromkeys(["bridge", "tiny_bridge_2p", "tiny_bridge_4p", "oh_hell", "spades"], _ALL),
     **dict.fromkeys(["liars_dice", "liars_dice_ir", "crazy_eights", "go_fish"], _ALL),
     **dict.fromkeys(["bargaining", "tiny_hanabi"], _ALL),

@@ -98,7 +98,7 @@ class SimpleAdapter(Game):
         for method in vars(game).keys() & {"legal_moves", "play", "scores", "view", "copy"}:
             text = f"self.{method} hides the method {method}(). Give the attribute another name."
             raise mistake(self.definition, "__init__", text)
-        self.seats = _seat_names(game)
+        self.seats, self.colors = _seat_names(game), game.colors
         self.has_move_limit = game.max_moves is not None
         most = DEFAULT_MAX_MOVES if game.max_moves is None else game.max_moves
         if type(most) is not int or most < 1:

@@ -195,7 +195,7 @@ class _Ladder:
                 edition.run.with_game(edition.run.game_copy)
             projection = Projection(edition.run, self._hidden)
             history, notes = public_history(edition, projection), versions.notes(edition)
-            about = LadderEdition(edition.number, edition.notice, history, notes)
+            about = LadderEdition(edition.number, edition.is_final, edition.notice, history, notes)
             publish(projection, self._output, self._listener, about)
             page = self._output.folder / PUBLIC / "index.html"
             kind = "the final one" if edition.is_final else "for practice until --final"

@@ -99,7 +99,8 @@ class Grades:
         for name, pair in self._pairs[shown].items():
             own, against = self._score(pair["mean_score"]), self._score(pair["mean_score_against"])
             opponents.append((name, _record(pair), own, against))
-        return Feedback(sentences, self._figures(shown) if opponents else [], sorted(opponents))
+        figures = self._figures(shown) if opponents else []
+        return Feedback(player.status, sentences, figures, sorted(opponents))
 
     def _status(self, player: Player) -> str:
         if player.was_not_run:

@@ -26,6 +26,7 @@ class LadderEdition(NamedTuple):
     """What a ladder adds to a run."""
 
     number: int
+    is_final: bool
     notice: str
     """Says whether it counts."""
     history: Sequence[Entry]
@@ -70,7 +71,8 @@ def publish(
     home = output.way_to(run.home)
     publication = output.publication.followed_by(run.spec, home, projection.hidden, number)
     with listener.status("Publishing"), output.replacing(publication, listener.warn) as draft:
-        public = Summary(save(draft / "run", spec, map(projection.record, run.records())))
+        saved = save(draft / "run", spec, map(projection.record, run.records()))
+        public = Summary(saved, is_practice=bool(edition and not edition.is_final))
         _write_site(public, edition, draft / PUBLIC)
         grades = Grades(projection, public, publication, notes)
         feedback.write_all(projection, grades, draft / FEEDBACK)

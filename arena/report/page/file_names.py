@@ -1,7 +1,10 @@
 """Taking the names of players' files out of reasons. They often hold an author's name or number."""
 
 import re
+import sys
 from collections.abc import Iterable, Mapping
+from functools import cache, partial
+from importlib import metadata
 from pathlib import PurePath
 
 from arena.players.player import Exclusion, Player
@@ -16,9 +19,10 @@ _SUFFIXES = (
 _END = r"\.[A-Za-z]\w{0,6}(?::[\w.]+)?"
 _FILE_NAME = re.compile(
     rf"""
-      "[^"]*{_END}" | (?<!\w)'[^']*{_END}'
+      (?<=named\ )'(?P<missing>[^']*)'
+    | (?:(?<=module\ )|(?<=from\ ))'(?P<module>[^']*)'         # A module has its file's name.
+    | "[^"]*{_END}" | (?<!\w)'[^']*{_END}'
     | (?<=\()(?:[^()]|\(\d+\))+(?=,\ line\ \d+\))       # Where a syntax error is.
-    | (?:(?<=module\ )|(?<=from\ )|(?<=named\ ))'[^']*'       # A module has its file's name.
     | (?:(?<=directory:\ )|(?<=denied:\ ))['"].*
     | [^\s"'(]+\.(?i:{_SUFFIXES})(?!\w)
     """,
@@ -40,7 +44,7 @@ class FileNames:
         rest = reason.removeprefix(start)
         for known in self._known[name]:
             rest = rest.replace(known, _HIDDEN)
-        return start + _FILE_NAME.sub(_replacement, rest)
+        return start + _FILE_NAME.sub(partial(_replacement, self._known[name]), rest)
 
     def hidden_in_exclusions(self, exclusions: Mapping[str, Exclusion]) -> list[tuple[str, str]]:
         return [(name, self.hidden_in(name, str(each))) for name, each in exclusions.items()]
@@ -59,5 +63,16 @@ def _known(player: Player) -> list[str]:
     return sorted({*names, player.id} - {"", *_STANDARD}, key=len, reverse=True)
 
 
-def _replacement(found: re.Match[str]) -> str:
-    return found[0] if found[0] in _STANDARD else _HIDDEN
+def _replacement(known: list[str], found: re.Match[str]) -> str:
+    """A missing module is none of the player's files, unless it is named after one."""
+    if missing := found["missing"]:
+        stems = (PurePath(file).stem.casefold() for file in known)
+        is_own = any(f"_{stem}_" in re.sub(r"^|\.|$", "_", missing.casefold()) for stem in stems)
+        return _HIDDEN if is_own else found[0]
+    is_library = found["module"] and found["module"].partition(".")[0] in _libraries()
+    return found[0] if is_library or found[0] in _STANDARD else _HIDDEN
+
+
+@cache
+def _libraries() -> set[str]:
+    return {*sys.stdlib_module_names, *metadata.packages_distributions()}

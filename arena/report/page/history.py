@@ -5,9 +5,7 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from arena.results.wording.layout import Column
-
-_MAX_EDITIONS, _MAX_ROWS = 40, 30
+_MAX_EDITIONS = 40
 
 
 class Entry(NamedTuple):
@@ -21,7 +19,14 @@ class Entry(NamedTuple):
     elo: float | None
 
 
-def movement(history: Sequence[Entry], ranking: Sequence[str]) -> Column:
+class Line(NamedTuple):
+    player: str
+    path: str
+    """In SVG, with 100 units across the editions and one for each row."""
+    places: Sequence[int | None]
+
+
+def movement(history: Sequence[Entry], ranking: Sequence[str]) -> list[str]:
     """Return the places that each player has won or lost since the edition before."""
     latest = history[-1].edition
     now = {entry.player: entry.place for entry in history if entry.edition == latest}
@@ -36,28 +41,28 @@ def movement(history: Sequence[Entry], ranking: Sequence[str]) -> Column:
             return "–"
         return f"▲ {former - place}" if former > place else f"▼ {place - former}"
 
-    return Column("Change", list(map(change, ranking)))
+    return list(map(change, ranking))
 
 
 def plot(history: Sequence[Entry]) -> dict[str, Any]:
-    """Return an SVG path for each of the top players, with a unit for each edition and row."""
+    """Return a line for each player who has a place now."""
     first = max(history[-1].edition - _MAX_EDITIONS + 1, 1)
     shown = [entry for entry in history if entry.edition >= first and entry.place]
     width = history[-1].edition - first
     steps: dict[str, list[str]] = defaultdict(list)
-    last_seen: dict[str, int] = {}
+    past: dict[str, list[Entry]] = defaultdict(list)
     latest: list[Entry] = []
     for edition, entries in groupby(shown, key=lambda entry: entry.edition):
         latest = list(entries)
         for row, entry in enumerate(latest):
-            x = (edition - first) / width if width else 1
-            verb = "L" if last_seen.get(entry.player) == edition - 1 else "M"
+            x, own = (edition - first) / width if width else 1, past[entry.player]
+            verb = "L" if own and own[-1].edition == edition - 1 else "M"
             steps[entry.player].append(f"{verb}{100 * x:.4g} {row + 0.5}h0")
-            last_seen[entry.player] = edition
+            own.append(entry)
+    names = [entry.player for entry in latest]
     return {
-        "lines": [(entry, "".join(steps[entry.player])) for entry in latest[:_MAX_ROWS]],
-        "rows": min(max(Counter(entry.edition for entry in shown).values()), _MAX_ROWS),
-        "is_cropped": len(latest) > _MAX_ROWS,
+        "lines": [Line(n, "".join(steps[n]), [entry.place for entry in past[n]]) for n in names],
+        "rows": max(Counter(entry.edition for entry in shown).values()),
         "first": shown[0],
         "last": history[-1],
     }

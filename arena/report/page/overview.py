@@ -1,4 +1,4 @@
-"""What the page shows with no script: the ranking, the crosstable and the other tables."""
+"""What the page shows with no script: the statistics, the crosstable and the other tables."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -46,6 +46,7 @@ def context(summary: Summary, layout: Layout, file_names: FileNames) -> dict[str
         "standings": standings,
         "places": shown_standings.keys(summary, layout)[0].cells,
         "columns": shown_standings.columns(summary, layout, join_record=True),
+        "plain_columns": shown_standings.plain_columns(summary, layout),
         "notes": shown_standings.notes(summary, layout),
         "plot": _plot(summary),
         "crosstable": _crosstable(summary, played, layout.baselines),
@@ -66,11 +67,10 @@ def _rounds(layout: Layout) -> dict[str, Any]:
     """Split the rounds into those that are lists of matches, and a bracket's columns."""
     rounds, most = last_rounds(layout.rounds, _MAX_MATCHES), _MOST_IN_A_BRACKET_COLUMN
     bracket = [each for each in rounds if layout.is_bracket and len(each.matches) <= most]
-    to_come = [(title, 2**n) for n, title in enumerate(reversed(layout.rounds_to_come))]
     return {
         "listed_rounds": rounds[: len(rounds) - len(bracket)],
         "bracket": bracket,
-        "rounds_to_come": [(title, size) for title, size in reversed(to_come) if size <= most],
+        "rounds_to_come": [each for each in layout.rounds_to_come if len(each.matches) <= most],
         "has_earlier_rounds": len(rounds) < len(layout.rounds),
     }
 

@@ -22,6 +22,8 @@ from arena.text import file_name, printable
 _MAX_BYTES = 1_000_000
 _LINE = re.compile(r"(?m)^\[(?:start-up|game (\d{1,18}))\] (?:\[move (\d{1,9})\] )?(.*)$")
 _CAPPED = "[arena] This log is capped at {} MB: from here on, {} dropped.\n"
+CAPPED_COPY = "This log reached its cap on size, so some games lack their lines."
+"""It starts the copy of a capped log in an author's feedback."""
 
 
 class LogEntry(NamedTuple):
@@ -89,7 +91,9 @@ class Logs:
             return ""
 
     def is_capped(self, name: str) -> bool:
-        return f"\n{_CAPPED.partition('{')[0]}" in self.text(name)
+        text = self.text(name)
+        is_capped_copy = text.startswith(f"[start-up] {CAPPED_COPY}")
+        return is_capped_copy or f"\n{_CAPPED.partition('{')[0]}" in text
 
     def add(self, entries: Iterable[LogEntry]) -> None:
         for name, own in groupby(entries, key=lambda entry: entry.player):

@@ -227,15 +227,22 @@ class SavedRun:
 
     def outcomes(self, limit: int, last_first: bool, forfeits_only: bool) -> Iterator[Outcome]:
         """Stream the results of the last games, or of the earliest rounds."""
-        seats = len(self._seats)
-        values = map(self._each, ["player_#", "score_#", "points_#"])
-        forfeits = self._each("forfeit_ply_#, forfeit_#, forfeit_detail_#")
         condition = self._has_forfeit if forfeits_only else "true"
         # A round is numbered in name order, so a hash spreads a part of one over all the players.
         order = "game DESC" if last_first else "round_number, game * 2654435761 % 4294967296"
-        query = f"""SELECT game, moves, {", ".join(values)}, {forfeits} FROM stored
-            WHERE {condition} ORDER BY {order} LIMIT ?"""
-        for row in self._rows(query, limit):
+        return self._outcomes(f"{condition} ORDER BY {order} LIMIT ?", limit)
+
+    def outcomes_with(self, players: Sequence[str]) -> Iterator[Outcome]:
+        """Stream the results of the games that all these players were in."""
+        is_seated = f"? IN ({self._each('player_#')})"
+        return self._outcomes(" AND ".join([is_seated] * len(players)), *players)
+
+    def _outcomes(self, condition: str, *parameters: object) -> Iterator[Outcome]:
+        seats = len(self._seats)
+        values = map(self._each, ["player_#", "score_#", "points_#"])
+        forfeits = self._each("forfeit_ply_#, forfeit_#, forfeit_detail_#")
+        query = f"SELECT game, moves, {', '.join(values)}, {forfeits} FROM stored WHERE {condition}"
+        for row in self._rows(query, *parameters):
             players, scores, points = (row[2 + n * seats : 2 + (n + 1) * seats] for n in range(3))
             yield Outcome(row[0], row[1], players, scores, points, _forfeits(row[2 + 3 * seats :]))
 

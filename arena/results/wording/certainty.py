@@ -1,4 +1,4 @@
-"""How sure a run's result is, in plain words."""
+"""How sure a run's result is, in plain words. "Could be luck" means not significant at 95%."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -19,16 +19,16 @@ def of_ranking(summary: Summary, games_a_meeting: float) -> str:
         return ""
     if too_few := _too_few_games(summary):
         return too_few
-    is_complete = summary.run.is_complete
-    settled, not_settled = ("settled", "not settled") if is_complete else ("clear so far", "open")
+    is_final = summary.is_final
+    settled, not_settled = ("settled", "not settled") if is_final else ("clear so far", "open")
     if exact := _exact(summary, games_a_meeting):
         return exact
     if not (unclear := len(summary.close_calls)):
         every = "the lead" if len(leads) == 1 else "every lead over the next player"
         if any(lead.is_exact_tie for lead in leads):
             every = f"apart from those who always scored alike, {every}"
-        return f"The ranking is {settled}: {every} is significant at 95%."
-    reason = f"{_not_significant(unclear, len(leads))} at 95%"
+        return f"The ranking is {settled}: {every} is too large to be luck."
+    reason = _could_be_luck(unclear, len(leads))
     top = [lead.is_significant for lead in leads].index(False)
     if not top:
         where = ", even at the top" if len(leads) > 1 else ""
@@ -48,42 +48,45 @@ def _exact(summary: Summary, games_a_meeting: float) -> str:
         return "The scores varied, but the gaps between the players never did."
     same = "No score varied between games of the same players in the same seats"
     if summary.evidence.has_chance:
-        return f"{same}. But this game has chance, so a rare result may not have come up yet."
+        return f"{same}, but this game has chance, so a rare result may not have come up yet."
     may_be_luck = games_a_meeting < _GAMES_TO_RULE_OUT_LUCK
     unless = ", unless so few games agreed by luck" if may_be_luck else ""
-    return f"{same}. So the mean scores are exact for this field{unless}."
+    return f"{same}, so the mean scores are exact for this field{unless}."
 
 
 def of_winner(summary: Summary) -> str:
     """For a format whose rules name a winner, say whether the games leave room for luck."""
     if not (summary.run.is_complete and summary.leads):
         return ""
-    ((first, second), lead), *others = summary.leads.items()
+    (first, second), lead = next(iter(summary.leads.items()))
     if isnan(lead.low):
         return _too_few_games(summary)
     if summary.run.spec.rank_by == "score":
-        verb = "is" if lead.low > 0 else "is not"
-        sentence = _exact(summary, summary.run.spec.format.games_per_pair) or (
-            f"In mean score, {first} {verb} significantly ahead of {second}, at 95%."
+        verdict = "is too large to be luck" if lead.low > 0 else "could be luck"
+        return _exact(summary, summary.run.spec.format.games_per_pair) or (
+            f"In mean score, the gap between {first} and {second} {verdict}."
+            if lead.high >= 0
+            else f"In mean score, {second} is clearly ahead of {first}."
         )
-        if others:
-            sentence += (
-                " Each mean score and its interval are against that player's own opponents, so a "
-                "round robin may give another order."
-            )
-        return sentence
     if lead.is_significant or lead.high < 0:
         stronger, weaker = (first, second) if lead.is_significant else (second, first)
-        sentence = f"By rating, these games show at 95% that {stronger} is stronger than {weaker}."
-    else:
-        sentence = (
-            f"By rating, these games are too few to show that {first} is stronger than {second}."
-        )
-    if not others:
-        return sentence
+        return f"These games are enough to show that {stronger} is stronger than {weaker}."
+    return f"These games are too few to show that {first} is stronger than {second}."
+
+
+def below_winner(summary: Summary) -> list[str]:
+    """Say how sure the other places of such a format are."""
+    leads = list(summary.leads.values())
+    if not summary.run.is_complete or len(leads) < 2 or isnan(leads[0].low):
+        return []
+    if summary.run.spec.rank_by == "score":
+        return [
+            "Each mean score and its interval are against that player's own opponents, so a round "
+            "robin may give another order."
+        ]
     if not (unclear := len(summary.close_calls)):
-        return f"{sentence} Every other lead is significant too."
-    return f"{sentence} In all, {_not_significant(unclear, len(summary.leads))}."
+        return ["By rating, every lead over the next player is too large to be luck."]
+    return [f"By rating, {_could_be_luck(unclear, len(leads))}."]
 
 
 def _too_few_games(summary: Summary) -> str:
@@ -94,14 +97,12 @@ def _too_few_games(summary: Summary) -> str:
     return f"There are too few games to {'compare' if by_score else 'rate'} {players}."
 
 
-def _not_significant(some: int, total: int) -> str:
+def _could_be_luck(some: int, total: int) -> str:
     if total == 1:
-        return "the lead is not significant"
-    if some == total == 2:
-        return "neither lead is significant"
+        return "the lead could be luck"
     if some == total:
-        return f"none of the {total:,} leads is significant"
-    return f"{some:,} of the {total:,} leads {'is' if some == 1 else 'are'} not significant"
+        return "each player's lead over the next could be luck"
+    return f"{some:,} of the {total:,} leads over the next player could be luck"
 
 
 def games_needed(summary: Summary, games_a_meeting: float) -> list[str]:

@@ -1,7 +1,7 @@
 """What the reports show for each format, such as a knockout's bracket."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from itertools import groupby
 from math import comb, floor
 from statistics import fmean
@@ -27,8 +27,7 @@ _LAST_ROUNDS = ("Final", "Semifinals", "Quarterfinals")
 def layout_of(summary: Summary) -> Layout:
     subject = summary.run.spec.kind or summary.run.spec.format
     layout = _LAYOUTS[type(subject)](subject, summary)
-    sentences = [layout.certainty, *caveats.sentences(summary)]
-    return layout._replace(certainty=" ".join(sentences).strip())
+    return layout._replace(caveats=caveats.sentences(summary))
 
 
 def _round_robin(round_robin: RoundRobin, summary: Summary) -> Layout:
@@ -74,16 +73,21 @@ def _swiss(swiss: Swiss, summary: Summary) -> Layout:
         rule = "Place goes by points, then by fewer forfeits, and then by the opponents' points."
         if summary.ranking.bye_points:
             rule += f" A bye is worth {counted(swiss.games_per_pair, 'point')}."
-    by_stage = groupby(summary.matches or [], key=lambda match: match.stage)
+    waiting = swiss.waiting_matches(summary.run.spec.names, summary.run)
+    matches = [*(summary.matches or []), *waiting]
+    by_stage = groupby(matches, key=lambda match: match.stage)
     return Layout(
         verdict.headline(summary, "the opponents' points"),
         certainty.of_winner(summary),
-        [rule, *certainty.circles(summary)],
+        [*certainty.below_winner(summary), *certainty.circles(summary)],
+        rule=rule,
+        too_close={ahead for ahead, _ in summary.close_calls},
+        stage=f"Round {matches[-1].stage} of {rounds}",
         description=f"a Swiss of {counted(rounds, 'round')}",
         own_columns=columns,
         rounds=[
-            Round(f"Round {stage}", [_shown_match(summary, match) for match in matches])
-            for stage, matches in by_stage
+            Round(f"Round {stage}", [_shown_match(summary, match) for match in in_round])
+            for stage, in_round in by_stage
         ],
         lists_last_games=True,
     )
@@ -105,24 +109,36 @@ def _knockout(knockout: Knockout, summary: Summary) -> Layout:
     headline = f"The knockout has reached the {rounds[-1].title.lower()}."
     if not summary.run.count:
         headline = verdict.NO_GAMES
-    details = ["Place goes by the round reached, then by fewer forfeits, and then by the seed."]
+    rule = "Place goes by the round reached, then by fewer forfeits, and then by the seed."
     if others := len(knockout.seeds) - len(knockout.qualifiers):
-        details[0] += f" {counted(others, 'player')} did not qualify."
+        rule += f" {counted(others, 'player')} did not qualify."
     if summary.run.is_complete:
-        headline = _result_of_final(knockout, matches[-1], rounds[-1].matches[0])
-    rounds += [Round("Third place", [shown(m)]) for m in matches if m.is_for_third_place]
-    rounds_left = knockout.rounds - matches[-1].stage
+        verb = "wins" if summary.is_final else "leads"
+        headline = _result_of_final(knockout, matches[-1], rounds[-1].matches[0], verb)
+    third = [Round("Third place", [shown(m)], True) for m in matches if m.is_for_third_place]
     return Layout(
         headline,
         certainty.of_winner(summary),
-        details,
+        certainty.below_winner(summary),
+        rule=rule,
         description="a knockout",
         own_columns=[numbers("Seed", [seeds[name] for name in summary.standings["player"]])],
-        rounds=rounds,
+        rounds=[*rounds, *third],
         is_bracket=True,
-        rounds_to_come=[_round_title(n) for n in reversed(range(rounds_left))],
+        rounds_to_come=list(_rounds_after(rounds[-1])),
+        stage=rounds[-1].title,
         lists_last_games=True,
     )
+
+
+def _rounds_after(latest: Round) -> Iterator[Round]:
+    """Move each winner up, without waiting for the rest of its round."""
+    nobody = Side("", None, "", False)
+    while len(latest.matches) > 1:
+        winners = [next((s for s in m.sides if s.has_won), nobody) for m in latest.matches]
+        sides = [side._replace(result="", has_won=False) for side in winners]
+        matches = [ShownMatch(sides[n : n + 2], 0, "") for n in range(0, len(sides), 2)]
+        yield (latest := Round(_round_title(len(matches).bit_length() - 1), matches))
 
 
 def _round_title(rounds_to_go: int) -> str:
@@ -131,7 +147,7 @@ def _round_title(rounds_to_go: int) -> str:
     return f"Round of {2 ** (rounds_to_go + 1)}"
 
 
-def _result_of_final(knockout: Knockout, final: Match, shown: ShownMatch) -> str:
+def _result_of_final(knockout: Knockout, final: Match, shown: ShownMatch, verb: str) -> str:
     winner, loser = sorted(shown.sides, key=lambda side: not side.has_won)
     result = f"{winner.result} to {loser.result}"
     if knockout.rank_by == "score":
@@ -139,10 +155,10 @@ def _result_of_final(knockout: Knockout, final: Match, shown: ShownMatch) -> str
     if reason := knockout.tie_break(final):
         how = "as the higher seed" if reason == "higher seed" else f"on {reason}"
         return (
-            f"{winner.player} wins {how}: the final against {loser.player} was still tied after "
+            f"{winner.player} {verb} {how}: the final against {loser.player} was still tied after "
             f"{counted(final.games, 'game')}."
         )
-    return f"{winner.player} wins, after beating {loser.player} {result} in the final."
+    return f"{winner.player} {verb}, after beating {loser.player} {result} in the final."
 
 
 def _adaptive(adaptive: Adaptive, summary: Summary) -> Layout:
@@ -169,18 +185,21 @@ def _adaptive(adaptive: Adaptive, summary: Summary) -> Layout:
         )
     if adaptive.top < len(run.spec.names):
         details.append("The lower places are rough: no games went to telling them apart.")
-    details.append("Place goes by rating. Wins and points are against unequal opponents.")
+    settled = {place.player for place in top.places if place.is_settled}
     return unrated._replace(
-        headline=_adaptive_headline(top, run.is_complete),
+        headline=_adaptive_headline(top, summary.is_final),
         certainty=_why_it_stopped(top, adaptive.why_stopped(run.spec.names, run), run.count, goal),
         details=details,
+        rule="Place goes by rating. Wins and points are against unequal opponents.",
+        by_rating=True,
+        too_close={ahead for ahead, _ in summary.close_calls} - settled,
         tables=[_top_places_table(top)],
     )
 
 
-def _adaptive_headline(top: TopPlaces, is_complete: bool) -> str:
+def _adaptive_headline(top: TopPlaces, is_final: bool) -> str:
     first = top.places[0]
-    if not is_complete:
+    if not is_final:
         return f"{first.player} leads so far."
     if first.is_settled:
         return f"{first.player} wins, with {1 - ALPHA:.0%} confidence."
@@ -251,6 +270,7 @@ def _combined(kind: Combined, summary: Summary) -> Layout:
         headline,
         details=[*certainty.circles(summary), *_same_code(summary)],
         unseparated={ahead for ahead, _ in summary.close_calls},
+        by_rating=bool(table["elo"].notna().any()),
         own_columns=[numbers("Games", table["games"])],
     )
 

@@ -44,17 +44,25 @@ class ShownMatch(NamedTuple):
 class Round(NamedTuple):
     title: str
     matches: Sequence[ShownMatch]
+    is_for_third_place: bool = False
 
 
 class Layout(NamedTuple):
     headline: str
     certainty: str = ""
-    """How sure the result is, unless the headline says so."""
+    """One sentence on how sure the result is, unless the headline says so."""
     details: Sequence[str] = ()
+    caveats: Sequence[str] = ()
+    """What a reader must know to trust the result."""
     description: str = ""
     """The format and its settings, unless it is a round robin."""
     unseparated: Collection[str] = ()
     """The players whose lead over the next is not significant."""
+    too_close: Collection[str] = ()
+    """The same, where places go by the format's rules. Only the page marks these."""
+    rule: str = ""
+    """What place goes by, if it is not simply points or mean score."""
+    by_rating: bool = False
     own_columns: Sequence[Column] | None = None
     """If the players have not all met the same opponents, what the standings show first."""
     baselines: Sequence[str] = ()
@@ -63,12 +71,19 @@ class Layout(NamedTuple):
     rounds: Sequence[Round] = ()
     """They take the place of the terminal's crosstable."""
     is_bracket: bool = False
-    rounds_to_come: Sequence[str] = ()
-    """The titles of a bracket's rounds whose players are not known yet."""
+    rounds_to_come: Sequence[Round] = ()
+    """A bracket's later rounds. A side whose player is not known yet has an empty name."""
+    stage: str = ""
+    """In an incomplete run, the round that is being played."""
     lists_last_games: bool = False
     """Whether the games that decide the result come last."""
     private_details: Sequence[str] = ()
     """These name players' files, so the page leaves them out."""
+
+    @property
+    def small_print(self) -> list[str]:
+        """All that the terminal and a notebook say under the standings."""
+        return list(filter(None, [self.rule, *self.details, *self.private_details]))
 
 
 def last_rounds(rounds: Sequence[Round], most_matches: int) -> Sequence[Round]:

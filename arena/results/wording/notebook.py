@@ -33,10 +33,10 @@ def _parts(summary: Summary) -> list[str | pd.DataFrame]:
         summary.title,
         *filter(None, [caveats.missing_players(summary.run.spec)]),
         f"{layout.headline} {layout.certainty}".strip(),
+        *layout.caveats,
         _frame([column for column in standings if not column.is_optional]),
         " ".join(shown_standings.notes(summary, layout)),
-        *layout.details,
-        *layout.private_details,
+        *layout.small_print,
         _frame(shown_standings.seat_columns(summary)),
     ]
 

@@ -27,8 +27,7 @@ def columns(summary: Summary, layout: Layout, join_record: bool = False) -> list
     table, form = summary.standings, verdict.score_format(summary)
     record = [numbers(name[0].upper(), table[name]) for name in ("wins", "draws", "losses")]
     if join_record:
-        rows = zip(*(column.cells for column in record), strict=True)
-        record = [Column("W–D–L", ["–".join(row) for row in rows])]
+        record = [_joined_record(table)]
     win_rate = numbers("Win\nrate", table["win_rate"], ".1%")
     mean_score = numbers("Mean\nscore", table["mean_score"], form)
     if summary.run.spec.rank_by == "score":
@@ -39,6 +38,25 @@ def columns(summary: Summary, layout: Layout, join_record: bool = False) -> list
     rates = win_rate, _share_intervals(table["win_rate_low"], table["win_rate_high"])
     rest = mean_score._replace(is_optional=True), _ratings(summary), _leads(summary)
     return [verdict.points_column(summary), *record, *rates, *rest]
+
+
+def plain_columns(summary: Summary, layout: Layout) -> list[Column]:
+    """Return what decides the places, and the record, with no interval and no mark."""
+    table, deciding = summary.standings, []
+    if summary.run.spec.rank_by == "score":
+        deciding = [numbers("Mean score", table["mean_score"], verdict.score_format(summary))]
+    elif layout.by_rating:
+        deciding = [numbers("Rating", table["elo"], "+z.0f")]
+    if layout.is_bracket:
+        last = {s.player: r.title for r in layout.rounds for m in r.matches for s in m.sides}
+        titles = [last.get(name, "-") for name in table["player"]]
+        deciding.insert(0, Column("Last round", titles, is_text=True, is_optional=True))
+    return [*deciding, verdict.points_column(summary), _joined_record(table)]
+
+
+def _joined_record(table: pd.DataFrame) -> Column:
+    rows = table[["wins", "draws", "losses"]].itertuples(index=False)
+    return Column("W–D–L", ["–".join(f"{count:,}" for count in row) for row in rows])
 
 
 def _ratings(summary: Summary) -> Column:
@@ -88,14 +106,16 @@ def notes(summary: Summary, layout: Layout) -> list[str]:
     elif table["elo"].notna().any():
         zero = summary.anchor or "the field's mean"
         sentences.append(f"Leads are in Elo, with 95% intervals. 0 Elo is {zero}.")
+    if sentences and summary.close_calls:
+        sentences.append("A lead could be luck if its interval includes 0.")
     if layout.unseparated:
         sentences.append("~ marks a player not yet separated from the next.")
     if not by_score and summary.rating_bounds:
         sentences.append("* marks a rating that is only a bound, not a measurement.")
     if any(isinf(lead.high - lead.low) for lead in summary.leads.values()):
         sentences.append(
-            "Where one side took every point, the games set no limit to the gap, so a lead has one "
-            "limit or none."
+            "Where one side took every point, the games cannot show how large the gap is, so the "
+            "lead is only a bound, or is unknown."
         )
     return sentences
 

@@ -13,20 +13,20 @@ NEARLY_SURE = 0.975
 
 def headline(summary: Summary, tie_break: str) -> str:
     """Say who won, and by how much."""
-    table, is_complete = summary.standings.dropna(subset="place"), summary.run.is_complete
+    table, is_final = summary.standings.dropna(subset="place"), summary.is_final
     if not summary.run.count:
         return NO_GAMES
     leaders = table.loc[table["place"] == 1, "player"].tolist()
     if len(leaders) > 1:
-        return f"{listed(leaders)} share first place{'' if is_complete else ' so far'}."
+        return f"{listed(leaders)} share first place{'' if is_final else ' so far'}."
     best, by_score = table.iloc[0], summary.run.spec.rank_by == "score"
     possible = best["games"] + round(summary.ranking.bye_points.get(best["player"], 0))
     total = f"{points(best['points'])} of {counted(possible, 'point')}"
     if by_score:
         total = f"a mean score of {best['mean_score']:{score_format(summary)}}"
     if len(table) == 1:
-        return f"{best['player']} has {total}{'' if is_complete else ' so far'}."
-    if not is_complete:
+        return f"{best['player']} has {total}{'' if is_final else ' so far'}."
+    if not is_final:
         return f"{best['player']} leads so far, with {total}."
     second = table.iloc[1]
     margin, measure = f"ahead of {second['player']}", "mean_score" if by_score else "points"

@@ -6,10 +6,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from copy import deepcopy
 from random import Random
-from typing import Any, NamedTuple, get_args
+from typing import Any, NamedTuple
 
 from arena.errors import ArenaError, GameError
 from arena.game import Cell, Game, IllegalMove, Observer, Picture, Simultaneous, State
+from arena.game.colors import is_color
 from arena.game.places import explained, place_of
 from arena.game.simple.adapter import SimpleAdapter
 from arena.game.views import is_plain, odd_type
@@ -23,7 +24,6 @@ from arena.text import describe_error
 
 _NONSENSE = ("", "no such move", "9" * 5000, "\0", "\N{FROG FACE}")
 _BRANCHES_A_GAME, _MOVES_A_BRANCH = 3, 8
-_FILLS = get_args(Cell.__annotations__["fill"])
 _ARENAS_DTYPES = ("player", "seat", "termination", "score")
 MAX_MOVES = 100_000
 
@@ -252,11 +252,14 @@ def _check_names(game: Game) -> None:
 
 def _check_picture(picture: Picture, seats: range) -> None:
     _require(isinstance(picture, Picture), "must return a Picture from picture")
-    texts = [picture.caption, picture.text, *picture.rows, *picture.columns]
+    texts = [picture.caption, picture.text, picture.svg, picture.chapter]
+    texts += [*picture.rows, *picture.columns]
     _require(all(isinstance(text, str) for text in texts), "must caption and label with text")
+    _require(not picture.svg or "<svg" in picture.svg, "must give a whole <svg> element as svg")
     for cell in {cell for row in picture.grid for cell in row}:
         _require(isinstance(cell, Cell), "must fill a picture's grid with Cell objects")
-        drawable = cell.fill in _FILLS and (cell.seat is None or cell.seat in seats)
+        is_fill = cell.fill in ("plain", "light") or is_color(cell.fill)
+        drawable = is_fill and (cell.seat is None or cell.seat in seats)
         _require(drawable, f"draws {cell}, whose seat or fill does not exist")
         _require(len(cell.text) <= 3, f"draws {cell.text!r}, which is over three characters")
     height, width = len(picture.grid), max(map(len, picture.grid), default=0)

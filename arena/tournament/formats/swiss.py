@@ -101,6 +101,19 @@ class Swiss(StagedFormat):
         begun = ceil(stored.count / self._games_a_round(names))
         return list(self._matches(names, stored, begun))
 
+    def waiting_matches(self, names: Sequence[str], stored: StoredGames) -> list[Match]:
+        """Return those of the current round that have no game yet, and its byes."""
+        if self.is_done(names, stored):
+            return []
+        number = stored.count // self._games_a_round(names) + 1
+        stage = self.next_stage(names, stored)
+        begun = {name for totals in stored.totals(stage.games) for name in totals.players}
+        tables = [meeting.players for meeting in stage.meetings]
+        return [
+            *(Match.unplayed(number, table) for table in tables if begun.isdisjoint(table)),
+            *(Match.bye(number, name) for name in sorted(set(names).difference(*tables))),
+        ]
+
     def _matches(self, names: Sequence[str], stored: StoredGames, rounds: int) -> Iterator[Match]:
         """Yield the matches of the first rounds that have begun, and a complete round's byes."""
         size = self._games_a_round(names)

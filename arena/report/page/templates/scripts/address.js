@@ -1,14 +1,16 @@
 // The reader's place. What a link can share is in the address, and the rest in history.state.
-// A place is an object such as {game, move, view} or {player, opponent, show}.
+// A place is an object such as {game, id, move, view}, {player, opponent, show} or {show: ""}.
+// Its opponent is a list, since a table may have more than two players.
 function addressOf(place) {
-  const given = Object.entries(place).filter(([, value]) => value !== undefined);
-  return `#${given.map(([key, value]) => `${key}=${encodeURIComponent(value)}`).join("&")}`;
+  const given = Object.entries(place).flatMap(([key, values]) => [values ?? []].flat().map((value) => [key, value]));
+  return `#${given.map(([key, value]) => (value === "" ? key : `${key}=${encodeURIComponent(value)}`)).join("&")}`;
 }
 
 function placeOf(address) {
+  if (address === "#show") return { show: "" };
   // A plus sign stays one, as in the name C++.
-  const given = [...new URLSearchParams(address.slice(1).replaceAll("+", "%2B"))];
-  return Object.fromEntries(given.filter(([, value]) => value));
+  const given = new URLSearchParams(address.slice(1).replaceAll("+", "%2B"));
+  return { ...Object.fromEntries([...given].filter(([, value]) => value)), opponent: given.getAll("opponent").filter(Boolean) };
 }
 
 // Browsers refuse more than about 100 changes to the history in 10 seconds, which a held key makes.

@@ -1,4 +1,4 @@
-// Reading what game_list.py and replays.py have packed.
+// Reading what game_list.py and encoding.py have packed.
 async function unpack(script) {
   const bytes = Uint8Array.from(atob(script.textContent), (letter) => letter.charCodeAt(0));
   const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
@@ -14,8 +14,9 @@ const players = all("[data-players] .player").map((node) => node.textContent);
 const namesOfPair = (control) => control.dataset.pair.split(",").map((rank) => players[rank]);
 let run = null;
 const runIsRead = unpack(byId("data")).then((data) => {
-  const games = data.games.map(([number, moves, ranks, scores, points, forfeits]) => ({
+  const games = data.games.map(([number, moves, ranks, scores, points, forfeits], index) => ({
     number, moves, scores, points,
+    id: data.ids[index],
     names: ranks.map((rank) => players[rank]),
     forfeits: forfeits.map(([ply, seat, kind, detail]) => ({ ply, seat, kind, detail })),
   }));
@@ -23,11 +24,20 @@ const runIsRead = unpack(byId("data")).then((data) => {
   run = { ...data, games, byNumber, excluded: new Map(data.excluded) };
 });
 
+/** A published page's links have an id, which finds the game even if its number has changed. */
+function gameAt({ game: number, id }) {
+  const game = run.byNumber.get(Number(number));
+  return !id || game?.id === id ? game : run.games.find((each) => each.id === id);
+}
+
 /** Return a game's replay, or null if it has none. Its views are the referee's, then each seat's. */
 async function readReplay(number) {
   if (!chunks.has(number)) return null;
   const { cells, changes, games } = await unpack(chunks.get(number));
-  const pictures = changes.map(([caption, text, focus, changed, layout]) => ({ caption, text, focus, changed, layout }));
-  const views = games[number].views.map((view) => view.map((index) => pictures[index]));
-  return { ...games[number], views, cells };
+  const pictures = changes.map(([caption, text, svg, chapter, focus, changed, layout]) => (
+    { caption, text, svg, chapter, focus, changed, layout }
+  ));
+  const game = games[number];
+  const views = [{}, ...game.own].map((own) => game.changes.map((index, ply) => pictures[own[ply] ?? index]));
+  return { ...game, views, cells };
 }

@@ -9,14 +9,24 @@ const forfeitOf = (game, name) => game.forfeits.find(({ seat }) => game.names[se
 const forfeitedGames = () => run.games.filter((game) => game.forfeits.length);
 const pairing = (names) => names.join(names.length > 2 ? ", " : " against ");
 
+const ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth"];
+const PLACES = ["1st", "2nd", "3rd", "4th", "5th", "6th", "7th", "8th"];
+
 /** Say how a game went for a seat, as in "won as red against bayes, 25 to 7". */
 function describeFor(game, seat) {
-  const others = (values) => values.filter((_, other) => other !== seat).join(", ");
+  const scores = shownScores(game.scores);
+  const others = [...game.names.keys()].filter((other) => other !== seat);
   const verb = { win: "won", draw: "drew", loss: "lost" }[resultOf(game, seat)];
-  const scores = game.scores.map(shownScore);
-  const isCutShort = game.names.length === 2 && game.forfeits.some(({ ply }) => ply === game.moves);
-  const how = isCutShort ? "by forfeit" : `${scores[seat]} to ${others(scores)}`;
-  return `${verb} as ${run.seats[seat]} against ${others(game.names)}, ${how}.`;
+  // "Lost as third" would read as a place.
+  const where = run.seats[seat] === ORDINALS[seat] ? `from seat ${seat + 1}` : `as ${run.seats[seat]}`;
+  if (others.length > 1) {
+    const place = PLACES[game.points.filter((points) => points > game.points[seat]).length];
+    const isShared = others.some((other) => game.points[other] === game.points[seat]);
+    const result = verb === "won" ? verb : `${isShared ? "shared" : "took"} ${place} place`;
+    return `${result} with ${scores[seat]}, ${where}. ${listed(others.map((other) => `${game.names[other]} had ${scores[other]}`))}.`;
+  }
+  const how = game.forfeits.some(({ ply }) => ply === game.moves) ? "by forfeit" : `${scores[seat]} to ${scores[1 - seat]}`;
+  return `${verb} ${where} against ${game.names[1 - seat]}, ${how}.`;
 }
 
 function describeResult(game) {
@@ -28,7 +38,7 @@ const describeForfeit = ({ ply, kind, detail }) => `Move ${ply + 1} failed (${ki
 
 /** A game with a forfeit opens at the move that failed. */
 function placeOfGame(game, name) {
-  return { game: game.number, move: (forfeitOf(game, name) ?? game.forfeits[0])?.ply };
+  return { game: game.number, id: game.id, move: (forfeitOf(game, name) ?? game.forfeits[0])?.ply };
 }
 
 function gameItem(game, name) {

@@ -2,11 +2,22 @@
 const RELOAD_MILLISECONDS = 5000;
 const STILL_MILLISECONDS = 2000;
 const STILL_MILLISECONDS_IN_A_REPLAY = 15000;
+const SILENT_SECONDS = 300;
 let isHeld = history.state?.isHeld ?? false;
 
 function showHold() {
   byId("hold").textContent = isHeld ? "Start reloading" : "Stop reloading";
-  byId("live").querySelector("span").hidden = isHeld;
+}
+
+/** A run that is killed cannot say so, and only the page's age shows it. */
+function showAge() {
+  const time = byId("live").querySelector("time");
+  const seconds = Math.max(0, (Date.now() - Date.parse(time.dateTime)) / 1000);
+  const [unit, length] = [["day", 86400], ["hour", 3600], ["minute", 60]].find((each) => seconds >= each[1]) ?? ["second", 1];
+  time.textContent = `updated ${counted(Math.floor(seconds / length), unit)} ago`;
+  if (seconds < SILENT_SECONDS || !byId("live").classList.contains("playing")) return;
+  byId("live").classList.remove("playing");
+  byId("state").textContent = "No news, so it may have stopped";
 }
 
 function keepReloading() {
@@ -16,11 +27,13 @@ function keepReloading() {
     addEventListener(kind, () => { lastInput = Date.now(); }, { passive: true });
   }
   showHold();
+  showAge();
   byId("hold").addEventListener("click", () => {
     isHeld = !isHeld;
     showHold();
   });
   const timer = setInterval(() => {
+    showAge();
     const isStill = Date.now() - lastInput >= (dialog.open ? STILL_MILLISECONDS_IN_A_REPLAY : STILL_MILLISECONDS);
     const isBusy = isHeld || playTimer || isOpening || document.hidden || !isStill;
     if (isBusy || Date.now() - opened < RELOAD_MILLISECONDS) return;

@@ -1,13 +1,14 @@
-// A run's page has an overview, and a view of each player and each pair.
+// A run's page has an overview, a view of each player and each pair, and the show.
 const pageTitle = document.title;
 
 function viewOf({ player, opponent, show }) {
-  if (!player) return {};
-  return { player: knownName(player), opponent: opponent ? knownName(opponent) : undefined, show };
+  if (!player) return show === "" ? { show } : {};
+  return { player: knownName(player), opponent: opponent.map(knownName), show };
 }
 
 function showView(view) {
   shownView = view;
+  setShowing(view.show === "");
   byId("overview").hidden = "player" in view;
   byId("player").hidden = !("player" in view);
   if ("player" in view) {

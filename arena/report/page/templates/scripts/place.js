@@ -1,5 +1,5 @@
 // Showing the place that the address names. Each kind of page has its own viewOf and showView.
-let shownView = null; // A player's or a pair's place, or {} for the overview.
+let shownView = null; // A player's, a pair's or the show's place, or {} for the overview.
 let isOpening = false;
 let openings = 0;
 
@@ -8,7 +8,7 @@ async function showPlace() {
   const place = placeOf(currentAddress());
   isOpening = true;
   await runIsRead;
-  const replay = "game" in place ? await readReplay(Number(place.game)) : null;
+  const replay = "game" in place ? await readReplay(gameAt(place)?.number) : null;
   if (opening !== openings) return; // The reader has gone on meanwhile.
   const view = viewOf("game" in place ? currentState().behind ?? {} : place);
   const isNew = !shownView || addressOf(view) !== addressOf(shownView);
@@ -24,7 +24,7 @@ document.addEventListener("click", (event) => {
   if (!control || hasModifier(event) || event.shiftKey) return;
   event.preventDefault();
   if (control.dataset.pair) {
-    const [player, opponent] = namesOfPair(control);
+    const [player, ...opponent] = namesOfPair(control);
     go({ player, opponent });
   } else if (control.id === "to-ranking") {
     go({}, { focus: { around: "ranking", href: addressOf({ player: shownView.player }) } });

@@ -15,10 +15,12 @@ function knownName(given) {
 }
 
 function gamesOf(place, filter = filterOf(place)) {
-  const names = [place.player, place.opponent].filter((name) => name !== undefined);
-  return run.games.filter(
+  const names = [place.player, ...(place.opponent ?? [])];
+  const games = run.games.filter(
     (game) => names.every((name) => game.names.includes(name)) && FILTERS[filter](game, place.player),
   );
+  const points = (game) => game.points[game.names.indexOf(place.player)];
+  return run.printed ? games.sort((one, other) => points(one) - points(other)) : games; // Feedback has losses first.
 }
 
 function recordsOf(name) {
@@ -78,8 +80,8 @@ function showOpponents(player) {
 }
 
 function pairFigures({ player, opponent }) {
-  const pair = recordsOf(player).find((each) => each.opponent === opponent);
-  if (!pair) return [];
+  const pair = recordsOf(player).find((each) => each.opponent === opponent[0]);
+  if (!pair || opponent.length > 1) return [];
   const label = run.seats.length > 2 ? "Ahead–level–behind" : "W–D–L";
   return [[label, shownRecord(pair.record)], ["Mean score", pair.own], ["Theirs", pair.theirs]];
 }
@@ -91,19 +93,22 @@ function whyNoResults(name) {
 
 function showPlayer(place) {
   const { player, opponent } = place;
-  const isPair = opponent !== undefined;
-  const problem = whyNoResults(player) || (isPair ? whyNoResults(opponent) : "");
-  const names = [link({ player }, player), " against ", link({ player: opponent }, opponent)];
-  byId("player-title").replaceChildren(...(isPair ? names : [player]));
+  const isPair = opponent.length > 0;
+  const problem = [player, ...opponent].map(whyNoResults).find(Boolean);
+  const links = [player, ...opponent].map((name) => link({ player: name }, name));
+  const others = links.slice(0, -1).flatMap((each) => [", ", each]).slice(1);
+  const pair = run.seats.length > 2 ? [...others, " and ", links.at(-1), " at one table"] : [...others, " against ", links.at(-1)];
+  fill(byId("player-title"), ...(isPair ? pair : [player]));
   const isPartial = run.games.length < run.stored;
   const note = `The page lists ${grouped(run.games.length)} of the run's ${counted(run.stored, "game")}.`;
-  byId("player-note").textContent = problem || (isPartial ? note : "");
+  fill(byId("player-note"), problem || (isPartial ? note : ""));
   byId("player-results").hidden = Boolean(problem);
   if (problem) return;
   showFigures(byId("player-figures"), isPair ? pairFigures(place) : figuresIn("ranking", player));
   showGames(place);
-  byId("player-field").hidden = isPair;
+  byId("player-field").hidden = byId("player-statistics").hidden = isPair;
   if (isPair) return;
+  showFigures(byId("player-statistics").lastElementChild, figuresIn("statistics", player).slice(1));
   showOpponents(player);
   showFigures(byId("player-times"), figuresIn("timing", player));
 }

@@ -1,8 +1,7 @@
 // The replay dialog.
-const REFEREE = -1;
 const PLAY_MILLISECONDS = 600;
 const dialog = byId("replay");
-let shown = null; // {game, replay, ply, seat}, while a replay is open.
+let shown = null; // As in stage.js, while a replay is open.
 let followed = history.state?.followed; // The player whose view the reader chose last.
 let playTimer = null;
 
@@ -13,30 +12,32 @@ function seatNamed(game, view) {
 
 /** Return the place with the view of the followed player, if it is in that game. */
 function following(place) {
-  const seat = run?.byNumber.get(Number(place.game))?.names.indexOf(followed);
+  const seat = run && gameAt(place)?.names.indexOf(followed);
   return { ...place, view: run?.seats[seat] };
 }
 
-function whyNoReplay(game, number) {
+function whyNoReplay(game, { id }) {
   if (game) {
     const result = [describeResult(game), ...game.forfeits.map(describeForfeit)];
-    return [...result, `This page has no replay of it. To see one, run: arena replay RUN ${number}`].join("\n");
+    return [...result, `This page has no replay of it. To see one, run: arena replay RUN ${game.number}`].join("\n");
   }
-  const listed = run.games.length < run.stored ? `lists ${grouped(run.games.length)} of the run's` : "has";
-  return `There is no such game on this page, which ${listed} ${counted(run.stored, "game")}${byId("live") ? " so far" : ""}.`;
+  if (id) return "The game that this link is for is no longer on this page. A newer edition has replaced it.";
+  const held = run.games.length < run.stored ? `lists ${grouped(run.games.length)} of the run's` : "has";
+  return `There is no such game on this page, which ${held} ${counted(run.stored, "game")}${byId("live") ? " so far" : ""}.`;
 }
 
 function openReplay(place, replay) {
-  const game = run.byNumber.get(Number(place.game));
+  const game = gameAt(place);
   pause();
   shown = game && replay ? { game, replay, ply: 0, seat: REFEREE } : null;
-  byId("title").textContent = game ? `Game ${game.number}: ${pairing(game.names)}` : `Game ${place.game}`;
-  byId("no-replay").textContent = shown ? "" : whyNoReplay(game, place.game);
+  fill(byId("title"), game ? `Game ${game.number}: ${pairing(game.names)}` : `Game ${place.game}`);
+  fill(byId("no-replay"), shown ? "" : whyNoReplay(game, place));
   byId("replayer").hidden = !shown;
-  byId("previous-game").disabled = !neighboringGame(-1);
-  byId("next-game").disabled = !neighboringGame(1);
+  byId("previous-game").disabled = !neighboringGame(game, -1);
+  byId("next-game").disabled = !neighboringGame(game, 1);
   const wasOpen = dialog.open;
   if (!wasOpen) dialog.showModal();
+  if (game && !shown) replaceEntry(addressOf({ game: game.number, id: game.id }));
   if (!shown) return;
   byId("ply").max = game.moves;
   byId("viewers").replaceChildren(
@@ -55,61 +56,17 @@ function closeReplay() {
 }
 
 /** Return the game before or after this one in the list behind the replay. */
-function neighboringGame(direction) {
+function neighboringGame(game, direction) {
   const inOverview = currentState().isFromForfeits ? forfeitedGames() : run.games;
   const games = "player" in shownView ? gamesOf(shownView) : inOverview;
-  const number = Number(placeOf(currentAddress()).game);
-  return direction > 0 ? games.find((game) => game.number > number) : games.findLast((game) => game.number < number);
+  if (games.includes(game)) return games[games.indexOf(game) + direction];
+  return direction > 0 ? games.find(({ number }) => number > game?.number) : games.findLast(({ number }) => number < game?.number);
 }
 
 function openNeighbor(direction) {
-  replaceEntry(addressOf(following(placeOfGame(neighboringGame(direction), shownView.player))));
+  const game = neighboringGame(gameAt(placeOf(currentAddress())), direction);
+  replaceEntry(addressOf(following(placeOfGame(game, shownView.player))));
   showPlace();
-}
-
-function moverOf(ply) {
-  const seat = shown.replay.movers[ply];
-  if (ply <= shown.replay.opening) return `${run.seats[seat]} (opening)`;
-  const isStandIn = shown.game.forfeits.some((forfeit) => forfeit.seat === seat && forfeit.ply < ply);
-  return run.seats[seat] + (isStandIn ? " (stand-in)" : "");
-}
-
-const seenPictures = () => shown.replay.views[shown.seat + 1];
-const forfeitsAfter = (ply) => shown.game.forfeits.filter((forfeit) => forfeit.ply === ply);
-
-function moveItem(ply, ...children) {
-  const control = button(() => jumpTo(ply), ...children);
-  control.tabIndex = -1; // The arrow keys step, and a long game would take hundreds of Tab presses.
-  return element("li", "", control);
-}
-
-/** Only an author's feedback has what the player printed. Move 0 has the game's other lines. */
-const printedAt = (ply) => run.printed?.[shown.game.number]?.[ply];
-const printedLine = (ply) => (printedAt(ply) ? [element("small", "printed", printedAt(ply))] : []);
-
-function showPrinted(ply) {
-  const hasFailed = forfeitsAfter(ply).length > 0;
-  const parts = [
-    [ply, `Printed while choosing move ${ply}`, ply > 0],
-    [ply + 1, `Printed while choosing move ${ply + 1}, which failed`, hasFailed],
-    [0, "The rest of this game's log", hasFailed || ply === 0 || ply === shown.game.moves],
-  ];
-  byId("printed").replaceChildren(...parts.flatMap(([move, title, isWanted]) => (
-    isWanted && printedAt(move) ? [element("h3", "", title), element("pre", "", printedAt(move))] : []
-  )));
-}
-
-function listMoves() {
-  byId("moves").replaceChildren(...seenPictures().flatMap(({ caption }, ply) => {
-    const items = forfeitsAfter(ply).map(
-      ({ seat, kind }) => moveItem(ply, element("b", "", `${run.seats[seat]} forfeits (${kind})`), ...printedLine(ply + 1)),
-    );
-    if (!ply) return items;
-    const mover = element("span", `seat-${shown.replay.movers[ply]}`, moverOf(ply));
-    const move = moveItem(ply, `${ply}. `, mover, ` ${caption}`, ...(forfeitsAfter(ply - 1).length ? [] : printedLine(ply)));
-    move.dataset.ply = ply;
-    return [move, ...items];
-  }));
 }
 
 function follow(seat) {
@@ -121,33 +78,17 @@ function setSeat(seat) {
   shown.seat = seat;
   if (seat !== REFEREE) followed = shown.game.names[seat];
   all("#viewers button").forEach((node, index) => node.setAttribute("aria-pressed", index - 1 === seat));
-  listMoves();
+  listMoves(shown);
   showMove(shown.ply);
 }
 
 function showMove(wanted) {
-  const { game, replay, seat } = shown;
-  const ply = shown.ply = Math.max(0, Math.min(game.moves, wanted));
-  byId("ply").value = ply;
-  drawPosition(seenPictures().slice(0, ply + 1), replay.cells);
-  const scores = game.names.map((name, own) => element(
-    "span", `seat-${own}`, `${name} (${run.seats[own]}) `, element("b", "", shownScore(replay.scores[own][ply])),
-  ));
-  byId("score").replaceChildren(...scores.flatMap((score) => [" · ", score]).slice(1));
-
-  const move = () => `Move ${ply} of ${game.moves}, ${moverOf(ply)}: ${seenPictures()[ply].caption}.`;
-  const failed = forfeitsAfter(ply);
-  const ending = failed.length ? `Move ${ply + 1} failed, so ${replay.ending}` : replay.ending;
-  const news = ply === game.moves ? ending : failed.map(describeForfeit).join(" ");
-  byId("caption").replaceChildren(ply ? move() : "Before the first move.", " ", element("b", "", news));
-  showPrinted(ply);
-
-  const list = byId("moves");
-  list.querySelector("[aria-current]")?.removeAttribute("aria-current");
-  const current = list.querySelector(`[data-ply="${ply}"]`);
-  current?.firstChild.setAttribute("aria-current", true);
-  list.scrollTop = current ? current.offsetTop - (list.clientHeight - current.offsetHeight) / 2 : 0;
-  replaceEntry(addressOf({ game: game.number, move: ply, view: run.seats[seat] }), { followed });
+  const { game, seat } = shown;
+  byId("ply").value = shown.ply = Math.max(0, Math.min(game.moves, wanted));
+  drawStage(shown);
+  showPrinted(shown);
+  markMove(shown);
+  replaceEntry(addressOf({ game: game.number, id: game.id, move: shown.ply, view: run.seats[seat] }), { followed });
 }
 
 function jumpTo(ply) {
@@ -156,7 +97,7 @@ function jumpTo(ply) {
 }
 
 function pause() {
-  clearInterval(playTimer);
+  clearTimeout(playTimer);
   playTimer = null;
   byId("play").textContent = "Play";
   byId("caption").setAttribute("aria-live", "polite");
@@ -167,29 +108,31 @@ function playOrPause() {
   byId("play").textContent = "Pause";
   byId("caption").setAttribute("aria-live", "off"); // Speech could not keep up.
   if (shown.ply === shown.game.moves) showMove(0);
-  playTimer = setInterval(() => {
+  playTimer = setTimeout(function goOn() {
     showMove(shown.ply + 1);
     if (shown.ply === shown.game.moves) pause();
-  }, PLAY_MILLISECONDS);
+    else playTimer = setTimeout(goOn, PLAY_MILLISECONDS / speed());
+  }, PLAY_MILLISECONDS / speed());
 }
 
-const REPLAY_KEYS = new Map(Object.entries({
-  arrowleft: () => jumpTo(shown.ply - 1),
-  arrowright: () => jumpTo(shown.ply + 1),
+const [moveOn, moveBack] = [() => jumpTo(shown.ply + 1), () => jumpTo(shown.ply - 1)];
+document.addEventListener("keydown", keyListener(() => shown, {
+  arrowleft: moveBack,
+  arrowright: moveOn,
   home: () => jumpTo(0),
   end: () => jumpTo(Infinity),
+  "[": () => jumpTo(chaptersOf(shown).findLast(({ ply }) => ply < shown.ply)?.ply ?? shown.ply),
+  "]": () => jumpTo(chaptersOf(shown).find(({ ply }) => ply > shown.ply)?.ply ?? shown.ply),
   v: () => follow(shown.seat + 1 < run.seats.length ? shown.seat + 1 : REFEREE),
   " ": playOrPause,
 }));
-document.addEventListener("keydown", (event) => {
-  const action = shown && REPLAY_KEYS.get(event.key.toLowerCase());
-  if (!action || hasModifier(event) || (event.key === " " && event.target.matches("button"))) return;
-  event.preventDefault();
-  action();
+for (const id of ["ply", "chapters"]) byId(id).addEventListener("input", () => jumpTo(Number(byId(id).value)));
+byId("graph").querySelector("svg").addEventListener("click", ({ clientX, currentTarget }) => {
+  const { left, width } = currentTarget.getBoundingClientRect();
+  if (shown) jumpTo(Math.round((shown.game.moves * (clientX - left)) / width));
 });
-byId("ply").addEventListener("input", () => jumpTo(Number(byId("ply").value)));
-byId("back").addEventListener("click", REPLAY_KEYS.get("arrowleft"));
-byId("forward").addEventListener("click", REPLAY_KEYS.get("arrowright"));
+byId("back").addEventListener("click", moveBack);
+byId("forward").addEventListener("click", moveOn);
 byId("play").addEventListener("click", playOrPause);
 byId("previous-game").addEventListener("click", () => openNeighbor(-1));
 byId("next-game").addEventListener("click", () => openNeighbor(1));

@@ -1,10 +1,14 @@
-// The search box finds players by any part of their names, and games by number.
+// The search box finds players by any parts of their names, in any order, and games by number.
 const MAX_FOUND = 8;
-const simplified = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase().trim();
+// These letters are not a plain one with an accent, so normalizing leaves them as they are.
+const PLAIN_LETTERS = { ø: "o", ł: "l", đ: "d", ð: "d", ħ: "h", ı: "i", ŧ: "t", ß: "ss", æ: "ae", œ: "oe", þ: "th", "’": "'" };
+const simplified = (text) => [...text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().trim()]
+  .map((letter) => PLAIN_LETTERS[letter] ?? letter).join("");
 
 function findPlaces(query) {
   const wanted = simplified(query);
-  const names = [...players, ...run.excluded.keys()].filter((name) => simplified(name).includes(wanted));
+  const hasAllWords = (name) => wanted.split(/[\s,]+/).every((word) => simplified(name).includes(word));
+  const names = [...players, ...run.excluded.keys()].filter(hasAllWords);
   const toPlayer = (name) => link({ player: name }, name);
   const number = wanted.match(/^(?:game\s*|#)?(\d[\d,]*)$/)?.[1].replaceAll(",", "");
   return [

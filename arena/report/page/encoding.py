@@ -1,0 +1,120 @@
+"""Games as pictures for the page's script, which therefore holds no rules.
+
+A replay is each viewer's changes from move to move. A class has over a million pictures, so
+`_Viewer.change` is written for speed.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import count, islice
+from math import isfinite
+from operator import itemgetter
+from typing import Any
+
+from arena.game import Cell, Game, Picture
+from arena.referee import replay
+from arena.referee.record import Record
+from arena.referee.values import plain_score
+
+Change = tuple[Any, ...]
+"""The caption, text, drawing, chapter and focus, the changed cells, and any new layout."""
+
+
+class Encoder:
+    """Collects games, and numbers their distinct changes."""
+
+    def __init__(self, game: Game) -> None:
+        self._game = game
+        self._changes: dict[Change, int] = defaultdict(count().__next__)
+        self.games: dict[str, Any] = {}
+        self.drawn_characters = 0
+        """The length of all the SVG drawings."""
+
+    def add(self, record: Record) -> None:
+        """Keep lists with an item for each position, which compress better than rows.
+
+        A seat's own changes are kept only where they differ from the referee's.
+        """
+        seats, numbers = range(len(record.players)), self._changes
+        referee, viewers = _Viewer(), [(seat, _Viewer()) for seat in seats]
+        in_seat_order = itemgetter(*seats)
+        movers, changes, known = [], [], len(numbers)
+        scores: list[Any] = []
+        own_changes: list[dict[int, int]] = [{} for _ in seats]
+        for ply, mover, state in replay.steps(self._game, record):
+            movers.append(mover)
+            scores += in_seat_order(state.scores)
+            change = referee.change(state.picture(None))
+            changes.append(numbers[change])
+            for seat, viewer in viewers:
+                if (own := viewer.change(state.picture(seat))) != change:
+                    own_changes[seat][ply] = numbers[own]
+        scores[-len(seats) :] = record.scores  # The game's own scores lack a forfeit's penalty.
+        added = islice(reversed(numbers), len(numbers) - known)
+        self.drawn_characters += sum(len(change[2]) for change in added)
+        self.games[str(record.game)] = {
+            "ending": replay.ending(record),
+            "opening": record.opening,
+            "movers": movers,
+            "scores": [_plain(scores[seat :: len(seats)]) for seat in seats],
+            "changes": changes,
+            "own": own_changes,
+        }
+
+    def data(self) -> dict[str, Any]:
+        cells: dict[Cell, int] = defaultdict(count().__next__)
+        number = cells.__getitem__
+        changes = []
+        for *texts, changed, layout in self._changes:
+            if layout:
+                grid, *labels = layout
+                layout = [[list(map(number, row)) for row in grid], *labels]
+            changes.append([*texts, [(y, x, number(cell)) for y, x, cell in changed], layout])
+        return {"cells": list(cells), "changes": changes, "games": self.games}
+
+
+class _Viewer:
+    """Keeps its own copy of the board, since a game may go on drawing in the same lists."""
+
+    def __init__(self) -> None:
+        self._grid: list[list[Cell]] = []
+        self._rows: object = ()
+        self._columns: object = ()
+
+    def change(self, picture: Picture) -> Change:
+        caption, text, grid, columns, rows, focus, svg, chapter = picture
+        changed: tuple[tuple[int, int, Cell], ...] = ()
+        if focus:  # Most moves change only this cell, and then one comparison shows it.
+            y, x = focus
+            focus = y, x
+            try:
+                self._grid[y][x] = cell = grid[y][x]
+                changed = ((y, x, cell),)
+            except IndexError:
+                pass  # It is the first picture, or the board has grown.
+        is_labeled_alike = rows == self._rows and columns == self._columns
+        if is_labeled_alike and grid == self._grid:
+            return caption, text, svg, chapter, focus, changed, None
+        old, new = self._grid, list(map(list, grid))
+        self._grid, self._rows, self._columns = new, rows[:], columns[:]
+        if is_labeled_alike and list(map(len, old)) == list(map(len, new)):
+            return caption, text, svg, chapter, focus, (*changed, *_differences(old, new)), None
+        layout = tuple(map(tuple, new)), tuple(rows), tuple(columns)
+        return caption, text, svg, chapter, focus, (), layout
+
+
+def _differences(old: list[list[Cell]], new: list[list[Cell]]) -> list[tuple[int, int, Cell]]:
+    return [
+        (y, x, cell)
+        for y, row in enumerate(new)
+        if row != old[y]
+        for x, cell in enumerate(row)
+        if cell != old[y][x]
+    ]
+
+
+def _plain(scores: list[Any]) -> Sequence[float | None]:
+    """Return one seat's scores as JSON can hold them."""
+    if set(map(type, scores)) == {int}:
+        return scores
+    return [score if isfinite(score) else None for score in map(plain_score, scores)]

@@ -1,0 +1,55 @@
+// One position of a game, with its scores and its caption. The replay dialog and the show share it.
+// What is shown is an object {game, replay, ply, seat}.
+const REFEREE = -1;
+const picturesOf = ({ replay, seat }) => replay.views[seat + 1];
+const forfeitsAfter = ({ game }, ply) => game.forfeits.filter((forfeit) => forfeit.ply === ply);
+
+function chaptersOf(shown) {
+  const pictures = picturesOf(shown);
+  return pictures.flatMap(({ chapter }, ply) => (chapter && chapter !== pictures[ply - 1]?.chapter ? [{ chapter, ply }] : []));
+}
+
+function moverOf({ game, replay }, ply) {
+  const seat = replay.movers[ply];
+  if (ply <= replay.opening) return `${game.names[seat]} (opening)`;
+  const isStandIn = game.forfeits.some((forfeit) => forfeit.seat === seat && forfeit.ply < ply);
+  return game.names[seat] + (isStandIn ? " (stand-in)" : "");
+}
+
+/** With `hidesEnd`, nothing tells how the game goes on. */
+function drawStage(shown, hidesEnd = false) {
+  const { game, replay, ply } = shown;
+  const pictures = picturesOf(shown);
+  drawPosition(pictures.slice(0, ply + 1), replay.cells, game.names);
+  drawGraph(replay.scores, ply, hidesEnd ? ply : game.moves, chaptersOf(shown));
+  byId("score").replaceChildren(...shownScores(replay.scores.map((own) => own[ply])).map((score, seat) => element(
+    "li", "", swatch(seat), element("span", "who", element("span", "", game.names[seat]), " ", element("small", "", run.seats[seat])), " ", element("b", "", score),
+  )));
+
+  const { caption, chapter } = pictures[ply];
+  const move = () => `Move ${ply}${hidesEnd ? "" : ` of ${game.moves}`}, ${moverOf(shown, ply)}: ${caption || "moved"}.`;
+  const failed = forfeitsAfter(shown, ply);
+  const ending = failed.length ? `Move ${ply + 1} failed, so ${replay.ending}` : replay.ending;
+  const news = ply === game.moves ? ending : failed.map(describeForfeit).join(" ");
+  const label = chapter ? [element("span", "chapter", chapter), " "] : [];
+  fill(byId("caption"), ...label, ply ? move() : "Before the first move.", " ", element("b", "", news));
+}
+
+const speed = () => Number(byId("speed").value);
+
+function changeSpeed(steps) {
+  const select = byId("speed");
+  select.selectedIndex = Math.max(0, Math.min(select.length - 1, select.selectedIndex + steps));
+}
+
+/** Return a listener that calls the action for a key, while `isActive` says so. */
+function keyListener(isActive, actions) {
+  const keys = new Map(Object.entries({ "+": () => changeSpeed(1), "=": () => changeSpeed(1), "-": () => changeSpeed(-1), ...actions }));
+  return (event) => {
+    const action = isActive(event) && keys.get(event.key.toLowerCase());
+    const isPress = [" ", "Enter"].includes(event.key) && event.target.matches("button, a");
+    if (!action || hasModifier(event) || isPress || event.target.matches("select")) return;
+    event.preventDefault();
+    action();
+  };
+}
