@@ -69,11 +69,11 @@ def _tic_tac_toe(text: str, move: str) -> Picture:
 
 
 def _connect_four(text: str, move: str) -> Picture:
-    grid, focus = _cells(text.split(), _CONNECT_FOUR), None
+    grid, caption, focus = _cells(text.split(), _CONNECT_FOUR), "", None
     if move:
         column = int(move[1:])
-        focus = sum(row[column].seat is None for row in grid), column
-    return Picture(move, "", grid, _numbers(len(grid[0])), focus=focus)
+        caption, focus = f"column {column}", (sum(row[column].seat is None for row in grid), column)
+    return Picture(caption, "", grid, _numbers(len(grid[0])), focus=focus)
 
 
 def _othello(text: str, move: str) -> Picture:

@@ -68,7 +68,7 @@ def _middle(table: Table) -> str:
 
 
 def _place(seat: int, place: Place) -> str:
-    stake = " · ".join(filter(None, [place.bet, f"{place.stake:,} in" if place.stake else ""]))
+    stake = " · ".join(filter(None, [place.bet, f"stake {place.stake:,}" if place.stake else ""]))
     return (
         f'<text y="-52" font-size="22" font-weight="bold" data-seat="{seat}">{place.seat}</text>'
         f'{_cards(place.cards)}<text y="66" font-size="20" fill="#ffe28a">{stake}</text>'

@@ -50,6 +50,7 @@ def _figures(summary: Summary, layout: Layout) -> list[str]:
 def _bars(summary: Summary, layout: Layout) -> list[float | None]:
     column = "elo" if layout.by_rating else "points"
     values = summary.standings["mean_score" if summary.run.spec.rank_by == "score" else column]
+    values = values.where(summary.standings["place"].notna())
     low = min(values.min(), 0)
     if layout.is_bracket or not values.max() > low:
         return [None] * len(values)

@@ -18,7 +18,7 @@ def headline(summary: Summary, tie_break: str) -> str:
         return NO_GAMES
     leaders = table.loc[table["place"] == 1, "player"].tolist()
     if len(leaders) > 1:
-        return f"{listed(leaders)} share first place{'' if is_final else ' so far'}."
+        return f"{listed(leaders, most=5)} share first place{'' if is_final else ' so far'}."
     best, by_score = table.iloc[0], summary.run.spec.rank_by == "score"
     possible = best["games"] + round(summary.ranking.bye_points.get(best["player"], 0))
     total = f"{points(best['points'])} of {counted(possible, 'point')}"
