@@ -15,8 +15,6 @@ _PARTNERS_SIT_OPPOSITE = {"bridge", "cribbage", "euchre", "spades", "tiny_bridge
 _SIDES_CHANGE = {"dou_dizhu", "skat", "social_deduction"}
 _ALL = ".*"
 PUBLIC_MOVES = {
-    **dict.fromkeys(["kuhn_poker", "leduc_poker", "repeated_leduc_poker", "universal_poker"], _ALL),
-    "repeated_poker": _ALL,
     **dict.fromkeys(["bridge", "tiny_bridge_2p", "tiny_bridge_4p", "oh_hell", "spades"], _ALL),
     **dict.fromkeys(["liars_dice", "liars_dice_ir", "crazy_eights", "go_fish"], _ALL),
     **dict.fromkeys(["bargaining", "tiny_hanabi"], _ALL),
@@ -26,7 +24,7 @@ PUBLIC_MOVES = {
     "sheriff": "(Bribe|Inspection).*",
     "trade_comm": "Utter.*",
 }
-"""For each game, a pattern for the names of its public moves."""
+"""For each game but the pokers, a pattern for the names of its public moves."""
 
 
 def is_zero_sum(game: Any, names: Set[str]) -> bool:

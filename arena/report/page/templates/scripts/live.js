@@ -9,15 +9,12 @@ function showHold() {
   byId("hold").textContent = isHeld ? "Start reloading" : "Stop reloading";
 }
 
-/** A run that is killed cannot say so, and only the page's age shows it. */
+const ageInSeconds = () => Math.max(0, (Date.now() - Date.parse(byId("age").dateTime)) / 1000);
+
 function showAge() {
-  const time = byId("live").querySelector("time");
-  const seconds = Math.max(0, (Date.now() - Date.parse(time.dateTime)) / 1000);
+  const seconds = ageInSeconds();
   const [unit, length] = [["day", 86400], ["hour", 3600], ["minute", 60]].find((each) => seconds >= each[1]) ?? ["second", 1];
-  time.textContent = `updated ${counted(Math.floor(seconds / length), unit)} ago`;
-  if (seconds < SILENT_SECONDS || !byId("live").classList.contains("playing")) return;
-  byId("live").classList.remove("playing");
-  byId("state").textContent = "No news, so it may have stopped";
+  byId("age").textContent = `updated ${counted(Math.floor(seconds / length), unit)} ago`;
 }
 
 function keepReloading() {
@@ -28,6 +25,10 @@ function keepReloading() {
   }
   showHold();
   showAge();
+  // A run that is killed cannot say so, and only the age of the page on disk shows it.
+  if (ageInSeconds() > SILENT_SECONDS && byId("live").classList.replace("playing", "silent")) {
+    byId("state").textContent = "No news, so it may have stopped";
+  }
   byId("hold").addEventListener("click", () => {
     isHeld = !isHeld;
     showHold();
