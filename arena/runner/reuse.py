@@ -96,6 +96,8 @@ class Reuse:
             records = old.records_among({entry.game for entry in entries if entry.game})
             numbers = {r.game: n for r in records if (n := new_number(r)) and n not in present}
             logs.add(e._replace(game=numbers[e.game]) for e in entries if e.game in numbers)
+            if old_logs.is_capped(name):
+                logs.mark_capped(name)
             logged[name] = {*present, *numbers.values()}
             interrupts.check()
         for record in old.forfeited_records():  # The old log may be gone, or capped.

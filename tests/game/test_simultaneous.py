@@ -89,7 +89,7 @@ def test_a_pending_move_shows_to_its_own_seat_and_to_the_referee():
     captions = [state.picture(viewer).caption for viewer in (None, 0, 1)]
     assert captions == ["chooses D", "chooses D", "has chosen"]
     state.apply("C")
-    assert state.picture(0).caption == "has chosen; first plays D, second plays C"
+    assert state.picture(0).caption == "has chosen; D against C"
 
 
 def test_the_docs_example_keeps_the_promises():

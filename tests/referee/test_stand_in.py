@@ -52,7 +52,10 @@ def test_the_other_player_plays_a_whole_game_and_the_offender_gets_the_worst_sco
     assert game.scores == (3 * played.count("C") - played.count("D"), -50)
     assert (game.termination, game.forfeits) == ("crash", ((7, 1, "crash", "b crashed"),))
     assert [len(view.my_moves) for view in endings] == [3]
-    assert replay.ending(game).endswith("A stand-in took over at move 8 (crash): b crashed.")
+    assert replay.ending(game).endswith(
+        "A stand-in took over at move 8 (crash): b crashed. As the penalty, b gets the lowest "
+        "score, whatever the stand-in made."
+    )
     assert [ply for ply in range(2, 12, 2) if not game.chooser(1, ply)] == [8, 10]
 
 

@@ -91,7 +91,7 @@ def test_every_format_has_a_page_at_any_point(kind):
     run = SimulatedRun(kind, names(5), by_chance(1))
     for stored in (0, 1, 3, run.count - 1):
         html = page.render(Summary(saved(run, range(stored + 1))), more_moves=0)
-        assert f"This run is incomplete: {stored} of" in html
+        assert f" · {stored} of" in html
         body = html.partition("<body>")[2].partition("<script")[0]
         assert not re.search(r"\b(nan|inf|None)\b", body)
 

@@ -9,7 +9,7 @@ from arena.organizing.publishing.projection import Projection, save
 from arena.organizing.publishing.publication import entrants
 from arena.report import files
 from arena.report.page import feedback as page
-from arena.results.storage.logs import CAPPED_COPY, LogEntry, Logs, log_paths
+from arena.results.storage.logs import Logs, log_paths
 from arena.results.storage.run_kinds import Excerpt
 from arena.results.storage.saved_run import SavedRun
 from arena.tournament.formats.blocks import Pairing
@@ -55,9 +55,9 @@ def _copy_log(projection: Projection, logs: Logs, owner: str, excerpt: SavedRun)
     names = [player.name for player in excerpt.spec.players]
     stored = logs.read(owner)
     entries = [e._replace(game=projection.game(e.game)) if e.game else e for e in stored]
-    if logs.is_capped(owner):
-        entries.insert(0, LogEntry(owner, None, CAPPED_COPY, is_fault=True))
     own = Logs(excerpt.folder, names)
     own.create_folder()
     (excerpt.folder / log_paths(names)[owner]).touch()
     own.add(sorted(entries, key=lambda entry: entry.game or 0))
+    if logs.is_capped(owner):
+        own.mark_capped(owner)

@@ -22,8 +22,7 @@ from arena.text import file_name, printable
 _MAX_BYTES = 1_000_000
 _LINE = re.compile(r"(?m)^\[(?:start-up|game (\d{1,18}))\] (?:\[move (\d{1,9})\] )?(.*)$")
 _CAPPED = "[arena] This log is capped at {} MB: from here on, {} dropped.\n"
-CAPPED_COPY = "This log reached its cap on size, so some games lack their lines."
-"""It starts the copy of a capped log in an author's feedback."""
+_CAPPED_COPY = "This log reached its cap on size, so some games lack their lines."
 
 
 class LogEntry(NamedTuple):
@@ -92,8 +91,12 @@ class Logs:
 
     def is_capped(self, name: str) -> bool:
         text = self.text(name)
-        is_capped_copy = text.startswith(f"[start-up] {CAPPED_COPY}")
-        return is_capped_copy or f"\n{_CAPPED.partition('{')[0]}" in text
+        return len(text.encode()) >= _MAX_BYTES or _CAPPED_COPY in text
+
+    def mark_capped(self, name: str) -> None:
+        """Note that this is a copy of a log that lacks some lines."""
+        if _CAPPED_COPY not in self.text(name):
+            self.add([LogEntry(name, None, _CAPPED_COPY, is_fault=True)])
 
     def add(self, entries: Iterable[LogEntry]) -> None:
         for name, own in groupby(entries, key=lambda entry: entry.player):

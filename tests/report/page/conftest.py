@@ -25,7 +25,7 @@ def browser():
         )
 
 
-@pytest.fixture(params=[390, 1280])
+@pytest.fixture(params=[390, 1920])
 def width(request):
     return request.param
 
@@ -64,7 +64,7 @@ def visit(browser, window):
             page.on(event, listener)
             opened.callback(page.remove_listener, event, listener)
         page.set_viewport_size({"width": width, "height": height})
-        page.emulate_media(color_scheme=scheme)
+        page.emulate_media(color_scheme=scheme, reduced_motion="no-preference")
         page.set_default_timeout(15_000)
         if stop_clock:
             page.clock.install(time=0)

@@ -9,7 +9,7 @@ from arena.report import page as report_page
 from arena.results.storage.saved_run import SavedRun
 from arena.results.summary import Summary
 from driving import bot, strategy, tournament, unpacked
-from report.page.browsing import expect, serious_violations
+from report.page.browsing import expect, is_whole_in_sight, serious_violations
 
 pytestmark = [pytest.mark.slow, pytest.mark.processes("none")]
 
@@ -19,7 +19,7 @@ LONG = "the_frog_whisperers_of_room_204"
 @pytest.fixture(scope="module")
 def lab(tmp_path_factory):
     folder = tmp_path_factory.mktemp("lab")
-    names = ["C++ & Öst", LONG, *(f"Team {number}" for number in range(27))]
+    names = ["C++ & Öst", LONG, "Søren Holm", "Łukasz Wójcik", *(f"Team {n}" for n in range(25))]
     late = "assert len(view.history) < 2, 'a reason that is far too long for one line of a phone'"
     document = tournament(
         *({"strategy": "scatter", "name": name} for name in names),
@@ -30,16 +30,6 @@ def lab(tmp_path_factory):
         isolation="none",
     )
     return arena.run(document, out=folder / "run")
-
-
-def is_whole_in_sight(locator):
-    """Say whether nothing covers its center, and its text is neither cut off nor out of view."""
-    return locator.evaluate("""node => {
-        const { left, right, top, bottom } = node.getBoundingClientRect();
-        const found = document.elementFromPoint((left + right) / 2, (top + bottom) / 2);
-        const fits = left >= 0 && right <= innerWidth && node.scrollWidth <= node.clientWidth + 1;
-        return fits && node.contains(found);
-    }""")
 
 
 def test_every_game_is_there_and_a_late_one_replays(lab, visit):
@@ -60,22 +50,26 @@ def test_four_games_a_pair_on_the_full_board_would_fit_too(lab):
     assert sizes(lab)[0] + 1740 * (whole - bare) / 60 < 2_500_000 <= report_page._MAX_BYTES
 
 
-def test_the_result_and_its_certainty_come_first(lab, visit, width):
-    page, best = visit(lab, width=width), lab.standings.iloc[0]
+def test_the_ranking_comes_first_and_the_statistics_are_one_click_away(lab, visit, width):
+    page, best = visit(lab, width=width, height=1080 if width > 400 else 800), lab.standings.iloc[0]
     assert page.evaluate("document.documentElement.scrollWidth") == width
     expect(page.locator("header")).to_contain_text("30 players, and 1 who did not start")
-    expect(page.locator(".headline + p")).to_contain_text("The ranking is not settled")
+    expect(page.locator(".podium b")).to_contain_text(list(lab.standings.player[:3]))
+    expect(page.locator("#certainty")).to_have_text(
+        re.compile(r"^The ranking is not settled[^.]*.$")
+    )
     first = page.locator("#ranking tbody tr").first
     record = f"{best.wins}–{best.draws}–{best.losses}"
+    assert first.inner_text().split() == ["1", *best.player.split(), f"{best.points:g}", record]
+    expect(first).to_be_in_viewport(ratio=0.99)
+    assert first.bounding_box()["x"] + first.bounding_box()["width"] > 0.95 * width
+    assert not re.search(r"[~±*]|Elo|more games", page.locator("main").inner_text())
+
+    page.get_by_text("Intervals, ratings and notes").click()
     lead = f"{best.lead:z.0f} ± {best.lead_high - best.lead:.0f}"
-    for text in (best.player, f"{best.points:g}", record, f"{best.win_rate:.1%}", lead):
-        expect(first.get_by_text(text, exact=True)).to_be_in_viewport(ratio=0.99)
-    lines = page.get_by_role("link", name=LONG).first.evaluate("""node => {
-        const range = new Range();
-        range.selectNodeContents(node);
-        return range.getClientRects().length;
-    }""")
-    assert lines == 1
+    for text in ("1~", f"{best.win_rate:.1%}", f"{best.elo:+.0f}", lead, "need more games"):
+        assert text in page.locator("#statistics").inner_text()
+    assert page.evaluate("document.documentElement.scrollWidth") == width
 
 
 def test_a_name_leads_to_the_players_record_games_and_times(lab, visit):
@@ -113,9 +107,14 @@ def test_a_name_leads_to_the_players_record_games_and_times(lab, visit):
     expect(page.locator("#ranking a:focus")).to_be_in_viewport()
 
 
-def test_the_search_finds_part_of_a_name_and_those_who_did_not_start(lab, visit):
-    page = visit(lab)
-    for typed, title in [("ost", "C++ & Öst"), ("team 2", "Team 2"), ("method", "no_method")]:
+def test_the_search_finds_parts_of_a_name_and_those_who_did_not_start(lab, visit, width):
+    page = visit(lab, width=width)
+    for typed, title in [
+        ("soren", "Søren Holm"),
+        ("Wojcik, lukasz", "Łukasz Wójcik"),
+        ("team 2", "Team 2"),
+        ("method", "no_method"),
+    ]:
         page.get_by_role("searchbox").fill(typed)
         page.keyboard.press("Enter")
         expect(page.locator("#player-title")).to_have_text(title)
@@ -127,7 +126,7 @@ def test_the_search_finds_part_of_a_name_and_those_who_did_not_start(lab, visit)
 
 def test_the_keys_move_in_the_crosstable_under_its_headers_and_the_focus_follows(lab, visit, width):
     page, names = visit(lab, width=width), list(lab.standings.player)
-    page.locator("#ranking a").last.focus()
+    page.locator("#statistics summary").focus()
     page.keyboard.press("Tab")
     expect(page.locator("[data-pair='0,1']")).to_be_focused()
     # All are held at once, which saves a round trip for each.
@@ -180,18 +179,19 @@ def test_forfeits_are_marked_and_all_listed_and_open_at_the_move_that_failed(lab
 def test_a_phones_touch_targets_are_44_px(lab, visit, place):
     page = visit(lab, place, 390)
     expect(page.locator(".games" if "game" not in place else "#board")).to_be_visible()
-    small = page.evaluate("""[...document.querySelectorAll("a, button, input, summary")]
+    small = page.evaluate("""[...document.querySelectorAll("a, button, input, select, summary")]
         .filter(node => node.checkVisibility())
         .filter(node => Math.min(node.offsetWidth, node.offsetHeight) < 44)
         .map(node => node.outerHTML)""")
     assert small == []
 
 
-@pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 390)])
+@pytest.mark.parametrize(("scheme", "width"), [("light", 1920), ("dark", 390)])
 def test_axe_finds_no_serious_violation(cup, visit, scheme, width):
     page = visit(cup, width=width, scheme=scheme)
     background = page.evaluate("getComputedStyle(document.body).backgroundColor")
     assert background == {"light": "rgb(255, 255, 255)", "dark": "rgb(20, 23, 27)"}[scheme]
+    page.locator("#statistics summary").click()
     for place, part in [
         ("", ".games"),
         ("player=deducer", "#own-games"),

@@ -2,6 +2,8 @@
 
 import re
 from dataclasses import replace
+from datetime import datetime, timedelta
+from math import inf
 from pathlib import Path
 
 import pytest
@@ -10,12 +12,14 @@ import arena
 from arena.report import page as report_page
 from arena.report.page import game_list, overview
 from arena.report.page.file_names import FileNames
+from arena.report.page.replays import Replays
 from arena.results.storage import store
 from arena.results.storage.saved_run import SavedRun
 from arena.results.summary import Summary
 from arena.tournament.formats.round_robin import RoundRobin
 from driving import NASTY, SMALL, crashes, tournament, unpacked
-from report.page.browsing import expect
+from in_process import processes
+from report.page.browsing import expect, fits, style
 
 pytestmark = [pytest.mark.slow, pytest.mark.processes("none")]
 
@@ -26,23 +30,25 @@ def randoms(count, prefix="p", **settings):
     return arena.run(tournament(*players, rules=SMALL, isolation="none", workers=1, **settings))
 
 
-def part_of(results, games, **changes):
+def part_of(results, games, is_live=False, **changes):
     """Write the page of a run that has only these games, and return that run."""
     Path("part").mkdir(exist_ok=True)
     store.create(Path("part"), replace(SavedRun(results.folder).spec, **changes))
     with store.writing(Path("part")) as writer:
         writer.add(games)
     run = SavedRun(Path("part"))
-    Path("part/report.html").write_text(report_page.render(Summary(run)))
+    replays = Replays(FileNames()) if is_live else None
+    Path("part/report.html").write_text(report_page.render(Summary(run), inf, replays))
     return run
 
 
 def test_a_settled_ranking_says_so_beside_the_headline(cup, visit):
     page = visit(cup)
     expect(page.locator(".headline + p")).to_have_text(re.compile("^The ranking is settled: "))
-    expect(page.locator("#ranking tbody tr").first).to_contain_text(
+    expect(page.locator("#statistics tbody tr").first).to_contain_text(
         f"≥ {cup.standings.lead_low[0]:.0f}"
     )
+    expect(page.locator("#ranking .close")).to_have_count(0)
     expect(page.locator("#seats tbody tr").first).to_contain_text("31.4-68.6")
 
 
@@ -90,7 +96,10 @@ def test_each_formats_page_fits_a_phone_keeps_names_as_text_and_opens_games(visi
 def test_too_many_matches_leave_only_the_last_rounds(monkeypatch):
     monkeypatch.setattr(overview, "_MAX_MATCHES", 3)
     html = (randoms(4, format="knockout").folder / "report.html").read_text()
-    assert re.findall("<h3>(.+?)</h3><ol>", html) == ["Final", "Third place"]
+    assert re.findall("<h3>(.+?)</h3><ol>", html.partition("<template")[0]) == [
+        "Final",
+        "Third place",
+    ]
     assert "matches.csv has the earlier rounds." in html
 
 
@@ -103,15 +112,15 @@ def test_a_large_run_lists_a_stated_number_and_replays_what_fits_with_the_forfei
     games.append(replace(record, game=1000, round_number=1000, **crashes(0, ply=len(record.moves))))
     monkeypatch.setattr(game_list, "_MAX_GAMES", 900)
     monkeypatch.setattr("arena.report.page.replays._MOVES_A_CHUNK", 100)
-    monkeypatch.setattr(report_page, "_MAX_BYTES", 75_000)
+    monkeypatch.setattr(report_page, "_MAX_BYTES", 110_000)
     run = part_of(small, games, format=RoundRobin(1000))
     html = Path("part/report.html").read_bytes()
     data, *chunks = unpacked(html.decode())
     replayed = sum(len(chunk["games"]) for chunk in chunks)
-    assert 70_000 < len(html) <= 75_000
+    assert 105_000 < len(html) <= 110_000
     monkeypatch.setattr("arena.report.page.replays._MOVES_A_CHUNK", 5000)
     monkeypatch.setattr(report_page, "_MAX_BYTES", len(report_page.render(Summary(run), 0)) + 999)
-    assert "A sample of 0 of" in report_page.render(Summary(run))
+    assert "A sample of 1 of" in report_page.render(Summary(run))  # It is the show's game.
     assert [game[0] for game in data["games"]] == [*range(1, 900), 1000]
 
     page = visit(run)
@@ -190,10 +199,66 @@ def test_the_focus_stays_on_its_pair_when_the_ranking_changes(visit):
 def test_the_round_that_a_class_is_playing_fills_a_projector(visit):
     results = randoms(30, "Team with a long name ", format="knockout")
     games = list(SavedRun(results.folder).records())
-    for stored, part, to_come in [(8, ".matches", 8 + 4 + 2 + 1), (len(games) - 1, ".bracket", 0)]:
+    for stored, part, to_come in [(8, ".matches", 30 - 3), (len(games) - 1, ".bracket", 0)]:
         page = visit(part_of(results, games[:stored]), "", 1920, 1080)
         expect(page.locator(".bracket h3").first).to_have_text("Round of 16")
         expect(page.locator(".to-come")).to_have_count(to_come)
         expect(page.locator(part)).to_be_in_viewport(ratio=0.999)
         assert page.locator(part).bounding_box()["width"] > 1800
     assert page.evaluate("getComputedStyle(document.body).fontSize") == "24px"
+
+
+@pytest.fixture(scope="module")
+def staged(tmp_path_factory):
+    """A Swiss of five and a knockout of four, in which `deducer` always wins."""
+
+    def play(kind, players):
+        field = ["deducer", *(f"p{n}=random" for n in range(1, players))]
+        settings = {"format": kind, "games_per_pair": 2, "isolation": "none", "workers": 1}
+        results = arena.run(tournament(*field, **settings), out=tmp_path_factory.mktemp(kind))
+        return results, list(SavedRun(results.folder).records())
+
+    with processes("none", reports=False):
+        return {"swiss": play("swiss", 5), "knockout": play("knockout", 4)}
+
+
+def test_a_live_swiss_shows_the_round_and_all_its_pairings_before_their_games(staged, visit, width):
+    results, games = staged["swiss"]
+    page = visit(part_of(results, games[:5], is_live=True), width=width)
+    expect(page.locator("#live")).to_contain_text("In play · Round 2 of 3 · 5 of 12 games")
+    cards = page.locator("#rounds details[open] .match")
+    shown = cards.evaluate_all(
+        "all => all.map(c => [...c.querySelectorAll('[title]')].map(n => n.title))"
+    )
+    pairs = [set(games[4].players), set(games[6].players)]
+    assert list(map(set, shown)) == [*pairs, set(results.standings.player).difference(*pairs)]
+    expect(cards.last).to_be_in_viewport()
+    assert fits(page)
+
+
+def test_a_live_knockout_moves_a_winner_up_before_its_round_is_over(staged, visit, width):
+    results, games = staged["knockout"]
+    page = visit(part_of(results, games[:2], is_live=True), width=width)
+    expect(page.locator("#live")).to_contain_text("In play · Semifinals")
+    final = page.locator("#bracket > div").last
+    assert final.inner_text().split() == ["Final", "1", "deducer", "to", "be", "decided"]
+
+
+def test_the_page_tells_a_run_in_play_from_a_stopped_one_and_a_silent_one(staged, visit, width):
+    results, games = staged["swiss"]
+    page = visit(part_of(results, games[:5], is_live=True), width=width)
+    written = datetime.fromisoformat(page.locator("#age").get_attribute("datetime"))
+    playing = style(page.locator("#live"), "borderLeftColor")
+    for seconds, state, age in [
+        (40, "In play", "40 seconds"),
+        (400, "may have stopped", "6 minutes"),
+    ]:
+        page.clock.set_system_time(written + timedelta(seconds=seconds))
+        page.reload()
+        expect(page.locator("#live")).to_contain_text(
+            re.compile(f"{state} ·.*updated {age} ago", re.S)
+        )
+    part_of(results, games[:5])
+    page.reload()
+    expect(page.locator("#state")).to_have_text("Stopped while incomplete")
+    assert style(page.locator("#live"), "borderLeftColor") != playing

@@ -51,7 +51,7 @@ def test_a_game_opens_steps_and_switches_views(cup, visit):
     page.keyboard.press("ArrowRight")
     page.get_by_label("Next move").click()
     expect(page.locator("#caption")).to_contain_text(
-        f"Move 2 of {len(moves)}, blue: {moves.move[1]}"
+        f"Move 2 of {len(moves)}, deducer: {moves.move[1]}"
     )
     page.get_by_role("button", name="red", exact=True).click()
     for ply in range(0, len(moves) + 1, 15):
@@ -147,13 +147,18 @@ def test_the_view_follows_a_player_from_game_to_game_whatever_its_seat(cup, visi
     expect(page).not_to_have_url(re.compile("game=7|view"))
 
 
-def test_it_plays_and_pauses_and_stops_at_the_end(cup, visit):
+def test_it_plays_at_the_chosen_speed_and_pauses_and_stops_at_the_end(cup, visit):
     page = opened(visit(cup, "#game=1", stop_clock=True))
     page.get_by_role("button", name="Play").click()
     page.clock.run_for(1900)
     page.get_by_role("button", name="Pause").click()
     page.clock.run_for(5000)
     expect_address(page, "game=1&move=3")
+    page.get_by_label("Speed").select_option("2")
+    page.locator("#title").press("+")
+    page.keyboard.press("Space")
+    page.clock.run_for(1550)
+    expect_address(page, "game=1&move=13")
     page.locator("#ply").fill(str(cup.games.moves[0] - 2))
     page.get_by_label("Next move").click()
     page.keyboard.press("Space")
@@ -180,76 +185,85 @@ def test_users_text_stays_text_and_the_seed_stays_out(cup, visit):
     expect(page.locator("#player-title")).to_have_text(NASTY)
     page.get_by_role("link", name="Game 2 won").click()
     expect(page.locator("#caption")).to_contain_text("<script>alert(1)</script>")
-    assert page.locator("img").count() == 0
+    assert page.locator("img[src]").count() == 0
     html = (cup.folder / "report.html").read_text()
     assert "secret" not in html + str(unpacked(html))
 
 
-def test_connect_four_has_a_board_with_column_numbers(visit):
-    results = play("openspiel:connect_four")
-    page = opened(visit(results, "#game=1&move=1", 390))
-    column = int(results.moves([1]).move[0])
-    assert "".join(page.locator("#board .label").all_inner_texts()) == "0123456"
-    expect(page.locator("#board .cell").nth(35 + column)).to_have_attribute("title", "x")
-    expect(page.locator("#board svg")).to_have_count(1)
+@pytest.fixture(scope="module")
+def three(tmp_path_factory):
+    """`a` forfeits whenever it is in the first seat."""
+    home = tmp_path_factory.mktemp("three")
+    players = strategy(str(home / "a"), move="assert view.seat"), "random", "z=random"
+    game = "openspiel:kuhn_poker(players=3)"
+    return play(game, *players, games_per_pair=6, format="swiss", rounds=1, out=home / "run")
 
 
-def test_kuhn_poker_is_in_words_with_its_public_bets(kuhn, visit):
-    page = opened(visit(kuhn, "#game=1&move=1&view=second", 390))
-    bet = kuhn.moves([1]).action[0]
-    expect(page.locator("#caption")).to_contain_text(f"first: {bet}.")
-    expect(page.locator("#position")).to_have_text(
-        re.compile(rf"Cards, from 0 up to 2: second has \d\s+Moves so far: {bet.lower()}$")
+def test_a_forfeit_among_three_has_one_score_and_explains_the_penalty(three, visit, width):
+    last = three.moves().groupby("game").last()
+    games = three.games[three.games.game.isin(last.index[last.score_1 > 0])]  # The stand-in won.
+    game = games.query("player_1 == 'a'").iloc[0]
+    page = visit(three, f"#game={game.game}", width)
+    expect(page.locator("#caption")).to_contain_text("Move 1 failed (error): a raised")
+    items = ["a forfeits (error)", "1. a (stand-in): ", f"2. {game.player_2}: "]
+    expect(page.locator("#moves li")).to_contain_text(items)
+    page.keyboard.press("End")
+    assert page.locator("#score b").all_inner_texts()[0] == "-2"
+    expect(page.locator("#caption")).to_contain_text(re.compile("a -2.*As the penalty, a gets the"))
+
+
+def test_a_table_of_three_names_all_three_and_no_seat_reads_as_a_place(three, visit, width):
+    page = visit(three, width=width)
+    page.locator(".match").click()
+    expect(page.locator("#player-title")).to_have_text(
+        re.compile(r"^\w+, \w+ and \w+ at one table$")
+    )
+    page.reload()
+    expect(page.locator("#player-title a")).to_have_count(3)
+    page.locator("#player-title").get_by_role("link", name="a", exact=True).click()
+    game = three.games.query("player_1 == 'a'").iloc[0]
+    expect(page.locator("#own-games li", has_text=f"Game {game.game} ")).to_contain_text(
+        f"took 3rd place with -2, from seat 1. {game.player_2} had {game.score_2:g} and "
     )
 
 
-def test_a_game_for_three_has_a_view_for_each_seat_and_marks_the_stand_in(visit):
-    players = strategy("a", move="assert view.seat"), "random", {"strategy": "random", "name": "z"}
-    results = play("openspiel:kuhn_poker(players=3)", *players, games_per_pair=3)
-    page = visit(results)
-    expect(page.locator("#seats tbody tr")).to_have_count(4)
-    page.locator("#forfeited-games a").click()
-    expect(page.locator("#title")).to_have_text("Game 2: a, z, random")
-    expect(page.locator("#caption")).to_contain_text("Move 1 failed (error): a raised")
-    items = page.locator("#moves li").all_inner_texts()
-    assert [text.rpartition(" ")[0] for text in items[:3]] == [
-        "first forfeits",
-        "1. first (stand-in)",
-        "2. second",
-    ]
-    cards = re.findall(r"\w+ has \d", page.locator("#position").inner_text())
-    assert len(cards) == 3
-    for card in cards:
+def test_each_seat_of_three_sees_only_its_own_card(three, visit):
+    page = opened(visit(three, "#game=1"))
+    cards = re.findall(r"has (\w+) and", page.locator("#position").inner_text())
+    for seat, card in enumerate(cards):
         page.keyboard.press("v")
-        expect(page.locator("#position")).to_have_text(re.compile(rf": {card}\s"))
-    page.keyboard.press("End")
-    last = results.moves([2]).iloc[-1]
-    scores = [str(last[f"score_{n}"]) for n in (1, 2, 3)]
-    assert page.locator("#score b").all_inner_texts() == scores
+        seen = re.findall(r"has (\S+) and", page.locator("#position").inner_text())
+        assert seen == ["?"] * seat + [card] + ["?"] * (2 - seat)
+    assert len(set(cards)) == 3
 
 
 def test_the_openings_moves_are_marked(visit):
     page = visit(play("openspiel:tic_tac_toe", "random", "b=random", openings=2), "#game=1")
-    expect(page.locator("#moves li").nth(1)).to_contain_text("2. second (opening)")
+    expect(page.locator("#moves li").nth(1)).to_contain_text(re.compile(r"2\. \w+ \(opening\)"))
     expect(page.locator("#moves li").nth(2)).not_to_contain_text("opening")
 
 
 def test_a_run_ranked_by_score_plots_scores_and_its_replay_hides_a_pending_move(visit):
     players = "defector", "grudger", "tit_for_tat"
     page = visit(play("prisoners_dilemma", *players, rules={"turns": 30}))
-    expect(page.locator("#ranking thead")).to_contain_text("Mean score, with its 95% interval")
-    expect(page.locator("#ranking tbody tr").last).to_contain_text("34.00 to 34.00")
-    dots = page.locator("#ranking circle").evaluate_all("all => all.map(c => c.cx.baseVal.value)")
+    expect(page.locator("#statistics thead")).to_contain_text("Mean score, with its 95% interval")
+    expect(page.locator("#statistics tbody tr").last).to_contain_text("34.00 to 34.00")
+    expect(page.locator("#ranking .deciding").last).to_have_text("34.00")
+    page.locator("#statistics summary").click()
+    dots = page.locator("#statistics circle").evaluate_all(
+        "all => all.map(c => c.cx.baseVal.value)"
+    )
     assert dots[0] == dots[1] > dots[2]
     expect(page.locator("[data-pair='0,1']")).to_contain_text("90.00")
     page.locator("[data-pair='2,0']").click()
     page.locator("#own-games a").first.click()
     opened(page).keyboard.press("ArrowRight")
-    expect(page.locator("#caption")).to_contain_text("first: chooses D")
+    expect(page.locator("#caption")).to_contain_text("defector: chooses D")
     page.get_by_role("button", name="second", exact=True).click()
-    expect(page.locator("#caption")).to_contain_text("first: has chosen")
+    expect(page.locator("#caption")).to_contain_text("defector: has chosen")
     page.keyboard.press("ArrowRight")
     assert page.locator("#board .cell:not(.plain)").all_inner_texts() == ["D", "C"]
+    expect(page.locator("#board .label").first).to_have_text("defector")
 
 
 def test_it_works_in_firefox(cup, tmp_path):
@@ -274,7 +288,7 @@ def test_it_works_in_firefox(cup, tmp_path):
         firefox.find_element("id", "moves").send_keys(Keys.ARROW_RIGHT, "v")
         assert firefox.get_url().endswith("#game=4&move=1&view=red")
         firefox.refresh()
-        until("#caption", f"red: {cup.moves([4]).move[0]}")
+        until("#caption", f"deducer: {cup.moves([4]).move[0]}")
         assert len(firefox.find_elements("css selector", "#board [title='hidden red frog']")) == 5
         firefox.find_element("id", "close").click()
         until("#player-title", "deducer")

@@ -38,23 +38,25 @@ def round_robin(players, games, stored=None, **wins):
 @pytest.mark.parametrize(
     ("wins", "sentence"),
     [
-        ({}, "The ranking is settled: every lead over the next player is significant at 95%."),
-        ({"ab": 11}, "The ranking is not settled, even at the top: 1 of the 3 leads is not"),
-        ({"bc": 11}, "First place is settled, but not the whole ranking: 1 of the 3 leads is"),
+        ({}, "The ranking is settled: every lead over the next player is too large to be luck."),
+        ({"ab": 11}, "The ranking is not settled, even at the top: 1 of the 3 leads over"),
+        ({"bc": 11}, "First place is settled, but not the whole ranking: 1 of the 3 leads over"),
         ({"cd": 11}, "The top 2 places are settled, but not the whole ranking"),
     ],
 )
 @pytest.mark.slow
 def test_the_verdict_follows_the_headline_in_the_terminal_and_in_a_notebook(wins, sentence):
     report = printed(round_robin("abcd", 20, **wins))
-    assert f"ahead of b.\n{sentence}" in report
+    headline, certainty, files = report.rpartition("\n\n")[2].splitlines()
+    assert (headline[-11:], certainty[: len(sentence)]) == ("ahead of b.", sentence)
+    assert (certainty.count("."), files[:16]) == (1, "The files are in")
     assert f"ahead of b. {sentence}" in repr(arena.load("."))
     assert f"ahead of b. {sentence}" in arena.load(".")._repr_html_()
 
 
 def test_an_unfinished_ranking_is_never_called_settled():
     report = printed(round_robin("ab", 20, stored=range(1, 20)))
-    assert "The ranking is clear so far: the lead is significant at 95%." in report
+    assert "The ranking is clear so far: the lead is too large to be luck." in report
 
 
 def test_a_lead_has_its_interval_and_a_rating_that_is_a_bound_has_its_mark():
@@ -107,7 +109,7 @@ def test_more_games_are_not_advised_for_two_who_both_sweep_the_baseline():
 def test_a_swiss_with_no_ratings_claims_nothing_about_leads():
     report = printed(saved(SimulatedRun(Swiss(10, 1), names(4), by_name)))
     assert "There are too few games to rate the players." in report
-    assert "significant" not in report
+    assert "luck" not in report
 
 
 def test_baselines_have_no_lead_and_nor_has_the_last_place():
@@ -116,10 +118,10 @@ def test_baselines_have_no_lead_and_nor_has_the_last_place():
 
 
 @pytest.mark.parametrize(
-    ("games", "sentence"), [(2, "are too few to show that p00 is"), (20, "show at 95% that p00 is")]
+    ("games", "sentence"), [(2, "are too few to show that p00 is"), (20, "are enough to show that")]
 )
 def test_a_swiss_says_whether_its_winner_is_the_stronger(games, sentence):
-    assert f"By rating, these games {sentence}" in printed(
+    assert f"These games {sentence}" in printed(
         saved(SimulatedRun(Swiss(games, 3), names(4), by_name))
     )
 
