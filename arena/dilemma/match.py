@@ -10,7 +10,7 @@ from arena.game import Cell, IllegalMove, Picture, SimultaneousState, Terminatio
 SEATS = ("first", "second")
 _FLIPPED = {COOPERATE: DEFECT, DEFECT: COOPERATE}
 
-_TURNS_SHOWN = 20
+_TURNS_SHOWN = 10
 _UNPLAYED = Cell(".")
 _CHOICES = {
     COOPERATE: Cell("C", "cooperated", fill="light"),
@@ -79,14 +79,15 @@ class Match(SimultaneousState):
         return self._turn, self._as_played(seat, move)
 
     def picture(self, seat: int | None) -> Picture:
-        """Draw a row for each seat, with the page of twenty turns that the last one is on."""
+        """Draw a row for each seat, with the page of ten turns that the last one is on."""
         last_turn = max(self._turn - 1, 1)
         first_shown = last_turn - (last_turn - 1) % _TURNS_SHOWN
         shown = range(first_shown, self._rules.turns + 1)[:_TURNS_SHOWN]
         return Picture(
             caption=" against ".join(played[-1] for played in self._played if played),
-            text=f"Turns {shown[0]} to {shown[-1]} of {self._rules.turns}",
+            text=f"{self._turn - 1} of {self._rules.turns} turns played",
             grid=[[self._cell(mover, turn, seat) for turn in shown] for mover in self.movers],
+            columns=list(map(str, shown)),
             rows=SEATS,
             chapter=f"turns {shown[0]} to {shown[-1]}",
         )

@@ -35,7 +35,7 @@ class Canvas:
     """The board as each viewer sees it. It is kept between pictures, since replays need many."""
 
     def __init__(self, size: int, known_frogs: Mapping[int | None, Mapping[Square, int]]) -> None:
-        self._columns = ascii_uppercase[:size]
+        self._columns = tuple(ascii_uppercase[:size])
         self._rows = tuple(str(row) for row in range(size, 0, -1))
         self._grids = {viewer: [[_UNTOUCHED] * size for _ in range(size)] for viewer in known_frogs}
         for viewer, frogs in known_frogs.items():

@@ -1,6 +1,9 @@
 """The CSS colors that a game may give. Nothing else gets into the page's style sheet."""
 
 import re
+from collections.abc import Sequence
+
+from arena.game.protocol import Game
 
 # The named colors of CSS Color Module Level 4.
 _NAMES = """
@@ -28,14 +31,30 @@ _COLOR = re.compile(
     rf"|(?:rgba?|hsla?|hwb|(?:ok)?l(?:ab|ch))\( *{_NUMBER}(?:[ ,/]+{_NUMBER}){{2,3}} *\)",
     re.ASCII,
 )
-EXAMPLES = '"navy", "#1e90ff" or "rgb(30 144 255)"'
 
 
 def is_color(text: object) -> bool:
     return isinstance(text, str) and (text.lower() in NAMES or bool(_COLOR.fullmatch(text.lower())))
 
 
-def named_by_seats(seats: tuple[str, ...]) -> tuple[str, ...]:
+def mistake_in_colors(game: Game) -> str:
+    """There may be spare colors, since the rules may decide the number of seats."""
+    colors, seats = game.colors, len(game.seats)
+    if not isinstance(colors, list | tuple) or 0 < len(colors) < seats:
+        return f"has colors = {colors!r}, but that must be a color for each of its {seats} seats"
+    examples = '"navy", "#1e90ff" or "rgb(30 144 255)"'
+    for color in colors:
+        if not is_color(color):
+            return f"has {color!r} in colors, which is not a CSS color such as {examples}"
+    return ""
+
+
+def own_colors(game: Game) -> Sequence[str]:
+    """Return none if they are unusable. A game's `colors` may be something else, like a rule."""
+    return () if mistake_in_colors(game) else game.colors[: len(game.seats)]
+
+
+def named_by_seats(seats: Sequence[str]) -> Sequence[str]:
     """Return the seats' names if they are all colors, as in `("black", "white")`."""
-    names = tuple(seat.lower() for seat in seats)
+    names = [seat.lower() for seat in seats]
     return names if NAMES.issuperset(names) else ()

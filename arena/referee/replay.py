@@ -75,5 +75,5 @@ def _stand_in_note(record: Record, forfeit: SeatForfeit) -> str:
     return (
         f"A stand-in took over at move {forfeit.ply + 1} ({forfeit.termination}): "
         f"{forfeit.detail.removesuffix('.')}. As the penalty, {record.players[forfeit.seat]} gets "
-        "the lowest score, whatever the stand-in made."
+        "the lowest score, whatever the position shows."
     )

@@ -7,7 +7,7 @@ from rich.text import Text
 
 from arena.errors import InputError
 from arena.game import ORDINALS, Cell, Game, Picture
-from arena.game.colors import named_by_seats
+from arena.game.colors import named_by_seats, own_colors
 from arena.game.pictures import spans
 from arena.text import printable, shown_scores, suggest
 
@@ -45,7 +45,7 @@ def in_terminal_colors(game: Game, picture: Picture) -> Picture:
 
     A color that is not among the terminal's, or that its background may have, becomes bold.
     """
-    colors = game.colors or named_by_seats(game.seats)
+    colors = own_colors(game) or named_by_seats(game.seats)
 
     def recolored(cell: Cell) -> Cell:
         if not colors or cell.seat is None:

@@ -167,6 +167,11 @@ class Summary:
             if not (lead.is_significant or lead.is_exact_tie)
         }
 
+    @cached_property
+    def could_be_luck(self) -> set[str]:
+        """The players who are neither clearly ahead of the next nor, by rating, clearly behind."""
+        return {ahead for (ahead, _), lead in self.close_calls.items() if not lead.high < 0}
+
     @property
     def evidence(self) -> Evidence:
         return self._all.evidence

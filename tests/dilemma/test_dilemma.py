@@ -128,13 +128,13 @@ def test_noise_flips_its_share_of_the_moves():
     assert game.setup[0] != game.setup[1]
 
 
-def test_the_picture_moves_on_after_twenty_turns():
+def test_the_picture_moves_on_after_ten_turns():
     state = find_game(GAME, {"turns": 23}).restore([[], []])
     for move in "CD" * 21:
         state.apply(move)
     picture = state.picture(None)
     assert ["".join(cell.text for cell in row) for row in picture.grid] == ["C..", "D.."]
-    assert picture.text == "Turns 21 to 23 of 23"
+    assert (picture.columns, picture.chapter) == (["21", "22", "23"], "turns 21 to 23")
 
 
 @pytest.mark.parametrize("rules", [{"turns": 0}, {"noise": 1.5}, {"reward": 1e300}])

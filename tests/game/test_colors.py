@@ -1,10 +1,12 @@
 """A game's own colors."""
 
+from types import SimpleNamespace
+
 import pytest
 
 from arena.errors import ArenaError
 from arena.game import Cell, Picture
-from arena.game.colors import is_color
+from arena.game.colors import is_color, own_colors
 from arena.report import board
 from own_games import MATCHES, game_from
 
@@ -28,14 +30,20 @@ def test_nothing_else_is(text):
 @pytest.mark.parametrize(
     ("colors", "message"),
     [
-        ('"red"', "a color for each of the 2 seats"),
-        ('["red"]', "a color for each of the 2 seats"),
-        ('["red", "url(x)"]', r"colors has 'url\(x\)', which is not a CSS color such as"),
+        ('"red"', "a color for each of its 2 seats"),
+        ('["red"]', "a color for each of its 2 seats"),
+        ('["red", "url(x)"]', r"has 'url\(x\)' in colors, which is not a CSS color such as"),
     ],
 )
 def test_a_game_with_bad_colors_is_refused(colors, message):
     with pytest.raises(ArenaError, match=message):
         game_from(MATCHES, more=f"colors = {colors}\n")
+
+
+def test_an_attribute_that_is_only_called_colors_gives_no_colors():
+    assert own_colors(SimpleNamespace(seats=("a", "b"), colors=6)) == ()
+    pegs = {"self.left = rng": "self.colors = ['red', 'blue']; self.left = rng"}
+    assert own_colors(game_from(MATCHES, pegs)) == ()
 
 
 @pytest.mark.parametrize(

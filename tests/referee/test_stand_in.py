@@ -54,7 +54,7 @@ def test_the_other_player_plays_a_whole_game_and_the_offender_gets_the_worst_sco
     assert [len(view.my_moves) for view in endings] == [3]
     assert replay.ending(game).endswith(
         "A stand-in took over at move 8 (crash): b crashed. As the penalty, b gets the lowest "
-        "score, whatever the stand-in made."
+        "score, whatever the position shows."
     )
     assert [ply for ply in range(2, 12, 2) if not game.chooser(1, ply)] == [8, 10]
 

@@ -20,6 +20,8 @@ class _Deal(NamedTuple):
     board: Sequence[str] = ()
     number: int = 0
     """Where a game has several hands, which of them this is."""
+    just_ended: "_Deal | None" = None
+    """The hand before, if its last move has also dealt this one."""
 
 
 def _rank(number: int, seats: int) -> str:
@@ -65,18 +67,25 @@ def _universal(state: Any, seats: int) -> _Deal:
 
 
 def _repeated(state: Any, seats: int) -> _Deal:
-    """The players change chairs from hand to hand, and one who has no chips has no chair."""
-    hand = json.loads(json.loads(str(state))["current_universal_poker_json"])
-    chairs = [state.player_to_seat(seat) for seat in range(seats)]
-    finished = state.acpc_hand_histories()
-    if state.is_terminal():  # The chairs may be those of a hand that is never played.
+    whole, finished = json.loads(str(state)), state.acpc_hand_histories()
+    hand, last = json.loads(whole["current_universal_poker_json"]), None
+    if finished:
         seated = list(map(int, re.findall(r"Player(\d+)", finished[-1])))
         chairs = [seated.index(seat) if seat in seated else -1 for seat in range(seats)]
+        last = _hand(json.loads(whole["prev_universal_poker_json"]), chairs, len(finished))
+    if last and state.is_terminal():
+        return last
+    deal = _hand(hand, list(map(state.player_to_seat, range(seats))), len(finished) + 1)
+    return deal if hand["betting_history"] else deal._replace(just_ended=last)
+
+
+def _hand(hand: Mapping[str, Any], chairs: Sequence[int], number: int) -> _Deal:
+    """A seat with no chips left has the chair -1."""
     return _Deal(
         [_named(hand["player_hands"][chair]) if chair >= 0 else [] for chair in chairs],
         [hand["player_contributions"][chair] if chair >= 0 else 0 for chair in chairs],
         _named(hand["board_cards"]),
-        len(finished) if state.is_terminal() else len(finished) + 1,
+        number,
     )
 
 
@@ -111,6 +120,8 @@ class Dealer:
 
     def picture(self, state: Any, viewer: int | None) -> Picture:
         deal, places = self._read(state, len(self._seats)), []
+        if viewer is None:  # A seat must see its new cards, since it may be a person's turn.
+            deal = deal.just_ended or deal
         for seat, name in enumerate(self._seats):
             cards = [card if viewer in (None, seat) else FACE_DOWN for card in deal.cards[seat]]
             places.append(Place(name, tuple(cards), deal.stakes[seat], self._bets.get(seat, "")))

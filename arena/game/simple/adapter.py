@@ -39,6 +39,7 @@ class SimpleAdapter(Game):
         DEFINITIONS[self._key] = definition
         self.rank_by, self.zero_sum = definition.rank_by, definition.zero_sum
         self.teams, self.openings = definition.teams, definition.openings
+        self.colors = definition.colors
         self.has_secrets = not definition.perfect_information
         self.tags = () if self.has_secrets else ("simple:perfect_information",)
         self._rules = dict(self._defaults if rules is None else rules)
@@ -98,7 +99,7 @@ class SimpleAdapter(Game):
         for method in vars(game).keys() & {"legal_moves", "play", "scores", "view", "copy"}:
             text = f"self.{method} hides the method {method}(). Give the attribute another name."
             raise mistake(self.definition, "__init__", text)
-        self.seats, self.colors = _seat_names(game), game.colors
+        self.seats = _seat_names(game)
         self.has_move_limit = game.max_moves is not None
         most = DEFAULT_MAX_MOVES if game.max_moves is None else game.max_moves
         if type(most) is not int or most < 1:

@@ -8,7 +8,6 @@ from typing import Any, Protocol, cast
 
 from arena.errors import ArenaError, GameError, InputError
 from arena.game import ORDINALS, Game
-from arena.game.colors import EXAMPLES, is_color
 from arena.game.places import explained, last_frame_in, place_of
 from arena.referee import game_modules
 from arena.referee.conditions import RANKINGS
@@ -99,20 +98,10 @@ def check_members(game: Game) -> None:
     seats = game.seats
     if not 2 <= len(seats) == len({s for s in seats if isinstance(s, str)}) <= len(ORDINALS):
         raise ValueError(f"seats must be 2 to {len(ORDINALS)} different names, not {seats!r}")
-    _check_colors(game.colors, len(seats))
     if game.rank_by not in RANKINGS:
         raise ValueError(f'rank_by must be "wins" or "score", not {game.rank_by!r}')
     worst_score(game)
     plain_teams(game.teams, len(seats))
-
-
-def _check_colors(colors: object, seats: int) -> None:
-    """There may be spare colors, since the rules may decide the number of seats."""
-    if not isinstance(colors, list | tuple) or 0 < len(colors) < seats:
-        raise ValueError(f"colors must have a color for each of the {seats} seats, not {colors!r}")
-    for color in colors:
-        if not is_color(color):
-            raise ValueError(f"colors has {color!r}, which is not a CSS color such as {EXAMPLES}")
 
 
 def is_built_in(name: str) -> bool:

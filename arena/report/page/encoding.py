@@ -27,8 +27,8 @@ class Encoder:
         self._game = game
         self._changes: dict[Change, int] = defaultdict(count().__next__)
         self.games: dict[str, Any] = {}
-        self.drawn_characters = 0
-        """The length of all the SVG drawings."""
+        self.size = 0
+        """Roughly the bytes that the pictures take as JSON."""
 
     def add(self, record: Record) -> None:
         """Keep lists with an item for each position, which compress better than rows.
@@ -51,7 +51,7 @@ class Encoder:
                     own_changes[seat][ply] = numbers[own]
         scores[-len(seats) :] = record.scores  # The game's own scores lack a forfeit's penalty.
         added = islice(reversed(numbers), len(numbers) - known)
-        self.drawn_characters += sum(len(change[2]) for change in added)
+        self.size += sum(map(_size, added))
         self.games[str(record.game)] = {
             "ending": replay.ending(record),
             "opening": record.opening,
@@ -78,8 +78,7 @@ class _Viewer:
 
     def __init__(self) -> None:
         self._grid: list[list[Cell]] = []
-        self._rows: object = ()
-        self._columns: object = ()
+        self._labels: object = (), ()
 
     def change(self, picture: Picture) -> Change:
         caption, text, grid, columns, rows, focus, svg, chapter = picture
@@ -92,15 +91,24 @@ class _Viewer:
                 changed = ((y, x, cell),)
             except IndexError:
                 pass  # It is the first picture, or the board has grown.
-        is_labeled_alike = rows == self._rows and columns == self._columns
-        if is_labeled_alike and grid == self._grid:
-            return caption, text, svg, chapter, focus, changed, None
+        labels = tuple(rows), tuple(columns)
+        is_labeled_alike = labels == self._labels
+        try:
+            if is_labeled_alike and grid == self._grid:
+                return caption, text, svg, chapter, focus, changed, None
+        except ValueError:
+            pass  # NumPy's arrays cannot be compared so.
         old, new = self._grid, list(map(list, grid))
-        self._grid, self._rows, self._columns = new, rows[:], columns[:]
+        self._grid, self._labels = new, labels
         if is_labeled_alike and list(map(len, old)) == list(map(len, new)):
             return caption, text, svg, chapter, focus, (*changed, *_differences(old, new)), None
-        layout = tuple(map(tuple, new)), tuple(rows), tuple(columns)
-        return caption, text, svg, chapter, focus, (), layout
+        return caption, text, svg, chapter, focus, (), (tuple(map(tuple, new)), *labels)
+
+
+def _size(change: Change) -> int:
+    caption, text, svg, _, _, changed, layout = change
+    cells = sum(map(len, layout[0])) if layout else 0
+    return len(caption) + len(text) + len(svg) + 8 * len(changed) + 2 * cells
 
 
 def _differences(old: list[list[Cell]], new: list[list[Cell]]) -> list[tuple[int, int, Cell]]:

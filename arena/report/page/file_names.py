@@ -19,8 +19,8 @@ _SUFFIXES = (
 _END = r"\.[A-Za-z]\w{0,6}(?::[\w.]+)?"
 _FILE_NAME = re.compile(
     rf"""
-      (?<=named\ )'(?P<missing>[^']*)'
-    | (?:(?<=module\ )|(?<=from\ ))'(?P<module>[^']*)'         # A module has its file's name.
+      (?<=No\ module\ named\ )'(?P<missing>[^']*)'
+    | (?:(?<=module\ )|(?<=from\ )|(?<=named\ ))'(?P<module>[^']*)'  # It is a file's name too.
     | "[^"]*{_END}" | (?<!\w)'[^']*{_END}'
     | (?<=\()(?:[^()]|\(\d+\))+(?=,\ line\ \d+\))       # Where a syntax error is.
     | (?:(?<=directory:\ )|(?<=denied:\ ))['"].*
@@ -44,7 +44,7 @@ class FileNames:
         rest = reason.removeprefix(start)
         for known in self._known[name]:
             rest = rest.replace(known, _HIDDEN)
-        return start + _FILE_NAME.sub(partial(_replacement, self._known[name]), rest)
+        return start + _FILE_NAME.sub(partial(_replacement, [name, *self._known[name]]), rest)
 
     def hidden_in_exclusions(self, exclusions: Mapping[str, Exclusion]) -> list[tuple[str, str]]:
         return [(name, self.hidden_in(name, str(each))) for name, each in exclusions.items()]
@@ -64,13 +64,24 @@ def _known(player: Player) -> list[str]:
 
 
 def _replacement(known: list[str], found: re.Match[str]) -> str:
-    """A missing module is none of the player's files, unless it is named after one."""
-    if missing := found["missing"]:
-        stems = (PurePath(file).stem.casefold() for file in known)
-        is_own = any(f"_{stem}_" in re.sub(r"^|\.|$", "_", missing.casefold()) for stem in stems)
-        return _HIDDEN if is_own else found[0]
+    if found["missing"]:
+        return _HIDDEN if _is_named_after(found["missing"], known) else found[0]
     is_library = found["module"] and found["module"].partition(".")[0] in _libraries()
     return found[0] if is_library or found[0] in _STANDARD else _HIDDEN
+
+
+def _is_named_after(module: str, known: list[str]) -> bool:
+    """A missing module may be a helper that was not handed in, such as `ida_berg_tools`.
+
+    A name of one word must match in full, since `torch_bot.py` may well lack `torch`.
+    """
+    words = _words(module.partition(".")[0])
+    names = [_words(PurePath(name).stem) for name in known]
+    return any(words == name or (len(words) > 1 and words & name) for name in names)
+
+
+def _words(name: str) -> set[str]:
+    return set(re.findall(r"[^\W_]+", name.casefold()))
 
 
 @cache

@@ -25,7 +25,7 @@ class Row(NamedTuple):
 
 def rows(summary: Summary, layout: Layout) -> list[Row]:
     table = summary.standings
-    names, too_close = table["player"].tolist(), layout.unseparated or layout.too_close
+    names, too_close = table["player"].tolist(), layout.too_close
     above = {behind for ahead, behind in pairwise(names) if ahead in too_close}
     places = [None if pd.isna(place) else int(place) for place in table["place"]]
     if not summary.run.count:
@@ -44,7 +44,7 @@ def _figures(summary: Summary, layout: Layout) -> list[str]:
         return [""] * len(cells)
     if header == "Points":
         return [f"{cell} {'point' if cell == '1' else 'points'}" for cell in cells]
-    return [f"{header.lower()} {cell}" for cell in cells]
+    return ["" if cell == "-" else f"{header.lower()} {cell}" for cell in cells]
 
 
 def _bars(summary: Summary, layout: Layout) -> list[float | None]:

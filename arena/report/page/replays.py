@@ -12,7 +12,8 @@ from arena.report.page.templating import pack
 from arena.results.storage.saved_run import Outcome, SavedRun
 
 _MOVES_A_CHUNK = 30_000
-_DRAWN_CHARACTERS_A_CHUNK = 1_000_000
+_LEAST_CHUNKS = 4
+"""A chunk that does not fit is dropped whole, so none may take much of the room."""
 _MARKUP_BYTES = 80
 
 
@@ -48,7 +49,7 @@ class Replays:
     ) -> None:
         """Add these games in order, up to the first that does not fit."""
         batches = () if self._is_full else _batches(games, max_moves - self.moves)
-        for chunk in self._drawn(run, batches):
+        for chunk in self._drawn(run, batches, max_bytes // _LEAST_CHUNKS):
             self.chunks.append(chunk)
             if self._size > max_bytes:
                 break
@@ -56,12 +57,13 @@ class Replays:
             self.chunks.pop()
             self._is_full = True
 
-    def _drawn(self, run: SavedRun, batches: Iterable[list[Outcome]]) -> Iterator[Chunk]:
+    def _drawn(self, run: SavedRun, batches: Iterable[list[Outcome]], size: int) -> Iterator[Chunk]:
         for batch in batches:
             self.moves += sum(map(_cost, batch))
             with run.game_errors():
-                records = run.records_among(game.game for game in batch)
-                yield from _chunks(run.game, map(self._without_file_names, records))
+                records = {r.game: r for r in run.records_among(game.game for game in batch)}
+                in_order = (self._without_file_names(records[game.game]) for game in batch)
+                yield from _chunks(run.game, in_order, size)
 
     def _without_file_names(self, record: Record) -> Record:
         forfeits = self._file_names.hidden_in_forfeits(record.players, record.forfeits)
@@ -92,11 +94,11 @@ def _batches(games: Iterable[Outcome], max_moves: float) -> Iterator[list[Outcom
         yield batch
 
 
-def _chunks(game: Game, records: Iterable[Record]) -> Iterator[Chunk]:
-    """Yield one chunk, or several if the game's drawings are large."""
+def _chunks(game: Game, records: Iterable[Record], size: int) -> Iterator[Chunk]:
+    """Start a new chunk once the pictures have about this `size` before compression."""
     encoder = Encoder(game)
     for record in records:
-        if encoder.drawn_characters > _DRAWN_CHARACTERS_A_CHUNK:
+        if encoder.games and encoder.size > size:
             yield Chunk.of(encoder)
             encoder = Encoder(game)
         encoder.add(record)

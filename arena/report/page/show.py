@@ -1,6 +1,6 @@
 """`#show`: a complete run as the steps of a presentation, with a close game before each result."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from arena.report.page.leaderboard import Row, by_place
@@ -61,7 +61,7 @@ def _knockout(run: SavedRun, rounds: Sequence[Round]) -> Show:
             sides_from = [known_from.get(name, 0) for name in names]
             if match.games:
                 winner = next(side.player for side in match.sides if side.has_won)
-                game = _closest(run.outcomes_with(names), winner)
+                game = _closest(run, winner, *set(names) - {winner})
                 steps.append(Step("game", each.title, game=game))
                 known_from |= dict.fromkeys(names, len(steps))
                 steps.append(Step("bracket", each.title, _result(match, run.spec.rank_by)))
@@ -89,22 +89,25 @@ def _countdown(run: SavedRun, ranking: Sequence[Row]) -> Show:
         places[:0] = [(row, len(steps)) for row in tied]
         names = listed([row.player for row in tied], most=4)
         steps.append(Step("places", f"{ordinal(tied[0].place or 0)} place", names))
-    if game := _closest(run.outcomes_with([first.player, second.player]), first.player):
-        steps.append(Step("game", "The top two", game=game))
+    leaders = sum(row.place in (1, second.place) for row in ranking)
+    if game := _closest(run, first.player, second.player):
+        heading = "The top two" if leaders == 2 else f"Two of the top {leaders}"
+        steps.append(Step("game", heading, game=game))
     else:  # They never met. The order of their names tells nothing.
         for name in sorted([first.player, second.player]):
-            game = _closest(run.outcomes_with([name]), name)
-            steps.append(Step("game", f"In the top two: {name}", game=game))
+            steps.append(Step("game", f"Still in the race: {name}", game=_closest(run, name)))
     return Show(steps, places=places)
 
 
-def _closest(games: Iterable[Outcome], winner: str) -> Outcome | None:
+def _closest(run: SavedRun, winner: str, *losers: str) -> Outcome | None:
     """Prefer a game with no forfeit, then one that agrees with the result, then a narrow one."""
 
     def dullness(game: Outcome) -> tuple[float, ...]:
-        seat = game.players.index(winner)
-        others = [n for n in range(len(game.players)) if n != seat]
-        margin = min(abs(game.scores[seat] - game.scores[n]) for n in others)
-        return len(game.forfeits), -game.points[seat], margin, -game.moves, game.game
+        points = dict(zip(game.players, game.points, strict=True))
+        scores = dict(zip(game.players, game.scores, strict=True))
+        rivals = [name for name in points if points[name] != points[winner]]  # And no partners.
+        margin = min((abs(scores[winner] - scores[name]) for name in rivals), default=0)
+        disagrees = any(points[name] >= points[winner] for name in losers)
+        return len(game.forfeits), disagrees, -points[winner], margin, -game.moves, game.game
 
-    return min(games, key=dullness, default=None)
+    return min(run.outcomes_with([winner, *losers]), key=dullness, default=None)

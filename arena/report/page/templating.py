@@ -8,7 +8,7 @@ from typing import Any
 
 import jinja2
 
-from arena.game.colors import named_by_seats
+from arena.game.colors import named_by_seats, own_colors
 from arena.referee.values import to_json
 from arena.results.storage.saved_run import SavedRun
 from arena.text import counted, listed
@@ -55,8 +55,8 @@ def _reads_right_to_left(name: str) -> bool:
 
 
 def _seat_colors(run: SavedRun) -> list[str]:
-    if run.game.colors:
-        return list(run.game.colors[: len(run.spec.seats)])
+    if colors := own_colors(run.game):
+        return list(colors)
     names = named_by_seats(run.spec.seats) or _PALETTE[: len(run.spec.seats)]
     return [f"var(--{name})" if name in _PALETTE else name for name in names]
 

@@ -55,7 +55,7 @@ def _set_aside(summary: Summary) -> list[str]:
         return []
     text = f"{one_line(listed(names))} forfeited every game"
     if summary.sets_games_aside:
-        return [f"{text}, so the others are placed as if those games had not been played."]
+        return [f"{text}, so those games do not decide the others' places."]
     return [f"{text}, and so {'are' if len(names) > 1 else 'is'} placed last."]
 
 

@@ -84,9 +84,14 @@ def below_winner(summary: Summary) -> list[str]:
             "Each mean score and its interval are against that player's own opponents, so a round "
             "robin may give another order."
         ]
-    if not (unclear := len(summary.close_calls)):
-        return ["By rating, every lead over the next player is too large to be luck."]
-    return [f"By rating, {_could_be_luck(unclear, len(leads))}."]
+    sentences = [
+        f"By rating, {behind} is clearly stronger than {ahead}, who is placed higher."
+        for (ahead, behind), lead in list(summary.leads.items())[1:]
+        if lead.high < 0
+    ][:_MAX_NAMED]
+    if unclear := len(summary.could_be_luck):
+        return [*sentences, f"By rating, {_could_be_luck(unclear, len(leads))}."]
+    return sentences or ["By rating, every gap between neighbors is too large to be luck."]
 
 
 def _too_few_games(summary: Summary) -> str:

@@ -52,8 +52,22 @@ def _ranked_layout(summary: Summary, meetings: int) -> Layout:
         verdict.headline(summary, "score difference"),
         certainty.of_ranking(summary, games_a_meeting),
         [*certainty.circles(summary), *certainty.games_needed(summary, games_a_meeting)],
+        rule=_rule(summary),
         unseparated={ahead for ahead, _ in summary.close_calls},
+        too_close=summary.could_be_luck,
     )
+
+
+def _rule(summary: Summary) -> str:
+    """Say what place goes by, where the points alone would not explain the order."""
+    table = summary.contenders
+    if summary.run.spec.rank_by == "score":
+        return ""
+    if table["games"].nunique() > 1:
+        return "Place goes by points per game."
+    if (table.groupby("points")["place"].nunique() > 1).any():
+        return "With equal points, place goes by fewer forfeits, and then by score difference."
+    return ""
 
 
 def _duel(duel: DuelFormat, summary: Summary) -> Layout:
@@ -81,7 +95,7 @@ def _swiss(swiss: Swiss, summary: Summary) -> Layout:
         certainty.of_winner(summary),
         [*certainty.below_winner(summary), *certainty.circles(summary)],
         rule=rule,
-        too_close={ahead for ahead, _ in summary.close_calls},
+        too_close=summary.could_be_luck,
         stage=f"Round {matches[-1].stage} of {rounds}",
         description=f"a Swiss of {counted(rounds, 'round')}",
         own_columns=columns,
@@ -158,7 +172,7 @@ def _result_of_final(knockout: Knockout, final: Match, shown: ShownMatch, verb: 
             f"{winner.player} {verb} {how}: the final against {loser.player} was still tied after "
             f"{counted(final.games, 'game')}."
         )
-    return f"{winner.player} {verb}, after beating {loser.player} {result} in the final."
+    return f"{winner.player} {verb}, after beating {loser.player} in the final, {result}."
 
 
 def _adaptive(adaptive: Adaptive, summary: Summary) -> Layout:
@@ -192,7 +206,7 @@ def _adaptive(adaptive: Adaptive, summary: Summary) -> Layout:
         details=details,
         rule="Place goes by rating. Wins and points are against unequal opponents.",
         by_rating=True,
-        too_close={ahead for ahead, _ in summary.close_calls} - settled,
+        too_close=summary.could_be_luck - settled,
         tables=[_top_places_table(top)],
     )
 
@@ -270,6 +284,7 @@ def _combined(kind: Combined, summary: Summary) -> Layout:
         headline,
         details=[*certainty.circles(summary), *_same_code(summary)],
         unseparated={ahead for ahead, _ in summary.close_calls},
+        too_close=summary.could_be_luck,
         by_rating=bool(table["elo"].notna().any()),
         own_columns=[numbers("Games", table["games"])],
     )

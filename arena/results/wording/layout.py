@@ -59,7 +59,7 @@ class Layout(NamedTuple):
     unseparated: Collection[str] = ()
     """The players whose lead over the next is not significant."""
     too_close: Collection[str] = ()
-    """The same, where places go by the format's rules. Only the page marks these."""
+    """The players that the page joins to the next. It does so in more formats than have `~`."""
     rule: str = ""
     """What place goes by, if it is not simply points or mean score."""
     by_rating: bool = False

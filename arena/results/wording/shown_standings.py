@@ -46,12 +46,22 @@ def plain_columns(summary: Summary, layout: Layout) -> list[Column]:
     if summary.run.spec.rank_by == "score":
         deciding = [numbers("Mean score", table["mean_score"], verdict.score_format(summary))]
     elif layout.by_rating:
-        deciding = [numbers("Rating", table["elo"], "+z.0f")]
+        deciding = [_plain_ratings(summary)]
     if layout.is_bracket:
-        last = {s.player: r.title for r in layout.rounds for m in r.matches for s in m.sides}
+        rounds = [r for r in (*layout.rounds, *layout.rounds_to_come) if not r.is_for_third_place]
+        last = {side.player: r.title for r in rounds for match in r.matches for side in match.sides}
         titles = [last.get(name, "-") for name in table["player"]]
-        deciding.insert(0, Column("Last round", titles, is_text=True, is_optional=True))
+        deciding.insert(0, Column("Reached", titles, is_text=True, is_optional=True))
     return [*deciding, verdict.points_column(summary), _joined_record(table)]
+
+
+def _plain_ratings(summary: Summary) -> Column:
+    """A rating that is only a bound would pass for a measurement."""
+    table = summary.standings
+    cells = zip(numbers("", table["elo"], "+z.0f").cells, table["player"], strict=True)
+    return Column(
+        "Rating", [f"≈ {elo}" if name in summary.rating_bounds else elo for elo, name in cells]
+    )
 
 
 def _joined_record(table: pd.DataFrame) -> Column:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from arena.errors import ArenaError, GameError
 from arena.game import Cell, Game, IllegalMove, Observer, Picture, Simultaneous, State
-from arena.game.colors import is_color
+from arena.game.colors import is_color, mistake_in_colors
 from arena.game.places import explained, place_of
 from arena.game.simple.adapter import SimpleAdapter
 from arena.game.views import is_plain, odd_type
@@ -242,6 +242,7 @@ def _as_stored(value: Any) -> Any:
 
 def _check_names(game: Game) -> None:
     check_members(game)
+    _require(not (mistake := mistake_in_colors(game)), mistake)
     for member in ("seats", "tags"):
         _require(not isinstance(getattr(game, member), str), f"must give {member} as a tuple")
     _require("draw" not in game.seats, 'has a seat "draw", which is an outcome in seats.csv')
@@ -252,15 +253,17 @@ def _check_names(game: Game) -> None:
 
 def _check_picture(picture: Picture, seats: range) -> None:
     _require(isinstance(picture, Picture), "must return a Picture from picture")
-    texts = [picture.caption, picture.text, picture.svg, picture.chapter]
-    texts += [*picture.rows, *picture.columns]
-    _require(all(isinstance(text, str) for text in texts), "must caption and label with text")
+    for field in ("caption", "text", "svg", "chapter"):
+        is_text = isinstance(getattr(picture, field), str)
+        _require(is_text, f"must give a picture's {field} as text")
+    labels = [*picture.rows, *picture.columns]
+    _require(all(isinstance(label, str) for label in labels), "must label with text")
     _require(not picture.svg or "<svg" in picture.svg, "must give a whole <svg> element as svg")
     for cell in {cell for row in picture.grid for cell in row}:
         _require(isinstance(cell, Cell), "must fill a picture's grid with Cell objects")
+        _require(cell.seat in (None, *seats), f"draws {cell}, whose seat does not exist")
         is_fill = cell.fill in ("plain", "light") or is_color(cell.fill)
-        drawable = is_fill and (cell.seat is None or cell.seat in seats)
-        _require(drawable, f"draws {cell}, whose seat or fill does not exist")
+        _require(is_fill, f'draws the fill {cell.fill!r}, which is not "plain", "light" or a color')
         _require(len(cell.text) <= 3, f"draws {cell.text!r}, which is over three characters")
     height, width = len(picture.grid), max(map(len, picture.grid), default=0)
     _require(all(len(row) == width for row in picture.grid), "draws rows of different lengths")

@@ -83,6 +83,16 @@ REPEATED = (
 )
 
 
+def test_the_referee_sees_how_a_hand_ended_while_the_seats_see_the_next():
+    state = find_game(f"openspiel:{REPEATED}").start(Random(1))
+    while state.picture(0).chapter == "hand 1":
+        state.apply("1")
+    assert (state.picture(None).chapter, "The board is" in state.picture(None).text) == (
+        "hand 1",
+        True,
+    )
+
+
 @pytest.mark.parametrize(
     "name", ["leduc_poker(players=3)", "repeated_leduc_poker", "universal_poker", REPEATED]
 )

@@ -90,7 +90,8 @@ def test_a_drawing_replaces_the_grid_and_can_neither_run_nor_load_anything(discs
         return [...canvas.getImageData(30, 15, 1, 1).data];
     }""")
     assert pixel == [255, 0, 0, 255]
-    assert ">Ann</text>" in unquote(page.locator("#drawing").get_attribute("src"))
+    source = unquote(page.locator("#drawing").get_attribute("src"))
+    assert (">Ann</text>" in source, "alert" in source) == (True, False)
     assert page.locator("img, image, foreignObject").count() == 1
     page.keyboard.press("ArrowRight")
     expect(page.locator("#board")).to_be_visible()

@@ -2,6 +2,7 @@
 
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 from arena.game import Cell, Picture
@@ -43,11 +44,18 @@ def as_tuples():
     return [Picture(grid=grid, focus=[0, 0]) for grid in [((A, A),), ((B, B),), ((B, A),)]]
 
 
+def as_arrays():
+    rows = np.empty((3, 1, 2), object)
+    rows[0, 0, 0] = rows[0, 0, 1] = rows[1, 0, 0] = A
+    rows[1, 0, 1] = rows[2, 0, 0] = rows[2, 0, 1] = B
+    return [Picture(grid=grid, columns={"a": 0, "b": 1}.keys()) for grid in rows]
+
+
 def growing():
     return [Picture(grid=[[A] * n] * n, focus=(n - 1, 0)) for n in (1, 3, 2)]
 
 
-@pytest.mark.parametrize("pictures", [in_place, as_tuples, growing])
+@pytest.mark.parametrize("pictures", [in_place, as_tuples, as_arrays, growing])
 def test_the_changes_give_each_viewers_grids(pictures):
     encoder = Encoder(game_of(pictures))
     encoder.add(record(1, moves=("", "")))
@@ -62,9 +70,8 @@ def test_the_changes_give_each_viewers_grids(pictures):
     assert list(map(len, game["own"])) == [0, 3]
 
 
-def test_large_drawings_are_split_into_chunks_so_that_some_always_fit(monkeypatch):
-    monkeypatch.setattr(replays, "_DRAWN_CHARACTERS_A_CHUNK", 150)
-    drawings = (Picture(svg=str(n) * 100) for n in range(9))
+def test_large_drawings_are_split_into_chunks_so_that_some_always_fit():
+    drawings = (Picture(svg=str(n) * 50, text=str(n) * 50) for n in range(9))
     records = [record(n, moves=()) for n in (1, 2, 3)]
-    chunks = replays._chunks(game_of(lambda: drawings), records)
+    chunks = replays._chunks(game_of(lambda: drawings), records, 150)
     assert [chunk.games for chunk in chunks] == ["1 2", "3"]

@@ -16,6 +16,8 @@ HIDING = FileNames([Player("Ida", PlayerSpec("class/ida_berg.py"))])
         ("No module named 'tensorflow.keras'", None),
         ("module 'os.path' has no attribute 'x'", None),
         ("No module named 'ida_berg_helpers'", "No module named [file]"),
+        ("No module named 'berg_tools.search'", "No module named [file]"),
+        ("no item named 'berg.npy' in the archive", "no item named [file] in the archive"),
         ("module 'berg' has no attribute 'x'", "module [file] has no attribute 'x'"),
         (
             "cannot import name 'x' from 'berg' (a/b.py)",

@@ -207,6 +207,15 @@ def test_the_round_that_a_class_is_playing_fills_a_projector(visit):
         assert page.locator(part).bounding_box()["width"] > 1800
     assert page.evaluate("getComputedStyle(document.body).fontSize") == "24px"
 
+    page = visit(results, "#show", 1280, 720)
+    page.keyboard.press("+".join(["ArrowRight", "Enter", "Space", "PageDown"]))
+    expect(page.locator("#show-news")).to_contain_text("wins the match")
+    expect(page.locator("#presentation [data-from].new:has([title])")).to_be_in_viewport()
+    heights = page.locator("#presentation .bracket ol").evaluate_all(
+        "a => a.map(n => n.offsetHeight)"
+    )
+    assert len(set(heights)) == 1
+
 
 @pytest.fixture(scope="module")
 def staged(tmp_path_factory):

@@ -77,7 +77,7 @@ def test_a_knockout_reveals_each_match_after_its_game_and_ends_with_the_champion
 
 @pytest.mark.slow
 def test_any_other_format_counts_down_and_plays_the_top_two(cup, visit, width):
-    page, (first, second, third) = visit(cup, "#show", width), cup.standings.player
+    page, (first, second, third) = visit(cup, "#Show", width), cup.standings.player
     page.emulate_media(reduced_motion="reduce")
     expect(page.locator("#show-news")).to_have_text("From last place to first")
     page.keyboard.press("Space")
@@ -85,6 +85,8 @@ def test_any_other_format_counts_down_and_plays_the_top_two(cup, visit, width):
     assert first not in page.locator("body").inner_text() + page.title()
     press(page, "Space", "game")
     assert set(page.locator("#score .who span").all_inner_texts()) == {first, second}
+    page.keyboard.press("p")
+    expect(page.locator("#show-heading")).to_have_text("The top two · paused")
     press(page, "Space", "champion")
     expect(page.locator("#presentation .podium b")).to_have_text([first, second, third])
     assert page.evaluate("document.getAnimations().length") == 0
@@ -152,8 +154,8 @@ def test_a_top_two_who_never_met_each_get_a_game():
     run = saved(SimulatedRun(Gauntlet(2, frozenset({"p01", "p03"})), names(5), by_name))
     assert [(step.screen, step.heading) for step in show_of(run).steps[1:]] == [
         ("places", "3rd place"),
-        ("game", "In the top two: p00"),
-        ("game", "In the top two: p02"),
+        ("game", "Still in the race: p00"),
+        ("game", "Still in the race: p02"),
         ("champion", "The result"),
     ]
 

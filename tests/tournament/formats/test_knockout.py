@@ -61,7 +61,7 @@ def test_the_first_pair_of_games_that_is_not_tied_ends_the_match():
     ]
     report = printed(saved(run))
     assert "Final (2) p01 (1) p00 3.5 - 2.5 tie-break" in report
-    assert "p01 wins, after beating p00 3.5 to 2.5 in the final." in report
+    assert "p01 wins, after beating p00 in the final, 3.5 to 2.5." in report
 
 
 def test_place_goes_by_the_round_reached_and_then_by_the_seed():

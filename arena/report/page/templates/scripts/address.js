@@ -7,7 +7,7 @@ function addressOf(place) {
 }
 
 function placeOf(address) {
-  if (address === "#show") return { show: "" };
+  if (window.SHOW_ADDRESS?.test(address)) return { show: "" };
   // A plus sign stays one, as in the name C++.
   const given = new URLSearchParams(address.slice(1).replaceAll("+", "%2B"));
   return { ...Object.fromEntries([...given].filter(([, value]) => value)), opponent: given.getAll("opponent").filter(Boolean) };

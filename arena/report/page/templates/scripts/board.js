@@ -61,6 +61,11 @@ function drawGrid([grid, rows, columns], focus, cells, names) {
  */
 function imageOf(svg, names) {
   const drawing = new DOMParser().parseFromString(svg, "text/html").querySelector("svg") ?? shape("svg", {});
+  // These would come to life if a reader opened the image on its own.
+  for (const node of all("script, iframe, object, embed", drawing)) node.remove();
+  for (const node of [drawing, ...all("*", drawing)]) {
+    for (const name of node.getAttributeNames()) if (name.startsWith("on")) node.removeAttribute(name);
+  }
   for (const label of all("[data-seat]", drawing)) {
     const letters = [...(names[label.dataset.seat] ?? label.textContent)];
     label.textContent = letters.length > 18 ? `${letters.slice(0, 17).join("")}…` : letters.join("");
@@ -79,7 +84,7 @@ function drawPosition(pictures, cells, names) {
     for (const [y, x, number] of picture.changed) layout[0][y][x] = number;
   }
   const [{ focus, text, svg }, grid] = [pictures.at(-1), layout[0]];
-  if (svg) byId("drawing").src = imageOf(svg, names);
+  if (svg) Object.assign(byId("drawing"), { src: imageOf(svg, names), alt: text || "The position" });
   else drawGrid(layout, focus, cells, names);
   byId("table").style.setProperty("--columns", svg ? 4 : grid[0]?.length ?? 1);
   byId("table").style.setProperty("--rows", svg ? 3 : grid.length || 1);

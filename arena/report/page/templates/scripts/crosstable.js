@@ -14,7 +14,7 @@ function controlBeside(cell, [down, right]) {
 }
 
 for (const control of all("a, button", heat)) control.tabIndex = -1;
-let tabStop = heat.querySelector("button") ?? heat.querySelector("a");
+let tabStop = heat.querySelector("button") ?? heat.querySelector("a") ?? heat;
 tabStop.tabIndex = 0;
 heat.addEventListener("focusin", ({ target }) => {
   if (target === heat) return;

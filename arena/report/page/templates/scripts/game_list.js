@@ -22,7 +22,7 @@ function describeFor(game, seat) {
   if (others.length > 1) {
     const place = PLACES[game.points.filter((points) => points > game.points[seat]).length];
     const isShared = others.some((other) => game.points[other] === game.points[seat]);
-    const result = verb === "won" ? verb : `${isShared ? "shared" : "took"} ${place} place`;
+    const result = verb === "won" || (isShared && game.points[seat] === 0) ? verb : `${isShared ? "shared" : "took"} ${place} place`;
     return `${result} with ${scores[seat]}, ${where}. ${listed(others.map((other) => `${game.names[other]} had ${scores[other]}`))}.`;
   }
   const how = game.forfeits.some(({ ply }) => ply === game.moves) ? "by forfeit" : `${scores[seat]} to ${scores[1 - seat]}`;

@@ -1,7 +1,7 @@
 // The search box finds players by any parts of their names, in any order, and games by number.
 const MAX_FOUND = 8;
 // These letters are not a plain one with an accent, so normalizing leaves them as they are.
-const PLAIN_LETTERS = { ø: "o", ł: "l", đ: "d", ð: "d", ħ: "h", ı: "i", ŧ: "t", ß: "ss", æ: "ae", œ: "oe", þ: "th", "’": "'" };
+const PLAIN_LETTERS = { ø: "o", ł: "l", đ: "d", ð: "d", ħ: "h", ı: "i", ŧ: "t", ß: "ss", æ: "ae", œ: "oe", þ: "th", "’": "", "'": "" };
 const simplified = (text) => [...text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().trim()]
   .map((letter) => PLAIN_LETTERS[letter] ?? letter).join("");
 

@@ -1,7 +1,7 @@
 // The show. Its steps come from show.py, and a part with data-from stays hidden until that step.
 const GAME_MILLISECONDS = 25000;
 const MOVE_MILLISECONDS = [70, 1200];
-const PAUSE_MILLISECONDS = 2500; // Before a game's first move, and after its last.
+const [START_MILLISECONDS, END_MILLISECONDS] = [1500, 3000];
 const presentation = byId("show-parts").content.firstElementChild;
 const steps = all("#steps li", presentation);
 let step = 0;
@@ -21,6 +21,12 @@ function setShowing(isShowing) {
   }
 }
 
+function showHeading() {
+  const { heading, shows } = steps[step].dataset;
+  const pace = isGamePaused ? " · paused" : speed() === 1 ? "" : ` · ${speed()}×`;
+  byId("show-heading").textContent = heading + (shows === "game" ? pace : "");
+}
+
 async function showStep(wanted) {
   const direction = wanted < step ? -1 : 1;
   const own = step = Math.max(0, Math.min(steps.length - 1, wanted));
@@ -31,7 +37,8 @@ async function showStep(wanted) {
   if (own !== step || !presentation.isConnected) return; // The presenter has gone on meanwhile.
   if (replay === null) return showStep(step + direction); // The game is too large for the page.
 
-  byId("show-heading").textContent = dataset.heading;
+  isGamePaused = false;
+  showHeading();
   byId("show-news").textContent = textContent;
   byId("show-back").disabled = step === 0;
   byId("show-next").disabled = step === steps.length - 1;
@@ -43,6 +50,11 @@ async function showStep(wanted) {
   }
   for (const node of all("[data-winner-from]")) node.classList.toggle("winner", node.dataset.winnerFrom <= step);
   for (const node of all("[data-match]")) node.classList.toggle("next", Number(node.dataset.match) === step + 2);
+  // A large round that is over makes room for the rest of the bracket.
+  for (const round of all(".bracket > div", presentation)) {
+    const matches = all("[data-match]", round);
+    round.hidden = matches.length > 8 && matches.every((node) => node.dataset.match < step);
+  }
   const match = (number) => presentation.querySelector(`[data-match="${number}"]`);
   (match(step || 2) ?? presentation.querySelector(".new"))?.scrollIntoView({ block: "center", inline: "center" });
   if (replay) playInShow({ game: run.byNumber.get(Number(dataset.game)), replay, ply: 0, seat: REFEREE });
@@ -53,17 +65,16 @@ function playInShow(shown) {
   const pace = Math.max(fastest, Math.min(slowest, GAME_MILLISECONDS / shown.game.moves));
   const draw = () => {
     drawStage(shown, true);
-    const isAtAnEnd = shown.ply === 0 || shown.ply === shown.game.moves;
-    showTimer = setTimeout(goOn, isAtAnEnd ? PAUSE_MILLISECONDS : pace / speed());
+    const wait = shown.ply === shown.game.moves ? END_MILLISECONDS : shown.ply ? pace / speed() : START_MILLISECONDS;
+    showTimer = setTimeout(goOn, wait);
   };
   const goOn = () => {
-    if (!isGamePaused && shown.ply === shown.game.moves) return showStep(step + 1);
-    if (!isGamePaused) shown.ply += 1;
-    draw();
+    if (isGamePaused) showTimer = setTimeout(goOn, 100);
+    else if (shown.ply++ < shown.game.moves) draw();
+    else showStep(step + 1);
   };
   presentation.querySelector("[data-screen=game]").append(byId("stage"));
   byId("caption").setAttribute("aria-live", "off"); // Speech could not keep up.
-  isGamePaused = false;
   clearTimeout(showTimer);
   draw();
 }
@@ -77,6 +88,7 @@ document.addEventListener("keydown", keyListener((event) => presentation.isConne
   p: () => { isGamePaused = !isGamePaused; },
   f: () => (document.fullscreenElement ? document.exitFullscreen() : document.documentElement.requestFullscreen()),
 }));
+document.addEventListener("keydown", () => presentation.isConnected && steps.length && showHeading());
 for (const [id, action] of [["show-next", stepOn], ["show-back", stepBack]]) {
   presentation.querySelector(`#${id}`)?.addEventListener("click", () => {
     presentation.focus(); // Then Space goes on, whichever button was last.

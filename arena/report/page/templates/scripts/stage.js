@@ -48,7 +48,8 @@ function keyListener(isActive, actions) {
   return (event) => {
     const action = isActive(event) && keys.get(event.key.toLowerCase());
     const isPress = [" ", "Enter"].includes(event.key) && event.target.matches("button, a");
-    if (!action || hasModifier(event) || isPress || event.target.matches("select")) return;
+    const isChoice = !/^\S$/.test(event.key) && event.target.matches("select");
+    if (!action || hasModifier(event) || isPress || isChoice) return;
     event.preventDefault();
     action();
   };
