@@ -76,7 +76,7 @@ def test_what_a_stand_in_gives_away_for_one_who_always_forfeits_is_in_no_other_r
     table = Summary(run).standings
     pd.testing.assert_frame_equal(table[:3], without, check_categorical=False, check_dtype=False)
     assert (table.player[3], table.place[3], table.forfeits[3]) == ("x", 4, 18)
-    assert "x forfeited every game, so the others are placed as if" in flat(printed(run))
+    assert "x forfeited every game, so those games do not decide" in flat(printed(run))
 
 
 def test_its_free_wins_stay_in_the_points_but_break_no_tie():

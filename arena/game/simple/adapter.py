@@ -8,6 +8,7 @@ from itertools import chain, islice, repeat
 from random import Random
 from typing import Any
 
+from arena.game.colors import mistake_in_colors
 from arena.game.places import last_frame_in, place
 from arena.game.protocol import ORDINALS, Game, State
 from arena.game.simple.base import SimpleGame
@@ -100,6 +101,8 @@ class SimpleAdapter(Game):
             text = f"self.{method} hides the method {method}(). Give the attribute another name."
             raise mistake(self.definition, "__init__", text)
         self.seats = _seat_names(game)
+        if text := mistake_in_colors(self):
+            raise mistake(self.definition, "colors", f"the game {text}.")
         self.has_move_limit = game.max_moves is not None
         most = DEFAULT_MAX_MOVES if game.max_moves is None else game.max_moves
         if type(most) is not int or most < 1:

@@ -25,6 +25,7 @@ BUGS = {
     "Matches.setup_rows = lambda self, setup: [(0, setup)]": "setup_rows",
     "Matches.start = lambda self, rng, n=iter(range(10, 99)): Heap(next(n))": "other than rng",
     "Matches.restore = lambda self, setup: Heap(21)": "not the same again after restore",
+    "Matches.colors = 'red', 'blak'": "'blak' in colors",
     "Heap.to_move = 2": "has no seat 2",
     NEWS.format("{'legal_moves': []}"): "no legal_moves",
     NEWS.format("{'legal_moves': [1, 2, 3]}"): "which is in legal_moves",
