@@ -98,6 +98,10 @@ def test_an_offender_is_last_with_the_worst_score_and_its_stand_ins_moves_are_no
     text = flat(invoke("replay", results.folder, game, "--as", "third").stdout)
     assert "(stand-in)" in text
     assert "A stand-in took over" in text
+    won = moves.groupby("game").last().join(results.games.set_index("game").player_1)
+    game_won = won.query("game in @forfeits.game and player_1 == 'quitter' and score_1 != -2")
+    text = invoke("replay", results.folder, game_won.index[0]).stdout
+    assert text.rpartition("quitter (first) ")[2].startswith("-2,")
     line = json.loads(invoke("export", results.folder).stdout.splitlines()[game - 1])
     assert (line["forfeits"][0]["termination"], min(line["points"])) == ("error", 0)
     debugged = invoke("replay", results.folder, game, "--debug", "quitter", status=1)

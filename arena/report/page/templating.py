@@ -4,6 +4,7 @@ import gzip
 import re
 import unicodedata
 from base64 import b64encode
+from functools import cache
 from typing import Any
 
 import jinja2
@@ -29,14 +30,22 @@ def _isolated(context: jinja2.runtime.Context, value: object) -> object:
     return re.sub("|".join(map(re.escape, names)), "\u2068\\g<0>\u2069", value)
 
 
+@cache
+def _source(name: str) -> str:
+    """Return a style sheet or a script as it is, which is quicker than including it."""
+    return _LOADER.get_source(TEMPLATES, name)[0]
+
+
+_LOADER = jinja2.PackageLoader("arena.report.page")
 TEMPLATES = jinja2.Environment(
-    loader=jinja2.PackageLoader("arena.report.page"),
+    loader=_LOADER,
     autoescape=True,
     finalize=_isolated,
     undefined=jinja2.StrictUndefined,
     trim_blocks=True,
     lstrip_blocks=True,
 )
+TEMPLATES.globals["source"] = _source
 TEMPLATES.filters["fixed"] = lambda value, form: format(value, form) if value == value else "–"
 TEMPLATES.filters |= {"counted": counted, "listed": listed}
 

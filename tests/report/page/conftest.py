@@ -2,7 +2,7 @@
 
 import shutil
 from contextlib import ExitStack
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -10,6 +10,17 @@ import pytest
 import arena
 from driving import NASTY, bot, require, tournament
 from in_process import processes
+
+# Chromium would start a process for each page, and more for the controls of each window.
+QUICK = [
+    "--disable-gpu",
+    "--disable-software-rasterizer",
+    "--disable-site-isolation-trials",
+    "--process-per-site",
+    "--disable-features=SpareRendererForSitePerProcess,RenderDocument,BackForwardCache,"
+    "ProactivelySwapBrowsingInstance,PreloadTopChromeWebUI,InitialWebUI,WebUIReloadButton,"
+    "WebUIOmniboxPopup,WebUIOmniboxAimPopup",
+]
 
 
 @pytest.fixture(scope="module")  # While it is open, no other test could start an event loop.
@@ -20,9 +31,7 @@ def browser():
     program = next(programs, None)
     require(not program and "the page's tests need chromium on the PATH")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=program, args=["--disable-gpu", "--disable-software-rasterizer"]
-        )
+        yield playwright.chromium.launch(executable_path=program, args=QUICK)
 
 
 @pytest.fixture(params=[390, 1920])
@@ -33,7 +42,16 @@ def width(request):
 @pytest.fixture(scope="module")
 def window(browser):
     """A new window takes a second, so the tests share one where they can."""
-    return cache(partial(browser.new_page, permissions=["clipboard-read", "clipboard-write"]))
+
+    @cache
+    def window(has_stopped_clock):
+        page = browser.new_page(permissions=["clipboard-read", "clipboard-write"])
+        if has_stopped_clock:
+            page.clock.install(time=0)
+            page.clock.pause_at(3600)
+        return page
+
+    return window
 
 
 @pytest.fixture
@@ -55,10 +73,10 @@ def visit(browser, window):
         # Then a page reloads only when a test lets it.
         stop_clock = stop_clock or not (is_file or run.is_complete)
         opened.close()
-        if stop_clock or options:
+        if options:
             page = opened.enter_context(browser.new_page(**options))
         else:
-            page = window()
+            page = window(stop_clock)
             opened.callback(page.goto, "about:blank")
         for event, listener in listeners.items():
             page.on(event, listener)
@@ -67,8 +85,7 @@ def visit(browser, window):
         page.emulate_media(color_scheme=scheme, reduced_motion="no-preference")
         page.set_default_timeout(15_000)
         if stop_clock:
-            page.clock.install(time=0)
-            page.clock.pause_at(3600)
+            page.clock.set_system_time(3600)
         page.goto(address + place)
         return page
 

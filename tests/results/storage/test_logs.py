@@ -1,6 +1,8 @@
 import pytest
 
+from arena.results.storage import logs
 from driving import log, play, program, strategy
+from in_process import processes
 
 pytestmark = [pytest.mark.slow, pytest.mark.processes("players", reports=False)]
 
@@ -40,3 +42,14 @@ def test_an_unfinished_line_has_its_move_however_it_is_written(top, move):
     plies = results.moves().query("player == 'a'").ply
     assert len(plies) > 1
     assert log(results, "a").splitlines() == [f"[game 1] [move {ply}] so far" for ply in plies]
+
+
+def test_a_log_that_was_capped_still_says_so_after_its_games_are_reused(monkeypatch):
+    monkeypatch.setattr(logs, "_MAX_BYTES", 1000)
+    loud = strategy("a", move="print('x' * 2000)")
+    with processes("none", reports=False):
+        first = play(loud, isolation="none")
+        monkeypatch.setattr(logs, "_MAX_BYTES", 9000)  # As if few of its lines were reused.
+        (first.folder / "logs/a.log").write_text(log(first, "a") + " " * 9000)
+        again = play(loud, isolation="none", reuse=first.folder)
+    assert logs.Logs(again.folder, ["a"]).is_capped("a")

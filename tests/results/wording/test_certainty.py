@@ -11,9 +11,11 @@ from rich.console import Console
 import arena
 from arena.report.tables import print_run
 from arena.results.summary import Summary
+from arena.results.wording.format_layouts import layout_of
 from arena.tournament.formats.gauntlet import Gauntlet
 from arena.tournament.formats.round_robin import RoundRobin
 from arena.tournament.formats.swiss import Swiss
+from arena.tournament.statistics.leads import Lead
 from driving import SMALL, bot, flat, tournament
 from simulated import SimulatedRun, by_name, names, printed, saved
 
@@ -172,3 +174,11 @@ class TestAnchor:
     def test_a_duel_leaves_the_files_anchor_alone(self):
         config = {"tournament": {"anchor": "bayes"}, "rules": SMALL}
         assert arena.duel("random", "scatter", config=config, max_games=2).results.is_complete
+
+
+def test_a_player_placed_above_a_clearly_stronger_one_is_not_said_to_lead_by_luck():
+    summary = Summary(saved(SimulatedRun(Swiss(20, 3), names(4), by_name)))
+    summary.leads = {**summary.leads, ("p01", "p02"): Lead(-500, -800, -200)}
+    layout = layout_of(summary)
+    assert layout.details == ["By rating, p02 is clearly stronger than p01, who is placed higher."]
+    assert not layout.too_close
