@@ -80,6 +80,7 @@ def test_any_other_format_counts_down_and_plays_the_top_two(cup, visit, width):
     page, (first, second, third) = visit(cup, "#Show", width), cup.standings.player
     page.emulate_media(reduced_motion="reduce")
     expect(page.locator("#show-news")).to_have_text("From last place to first")
+    assert third not in page.locator("body").inner_text()
     page.keyboard.press("Space")
     expect(page.locator("#show-news")).to_have_text(third)
     assert first not in page.locator("body").inner_text() + page.title()
