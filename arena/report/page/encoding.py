@@ -17,7 +17,8 @@ from arena.referee.record import Record
 from arena.referee.values import plain_score
 
 Change = tuple[Any, ...]
-"""The caption, text, drawing, chapter and focus, the changed cells, and any new layout."""
+"""The caption, text, drawing and chapter; the focus's row, column and cell; the other changed
+cells; and any new layout. It is flat, since nested tuples are slower to make and to compare."""
 
 
 class Encoder:
@@ -65,11 +66,13 @@ class Encoder:
         cells: dict[Cell, int] = defaultdict(count().__next__)
         number = cells.__getitem__
         changes = []
-        for *texts, changed, layout in self._changes:
+        for *texts, y, x, cell, others, layout in self._changes:
+            changed = [(y, x, number(cell))] if cell else []
+            changed += [(row, column, number(other)) for row, column, other in others]
             if layout:
                 grid, *labels = layout
                 layout = [[list(map(number, row)) for row in grid], *labels]
-            changes.append([*texts, [(y, x, number(cell)) for y, x, cell in changed], layout])
+            changes.append([*texts, None if y is None else (y, x), changed, layout])
         return {"cells": list(cells), "changes": changes, "games": self.games}
 
 
@@ -78,47 +81,42 @@ class _Viewer:
 
     def __init__(self) -> None:
         self._grid: list[list[Cell]] = []
-        self._labels: object = (), ()
+        self._rows: Sequence[str] = ()
+        self._columns: Sequence[str] = ()
 
     def change(self, picture: Picture) -> Change:
         caption, text, grid, columns, rows, focus, svg, chapter = picture
-        changed: tuple[tuple[int, int, Cell], ...] = ()
-        if focus:  # Most moves change only this cell, and then one comparison shows it.
-            y, x = focus
-            focus = y, x
-            try:
-                self._grid[y][x] = cell = grid[y][x]
-                changed = ((y, x, cell),)
-            except IndexError:
-                pass  # It is the first picture, or the board has grown.
-        labels = tuple(rows), tuple(columns)
-        is_labeled_alike = labels == self._labels
+        y = x = cell = None
         try:
-            if is_labeled_alike and grid == self._grid:
-                return caption, text, svg, chapter, focus, changed, None
-        except ValueError:
-            pass  # NumPy's arrays cannot be compared so.
-        old, new = self._grid, list(map(list, grid))
-        self._grid, self._labels = new, labels
-        if is_labeled_alike and list(map(len, old)) == list(map(len, new)):
-            return caption, text, svg, chapter, focus, (*changed, *_differences(old, new)), None
-        return caption, text, svg, chapter, focus, (), (tuple(map(tuple, new)), *labels)
+            if focus:  # Most moves change only this cell, and then one comparison shows it.
+                y, x = focus
+                cell = self._grid[y][x] = grid[y][x]
+            if rows == self._rows and columns == self._columns and grid == self._grid:
+                return caption, text, svg, chapter, y, x, cell, (), None
+        except (IndexError, ValueError):
+            pass  # The board has grown, or it is one of NumPy's arrays.
+        old, old_labels = self._grid, (self._rows, self._columns)
+        self._grid, self._rows, self._columns = list(map(list, grid)), tuple(rows), tuple(columns)
+        labels = self._rows, self._columns
+        if labels == old_labels and list(map(len, old)) == list(map(len, self._grid)):
+            return caption, text, svg, chapter, y, x, cell, _differences(old, self._grid), None
+        return caption, text, svg, chapter, y, x, cell, (), (tuple(map(tuple, grid)), *labels)
 
 
 def _size(change: Change) -> int:
-    caption, text, svg, _, _, changed, layout = change
+    caption, text, svg, *_, others, layout = change
     cells = sum(map(len, layout[0])) if layout else 0
-    return len(caption) + len(text) + len(svg) + 8 * len(changed) + 2 * cells
+    return len(caption) + len(text) + len(svg) + 8 * len(others) + 2 * cells
 
 
-def _differences(old: list[list[Cell]], new: list[list[Cell]]) -> list[tuple[int, int, Cell]]:
-    return [
+def _differences(old: list[list[Cell]], new: list[list[Cell]]) -> tuple[tuple[int, int, Cell], ...]:
+    return tuple(
         (y, x, cell)
         for y, row in enumerate(new)
         if row != old[y]
         for x, cell in enumerate(row)
         if cell != old[y][x]
-    ]
+    )
 
 
 def _plain(scores: list[Any]) -> Sequence[float | None]:

@@ -11,7 +11,7 @@ from arena.report.page.file_names import FileNames
 from arena.report.page.templating import pack
 from arena.results.storage.saved_run import Outcome, SavedRun
 
-_MOVES_A_CHUNK = 30_000
+_MOVES_A_CHUNK = 75_000
 _LEAST_CHUNKS = 4
 """A chunk that does not fit is dropped whole, so none may take much of the room."""
 _MARKUP_BYTES = 80

@@ -30,10 +30,17 @@ function gameAt({ game: number, id }) {
   return !id || game?.id === id ? game : run.games.find((each) => each.id === id);
 }
 
+let lastChunk = {};
+
+function unpackedChunk(script) {
+  if (lastChunk.script !== script) lastChunk = { script, data: unpack(script) };
+  return lastChunk.data;
+}
+
 /** Return a game's replay, or null if it has none. Its views are the referee's, then each seat's. */
 async function readReplay(number) {
   if (!chunks.has(number)) return null;
-  const { cells, changes, games } = await unpack(chunks.get(number));
+  const { cells, changes, games } = await unpackedChunk(chunks.get(number));
   const pictures = changes.map(([caption, text, svg, chapter, focus, changed, layout]) => (
     { caption, text, svg, chapter, focus, changed, layout }
   ));
