@@ -119,6 +119,12 @@ def test_no_result_is_drawn_while_the_page_is_still_loading(final, visit, tmp_pa
     (tmp_path / "part.html").write_text(html[: html.index("</main>")])
     assert visit(tmp_path / "part.html", "#show").locator("body").inner_text() == ""
 
+    # A reload in the middle of a game has to unpack it again, which here never ends.
+    stuck = html.replace("await unpackedChunk(", "await new Promise(() => {}, ")
+    (tmp_path / "stuck.html").write_text(stuck.replace("currentState().step ?? 0", "1"))
+    text = visit(tmp_path / "stuck.html", "#show").locator("#presentation").inner_text()
+    assert final.standings.player[0] not in text
+
 
 @pytest.mark.slow
 def test_the_shows_games_are_on_a_page_that_has_room_for_no_others(final, monkeypatch):
