@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from arena.game.protocol import Game
 
 # The named colors of CSS Color Module Level 4.
-_NAMES = """
+_NAMES_AS_TEXT = """
     aliceblue antiquewhite aqua aquamarine azure beige bisque black blanchedalmond blue blueviolet
     brown burlywood cadetblue chartreuse chocolate coral cornflowerblue cornsilk crimson cyan
     darkblue darkcyan darkgoldenrod darkgray darkgreen darkgrey darkkhaki darkmagenta darkolivegreen
@@ -24,7 +24,7 @@ _NAMES = """
     seashell sienna silver skyblue slateblue slategray slategrey snow springgreen steelblue tan teal
     thistle tomato turquoise violet wheat white whitesmoke yellow yellowgreen
 """
-NAMES = frozenset(_NAMES.split())
+_NAMES = frozenset(_NAMES_AS_TEXT.split())
 _NUMBER = r"-?(?:\d+\.)?\.?\d+(?:%|deg)?"
 _COLOR = re.compile(
     rf"#(?:[\da-f]{{3,4}}|[\da-f]{{6}}|[\da-f]{{8}})"
@@ -34,7 +34,9 @@ _COLOR = re.compile(
 
 
 def is_color(text: object) -> bool:
-    return isinstance(text, str) and (text.lower() in NAMES or bool(_COLOR.fullmatch(text.lower())))
+    if not isinstance(text, str):
+        return False
+    return text.lower() in _NAMES or bool(_COLOR.fullmatch(text.lower()))
 
 
 def mistake_in_colors(game: Game) -> str:
@@ -57,4 +59,4 @@ def own_colors(game: Game) -> Sequence[str]:
 def named_by_seats(seats: Sequence[str]) -> Sequence[str]:
     """Return the seats' names if they are all colors, as in `("black", "white")`."""
     names = [seat.lower() for seat in seats]
-    return names if NAMES.issuperset(names) else ()
+    return names if _NAMES.issuperset(names) else ()

@@ -8,7 +8,7 @@ from arena.report.page import game_list, leaderboard, overview, sample, show
 from arena.report.page.file_names import FileNames
 from arena.report.page.history import Entry, movement, plot
 from arena.report.page.replays import Replays
-from arena.report.page.templating import TEMPLATES, common
+from arena.report.page.templating import TEMPLATES, names_and_colors
 from arena.results.summary import Summary
 from arena.results.wording.format_layouts import layout_of
 
@@ -34,7 +34,7 @@ def render(
     run, layout, file_names = summary.run, layout_of(summary), FileNames(summary.run.spec.players)
     replays, ranking = live_replays or Replays(file_names), leaderboard.rows(summary, layout)
     names, presented = [row.player for row in ranking], show.of(run, layout, ranking)
-    shared = common(run)
+    shared = names_and_colors(run)
     games, data = game_list.packed(
         run,
         names,

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from arena.report.page import game_list, sample
 from arena.report.page.file_names import FileNames
 from arena.report.page.replays import Replays
-from arena.report.page.templating import TEMPLATES, common
+from arena.report.page.templating import TEMPLATES, names_and_colors
 from arena.results.storage.logs import Logs, log_paths
 from arena.results.storage.saved_run import Outcome, SavedRun
 from arena.sandbox.output import CAPPED
@@ -36,7 +36,7 @@ def render(run: SavedRun, player: str, feedback: Feedback) -> str:
         if entry.game:
             printed[entry.game][entry.ply or 0] += entry.text
     about = {
-        **common(run),
+        **names_and_colors(run),
         "printed": printed,
         "capped_games": [n for n, texts in printed.items() if CAPPED in "".join(texts.values())],
         "is_log_capped": logs.is_capped(player),

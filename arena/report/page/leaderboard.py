@@ -24,12 +24,10 @@ class Row(NamedTuple):
 
 
 def rows(summary: Summary, layout: Layout) -> list[Row]:
-    table = summary.standings
-    names, too_close = table["player"].tolist(), layout.too_close
+    table, has_games = summary.standings, summary.run.count > 0
+    names, too_close = table["player"].tolist(), layout.too_close if has_games else ()
     above = {behind for ahead, behind in pairwise(names) if ahead in too_close}
-    places = [None if pd.isna(place) else int(place) for place in table["place"]]
-    if not summary.run.count:
-        places, too_close, above = [None] * len(names), (), set()
+    places = [int(place) if has_games and pd.notna(place) else None for place in table["place"]]
     joins = [
         " ".join(side for side, each in (("above", above), ("below", too_close)) if name in each)
         for name in names
@@ -39,18 +37,18 @@ def rows(summary: Summary, layout: Layout) -> list[Row]:
 
 
 def _figures(summary: Summary, layout: Layout) -> list[str]:
-    header, cells, *_ = shown_standings.plain_columns(summary, layout)[0]
     if layout.is_bracket:
-        return [""] * len(cells)
-    if header == "Points":
+        return [""] * len(summary.standings)
+    key = shown_standings.deciding_key(summary, layout)
+    header, cells, *_ = shown_standings.plain_column(summary, key)
+    if key == "points":
         return [f"{cell} {'point' if cell == '1' else 'points'}" for cell in cells]
     return ["" if cell == "-" else f"{header.lower()} {cell}" for cell in cells]
 
 
 def _bars(summary: Summary, layout: Layout) -> list[float | None]:
-    column = "elo" if layout.by_rating else "points"
-    values = summary.standings["mean_score" if summary.run.spec.rank_by == "score" else column]
-    values = values.where(summary.standings["place"].notna())
+    table = summary.standings
+    values = table[shown_standings.deciding_key(summary, layout)].where(table["place"].notna())
     low = min(values.min(), 0)
     if layout.is_bracket or not values.max() > low:
         return [None] * len(values)

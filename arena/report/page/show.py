@@ -20,7 +20,7 @@ class Step(NamedTuple):
     game: Outcome | None = None
 
 
-class Pairing(NamedTuple):
+class BracketMatch(NamedTuple):
     """A match of the bracket, with the steps that reveal its parts."""
 
     match: ShownMatch
@@ -30,7 +30,7 @@ class Pairing(NamedTuple):
 
 class Show(NamedTuple):
     steps: Sequence[Step] = ()
-    bracket: Sequence[tuple[str, Sequence[Pairing]]] = ()
+    bracket: Sequence[tuple[str, Sequence[BracketMatch]]] = ()
     places: Sequence[tuple[Row, int]] = ()
     """Each player below the top two, with the step that reveals its place."""
 
@@ -51,7 +51,7 @@ def _knockout(run: SavedRun, rounds: Sequence[Round]) -> Show:
     """The step after the final's game is the champion's."""
     rounds = [each for each in rounds if len(each.matches) <= _MOST_MATCHES_A_ROUND]
     steps, known_from = [Step("bracket", "The bracket")], dict[str, int]()
-    pairings: dict[str, list[Pairing]] = {each.title: [] for each in rounds}
+    matches: dict[str, list[BracketMatch]] = {each.title: [] for each in rounds}
     in_order = list(rounds)
     if rounds[-1].is_for_third_place:
         in_order.insert(-1, in_order.pop())
@@ -65,8 +65,8 @@ def _knockout(run: SavedRun, rounds: Sequence[Round]) -> Show:
                 steps.append(Step("game", each.title, game=game))
                 known_from |= dict.fromkeys(names, len(steps))
                 steps.append(Step("bracket", each.title, _result(match, run.spec.rank_by)))
-            pairings[each.title].append(Pairing(match, sides_from, known_from.get(names[0], 0)))
-    return Show(steps[:-1], bracket=list(pairings.items()))
+            matches[each.title].append(BracketMatch(match, sides_from, known_from.get(names[0], 0)))
+    return Show(steps[:-1], bracket=list(matches.items()))
 
 
 def _result(match: ShownMatch, rank_by: str) -> str:

@@ -50,8 +50,8 @@ TEMPLATES.filters["fixed"] = lambda value, form: format(value, form) if value ==
 TEMPLATES.filters |= {"counted": counted, "listed": listed}
 
 
-def common(run: SavedRun) -> dict[str, Any]:
-    """Return what the templates and the scripts of both kinds of page need."""
+def names_and_colors(run: SavedRun) -> dict[str, Any]:
+    """Return the names to isolate and the seats' colors, for both the templates and the scripts."""
     names = [run.spec.name, *(player.name for player in run.spec.players)]
     return {
         "right_to_left": sorted(filter(_reads_right_to_left, names), key=len, reverse=True),

@@ -62,12 +62,12 @@ def of_winner(summary: Summary) -> str:
     if isnan(lead.low):
         return _too_few_games(summary)
     if summary.run.spec.rank_by == "score":
-        verdict = "is too large to be luck" if lead.low > 0 else "could be luck"
-        return _exact(summary, summary.run.spec.format.games_per_pair) or (
-            f"In mean score, the gap between {first} and {second} {verdict}."
-            if lead.high >= 0
-            else f"In mean score, {second} is clearly ahead of {first}."
-        )
+        if exact := _exact(summary, summary.run.spec.format.games_per_pair):
+            return exact
+        if lead.high < 0:
+            return f"In mean score, {second} is clearly ahead of {first}."
+        verdict = "is too large to be luck" if lead.is_significant else "could be luck"
+        return f"In mean score, the gap between {first} and {second} {verdict}."
     if lead.is_significant or lead.high < 0:
         stronger, weaker = (first, second) if lead.is_significant else (second, first)
         return f"These games are enough to show that {stronger} is stronger than {weaker}."

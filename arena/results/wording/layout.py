@@ -59,10 +59,11 @@ class Layout(NamedTuple):
     unseparated: Collection[str] = ()
     """The players whose lead over the next is not significant."""
     too_close: Collection[str] = ()
-    """The players that the page joins to the next. It does so in more formats than have `~`."""
+    """The players whose gap to the next could be luck. The page joins them with a line."""
     rule: str = ""
     """What place goes by, if it is not simply points or mean score."""
     by_rating: bool = False
+    """Whether place goes by rating, where wins decide the games."""
     own_columns: Sequence[Column] | None = None
     """If the players have not all met the same opponents, what the standings show first."""
     baselines: Sequence[str] = ()
@@ -74,7 +75,7 @@ class Layout(NamedTuple):
     rounds_to_come: Sequence[Round] = ()
     """A bracket's later rounds. A side whose player is not known yet has an empty name."""
     stage: str = ""
-    """In an incomplete run, the round that is being played."""
+    """The latest round, which the page names while the run is incomplete."""
     lists_last_games: bool = False
     """Whether the games that decide the result come last."""
     private_details: Sequence[str] = ()

@@ -40,28 +40,37 @@ def columns(summary: Summary, layout: Layout, join_record: bool = False) -> list
     return [verdict.points_column(summary), *record, *rates, *rest]
 
 
-def plain_columns(summary: Summary, layout: Layout) -> list[Column]:
-    """Return what decides the places, and the record, with no interval and no mark."""
-    table, deciding = summary.standings, []
+def deciding_key(summary: Summary, layout: Layout) -> str:
+    """Return the column of the standings that the places go by, unless there is a bracket."""
     if summary.run.spec.rank_by == "score":
-        deciding = [numbers("Mean score", table["mean_score"], verdict.score_format(summary))]
-    elif layout.by_rating:
-        deciding = [_plain_ratings(summary)]
-    if layout.is_bracket:
-        rounds = [r for r in (*layout.rounds, *layout.rounds_to_come) if not r.is_for_third_place]
-        last = {side.player: r.title for r in rounds for match in r.matches for side in match.sides}
-        titles = [last.get(name, "-") for name in table["player"]]
-        deciding.insert(0, Column("Reached", titles, is_text=True, is_optional=True))
-    return [*deciding, verdict.points_column(summary), _joined_record(table)]
+        return "mean_score"
+    return "elo" if layout.by_rating else "points"
 
 
-def _plain_ratings(summary: Summary) -> Column:
-    """A rating that is only a bound would pass for a measurement."""
+def plain_columns(summary: Summary, layout: Layout) -> list[Column]:
+    """Return what decides the places, the points and the record, with no interval."""
+    keys = dict.fromkeys([deciding_key(summary, layout), "points"])
+    plain = [*(plain_column(summary, key) for key in keys), _joined_record(summary.standings)]
+    return [_rounds_reached(summary, layout), *plain] if layout.is_bracket else plain
+
+
+def plain_column(summary: Summary, key: str) -> Column:
     table = summary.standings
-    cells = zip(numbers("", table["elo"], "+z.0f").cells, table["player"], strict=True)
-    return Column(
-        "Rating", [f"≈ {elo}" if name in summary.rating_bounds else elo for elo, name in cells]
-    )
+    if key == "points":
+        return verdict.points_column(summary)
+    if key == "mean_score":
+        return numbers("Mean score", table[key], verdict.score_format(summary))
+    # Without a sign, a rating that is only a bound would pass for a measurement.
+    cells = zip(numbers("", table[key], "+z.0f").cells, table["player"], strict=True)
+    bounds = summary.rating_bounds
+    return Column("Rating", [f"≈ {elo}" if name in bounds else elo for elo, name in cells])
+
+
+def _rounds_reached(summary: Summary, layout: Layout) -> Column:
+    rounds = [r for r in (*layout.rounds, *layout.rounds_to_come) if not r.is_for_third_place]
+    last = {side.player: r.title for r in rounds for match in r.matches for side in match.sides}
+    titles = [last.get(name, "-") for name in summary.standings["player"]]
+    return Column("Reached", titles, is_text=True, is_optional=True)
 
 
 def _joined_record(table: pd.DataFrame) -> Column:

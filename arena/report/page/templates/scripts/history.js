@@ -12,21 +12,25 @@ function followLine(index) {
   byId("lines").scrollTop = historyNames[index].offsetTop - byId("lines").clientHeight / 2;
 }
 
-/** A browser may refuse storage, and then the choice lasts only until the page is loaded again. */
-function storedLine(name) {
+// A browser may refuse storage, and then the choice lasts only until the page is loaded again.
+const STORAGE_KEY = "arena-followed-line";
+
+function rememberedLine() {
   try {
-    if (name) localStorage.setItem("arena-followed-line", name);
-    return localStorage.getItem("arena-followed-line");
+    const name = localStorage.getItem(STORAGE_KEY);
+    return Math.max([...lineChooser.options].findIndex(({ value }) => value === name), 0);
   } catch {
-    return null;
+    return 0;
   }
 }
 
 function chooseLine(index) {
   followLine(index);
-  storedLine(lineChooser.value);
+  try {
+    localStorage.setItem(STORAGE_KEY, lineChooser.value);
+  } catch {}
 }
 
 lineChooser.addEventListener("change", () => chooseLine(lineChooser.selectedIndex));
 for (const nodes of [historyLines, historyNames]) nodes.forEach((node, n) => node.addEventListener("click", () => chooseLine(n)));
-followLine(Math.max([...lineChooser.options].findIndex(({ value }) => value === storedLine()), 0));
+followLine(rememberedLine());

@@ -26,7 +26,8 @@ function keepReloading() {
   showHold();
   showAge();
   // A run that is killed cannot say so, and only the age of the page on disk shows it.
-  if (ageInSeconds() > SILENT_SECONDS && byId("live").classList.replace("playing", "silent")) {
+  if (ageInSeconds() > SILENT_SECONDS && byId("live").classList.contains("playing")) {
+    byId("live").classList.remove("playing");
     byId("state").textContent = "No news, so it may have stopped";
   }
   byId("hold").addEventListener("click", () => {
