@@ -39,7 +39,7 @@ def write_all(summary: Summary, stopped: bool = False) -> None:
     writers: dict[str, Writer] = {
         "run.json": partial(_write_run_json, run),
         **table_writers(summary),
-        PAGE: lambda stream: stream.write(page.render(summary, more_moves=moves)),
+        PAGE: lambda stream: stream.write(page.render(summary, moves, is_stopped=stopped)),
     }
     names_by_cause = defaultdict(list)
     for name, write in writers.items():

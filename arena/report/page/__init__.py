@@ -22,14 +22,16 @@ def render(
     more_moves: float = inf,
     live_replays: Replays | None = None,
     *,
+    is_stopped: bool = False,
     history: Sequence[Entry] = (),
     notice: str = "",
     downloads: Sequence[str] = (),
 ) -> str:
     """Return the page, with replays of up to `more_moves` and of the show's games.
 
-    A run in play adds those to its `live_replays`. A published page links to the `downloads`
-    beside it, and a ladder's shows its `history` under a `notice`.
+    A run in play adds those to its `live_replays`. Only the run itself knows that it
+    `is_stopped`. A published page links to the `downloads` beside it, and a ladder's shows its
+    `history` under a `notice`.
     """
     run, layout, file_names = summary.run, layout_of(summary), FileNames(summary.run.spec.players)
     replays, ranking = live_replays or Replays(file_names), leaderboard.rows(summary, layout)
@@ -55,6 +57,7 @@ def render(
         "notice": notice,
         "downloads": downloads,
         "is_live": live_replays is not None,
+        "is_stopped": is_stopped,
         "written": datetime.now(UTC),
         "data": data,
         "listed": len(games),

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 import arena
+from arena.report import files
 from arena.report import page as report_page
 from arena.report.page import game_list, overview
 from arena.report.page.file_names import FileNames
@@ -267,7 +268,10 @@ def test_the_page_tells_a_run_in_play_from_a_stopped_one_and_a_silent_one(staged
         expect(page.locator("#live")).to_contain_text(
             re.compile(f"{state} ·.*updated {age} ago", re.S)
         )
-    part_of(results, games[:5])
+    run = part_of(results, games[:5])  # As `arena report` writes it, which cannot tell.
+    page.reload()
+    expect(page.locator("#state")).to_have_text("Incomplete")
+    files.write_all(Summary(run), stopped=True)
     page.reload()
     expect(page.locator("#state")).to_have_text("Stopped while incomplete")
     assert style(page.locator("#live"), "borderLeftColor") != playing

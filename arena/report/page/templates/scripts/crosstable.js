@@ -40,7 +40,7 @@ heat.addEventListener("keydown", (event) => {
 
 heat.addEventListener("pointerover", ({ target }) => {
   const pair = target.closest("[data-pair]");
-  if (pair) pair.title = isolated(`${namesOfPair(pair).join(run.seats.length > 2 ? " and " : " against ")}: ${pair.lastChild.textContent}`);
+  if (pair) pair.title = isolated(`${namesOfPair(pair).join(run?.seats.length > 2 ? " and " : " against ")}: ${pair.lastChild.textContent}`);
 });
 
 // A sticky header follows only its own scrolling box, so it is told when the page hides that box's top.
