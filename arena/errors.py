@@ -19,6 +19,10 @@ class InputError(ArenaError, ValueError):
         return "\n".join(map(str, self.args))
 
 
+class TooFewPlayers(InputError):
+    """The tournament has no games. On a server, that is normal until teams have handed in."""
+
+
 class GameError(ArenaError):
     """A mistake in a user's game. The message starts with the game's file and line."""
 
@@ -61,4 +65,4 @@ def error_prefix(place: str) -> Iterator[None]:
         yield
     except InputError as error:
         prefix = f"{place}: " if place else ""
-        raise InputError(*(f"{prefix}{mistake}" for mistake in error.args)) from None
+        raise type(error)(*(f"{prefix}{mistake}" for mistake in error.args)) from None

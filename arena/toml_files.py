@@ -17,7 +17,9 @@ _LONG_DOTTED_KEY = re.compile(
     rf"""(?:\.[ \t]*+(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+){{{_MAX_DEPTH}}}"""
 )
 BACKSLASH = "A backslash in double quotes starts an escape; write paths with /."
+A_MOMENT = "2027-03-01T23:59:00+01:00"
 _HINTS = {
+    r"^\s*closes\s*=": f"Write a date that exists, a time with seconds, and an offset: {A_MOMENT}.",
     r"[“”‘’„«»]": 'It has curly quotes; use straight ones, as in "text".',
     r"=\s*[-+]?\d+,\d": "Write a decimal point in place of the comma (0.5), and no thousands mark.",
     r'"[^"]*\\': BACKSLASH,

@@ -53,6 +53,8 @@ class Intake:
     """The players of the run that this one goes on from."""
     arriving: Container[Path] = ()
     """The files and folders that are still being copied."""
+    uploads: Sequence[HandIn] | None = None
+    """On a server, what the table with `submissions = "uploads"` stands for."""
 
 
 def enter(spec: PlayerSpec, home: Path, hand_in: HandIn, intake: Intake) -> Player:

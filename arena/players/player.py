@@ -15,6 +15,8 @@ from arena.text import one_line
 
 MAX_PLAYERS = 1000
 NOT_RUN = "not_run"
+UPLOADS = "uploads"
+"""On a server, the `submissions` that stand for the teams."""
 RANDOM = "frog-arena/random"
 """The built-in that plays any game, whatever else is installed under its name."""
 

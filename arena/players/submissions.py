@@ -1,7 +1,8 @@
 """The players of a `submissions` table, who stay the same from one run to the next."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from arena.players.downloads.collection import read_download
 from arena.players.files.hand_in import HandIn
 from arena.players.naming import free_name, safe_name
 from arena.players.pipeline import Intake, enter, enter_again
-from arena.players.player import MAX_PLAYERS, Player, PlayerSpec
+from arena.players.player import MAX_PLAYERS, UPLOADS, Player, PlayerSpec
 from arena.players.spec_paths import must_exist
 from arena.text import counted, one_line
 
@@ -31,7 +32,30 @@ def resolve_table(
     """
     others = set(tables) - {spec.submissions}
     submitted = [player for player in intake.earlier if player.spec.submissions]
-    path, entered = must_exist(home, spec.submissions), []
+    entered = []
+    with _hand_ins(spec, home, intake) as hand_ins:
+        for hand_in, before in zip(hand_ins, _earlier(hand_ins, submitted, others), strict=True):
+            if not any(path in intake.arriving for path in hand_in.paths):
+                entered.append((_enter(spec, home, hand_in, intake), before.name if before else ""))
+            elif before:
+                entered.append((enter_again(spec, home, before, intake), before.name))
+    # A namesake must not take over the feedback folder and the history of one who has just left.
+    reserved = {p.name for p in submitted if p.id or p.spec.submissions in others}
+    return _with_distinct_names(entered, set(taken), reserved)
+
+
+@contextmanager
+def _hand_ins(spec: PlayerSpec, home: Path, intake: Intake) -> Iterator[Sequence[HandIn]]:
+    if spec.submissions == UPLOADS:
+        if intake.uploads is not None:
+            yield intake.uploads
+            return
+        if not (home / UPLOADS).exists():
+            raise InputError(
+                f'there is no folder "{UPLOADS}". Without one, this table is for arena serve, '
+                "which checks and plays the teams' uploads."
+            )
+    path = must_exist(home, spec.submissions)
     with read_download(path, intake.hidden, spec.platform) as (kind, hand_ins):
         if not hand_ins:
             raise InputError(f'"{spec.submissions}" has no submissions in it.')
@@ -42,14 +66,7 @@ def resolve_table(
             )
         number = counted(len(hand_ins), "submission")
         intake.inform(one_line(f'"{spec.submissions}" has {number}, and is read as {kind}.'))
-        for hand_in, before in zip(hand_ins, _earlier(hand_ins, submitted, others), strict=True):
-            if not any(path in intake.arriving for path in hand_in.paths):
-                entered.append((_enter(spec, home, hand_in, intake), before.name if before else ""))
-            elif before:
-                entered.append((enter_again(spec, home, before, intake), before.name))
-    # A namesake must not take over the feedback folder and the history of one who has just left.
-    reserved = {p.name for p in submitted if p.id or p.spec.submissions in others}
-    return _with_distinct_names(entered, set(taken), reserved)
+        yield hand_ins
 
 
 def resolve_again(player: Player, home: Path, intake: Intake) -> Player:

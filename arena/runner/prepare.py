@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import Any
 
 import arena
-from arena.errors import InputError, Mistakes, error_prefix
+from arena.errors import InputError, Mistakes, TooFewPlayers, error_prefix
+from arena.players.files.hand_in import HandIn
 from arena.players.game_code import game_hash
 from arena.players.in_process_imports import check_one_process
 from arena.players.player import MAX_PLAYERS, Player, runnable
@@ -54,13 +55,14 @@ def prepare_run(
     previous: SavedRun | None = None,
     on_cluster: bool = False,
     arriving: Container[Path] = (),
+    uploads: Sequence[HandIn] | None = None,
     mistakes: Mistakes | None = None,
 ) -> RunSpec:
     """Resolve and install the players, unless given, and check the run's size and isolation.
 
     `options` override the settings. A `previous` run passes on its seed, phase and revisions.
-    Submissions that are still `arriving` play as they did in it. Given `mistakes`, a player who
-    cannot be resolved is noted there and left out.
+    Submissions that are still `arriving` play as they did in it. A server gives its teams'
+    `uploads`. Given `mistakes`, a player who cannot be resolved is noted there and left out.
     """
     settings = replace(settings, **options)
     roster, code = roster_of(settings), settings.game_code
@@ -75,7 +77,7 @@ def prepare_run(
         with error_prefix(settings.place), listener.status("Preparing the players"):
             intake = intake_for(settings, level, listener, out, runs)
             earlier_players = previous.spec.players if previous else ()
-            intake = replace(intake, earlier=earlier_players, arriving=arriving)
+            intake = replace(intake, earlier=earlier_players, arriving=arriving, uploads=uploads)
             players = resolve_all(settings.players, settings.home, intake, mistakes)
             if mistakes:
                 mistakes.found = [f"{settings.place}: {each}" for each in mistakes.found]
@@ -151,7 +153,7 @@ def _check_players(players: Sequence[Player], seats: int, game: str) -> None:
     entered = len(players)
     if entered < seats:
         example = "deducer" if game == DEFAULT_GAME else "random"
-        raise InputError(
+        raise TooFewPlayers(
             f"a tournament needs at least {number_word(seats)} players, one for each seat, and "
             f'this has {entered}. Add [[players]] with, say, strategy = "{example}". One strategy '
             "can be entered under several names."

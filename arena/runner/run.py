@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager, nullco
 from dataclasses import replace
 from pathlib import Path
 
-from arena.errors import ArenaError, InputError, error_prefix
+from arena.errors import ArenaError, InputError, TooFewPlayers, error_prefix
 from arena.players.player import ExclusionKind
 from arena.referee.record import Record
 from arena.results.storage.logs import LogEntry
@@ -129,7 +129,7 @@ def _open_folder(
     with error_prefix(place):
         run_format = spec.format.for_field(spec.names, len(spec.players), listener.warn)
         if needs_games and not run_format.max_games(spec.names):
-            raise InputError("only baselines can start, so the gauntlet has no games.")
+            raise TooFewPlayers("only baselines can start, so the gauntlet has no games.")
     return new_run(replace(spec, format=run_format), loads, listener, out)
 
 

@@ -28,6 +28,7 @@ _MARK = ".ladder"
 _HISTORY = "history.json"
 """An edition is finished once it has this file, which covers all editions up to it."""
 _FINAL = ".final"
+"""Marks a final edition, and has the `closes` that it was played for, if any."""
 
 
 class Edition(NamedTuple):
@@ -37,6 +38,13 @@ class Edition(NamedTuple):
     @property
     def is_final(self) -> bool:
         return (self.run.folder / _FINAL).exists()
+
+    def ends_the_ladder(self, closes: datetime | None) -> bool:
+        """A final that was played at a deadline counts only while that is the deadline."""
+        if not self.is_final:
+            return False
+        played_for = (self.run.folder / _FINAL).read_text("utf-8")
+        return not played_for or datetime.fromisoformat(played_for) == closes
 
     @property
     def notice(self) -> str:
@@ -68,10 +76,12 @@ class Editions:
     def discard_unfinished(self, last: Edition | None) -> None:
         scratch.remove(str(self.next_folder(last)))
 
-    def finish(self, summary: Summary, last: Edition | None, is_final: bool) -> Edition:
+    def finish(
+        self, summary: Summary, last: Edition | None, is_final: bool, closed: datetime | None
+    ) -> Edition:
         number = last.number + 1 if last else 1
         if is_final:
-            (summary.run.folder / _FINAL).touch()
+            (summary.run.folder / _FINAL).write_text(closed.isoformat() if closed else "", "utf-8")
         else:
             (summary.run.folder / _FINAL).unlink(missing_ok=True)  # A kill may have left it.
         rows = [*(_read_history(last) if last else []), *_rows(summary, number)]
@@ -80,8 +90,9 @@ class Editions:
         return Edition(number, summary.run)
 
     def remove_old(self, last: Edition) -> None:
+        """Every final stays, since marks may have been given from it."""
         for number in self._numbers():
-            if number <= last.number - KEPT:
+            if number <= last.number - KEPT and not (self._path(number) / _FINAL).exists():
                 scratch.remove(str(self._path(number)))
 
     def _path(self, number: int) -> Path:

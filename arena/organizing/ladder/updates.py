@@ -1,10 +1,11 @@
 """Keeping a ladder up to date: play what has changed, and publish it."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Protocol
 
 from arena.errors import ArenaError, InputError
 from arena.organizing.ladder import arrivals, versions
@@ -14,6 +15,7 @@ from arena.organizing.publishing.projection import Projection
 from arena.organizing.publishing.pseudonyms import Hidden
 from arena.organizing.publishing.publish import LadderEdition, publish
 from arena.players.files.cache import own_cache
+from arena.players.files.hand_in import HandIn
 from arena.players.player import Player, runnable
 from arena.results.storage.run_spec import RunSpec
 from arena.results.storage.saved_run import SavedRun
@@ -22,9 +24,22 @@ from arena.runner.listener import Listener
 from arena.runner.prepare import prepare_run
 from arena.runner.run import play_run
 from arena.text import one_line
+from arena.tournament.config.roster import Student
 from arena.tournament.config.settings import Settings, read_settings
 
 _ADVICE = "The ladder goes on from there when it next looks at the files."
+
+
+class Uploads(Protocol):
+    """What a server gives its ladder. It is equal to the last one if nothing has changed."""
+
+    @property
+    def roster(self) -> tuple[Student, ...]: ...
+
+    @property
+    def pseudonym_key(self) -> str: ...
+
+    def hand_ins(self) -> Sequence[HandIn]: ...
 
 
 def keep_ladder(
@@ -40,31 +55,41 @@ def keep_ladder(
     With no `every`, look once, and raise if that fails. With no `hidden`, a folder that was
     published before keeps its choice.
     """
-    for folder in arrivals.submissions_folders(read_settings(file)):
+    settings = read_settings(file)
+    for folder in arrivals.submissions_folders(settings):
         if out.resolve().is_relative_to(folder):
             raise InputError(f"--out {out} is among the submissions. Name a folder outside them.")
     with claimed(out) as output:
         hidden = output.publication.hidden if hidden is None else hidden
-        ladder, last_failure = _Ladder(file, output, hidden, listener), ""
-        if not is_final and ladder.report_if_ended():
+        ladder, last_failure = Ladder(output, hidden, listener), ""
+        if not is_final and ladder.report_if_ended(settings):
             return
         if every is None:
-            ladder.update(is_final)
+            ladder.update(settings, is_final or settings.has_closed)
             return
         while True:
             try:
-                ladder.update()
+                settings = read_settings(file)
+                ladder.update(settings, has_closed := settings.has_closed)
+                if has_closed and ladder.report_if_ended(settings):
+                    return
                 last_failure = ""
             except (ArenaError, OSError) as error:
                 if str(error) != last_failure:
                     listener.warn(f"{error}\nThe site stays as it is, and the ladder tries again.")
                 last_failure = str(error)
-            time.sleep(every)
+            time.sleep(_pause(every, settings))
 
 
-class _Ladder:
-    def __init__(self, file: str, output: Output, hidden: Hidden, listener: Listener) -> None:
-        self._file = file
+def _pause(every: float, settings: Settings) -> float:
+    """Wake at the deadline, so that later files are not taken."""
+    if not settings.closes or settings.has_closed:
+        return every
+    return min(every, max(settings.closes.timestamp() - time.time(), 0))
+
+
+class Ladder:
+    def __init__(self, output: Output, hidden: Hidden, listener: Listener) -> None:
         self._output = output
         self._hidden = hidden
         self._listener = listener
@@ -75,10 +100,12 @@ class _Ladder:
         """How the files looked when the site was last up to date."""
         self._waiting: set[Path] = set()
         """Those of them that were still being copied."""
+        self._asked: tuple[bool, Uploads | None] | None = None
+        """The arguments of the update that made it so."""
 
-    def report_if_ended(self) -> bool:
+    def report_if_ended(self, settings: Settings) -> bool:
         """If the final has been played, publish it, tell the organizer, and return true."""
-        if not ((last := self._editions.last()) and last.is_final):
+        if not ((last := self._editions.last()) and last.ends_the_ladder(settings.closes)):
             return False
         if self._output.publication.edition is not None:  # Or `publish` has put a later run there.
             self._publish(last)
@@ -88,23 +115,24 @@ class _Ladder:
         )
         return True
 
-    def update(self, is_final: bool = False) -> None:
-        settings = read_settings(self._file)
+    def update(self, settings: Settings, is_final: bool, uploads: Uploads | None = None) -> None:
+        """Play and publish what has changed. Practice after a final opens the ladder again."""
         stamps = arrivals.look(settings, self._imported)
-        if stamps == self._stamps and self._waiting <= arrivals.unfinished(stamps):
+        is_as_before = stamps == self._stamps and (is_final, uploads) == self._asked
+        if is_as_before and not (self._waiting and self._waiting - arrivals.unfinished(stamps)):
             return
         last = self._editions.last()
         if last:  # First, so that the site has it even if the next edition fails.
             self._publish(last)
         with own_cache(self._output.own / "cache") as cache:
-            if not (settled := self._prepare(settings, stamps, last, is_final)):
+            if not (settled := self._prepare(settings, stamps, last, is_final, uploads)):
                 return
         spec, stamps, arriving = settled
-        if last and last.is_final:
-            versions.require_same_final(spec, last.run.spec)
-        if is_final and not (last and last.is_final):
+        if final := _final_to_add_to(last, settings, is_final):
+            versions.require_same_final(spec, final.run.spec)
+        if is_final and not final:
             self._play_final(spec, settings, last)
-        elif changes := _changes_since(last, spec):
+        elif changes := _changes_since(last, spec, is_final):
             self._listener.inform(one_line(f"A new edition: {'; '.join(changes)}.", 1000))
             self._publish(self._play(spec, settings, last, is_final))
         elif last and not self._stamps:
@@ -112,6 +140,7 @@ class _Ladder:
         cache.remove_unused()  # Only now, or a failed edition would lose the working versions.
         self._imported = [Path(path) for p in runnable(spec.players) for path in p.snapshot.texts]
         self._stamps, self._waiting = stamps, arriving & stamps.keys()
+        self._asked = is_final, uploads
 
     def _prepare(
         self,
@@ -119,9 +148,11 @@ class _Ladder:
         stamps: dict[Path, arrivals.Stamp],
         last: Edition | None,
         is_final: bool,
+        uploads: Uploads | None,
     ) -> tuple[RunSpec, dict[Path, arrivals.Stamp], set[Path]] | None:
         """Take in the files that are at rest. Return the run, their stamps, and the others."""
-        time.sleep(arrivals.QUIET_SECONDS)
+        if stamps != self._stamps or self._waiting:
+            time.sleep(arrivals.QUIET_SECONDS)
         now = arrivals.look(settings, self._imported)
         arriving = arrivals.changed(stamps, now) | arrivals.unfinished(now)
         folders = arrivals.submissions_folders(settings)
@@ -139,10 +170,16 @@ class _Ladder:
                 return None
             out = self._editions.next_folder(last)
             prepare = partial(prepare_run, settings, {}, self._listener, out=out, previous=previous)
-            spec = prepare(arriving=arriving)
-            players = versions.players_after(last, spec) if last else spec.players
+            spec = prepare(arriving=arriving, uploads=uploads.hand_ins() if uploads else None)
+            players: Sequence[Player] = spec.players
+            if final := _final_to_add_to(last, settings, is_final):
+                players = versions.with_final_versions(spec, final.run.spec)
+            elif last:
+                players = versions.with_working_versions(spec, last.run.spec, is_final)
             if tuple(players) != spec.players:
                 spec = prepare(players=players)
+            if uploads:
+                spec = replace(spec, roster=uploads.roster, pseudonym_key=uploads.pseudonym_key)
             stamps, now = now, arrivals.look(settings, self._imported)
             if (meanwhile := arrivals.changed(stamps, now)) <= arriving:
                 return spec, now, arriving
@@ -170,6 +207,8 @@ class _Ladder:
             begun = None
         if begun:
             resume.update_roster(begun, spec)
+        closed = settings.closes if settings.has_closed else None
+        has_same_deals = not is_final or _final_to_add_to(last, settings, is_final)
         try:
             summary = play_run(
                 spec,
@@ -177,14 +216,14 @@ class _Ladder:
                 advice=lambda _: _ADVICE,
                 out=self._editions.next_folder(last),
                 resume=begun,
-                reuse=last.run if last and last.is_final == is_final else None,
+                reuse=last.run if last and has_same_deals else None,
                 place=settings.place,
             )
         except ArenaError:
             if begun and SavedRun(begun.folder).count == begun.count:  # It may be past resuming.
                 self._editions.discard_unfinished(last)
             raise
-        return self._editions.finish(summary, last, is_final)
+        return self._editions.finish(summary, last, is_final, closed)
 
     def _publish(self, edition: Edition) -> None:
         """Do nothing if the site already shows this edition."""
@@ -198,14 +237,20 @@ class _Ladder:
             about = LadderEdition(edition.number, edition.is_final, edition.notice, history, notes)
             publish(projection, self._output, self._listener, about)
             page = self._output.folder / PUBLIC / "index.html"
-            kind = "the final one" if edition.is_final else "for practice until --final"
+            kind = "the final one" if edition.is_final else "for practice until the final"
             self._listener.inform(f"Edition {edition.number} is in {page} ({kind})")
         self._editions.remove_old(edition)
 
 
-def _changes_since(last: Edition | None, spec: RunSpec) -> list[str]:
+def _final_to_add_to(last: Edition | None, settings: Settings, is_final: bool) -> Edition | None:
+    return last if is_final and last and last.ends_the_ladder(settings.closes) else None
+
+
+def _changes_since(last: Edition | None, spec: RunSpec, is_final: bool) -> list[str]:
     if not last:
         return ["the ladder begins"]
+    if last.is_final and not is_final:
+        return ["the deadline has moved, so the ladder is open again"]
     changes = list(_changes(last.run.spec, spec)) or [
         f'"{name}" can now be run' for name in versions.runnable_again(spec, last.run.spec)
     ]

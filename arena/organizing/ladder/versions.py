@@ -14,31 +14,27 @@ from arena.runner.resume import changed_conditions
 from arena.runner.workers.pool import local_pool
 
 
-def players_after(last: Edition, spec: RunSpec) -> list[Player]:
-    """Return the run's players, each in the version that is to play after this edition."""
-    if last.is_final:
-        return _with_final_versions(spec, last.run.spec)
-    return _with_working_versions(spec, last.run.spec)
+def with_working_versions(spec: RunSpec, last: RunSpec, is_final: bool) -> list[Player]:
+    """Go back to the last edition's version where the newest does not start.
 
-
-def _with_working_versions(spec: RunSpec, last: RunSpec) -> list[Player]:
-    """Go back to the last edition's version where the newest does not start."""
+    In a final, a version that this machine cannot run stays, so that it can be graded later.
+    """
     working = {p.name: p for p in last.players if p.submission and not _has_failed(p)}
     changed = [p for p in spec.players if p.name in working and _copy(p) != _copy(working[p.name])]
     fallbacks = {
         player.name: _fallback(player, working[player.name], spec)
         for player in _load_checked(spec, changed)
-        if player.exclusion and player.submission
+        if player.exclusion and player.submission and not (is_final and player.was_not_run)
     }
     return [fallbacks.get(player.name, player) for player in spec.players]
 
 
-def _with_final_versions(spec: RunSpec, final: RunSpec) -> list[Player]:
+def with_final_versions(spec: RunSpec, final: RunSpec) -> list[Player]:
     """After the final, players can be added. Those who played keep their version."""
     players = {player.name: player for player in spec.players}
     for before in final.players:
         now = players.get(before.name, before)
-        if before.submission and not _has_failed(before):
+        if _copy(before) and not _has_failed(before):
             players[before.name] = _again(now, before, spec)
     return [players[name] for name in sorted(players)]
 
@@ -78,6 +74,9 @@ def _load_checked(spec: RunSpec, players: list[Player]) -> list[Player]:
 
 
 def _again(now: Player, before: Player, spec: RunSpec) -> Player:
+    if now.submission and before.submission:  # A team's members may have been corrected since.
+        members = now.submission.members
+        before = replace(before, submission=before.submission._replace(members=members))
     intake = Intake(limits=spec.conditions.limits, sandboxed=spec.conditions.isolation == "sandbox")
     return enter_again(now.spec, Path(spec.home), before, intake)
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from arena.errors import InputError, error_prefix
+from arena.players.player import Person
 from arena.text import one_line
 
 if TYPE_CHECKING:  # Every worker imports `Student`, and none needs the settings.
@@ -47,6 +48,10 @@ class Student(NamedTuple):
     """The student's other ids, such as a user name."""
     has_no_submission: bool = False
     """Whether Moodle's worksheet said so when it was exported."""
+
+    @property
+    def person(self) -> Person:
+        return Person(self.name, self.id, self.email)
 
 
 class _Row(NamedTuple):

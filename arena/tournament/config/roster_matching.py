@@ -40,6 +40,9 @@ class _Matcher:
     def __init__(self, roster: Sequence[Student], players: Sequence[Player]) -> None:
         self._roster = roster
         self._search = RosterSearch(roster)
+        self._rows_by_person: dict[Person, list[int]] = defaultdict(list)
+        for row, student in enumerate(roster):
+            self._rows_by_person[student.person].append(row)
         self._handed_in: dict[int, list[Player]] = defaultdict(list)
         self._ids: dict[int, str] = {}
         self._doubts: dict[int, str] = {}
@@ -73,6 +76,9 @@ class _Matcher:
 
     def _student(self, player: Player, person: Person) -> int | None:
         """Match by email, then by id, and then by name."""
+        is_member = player.submission and player.submission.members
+        if is_member and len(same := self._rows_by_person[person]) == 1:
+            return same[0]  # As on a server, where the members come from the roster itself.
         by_email = self._search.by_id(person.email)
         rows = by_email if len(by_email) == 1 else self._by_id(person)
         if not rows:

@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
 from math import inf
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -55,6 +56,7 @@ _KEYS: dict[str, dict[str, values.Reader]] = {
         "max_games": values.count(MAX_GAMES),
         "seeding": values.text,
         "roster": values.text,
+        "closes": values.moment,
     },
     "[limits]": {
         "move_seconds": values.seconds,
@@ -116,6 +118,8 @@ class Settings:
     """A number of moves, a book's path, or a stored run's book. `None` leaves it to the game."""
     paired: bool | None = None
     """`None` pairs the games only if they have openings."""
+    closes: datetime | None = None
+    """When a ladder or a server plays its final."""
     limits: Limits = field(default_factory=Limits)
     rules: Mapping[str, Any] = field(default_factory=dict)
     players: tuple[PlayerSpec, ...] | None = None
@@ -127,6 +131,10 @@ class Settings:
         """What the organizer has chosen to give to every student."""
         names = filter(None, [self.kit.starter, *self.kit.files])
         return {path_of(self.home, name).resolve() for name in names}
+
+    @property
+    def has_closed(self) -> bool:
+        return self.closes is not None and datetime.now(UTC) > self.closes
 
     @property
     def has_strangers(self) -> bool:

@@ -5,11 +5,13 @@ import re
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from datetime import datetime
 from math import isfinite
 from numbers import Integral, Real
 from typing import Any
 
 from arena.text import CONTROL, FORMULA_STARTS, suggest
+from arena.toml_files import A_MOMENT
 
 Reader = Callable[[Any], Any]
 LONGEST_NAME = 200
@@ -97,6 +99,15 @@ def seed(value: Any) -> str:
     with suppress(ValueError):
         return text(value) if isinstance(value, str) else str(whole(value))
     raise ValueError("must be a whole number or text")
+
+
+def moment(value: Any) -> datetime:
+    """The time zone is required, since a server's own is often not the class's."""
+    with suppress(ValueError):
+        result = value if isinstance(value, datetime) else datetime.fromisoformat(text(value))
+        if result.tzinfo:
+            return result
+    raise ValueError("must have a date, a time and an offset from UTC, as in " + A_MOMENT)
 
 
 def openings(value: Any) -> int | str:
