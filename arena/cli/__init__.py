@@ -17,6 +17,8 @@ from arena.cli import (
     replay,
     report,
     run,
+    serve,
+    submit,
     tune,
 )
 from arena.cli.exits import Program
@@ -32,6 +34,6 @@ def program() -> None:
     """
 
 
-_FOR_ORGANIZERS = run, new_game, kit, publish, ladder, listing, report, export
-for _module in (*_FOR_ORGANIZERS, replay, new, check, duel, tune, play):
+_FOR_ORGANIZERS = run, new_game, kit, publish, ladder, serve, listing, report, export
+for _module in (*_FOR_ORGANIZERS, replay, new, check, duel, tune, play, submit):
     program.add_command(_module.command)

@@ -164,4 +164,4 @@ def accept(given: GivenGame, name: str, code_hash: str) -> GameCode | None:
 
 
 def _note_of(code_hash: str) -> Path:
-    return cache_folder() / "games" / code_hash
+    return cache_folder("games") / code_hash

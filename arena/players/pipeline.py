@@ -132,7 +132,7 @@ def _own_bugs_as_not_run() -> Iterator[None]:
 
 def _private_copy(spec: PlayerSpec, home: Path, hand_in: HandIn) -> tuple[Path, str]:
     """Return the copy and what plays in it. Its name hashes the files, not their zip file."""
-    folder = cache.cache_folder() / _KIND
+    folder = cache.cache_folder(_KIND)
     folder.mkdir(parents=True, exist_ok=True)
     work = tempfile.mkdtemp(prefix="partial-", dir=folder)
     root = Path(work, "files")

@@ -1,7 +1,9 @@
 """Consoles that interpret no markup, and tables that never cut a number short."""
 
+import io
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
 from rich import box
 from rich.cells import cell_len
@@ -12,6 +14,7 @@ from rich.text import Text
 from arena.results.wording.layout import Column
 from arena.text import printable
 
+_NO_MARKUP: dict[str, Any] = dict.fromkeys(["markup", "emoji", "highlight", "force_jupyter"], False)
 _GAP = 2
 _ASCII_SIGNS = str.maketrans({"±": "+/-", "≥": ">=", "≤": "<="})
 _NAME_WIDTHS = (12, 28)  # A name wraps at 28 columns, or at 12 if that avoids splitting a table.
@@ -25,7 +28,14 @@ class _Console(Console):
 
 
 def console(stderr: bool = False) -> Console:
-    return _Console(stderr=stderr, markup=False, emoji=False, highlight=False, force_jupyter=False)
+    return _Console(stderr=stderr, **_NO_MARKUP)
+
+
+def as_text(write: Callable[[Console], object]) -> str:
+    """Return what `write` prints, with no colors, to show it somewhere else."""
+    out = Console(file=(text := io.StringIO()), width=100, color_system=None, **_NO_MARKUP)
+    write(out)
+    return text.getvalue()
 
 
 def line(out: Console, text: str, style: str = "") -> None:

@@ -8,8 +8,9 @@ from typing import Any
 
 from arena.game import Game
 from arena.players import installed
-from arena.players.naming import distinct_names
-from arena.players.pipeline import Intake
+from arena.players.files.hand_in import HandIn
+from arena.players.naming import distinct_names, safe_name
+from arena.players.pipeline import Intake, enter
 from arena.players.player import Player, PlayerSpec
 from arena.players.resolve import resolve
 from arena.players.spec_paths import code_paths, path_of
@@ -44,7 +45,9 @@ def prepare_match(
 ) -> RunSpec:
     """Return a spec with these players in this order. The last one fills any seats that are left.
 
-    A player is a PLAYER's text, a class, an instance, or one that `previous` has stored.
+    A player is a PLAYER's text, a class, an instance, a team's upload, or one that `previous` has
+    stored.
+
     Of `config`, it takes the game, the rules, the limits, the openings, the isolation and the
     players' `files`, `main` and `adapter`. It must not take the seed, or a practice match would
     show the tournament's deals.
@@ -77,6 +80,9 @@ def _entered(
 ) -> Player:
     if isinstance(given, str | os.PathLike):
         return resolve(_as_entered(parse_player(given), tournament), Path.cwd(), intake)
+    if isinstance(given, HandIn):
+        player = enter(tournament.upload_tables[0], tournament.home, given, intake)
+        return replace(player, name=safe_name(player.name))
     if isinstance(given, Player) and previous:
         return resolve(replace(given.spec, name=given.name), previous.home, intake)
     from arena.players.in_memory import from_object  # Commands need no cloudpickle.

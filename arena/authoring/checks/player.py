@@ -1,11 +1,14 @@
 """`arena check PLAYER`: a tryout, and the evidence for its first fault."""
 
+import secrets
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from arena.authoring.checks.jobs import Allowance
 from arena.authoring.checks.tryout import SlowestMove, Tryout, against_random, run_tryout
 from arena.errors import ArenaError
+from arena.players.files.hand_in import HandIn
 from arena.players.installed import undeclared_modules
 from arena.players.player import RANDOM, Runnable
 from arena.referee.record import Record
@@ -15,9 +18,11 @@ from arena.runner.listener import Listener
 from arena.runner.match import prepare_match
 from arena.runner.recording import new_run, recording
 from arena.text import listed, one_line
+from arena.tournament.config.settings import Settings
 from arena.tournament.formats.round_robin import RoundRobin
 
 _GAMES = 12
+_UPLOAD_SECONDS = 3  # A slow bot takes longer, since it always plays a whole game.
 _SLOW_SECONDS, _SLOW_SHARE = 0.1, 0.25  # A move is slow above 0.1 s or 25% of its limit.
 _BUILD_LINES = 40  # A compiler's first errors are the ones that count.
 
@@ -68,6 +73,15 @@ def check_player(
         player = replace(player, notes=(*player.notes, note))
     with listener.status(f"Checking {player.name}"):
         tryout = run_tryout(Tryout(against_random(spec, player)), _GAMES)
+    return PlayerCheck(tryout, _evidence(tryout))
+
+
+def check_upload(upload: HandIn, settings: Settings, out: Path, listener: Listener) -> PlayerCheck:
+    """Try a team's upload as the tournament in `out` will play it, while its author waits."""
+    options: dict[str, Any] = {"seed": secrets.token_hex(16), "isolation": "sandbox"}
+    spec = prepare_match("check", (upload, RANDOM), settings, listener, out, **options)
+    match = against_random(spec, spec.players[0])
+    tryout = run_tryout(Tryout(match, allowance=Allowance(_UPLOAD_SECONDS)), _GAMES)
     return PlayerCheck(tryout, _evidence(tryout))
 
 

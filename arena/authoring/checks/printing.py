@@ -7,7 +7,7 @@ from pathlib import Path
 from rich.console import Console
 from rich.text import Text
 
-from arena.authoring.checks.player import FaultEvidence, PlayerCheck
+from arena.authoring.checks.player import PlayerCheck
 from arena.authoring.checks.repeats import Repeating
 from arena.authoring.checks.same_moves import SameMoves
 from arena.authoring.checks.tournament import TournamentCheck
@@ -41,10 +41,13 @@ def print_findings(out: Console, check: PlayerCheck, strict: bool) -> None:
         _print_finding(out, level, text, strict)
     for note in player.notes:
         line(out, f"{'note':<8}{note}")
-    if check.evidence:
-        _print_evidence(out, check.evidence)
-    if check.forfeited:
-        _print_last_position(out, tryout.spec.conditions, check.forfeited)
+    print_evidence(out, check)
+    if check.evidence and check.evidence.refused_by_sandbox:
+        paragraph(
+            out,
+            "\nTo check it with a tournament file's files, add --config FILE. To check it with the "
+            "files beside it, give its folder.",
+        )
 
 
 def _print_finding(out: Console, level: Level, text: str, strict: bool) -> None:
@@ -101,17 +104,13 @@ def print_conclusion(
     line(out, f"{name} is {'fit' if tryout.passes(strict) else 'not fit'} to submit.", "bold")
 
 
-def _print_evidence(out: Console, evidence: FaultEvidence) -> None:
-    if evidence.output:
+def print_evidence(out: Console, check: PlayerCheck) -> None:
+    if (evidence := check.evidence) and evidence.output:
         line(out, "\nIts last output:\n" + "\n".join(evidence.output.splitlines()[-15:]))
-    if evidence.traceback:
+    if evidence and evidence.traceback:
         line(out, f"\n{evidence.traceback}")
-    if evidence.refused_by_sandbox:
-        paragraph(
-            out,
-            "To check it with a tournament file's files, add --config FILE. To check it with the "
-            "files beside it, give its folder.",
-        )
+    if check.forfeited:
+        _print_last_position(out, check.tryout.spec.conditions, check.forfeited)
 
 
 def _print_last_position(out: Console, conditions: Conditions, record: Record) -> None:

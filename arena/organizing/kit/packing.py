@@ -37,7 +37,7 @@ def write_kit(file: str, out: Path, listener: Listener) -> list[str]:
         with listener.status("Trying the game"):
             require_sound(settings.game_code, settings.rules)
     with error_prefix(settings.place):
-        files = _kit_files(settings)
+        files = kit_files(settings)
     with writing_to(out):
         out.parent.mkdir(parents=True, exist_ok=True)
         out.write_bytes(zipped(files))
@@ -52,7 +52,7 @@ def _is_a_kit(file: Path) -> bool:
     return AUTHOR_FILE in names and any(name.startswith("frog_arena-") for name in names)
 
 
-def _kit_files(settings: Settings) -> dict[str, bytes]:
+def kit_files(settings: Settings) -> dict[str, bytes]:
     code, kit = settings.game_code, settings.kit
     check_game_hides_players(settings, code.files if code else (), "every student")
     listed = [must_exist(settings.home, path) for path in dict.fromkeys(kit.files)]
@@ -89,7 +89,8 @@ def _kit_files(settings: Settings) -> dict[str, bytes]:
 
 def _own_player(settings: Settings, listed: list[Path]) -> dict[str, Any]:
     """Return the table that enters a student's bot as the tournament will."""
-    table = next((spec for spec in settings.players or () if spec.submissions), None)
+    tables = settings.upload_tables or [spec for spec in settings.players or () if spec.submissions]
+    table = tables[0] if tables else None
     player: dict[str, Any] = {"strategy": "bot.py"}
     if table and table.main:
         file, name = split_class(table.main)
@@ -159,6 +160,7 @@ def _readme(settings: Settings, bot: str) -> str:
         "about": "",
         "search": "",
         "duel": "",
+        "submit": "",
     }
     if searched_module(game):
         words["search"] = (
@@ -170,6 +172,11 @@ def _readme(settings: Settings, bot: str) -> str:
     if is_for_duels(game):
         words["duel"] = (
             f"| `arena duel {file} random` | Finds out which of two bots is stronger. |\n"
+        )
+    if settings.upload_tables:
+        words["submit"] = (
+            "\nUpload it on your team's page, or run this with your team's link in place of `LINK`:"
+            f"\n\n    arena submit {file} --to LINK\n"
         )
     template = resources.files(__package__) / "templates" / "README.md.txt"
     return Template(template.read_text("utf-8")).substitute(words)

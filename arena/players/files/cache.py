@@ -5,7 +5,7 @@ import shutil
 import sys
 import sysconfig
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -24,6 +24,8 @@ class OwnCache:
     """A cache that no other process uses, so its unused entries can safely be removed."""
 
     folder: Path
+    elsewhere: Mapping[str, Path] = field(default_factory=dict)
+    """Other folders for some kinds of entry."""
     used: set[Path] = field(default_factory=set)
 
     def remove_unused(self) -> None:
@@ -37,9 +39,9 @@ _own_cache: ContextVar[OwnCache | None] = ContextVar("own_cache", default=None)
 
 
 @contextmanager
-def own_cache(folder: Path) -> Iterator[OwnCache]:
-    """Use this folder in place of the user's cache."""
-    cache = OwnCache(folder.resolve())
+def own_cache(folder: Path, **elsewhere: Path) -> Iterator[OwnCache]:
+    """Use this folder in place of the user's cache. A keyword names another for that kind."""
+    cache = OwnCache(folder.resolve(), elsewhere)
     token = _own_cache.set(cache)
     try:
         yield cache
@@ -47,11 +49,14 @@ def own_cache(folder: Path) -> Iterator[OwnCache]:
         _own_cache.reset(token)
 
 
-def cache_folder() -> Path:
-    """Return the cache's folder. Only its owner may read it, since it holds students' work."""
+def cache_folder(kind: str) -> Path:
+    """Return the folder for a kind of entry. It holds students' work, so it is private."""
     try:
         own = _own_cache.get()
-        base = own.folder if own else Unix("arena").user_cache_path.expanduser()  # On any system.
+        if own:
+            base = own.elsewhere.get(kind, own.folder)
+        else:
+            base = Unix("arena").user_cache_path.expanduser()  # On any system.
         make_private(base)
         tempfile.TemporaryFile(dir=base).close()
     except (OSError, RuntimeError) as error:  # RuntimeError means that there is no home folder.
@@ -62,12 +67,12 @@ def cache_folder() -> Path:
             f"Arena needs a cache for its copies of the submissions, but {cause}. "
             "Set XDG_CACHE_HOME to a folder that you can write to."
         ) from None
-    return (base / f"{sys.implementation.cache_tag}-{sysconfig.get_platform()}").resolve()
+    return (base / f"{sys.implementation.cache_tag}-{sysconfig.get_platform()}").resolve() / kind
 
 
 def existing(kind: str, key: str) -> Path | None:
     """Return the cache's folder for `key`, if it is there and whole."""
-    folder = cache_folder() / kind / key
+    folder = cache_folder(kind) / key
     if own := _own_cache.get():
         own.used.add(folder)
     if not folder.exists():
@@ -88,7 +93,7 @@ def cached(kind: str, key: str, fill: Callable[[Path, Path], object]) -> Path:
     """
     if folder := existing(kind, key):
         return folder
-    folder = cache_folder() / kind / key
+    folder = cache_folder(kind) / key
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix="partial-", dir=folder.parent) as work:
         target = Path(work, "target")

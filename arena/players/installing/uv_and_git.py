@@ -55,7 +55,7 @@ def _uv(
         options.append("--no-index")
     settings = {new: os.environ[old] for old, new in _PIP_TO_UV.items() if old in os.environ}
     # uv keeps every submitted wheel in its cache, and its usual one is open to other users.
-    settings["UV_CACHE_DIR"] = str(cache_folder() / "uv")
+    settings["UV_CACHE_DIR"] = str(cache_folder("uv"))
     if links := _find_links():
         settings["UV_FIND_LINKS"] = ",".join(links)
     if (home / "uv.toml").is_file():

@@ -17,7 +17,7 @@ from arena.players.bot_file import command_words
 from arena.players.downloads.collection import PLATFORMS
 from arena.players.game_code import GivenGame, named_game, require_game
 from arena.players.naming import spelled_params
-from arena.players.player import MAX_PLAYERS, PlayerSpec
+from arena.players.player import MAX_PLAYERS, UPLOADS, PlayerSpec
 from arena.players.spec_paths import path_of, split_class
 from arena.referee.conditions import ISOLATIONS, RANKINGS, Book, Limits
 from arena.referee.own_game import GameCode, defining_class
@@ -66,6 +66,11 @@ _KEYS: dict[str, dict[str, values.Reader]] = {
         "increment_seconds": values.seconds_or_zero,
     },
     "[kit]": {"starter": values.text, "files": values.texts},
+    "[uploads]": {
+        "file_mb": values.count(2048),
+        "team_mb": values.count(2**30),
+        "per_hour": values.count(10**6),
+    },
     "[[players]]": {
         "strategy": values.text,
         "name": values.name,
@@ -81,7 +86,7 @@ _KEYS: dict[str, dict[str, values.Reader]] = {
         "platform": values.one_of(PLATFORMS),
     },
 }
-_TABLES = ("tournament", "limits", "rules", "kit", "players")
+_TABLES = ("tournament", "limits", "rules", "kit", "uploads", "players")
 _KeysByTable = Mapping[str, Mapping[str, object]]
 
 
@@ -90,6 +95,14 @@ class Kit(NamedTuple):
 
     starter: str = ""
     files: Sequence[str] = ()
+
+
+class UploadLimits(NamedTuple):
+    """The `[uploads]` of a tournament file: what a server takes from one team."""
+
+    file_mb: int = 250
+    team_mb: int = 5000
+    per_hour: int = 120
 
 
 @dataclass(frozen=True)
@@ -125,6 +138,7 @@ class Settings:
     players: tuple[PlayerSpec, ...] | None = None
     """`None` enters every installed strategy."""
     kit: Kit = field(default_factory=Kit)
+    upload_limits: UploadLimits = field(default_factory=UploadLimits)
 
     @property
     def kit_paths(self) -> set[Path]:
@@ -139,6 +153,10 @@ class Settings:
     @property
     def has_strangers(self) -> bool:
         return any(spec.submissions or spec.package for spec in self.players or ())
+
+    @property
+    def upload_tables(self) -> list[PlayerSpec]:
+        return [spec for spec in self.players or () if spec.submissions == UPLOADS]
 
     @property
     def roster_file(self) -> Path | None:
@@ -266,6 +284,9 @@ def _settings(document: Mapping[str, Any], base: Settings, game: GivenGame | Non
     with mistakes.collected():
         kit = Kit(**_read_table("[kit]", document.get("kit", {}), _KEYS["[kit]"], known))
         settings = replace(settings, kit=kit)
+    with mistakes.collected():
+        keys = _read_table("[uploads]", document.get("uploads", {}), _KEYS["[uploads]"], known)
+        settings = replace(settings, upload_limits=UploadLimits(**keys))
     if "players" in document:
         with mistakes.collected():
             chosen_format = tournament.format if tournament else None

@@ -1,0 +1,91 @@
+"""Asking the ladder for the next edition, and at the deadline for the final."""
+
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from functools import partial
+from pathlib import Path
+
+from arena.errors import ArenaError, TooFewPlayers
+from arena.organizing.server import jobs
+from arena.organizing.server.helper import Helper
+from arena.organizing.server.teams import Team
+from arena.organizing.server.term import Term
+from arena.organizing.server.versions import Status
+
+_NICENESS = 15  # So that a check goes ahead of the ladder's games.
+_LOOK_SECONDS = 5  # How often the ladder looks at the organizer's own players.
+_RETRY_SECONDS = 30
+
+
+class Editions:
+    """One thread calls `step`. Others may ask what the ladder is doing."""
+
+    def __init__(self, term: Term, file: Path, log: Callable[[str], None]) -> None:
+        self._term, self._file, self._log = term, file, log
+        self._helper = Helper(_NICENESS)
+        self._future: Future[None] | None = None
+        self._asked: jobs.Entries | None = None
+        self._published: jobs.Entries | None = None
+        self._next_look = 0.0
+        self._number = term.output.publication.edition
+        self.trouble = ""
+        self.lacks_players = False
+
+    @property
+    def is_playing(self) -> bool:
+        return self._future is not None and self._asked != self._published
+
+    @property
+    def has_final(self) -> bool:
+        """Whether the final for the present deadline is published."""
+        done, closes = self._published, self._term.course.settings.closes
+        return done is not None and done.is_final and done.closes == closes
+
+    def published_version(self, team: Team) -> int | None:
+        entries = self._published.entries if self._published else ()
+        return next((each.version.number for each in entries if each.id == team.id), None)
+
+    def step(self, is_final: bool | None) -> None:
+        """With `None`, start nothing: the term has closed, but the final must still wait."""
+        if self._future and self._future.done():
+            self._finish(self._future)
+        if self._future or is_final is None:
+            return
+        term = self._term
+        about = term.course.roster, term.archive.pseudonym_key, term.course.settings.closes
+        entries = jobs.Entries(tuple(self._entries(is_final)), *about, is_final)
+        if entries != self._asked or time.monotonic() >= self._next_look:
+            job = partial(jobs.update_ladder, self._file, term.output.folder, entries)
+            self._asked, self._future = entries, self._helper.submit(job)
+            self._future.add_done_callback(lambda _: term.changed.set())
+
+    def close(self) -> None:
+        self._helper.close()
+
+    def _entries(self, is_final: bool) -> Iterator[jobs.Entry]:
+        """In the final, an older version must not be graded in place of one that still waits."""
+        archive = self._term.archive
+        for team in self._term.teams:
+            history = archive.history(team)
+            version = history.deciding[-1] if is_final and history.deciding else history.playing
+            if version := version or next(reversed(history.having(Status.REJECTED)), None):
+                yield jobs.Entry.of(team, version, archive.path_of(team, version))
+
+    def _finish(self, future: Future[None]) -> None:
+        trouble, self.lacks_players = "", False
+        try:
+            future.result()
+            self._published = self._asked
+        except TooFewPlayers:
+            self.lacks_players = True
+        except (ArenaError, OSError) as error:
+            trouble = str(error)
+        if trouble and trouble != self.trouble:
+            self._log(f"The leaderboard stays as it is, and the server tries again. {trouble}")
+        self.trouble, self._future = trouble, None
+        pause = _RETRY_SECONDS if trouble or self.lacks_players else _LOOK_SECONDS
+        self._next_look = time.monotonic() + pause
+        if (number := self._term.output.publication.edition) and number != self._number:
+            self._number = number
+            self._log(f"Edition {number} is published{', as the final' if self.has_final else ''}.")

@@ -1,0 +1,97 @@
+"""A process that does the server's heavy work, one job at a time.
+
+It stays between jobs, since starting it takes as long as a check. It is only ever stopped by
+SIGKILL, which every job must survive anyway.
+"""
+
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import traceback
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from typing import TypeVar, cast
+
+from arena.errors import ArenaError
+from arena.sandbox.orphans import exit_with_parent
+from arena.text import describe_error
+
+T = TypeVar("T")
+_BOOT = f"import sys; sys.path[:] = sys.argv[3:]; from {__name__} import main; main()"
+
+
+class Helper:
+    def __init__(self, niceness: int) -> None:
+        self._niceness = niceness
+        self._thread = ThreadPoolExecutor(1)  # Linux kills the process when this thread ends.
+        self._process: subprocess.Popen[bytes] | None = None
+        self._is_closed = False
+
+    def submit(self, job: Callable[[], T]) -> Future[T]:
+        """The job and its result are pickled. If the process has died, a new one takes the job."""
+        return self._thread.submit(self._run, job)
+
+    def close(self) -> None:
+        self._is_closed = True
+        if process := self._process:
+            process.kill()
+        self._thread.submit(self._end)
+        self._thread.shutdown()
+
+    def _run(self, job: Callable[[], T]) -> T:
+        if not self._process or self._process.poll() is not None:
+            self._end()
+            arguments = [str(os.getpid()), str(self._niceness), *map(os.path.abspath, sys.path)]
+            self._process = subprocess.Popen(
+                [sys.executable, "-P", "-c", _BOOT, *arguments],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                process_group=0,  # Ctrl-C is for the server.
+            )
+        if self._is_closed:  # It was closed while the process was being started.
+            self._process.kill()
+        assert self._process.stdin and self._process.stdout
+        try:
+            pickle.dump(job, self._process.stdin)
+            self._process.stdin.flush()
+            result = pickle.load(self._process.stdout)
+        except (OSError, EOFError, pickle.UnpicklingError):
+            self._end()
+            raise ArenaError("The server's helper process died.") from None
+        if isinstance(result, Exception):
+            raise result
+        return cast(T, result)
+
+    def _end(self) -> None:
+        if process := self._process:
+            with suppress(OSError), process:
+                process.kill()
+            process.wait()
+        self._process = None
+
+
+def main() -> None:
+    parent, niceness = map(int, sys.argv[1:3])
+    exit_with_parent(parent, signal.SIGKILL)
+    os.nice(niceness)
+    # The standard streams are moved out of the way of games and plugins.
+    jobs, results = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    with suppress(EOFError, BrokenPipeError, KeyboardInterrupt):
+        while True:
+            pickle.dump(_outcome(pickle.load(jobs)), results)
+            results.flush()
+
+
+def _outcome(job: Callable[[], object]) -> object:
+    try:
+        return job()
+    except (ArenaError, OSError) as error:
+        return error
+    except Exception as error:  # A bug must not cost anyone an upload, or stop the server.
+        traceback.print_exc()
+        return ArenaError(f"Arena has failed: {describe_error(error)}")

@@ -1,0 +1,107 @@
+"""A roster's teams, and recognizing them again after the roster has changed."""
+
+import secrets
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import count
+from typing import NamedTuple
+
+from arena.players.player import Person
+from arena.tournament.config.roster import Student
+
+
+class Team(NamedTuple):
+    number: int
+    """It never changes, and no other team ever gets it."""
+    name: str
+    members: tuple[Person, ...]
+    token: str
+    """The secret part of its link."""
+    is_on_roster: bool = True
+
+    @property
+    def id(self) -> str:
+        """Its player's id, which none of the organizer's own downloads gives to an author."""
+        return f"upload-{self.number}"
+
+
+class _Group(NamedTuple):
+    name: str
+    members: tuple[Person, ...]
+
+
+_Likeness = tuple[bool, int, bool]
+
+
+def new_token() -> str:
+    return secrets.token_urlsafe(32)
+
+
+def teams_after(known: Sequence[Team], roster: Sequence[Student]) -> tuple[Team, ...]:
+    """Return the roster's teams in its order, and then the known ones that it no longer has.
+
+    A team's name alone proves nothing, since next year's "Team 1" must not get this year's code.
+    Where it is unclear which team goes on, a new one begins.
+    """
+    groups, numbers = _groups(roster), count(max((t.number for t in known), default=0) + 1)
+    earlier = _pairs(groups, known)
+    teams = [
+        Team(old.number, *group, old.token)
+        if (old := earlier.get(group))
+        else Team(next(numbers), *group, new_token())
+        for group in groups
+    ]
+    present = {team.number for team in teams}
+    return (*teams, *(t._replace(is_on_roster=False) for t in known if t.number not in present))
+
+
+def _groups(roster: Sequence[Student]) -> list[_Group]:
+    """A student with no team is a team of one, under the student's name."""
+    rows: dict[str | int, list[Student]] = defaultdict(list)
+    for row, student in enumerate(roster):
+        rows[student.team.casefold() or row].append(student)
+    return [
+        _Group(students[0].team or students[0].name, tuple(each.person for each in students))
+        for students in rows.values()
+    ]
+
+
+def _pairs(groups: Sequence[_Group], known: Sequence[Team]) -> dict[_Group, Team]:
+    """Pair a group and a team if each is more like the other than like any that is left."""
+    pairs: dict[_Group, Team] = {}
+    left = dict(_candidates(groups, known))
+    while True:
+        rivals: dict[_Group | Team, list[_Likeness]] = defaultdict(list)
+        for (group, team), likeness in left.items():
+            rivals[group].append(likeness)
+            rivals[team].append(likeness)
+        clear = {
+            group: team
+            for (group, team), likeness in left.items()
+            if sum(other >= likeness for other in rivals[group] + rivals[team]) == 2
+        }
+        if not clear:
+            return pairs
+        pairs |= clear
+        taken = set(clear.values())
+        left = {(g, t): like for (g, t), like in left.items() if g not in clear and t not in taken}
+
+
+def _candidates(
+    groups: Sequence[_Group], known: Sequence[Team]
+) -> Iterator[tuple[tuple[_Group, Team], _Likeness]]:
+    """Yield each group and team that have a student in common."""
+    teams = [(team, _marks(team.members)) for team in known]
+    for group in groups:
+        own = _marks(group.members)
+        for team, marks in teams:
+            # A team that has left comes back only with the very same student, not a namesake.
+            if own & marks and (team.is_on_roster or set(team.members) & set(group.members)):
+                has_same_name = team.name.casefold() == group.name.casefold()
+                yield (group, team), (has_same_name, len(own & marks), team.is_on_roster)
+
+
+def _marks(members: Sequence[Person]) -> set[tuple[str, str]]:
+    """Return the names, ids and addresses, any one of which shows a student to be the same."""
+    fields = (field for member in members for field in member._asdict().items())
+    return {(key, value.casefold()) for key, value in fields if value}
