@@ -50,8 +50,8 @@ def submit(path: Path, link: str, say: Callable[[str], None]) -> bool:
     status, version = _after_the_check(link, number)
     for text in filter(None, [version["reason"], *version["notes"]]):
         say(f"\n{text}")
-    playing = f"Version {status['playing']} is playing" if status["playing"] else "None is playing"
-    say(f"\nVersion {number} of {status['team']} is {version['status']}. {playing}.")
+    playing = f"Version {status['playing']}" if status["playing"] else "No version"
+    say(f"\nVersion {number} of {status['team']} is {version['status']}. {playing} is playing.")
     return bool(version["status"] == "accepted")
 
 

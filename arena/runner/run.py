@@ -147,7 +147,9 @@ def _require_enough(spec: RunSpec) -> None:
     advice = "For a traceback, run: arena check PLAYER"
     if any(p.exclusion and p.exclusion.kind is ExclusionKind.OTHER_GAME for p in spec.players):
         advice = f"The game is {spec.conditions.game}. A file's game key, or --game, names another."
-    raise ArenaError("\n".join([summary, *excluded, advice]))
+    error = TooFewPlayers("\n".join([summary, *excluded, advice]))
+    error.exit_status = 1  # The players are at fault, and not the file.
+    raise error
 
 
 def _play_next_blocks(

@@ -44,6 +44,11 @@ class Archive:
             self.pseudonym_key = index["pseudonym_key"]
             self.organizer_token: str = index["organizer_token"]
             self.teams: tuple[Team, ...] = tuple(map(_team, index["teams"]))
+        numbers = {str(team.number) for team in self.teams}
+        if unknown := [p for p in folder.iterdir() if p.name.isdecimal() and p.name not in numbers]:
+            raise ArenaError(  # A new team would get that number, and with it those uploads.
+                f"{unknown[0]} belongs to no team in {INDEX}. Restore that file, or move the folder."
+            )
         self._histories = {team.number: _history(self._folder_of(team)) for team in self.teams}
 
     def history(self, team: Team) -> History:

@@ -31,6 +31,7 @@ class Editions:
         self._number = term.output.publication.edition
         self.trouble = ""
         self.lacks_players = False
+        """Whether that trouble is only that too few can play."""
 
     @property
     def is_playing(self) -> bool:
@@ -77,14 +78,13 @@ class Editions:
         try:
             future.result()
             self._published = self._asked
-        except TooFewPlayers:
-            self.lacks_players = True
         except (ArenaError, OSError) as error:
-            trouble = str(error)
-        if trouble and trouble != self.trouble:
+            trouble, self.lacks_players = str(error), isinstance(error, TooFewPlayers)
+        is_expected = self.lacks_players and not self._term.course.settings.has_closed
+        if trouble and trouble != self.trouble and not is_expected:
             self._log(f"The leaderboard stays as it is, and the server tries again. {trouble}")
         self.trouble, self._future = trouble, None
-        pause = _RETRY_SECONDS if trouble or self.lacks_players else _LOOK_SECONDS
+        pause = _RETRY_SECONDS if trouble else _LOOK_SECONDS
         self._next_look = time.monotonic() + pause
         if (number := self._term.output.publication.edition) and number != self._number:
             self._number = number

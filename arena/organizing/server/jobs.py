@@ -25,6 +25,7 @@ from arena.tournament.config.roster import Student
 from arena.tournament.config.settings import Settings, read_settings
 
 _LONGEST_EVIDENCE = 10_000
+_NONE_ACCEPTED = "no version was accepted"
 
 
 class Entry(NamedTuple):
@@ -72,7 +73,7 @@ class Entries(NamedTuple):
 def _refuse(version: Version) -> list[File]:
     if version.verdict.status is Status.WAITING:
         raise CannotRunHere(f"version {version.number} arrived in time, but is not checked yet")
-    raise CannotPlay(f"no version was accepted. {version.verdict.headline}")
+    raise CannotPlay(f"{_NONE_ACCEPTED}. {version.verdict.headline}")
 
 
 class Checked(NamedTuple):
@@ -131,4 +132,19 @@ def update_ladder(file: Path, out: Path, entries: Entries) -> None:
 
 @cache
 def _ladder(out: Path) -> Ladder:
-    return Ladder(Output(out), Hidden.SUBMISSIONS, ReportListener(quiet=True, with_reports=False))
+    return Ladder(Output(out), Hidden.SUBMISSIONS, _NewWarnings())
+
+
+class _NewWarnings(ReportListener):
+    """Every edition would repeat the warnings of the one before."""
+
+    def __init__(self) -> None:
+        super().__init__(quiet=True, with_reports=False)
+        self._shown: set[str] = set()
+
+    def warn(self, text: str) -> None:
+        if (
+            text not in self._shown and _NONE_ACCEPTED not in text
+        ):  # That verdict is logged already.
+            self._shown.add(text)
+            super().warn(text)

@@ -11,11 +11,13 @@ from pathlib import Path
 import uvicorn
 
 from arena.errors import ArenaError, InputError
-from arena.organizing.publishing.output import claimed
+from arena.organizing.publishing.output import Output, claimed
+from arena.organizing.server import archive
 from arena.organizing.server.course import read_course
 from arena.organizing.server.routes import application
 from arena.organizing.server.scheduler import Scheduler
 from arena.organizing.server.term import LINKS, Term
+from arena.private_files import make_private
 from arena.runner.isolation import why_unavailable
 from arena.text import one_line
 
@@ -44,6 +46,8 @@ def serve(
             "it does not start without one."
         )
     course = read_course(file)
+    if (out / archive.FOLDER / archive.INDEX).exists():  # A backup may have nothing else.
+        make_private(Output(out).own)
     with _listening(host, port) as listener, claimed(out) as output:
         term = Term(course, output, f"{url.rstrip('/')}/" if url else _own_url(listener))
         announce(
