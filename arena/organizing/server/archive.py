@@ -47,7 +47,7 @@ class Archive:
         numbers = {str(team.number) for team in self.teams}
         if unknown := [p for p in folder.iterdir() if p.name.isdecimal() and p.name not in numbers]:
             raise ArenaError(  # A new team would get that number, and with it those uploads.
-                f"{unknown[0]} belongs to no team in {INDEX}. Restore that file, or move the folder."
+                f"{unknown[0]} belongs to no team in {INDEX}. Restore that file, or move this."
             )
         self._histories = {team.number: _history(self._folder_of(team)) for team in self.teams}
 
