@@ -1,6 +1,7 @@
 """Choosing a run's isolation level, and refusing a layout of files that would defeat it."""
 
 import os
+import stat
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
@@ -98,6 +99,21 @@ def check_secrets(
         for own in _readable(player):
             readers.setdefault(Path(own).resolve(), f'the player "{player.name}"')
     refuse_readable(readers, secrets)
+
+
+def check_reachable(paths: Iterable[str | Path]) -> None:
+    """Root has no special rights in the sandbox. Sound code would fail there, and get the blame."""
+    if os.name != "posix" or os.geteuid():
+        return
+    groups = {os.getegid(), *os.getgroups()}
+    for folder in {folder for path in paths for folder in Path(path).resolve().parents}:
+        if folder.exists() and (status := folder.stat()).st_uid:
+            may_enter = stat.S_IXGRP if status.st_gid in groups else stat.S_IXOTH
+            if not status.st_mode & may_enter:
+                raise InputError(
+                    f"{folder} is closed to all but its owner, and in the sandbox that includes "
+                    "root. Run Arena as that user, without sudo."
+                )
 
 
 def check_game_hides_players(settings: Settings, files: Iterable[str], readers: str) -> None:

@@ -29,6 +29,7 @@ from arena.results.summary import Summary
 from arena.runner.game_trial.processes import require_sound
 from arena.runner.isolation import (
     check_game_hides_players,
+    check_reachable,
     check_secrets,
     chosen_isolation,
     intake_for,
@@ -102,6 +103,8 @@ def prepare_run(
         games = _checked_games(players, run_format)
         if level == "sandbox":
             check_secrets(players, game, code, secret_paths(settings, out, runs))
+            if not on_cluster:
+                check_reachable(path for each in runnable(players) for path in each.source.paths)
             if code and settings.has_strangers:
                 check_game_hides_players(settings, code.shared, "every strategy")
         elif level == "none":

@@ -18,7 +18,7 @@ from arena.organizing.server.routes import application
 from arena.organizing.server.scheduler import Scheduler
 from arena.organizing.server.term import LINKS, Term
 from arena.private_files import make_private
-from arena.runner.isolation import why_unavailable
+from arena.runner.isolation import check_reachable, why_unavailable
 from arena.text import one_line
 
 _PUBLIC_URL = re.compile(r"https?://[\w.:\[\]-]+(/[\w.~-]+)*/?")
@@ -45,6 +45,7 @@ def serve(
             f"There is no sandbox on this machine: {why}. A server runs whatever is uploaded, so "
             "it does not start without one."
         )
+    check_reachable([Output(out).own])
     course = read_course(file)
     if (out / archive.FOLDER / archive.INDEX).exists():  # A backup may have nothing else.
         make_private(Output(out).own)

@@ -213,3 +213,15 @@ def test_a_class_in_which_nobody_starts_still_gets_its_grades_and_feedback(monke
     for folder in ("site", "ladder"):
         assert list(pd.read_csv(f"{folder}/grades.csv").status) == ["did_not_start"]
         assert "SyntaxError" in Path(folder, "feedback/ann/status.txt").read_text()
+
+
+def test_root_in_another_users_private_folder_is_refused_and_no_student_is_blamed(monkeypatch):
+    require_root()
+    monkeypatch.setattr("arena.organizing.ladder.arrivals.QUIET_SECONDS", 0)
+    write(tournament({"submissions": lay_out("class", {"ann.py": code()})}, "random"))
+    Path().chmod(0o700)
+    os.chown(".", 65534, 65534)
+    for command in ("ladder", "serve"):
+        once = ["--once"] if command == "ladder" else []
+        error = invoke(command, "t.toml", "--out", "site", *once, status=2).stderr
+        assert "Run Arena as that user, without sudo" in flat(error)
