@@ -12,7 +12,7 @@ from statistics import fmean, median
 
 import click
 
-from benchmarks import flat_loop, leduc, openspiel_games, peers
+from benchmarks import flat_loop, leduc, openspiel_games, peers, server
 from benchmarks.checks import MCTS, THINKERS, check_cost
 from benchmarks.intervals import paired_intervals_hold, repeating_equals_are_settled
 from benchmarks.large_bots import large_bots_cost
@@ -186,6 +186,22 @@ def check() -> Figures:
         yield f"{label}, 20 games a pair: `arena check` ÷ its estimate", many.share
 
 
+def serve() -> Figures:
+    seconds = server.verdict_seconds()
+    yield "30 teams, during an edition: median time to a verdict, s", median(seconds)
+    yield "30 teams, during an edition: longest time to a verdict, s", max(seconds)
+    rush = server.rush(Random(next(_SEEDS)))
+    yield "300 uploads in a minute: the slowest 202, s", rush.slowest_answer
+    yield "300 uploads in a minute: the slowest leaderboard, s", rush.slowest_leaderboard
+    yield "300 uploads in a minute: until all are accepted, s", rush.all_checked
+
+
+def kills() -> Figures:
+    answered, lost = server.kills(Random(next(_SEEDS)))
+    yield "20 kills of the server: uploads that were answered", answered
+    yield "20 kills of the server: those that were lost", lost
+
+
 def swiss() -> Figures:
     planning, playing = last_round_seconds()
     yield "planning a Swiss round of 1,000 players ÷ playing it", planning / playing
@@ -258,6 +274,8 @@ PARTS: dict[str, Callable[[], Figures]] = {
         large_field,
         large_class,
         check,
+        serve,
+        kills,
         swiss,
         page,
         tuning,

@@ -6,6 +6,7 @@ import gzip
 import json
 import os
 import re
+import runpy
 import shutil
 import subprocess
 import sys
@@ -13,6 +14,7 @@ import textwrap
 import time
 import zipfile
 from pathlib import Path
+from types import SimpleNamespace
 
 import psutil
 import pytest
@@ -207,6 +209,11 @@ def cli(*arguments, status=0, program=ARENA, **options):
 def start(*arguments, **options):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     return subprocess.Popen([*ARENA, *map(str, arguments)], **pipes, **options)
+
+
+def server_benchmark():
+    """Return its names, such as `Server`. It is loaded late, since few tests need its client."""
+    return SimpleNamespace(**runpy.run_path(str(ROOT / "benchmarks/server.py")))
 
 
 def eventually(condition, seconds=60):

@@ -7,12 +7,16 @@ import re
 import runpy
 import shlex
 import shutil
+import socket
+import ssl
 import subprocess
 import sys
 import sysconfig
 import tomllib
 import venv
+from contextlib import ExitStack, suppress
 from pathlib import Path
+from urllib.request import urlopen
 
 import pandas as pd
 import pytest
@@ -20,7 +24,7 @@ import pytest
 import arena
 from arena.tournament.config.settings import read_settings
 from classroom import class_files, lay_out, zipped
-from driving import ROOT, code_blocks, flat, play
+from driving import ROOT, code_blocks, eventually, flat, play, require_tools
 from in_process import restoring_signals
 
 PAGES = [
@@ -264,6 +268,76 @@ def test_run_a_class_works_with_a_download_in_place_of_the_folder(follow):
     follow([file, run, marks])
     marks = pd.read_csv("gradebook.csv").set_index("id").mark
     assert (marks[700101] >= 4, marks[700117], marks[700119]) == (True, 0, 0)
+
+
+NGINX = """daemon off; master_process off; pid nginx.pid; events {}
+http {
+    access_log access.log;
+    client_body_temp_path tmp; proxy_temp_path tmp; fastcgi_temp_path tmp; uwsgi_temp_path tmp;
+    scgi_temp_path tmp;
+    include arena.conf;
+}"""
+
+
+@pytest.mark.slow
+def test_running_a_term_works_behind_nginx_from_the_roster_to_the_grades(follow, monkeypatch):
+    """The lines with sudo would change this machine, so the test starts both programs itself."""
+    require_tools("nginx", "openssl", "systemd-analyze")
+    with ExitStack() as stack:
+        probes = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in "ab"]
+        inner, outer = (probe.getsockname()[1] for probe in probes)
+    changes = {
+        "games_per_pair = 20": "games_per_pair = 2\nworkers = 1",
+        "8000": str(inner),
+        "listen 443": f"listen 127.0.0.1:{outer}",
+        "https://course.example.edu": f"https://127.0.0.1:{outer}",
+        "/etc/letsencrypt/live/course.example.edu/": "",
+        "\nsudo ": "\n# ",
+    }
+    files, (_, serve), (_, submit), unit, proxy, backup = examples("docs/run-a-term.md", changes)
+    follow([files, unit, proxy])
+    shell(
+        "systemd-analyze verify arena.service 2>&1 | { ! grep arena.service; }\n"
+        "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test "
+        "-addext subjectAltName=IP:127.0.0.1 -keyout privkey.pem -out fullchain.pem"
+    )
+    Path("nginx.conf").write_text(NGINX)
+    monkeypatch.setenv("SSL_CERT_FILE", str(Path("fullchain.pem").resolve()))
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    command = shlex.split(re.search("ExecStart=(.*)", Path("arena.service").read_text())[1])
+    assert command[1:5] == serve.split()[1:]
+
+    def page(address):
+        with suppress(OSError), urlopen(address, context=ssl.create_default_context()) as answer:
+            return answer.read().decode()
+        return ""
+
+    def running(command, folder="."):
+        with Path("journal.log").open("a") as log:
+            process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=log)
+        stack.enter_context(process)
+        stack.callback(process.terminate)
+        return process
+
+    with ExitStack() as stack:
+        running(["nginx", "-p", Path.cwd(), "-c", "nginx.conf", "-e", "error.log"])
+        server = running(command)
+        eventually(lambda: page(f"https://127.0.0.1:{outer}/arena/"))
+        assert "Version 1 of Frogs is accepted" in shell(submit)
+        follow([backup])
+        server.terminate()
+        assert server.wait() == 130  # The unit counts this as a success.
+        link = pd.read_csv("term/links.csv").link[0]
+        assert not page(link)  # nginx would now log an error, with the link in it.
+
+        shell("mkdir new && tar xf backup.tar.gz -C new && sed -i s/2099/2020/ new/term.toml")
+        running(command, "new")
+        organizer = Path("term/organizer-link.txt").read_text().strip()
+        eventually(lambda: "They are from the final" in page(organizer))
+        assert "Played with no forfeit" in page(f"{link}feedback/")
+    assert list(pd.read_csv("new/term/grades.csv").status) == ["played", "played", "not_handed_in"]
+    logs = "".join(file.read_text() for file in Path().glob("*.log"))
+    assert "is accepted" in logs and not any(k.split("/")[-2] in logs for k in (link, organizer))
 
 
 @pytest.mark.slow

@@ -5,6 +5,7 @@ import shutil
 import signal
 import subprocess
 from contextlib import suppress
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pandas as pd
@@ -184,6 +185,23 @@ def test_late_work_joins_the_final_and_the_others_keep_their_versions_and_games(
     invoke("publish", arena.run("t.toml", reuse="site/editions/2").folder, "--out", "site")
     assert "has ended" in once()
     assert "bob" not in grades().index
+
+
+def test_a_deadline_ends_it_on_time_and_a_later_one_opens_it_again(monkeypatch):
+    def sleep(seconds):
+        if seconds:
+            pauses.append(seconds)
+            set_up({}, closes="2020-01-01T00:00:00Z")
+
+    pauses, soon = [], (datetime.now(UTC) + timedelta(hours=1)).isoformat()
+    monkeypatch.setattr(updates.time, "sleep", sleep)
+    set_up({"ann.py": code(), "bob.py": code()}, closes=soon)
+    assert "ended with its final edition, 2" in flat(invoke(*COMMAND, "--every", 9999).stderr)
+    assert pauses == [pytest.approx(3600, abs=200)]
+    set_up({"ann.py": WEAK}, closes="2020-01-01T01:00:00+01:00")
+    assert "has ended" in once()
+    set_up({}, closes=soon)
+    assert "open again" in once() and grades().forfeits["ann"] == 2
 
 
 @pytest.mark.parametrize("trouble", ["missing", "broken"])

@@ -1,0 +1,5 @@
+
+class Bot():
+    def choose_move(self, view, rng):
+        pass
+        return rng.choice(view.legal_moves)
