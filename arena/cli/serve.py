@@ -1,6 +1,9 @@
+from contextlib import suppress
+
 import click
 
 from arena.errors import ArenaError
+from arena.text import printable
 
 
 @click.command("serve")
@@ -26,11 +29,13 @@ def command(file: str, out: str, host: str, port: int, url: str | None) -> None:
 
     if not all(map(find_spec, ["starlette", "uvicorn", "python_multipart"])):
         raise ArenaError('The server needs Starlette. Install the extra: pip install ".[serve]"')
-    from functools import partial
     from pathlib import Path
 
     from arena.organizing.server.serve import serve
-    from arena.report import terminal
 
-    announce, log = (partial(terminal.line, terminal.console(stderr)) for stderr in (False, True))
-    serve(file, Path(out), host, port, url, announce, log)
+    serve(file, Path(out), host, port, url, lambda text: click.echo(printable(text)), _log)
+
+
+def _log(text: str) -> None:
+    with suppress(OSError):  # The log may be on the disk that is full.
+        click.echo(printable(text), err=True)

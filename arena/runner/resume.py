@@ -43,7 +43,7 @@ def update_roster(old: SavedRun, new: RunSpec) -> None:
 
 
 def changes(old: RunSpec, new: RunSpec) -> list[str]:
-    return [*changed_conditions(old, new), *_changed_schedule(old, new)]
+    return [*changed_conditions(old, new), *changed_schedule(old, new), *_changed_players(old, new)]
 
 
 def check_players_start(old: SavedRun, workers: WorkerPool) -> None:
@@ -98,7 +98,7 @@ def _changed_keys(before: Mapping[str, Any], now: Mapping[str, Any]) -> Iterator
             yield f"{key} changed from {one_line(str(before[key]))} to {one_line(str(now[key]))}"
 
 
-def _changed_schedule(old: RunSpec, new: RunSpec) -> Iterator[str]:
+def changed_schedule(old: RunSpec, new: RunSpec) -> Iterator[str]:
     """Name the changes that make it another tournament, though some games may still be valid."""
     players = list(_changed_players(old, new))
     before, now = (
@@ -114,7 +114,6 @@ def _changed_schedule(old: RunSpec, new: RunSpec) -> Iterator[str]:
     yield from _changed_keys(before, now)
     was, is_now = ({"rank_by": s.rank_by, "anchor": s.anchor or "not set"} for s in (old, new))
     yield from _changed_keys(was, is_now)
-    yield from players
 
 
 def _changed_players(old: RunSpec, new: RunSpec) -> Iterator[str]:

@@ -25,6 +25,10 @@ _QUICK_TO_REPORT = 10_000  # Games.
 _NOT_RUN_ADVICE = "It has no marks. Mend that, and --reuse or the next edition adds its games."
 
 
+class _TooFewStart(TooFewPlayers):
+    exit_status = 1  # The players are at fault, and not the file.
+
+
 def play_run(
     spec: RunSpec,
     listener: Listener,
@@ -147,9 +151,7 @@ def _require_enough(spec: RunSpec) -> None:
     advice = "For a traceback, run: arena check PLAYER"
     if any(p.exclusion and p.exclusion.kind is ExclusionKind.OTHER_GAME for p in spec.players):
         advice = f"The game is {spec.conditions.game}. A file's game key, or --game, names another."
-    error = TooFewPlayers("\n".join([summary, *excluded, advice]))
-    error.exit_status = 1  # The players are at fault, and not the file.
-    raise error
+    raise _TooFewStart("\n".join([summary, *excluded, advice]))
 
 
 def _play_next_blocks(

@@ -16,6 +16,7 @@ from arena.organizing.kit.wheels import zipped
 from arena.players.files.snapshot import contents
 from arena.players.finding.imports import imports_beside
 from arena.players.installed import searched_module
+from arena.players.player import UPLOADS
 from arena.players.spec_paths import code_paths, must_exist, path_of, split_class
 from arena.referee.plugins.games import game_of
 from arena.results.storage.folders import display_path, is_in_a_run
@@ -173,7 +174,7 @@ def _readme(settings: Settings, bot: str) -> str:
         words["duel"] = (
             f"| `arena duel {file} random` | Finds out which of two bots is stronger. |\n"
         )
-    if settings.upload_tables:
+    if settings.upload_tables and not (settings.home / UPLOADS).exists():
         words["submit"] = (
             "\nUpload it on your team's page, or run this with your team's link in place of `LINK`:"
             f"\n\n    arena submit {file} --to LINK\n"

@@ -23,6 +23,7 @@ from arena.results.storage.saved_run import SavedRun
 from arena.results.summary import Summary
 from arena.sandbox import scratch
 
+EDITIONS = "editions"
 KEPT = 2
 _MARK = ".ladder"
 _HISTORY = "history.json"
@@ -39,18 +40,19 @@ class Edition(NamedTuple):
     def is_final(self) -> bool:
         return (self.run.folder / _FINAL).exists()
 
-    def ends_the_ladder(self, closes: datetime | None) -> bool:
-        """A final that was played at a deadline counts only while that is the deadline."""
-        if not self.is_final:
-            return False
-        played_for = (self.run.folder / _FINAL).read_text("utf-8")
-        return not played_for or datetime.fromisoformat(played_for) == closes
-
     @property
     def notice(self) -> str:
         if self.is_final:
             return "This is the ladder's final edition, played with new deals for everyone."
         return "This ladder is practice. Only its final edition counts, and that has new deals."
+
+
+def ends_the_ladder(edition: Path, closes: datetime | None) -> bool:
+    """A final that was played at a deadline counts only while that is the deadline."""
+    if not (edition / _FINAL).exists():
+        return False
+    played_for = (edition / _FINAL).read_text("utf-8")
+    return not played_for or datetime.fromisoformat(played_for) == closes
 
 
 class Editions:

@@ -1,15 +1,22 @@
 """Keeping a ladder up to date: play what has changed, and publish it."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from math import inf
 from pathlib import Path
 from typing import Protocol
 
 from arena.errors import ArenaError, InputError
 from arena.organizing.ladder import arrivals, versions
-from arena.organizing.ladder.editions import Edition, Editions, public_history
+from arena.organizing.ladder.editions import (
+    EDITIONS,
+    Edition,
+    Editions,
+    ends_the_ladder,
+    public_history,
+)
 from arena.organizing.publishing.output import PUBLIC, Output, claimed
 from arena.organizing.publishing.projection import Projection
 from arena.organizing.publishing.pseudonyms import Hidden
@@ -28,6 +35,7 @@ from arena.tournament.config.roster import Student
 from arena.tournament.config.settings import Settings, read_settings
 
 _ADVICE = "The ladder goes on from there when it next looks at the files."
+_NOT_RUN_SECONDS = 120  # How often it tries the players again that the machine could not run.
 
 
 class Uploads(Protocol):
@@ -93,7 +101,7 @@ class Ladder:
         self._output = output
         self._hidden = hidden
         self._listener = listener
-        self._editions = Editions(output.folder / "editions")
+        self._editions = Editions(output.folder / EDITIONS)
         self._imported: list[Path] = []
         """The modules that single files import, which no tournament file names."""
         self._stamps: dict[Path, arrivals.Stamp] = {}
@@ -102,10 +110,15 @@ class Ladder:
         """Those of them that were still being copied."""
         self._asked: tuple[bool, Uploads | None] | None = None
         """The arguments of the update that made it so."""
+        self._retry_at = inf
+        self.players: Sequence[Player] = ()
+        """Those of the site."""
 
     def report_if_ended(self, settings: Settings) -> bool:
         """If the final has been played, publish it, tell the organizer, and return true."""
-        if not ((last := self._editions.last()) and last.ends_the_ladder(settings.closes)):
+        if not (
+            (last := self._editions.last()) and ends_the_ladder(last.run.folder, settings.closes)
+        ):
             return False
         if self._output.publication.edition is not None:  # Or `publish` has put a later run there.
             self._publish(last)
@@ -115,48 +128,59 @@ class Ladder:
         )
         return True
 
-    def update(self, settings: Settings, is_final: bool, uploads: Uploads | None = None) -> None:
-        """Play and publish what has changed. Practice after a final opens the ladder again."""
-        stamps = arrivals.look(settings, self._imported)
+    def update(
+        self, settings: Settings, is_final: bool, uploads: Uploads | None = None
+    ) -> set[Path]:
+        """Play and publish what has changed. Return the files that are still being copied.
+
+        Practice after a final opens the ladder again.
+        """
+        # A server has already read these two whole, even if an editor keeps them open.
+        watched = replace(settings, file=None, roster=None) if uploads else settings
+        stamps = arrivals.look(watched, self._imported)
         is_as_before = stamps == self._stamps and (is_final, uploads) == self._asked
-        if is_as_before and not (self._waiting and self._waiting - arrivals.unfinished(stamps)):
-            return
+        has_arrived = self._waiting and self._waiting - arrivals.unfinished(stamps)
+        if is_as_before and not has_arrived and time.monotonic() < self._retry_at:
+            return self._waiting
         last = self._editions.last()
         if last:  # First, so that the site has it even if the next edition fails.
             self._publish(last)
+        final = _final_to_add_to(last, settings, is_final)
         with own_cache(self._output.own / "cache") as cache:
-            if not (settled := self._prepare(settings, stamps, last, is_final, uploads)):
-                return
-        spec, stamps, arriving = settled
-        if final := _final_to_add_to(last, settings, is_final):
-            versions.require_same_final(spec, final.run.spec)
+            prepare = partial(self._prepare, settings, last, is_final, uploads)
+            spec, stamps, arriving = self._when_at_rest(prepare, watched, stamps, is_final)
+        if not spec:
+            return arriving
+        if final:
+            versions.require_same_final(spec, final.run.spec, only_submissions=bool(uploads))
         if is_final and not final:
-            self._play_final(spec, settings, last)
+            self._publish(last := self._play_final(spec, settings, last))
         elif changes := _changes_since(last, spec, is_final):
             self._listener.inform(one_line(f"A new edition: {'; '.join(changes)}.", 1000))
-            self._publish(self._play(spec, settings, last, is_final))
-        elif last and not self._stamps:
+            self._publish(last := self._play(spec, settings, last, is_final))
+        elif last and not self._asked:
             self._listener.inform(f"Nothing has changed since edition {last.number}.")
         cache.remove_unused()  # Only now, or a failed edition would lose the working versions.
         self._imported = [Path(path) for p in runnable(spec.players) for path in p.snapshot.texts]
         self._stamps, self._waiting = stamps, arriving & stamps.keys()
-        self._asked = is_final, uploads
+        self._asked, self.players = (is_final, uploads), last.run.spec.players if last else ()
+        is_whole = not any(player.was_not_run for player in self.players)
+        self._retry_at = inf if is_whole else time.monotonic() + _NOT_RUN_SECONDS
+        return self._waiting
 
-    def _prepare(
+    def _when_at_rest(
         self,
+        prepare: Callable[[set[Path]], RunSpec],
         settings: Settings,
         stamps: dict[Path, arrivals.Stamp],
-        last: Edition | None,
         is_final: bool,
-        uploads: Uploads | None,
-    ) -> tuple[RunSpec, dict[Path, arrivals.Stamp], set[Path]] | None:
+    ) -> tuple[RunSpec | None, dict[Path, arrivals.Stamp], set[Path]]:
         """Take in the files that are at rest. Return the run, their stamps, and the others."""
         if stamps != self._stamps or self._waiting:
             time.sleep(arrivals.QUIET_SECONDS)
         now = arrivals.look(settings, self._imported)
         arriving = arrivals.changed(stamps, now) | arrivals.unfinished(now)
         folders = arrivals.submissions_folders(settings)
-        previous = last.run if last else self._editions.unfinished(last)
         while True:
             if is_final and arriving:
                 raise ArenaError(
@@ -167,31 +191,44 @@ class Ladder:
                 self._listener.inform(one_line(f"{path.name} is still being copied."))
             # Only among submissions can one player wait while the others play.
             if any(path.parent not in folders for path in arriving):
-                return None
-            out = self._editions.next_folder(last)
-            prepare = partial(prepare_run, settings, {}, self._listener, out=out, previous=previous)
-            spec = prepare(arriving=arriving, uploads=uploads.hand_ins() if uploads else None)
-            players: Sequence[Player] = spec.players
-            if final := _final_to_add_to(last, settings, is_final):
-                players = versions.with_final_versions(spec, final.run.spec)
-            elif last:
-                players = versions.with_working_versions(spec, last.run.spec, is_final)
-            if tuple(players) != spec.players:
-                spec = prepare(players=players)
-            if uploads:
-                spec = replace(spec, roster=uploads.roster, pseudonym_key=uploads.pseudonym_key)
+                return None, now, arriving
+            spec = prepare(arriving)
             stamps, now = now, arrivals.look(settings, self._imported)
             if (meanwhile := arrivals.changed(stamps, now)) <= arriving:
                 return spec, now, arriving
             arriving |= meanwhile
 
-    def _play_final(self, spec: RunSpec, settings: Settings, last: Edition | None) -> None:
+    def _prepare(
+        self,
+        settings: Settings,
+        last: Edition | None,
+        is_final: bool,
+        uploads: Uploads | None,
+        arriving: set[Path],
+    ) -> RunSpec:
+        """Return the next edition, with each player in the version that is to play."""
+        previous = last.run if last else self._editions.unfinished(last)
+        out = self._editions.next_folder(last)
+        prepare = partial(prepare_run, settings, {}, self._listener, out=out, previous=previous)
+        spec = prepare(arriving=arriving, uploads=uploads.hand_ins() if uploads else None)
+        players: Sequence[Player] = spec.players
+        if final := _final_to_add_to(last, settings, is_final):
+            players = versions.with_final_versions(spec, final.run.spec)
+        elif last:
+            players = versions.with_working_versions(spec, last.run.spec, is_final)
+        if tuple(players) != spec.players:
+            spec = prepare(players=players)
+        if uploads:
+            spec = replace(spec, roster=uploads.roster, pseudonym_key=uploads.pseudonym_key)
+        return spec
+
+    def _play_final(self, spec: RunSpec, settings: Settings, last: Edition | None) -> Edition:
         """Use new deals, since an author could have resubmitted until the deals were lucky."""
         if last:
             conditions = replace(spec.conditions, phase=spec.conditions.phase + 1)
             spec = replace(spec, conditions=conditions)
         self._listener.inform("The final edition, with new deals for everyone.")
-        self._publish(self._play(spec, settings, last, is_final=True))
+        return self._play(spec, settings, last, is_final=True)
 
     def _play(
         self, spec: RunSpec, settings: Settings, last: Edition | None, is_final: bool
@@ -243,7 +280,7 @@ class Ladder:
 
 
 def _final_to_add_to(last: Edition | None, settings: Settings, is_final: bool) -> Edition | None:
-    return last if is_final and last and last.ends_the_ladder(settings.closes) else None
+    return last if is_final and last and ends_the_ladder(last.run.folder, settings.closes) else None
 
 
 def _changes_since(last: Edition | None, spec: RunSpec, is_final: bool) -> list[str]:

@@ -7,10 +7,10 @@ from pathlib import Path
 from arena.errors import InputError
 from arena.organizing.ladder.editions import Edition, first_played
 from arena.players.pipeline import Intake, enter_again
-from arena.players.player import Player
+from arena.players.player import Person, Player
 from arena.results.storage.run_spec import RunSpec
 from arena.runner import dispatch, interrupts
-from arena.runner.resume import changed_conditions
+from arena.runner.resume import changed_conditions, changed_schedule
 from arena.runner.workers.pool import local_pool
 
 
@@ -32,18 +32,33 @@ def with_working_versions(spec: RunSpec, last: RunSpec, is_final: bool) -> list[
 def with_final_versions(spec: RunSpec, final: RunSpec) -> list[Player]:
     """After the final, players can be added. Those who played keep their version."""
     players = {player.name: player for player in spec.players}
+    members = {each for p in spec.players if p.submission for each in p.submission.members}
     for before in final.players:
-        now = players.get(before.name, before)
+        now = players.get(before.name) or _without(before, members)
         if _copy(before) and not _has_failed(before):
             players[before.name] = _again(now, before, spec)
     return [players[name] for name in sorted(players)]
 
 
-def require_same_final(spec: RunSpec, final: RunSpec) -> None:
-    """Refuse whatever would play one of the final's games again."""
+def _without(player: Player, elsewhere: set[Person]) -> Player:
+    """Take out of a team that has left those who now get another player's marks."""
+    if not (player.submission and elsewhere.intersection(player.submission.members)):
+        return player
+    members = tuple(each for each in player.submission.members if each not in elsewhere)
+    nobody = Person(f"the former team {player.name}")  # With no members, it would match by name.
+    return replace(player, submission=player.submission._replace(members=members or (nobody,)))
+
+
+def require_same_final(spec: RunSpec, final: RunSpec, only_submissions: bool) -> None:
+    """Refuse whatever would play one of the final's games again, or count them differently."""
     now = {player.name: player.identity for player in spec.players}
     changed = [p.name for p in final.players if not p.exclusion and now.get(p.name) != p.identity]
-    if reasons := [*changed_conditions(final, spec), *(f'"{n}" has changed' for n in changed)]:
+    reasons = [*changed_conditions(final, spec), *changed_schedule(final, spec)]
+    reasons += [f'"{name}" has changed' for name in changed]
+    if only_submissions:
+        new = (p for p in spec.players if not (p.submission or p.name in final.revisions))
+        reasons += [f'"{player.name}" is new, and is no submission' for player in new]
+    if reasons:
         raise InputError(
             f"The ladder has ended, and can only gain players, but {'; '.join(reasons)}."
         )

@@ -16,8 +16,8 @@ from pathlib import Path
 from typing import IO, Any
 
 from arena.errors import ArenaError
+from arena.organizing.server.history import Choice, History, Status, Verdict, Version
 from arena.organizing.server.teams import Team, new_token
-from arena.organizing.server.versions import Choice, History, Status, Verdict, Version
 from arena.players.player import Person
 from arena.private_files import PRIVATE_FILE, make_private
 from arena.sandbox import scratch

@@ -4,15 +4,16 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from functools import partial
+from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
 from arena.errors import ArenaError
 from arena.organizing.server import jobs
 from arena.organizing.server.helper import Helper
+from arena.organizing.server.history import Status, Version
 from arena.organizing.server.teams import Team
 from arena.organizing.server.term import Term
-from arena.organizing.server.versions import Status, Version
 from arena.players.files.cache import OwnCache
 from arena.players.seats.pool import memory_budget
 from arena.sandbox.cgroup import usable_cores
@@ -58,10 +59,19 @@ class Checks:
         self._tidy_at: float | None = None
 
     def queue(self) -> list[tuple[Team, Version]]:
-        """Return the uploads with no verdict, the oldest first."""
-        history = self._term.archive.history
-        waiting = [(team, each) for team in self._term.teams for each in history(team).waiting]
-        return sorted(waiting, key=lambda upload: upload[1].received)
+        """Return the uploads with no verdict, in the order in which they are checked.
+
+        The team that has waited longest comes first, with its newest version. The versions that
+        a later one has replaced come last.
+        """
+        keyed = []
+        for team in self._term.teams:
+            history = self._term.archive.history(team)
+            deciding = history.deciding
+            for each in history.waiting:
+                since = deciding[0].received if each in deciding else each.received
+                keyed.append(((each not in deciding, since, -each.number), team, each))
+        return [(team, each) for _, team, each in sorted(keyed, key=itemgetter(0))]
 
     def trouble_with(self, team: Team, version: Version) -> Trouble | None:
         is_waiting = version.verdict.status is Status.WAITING
@@ -118,9 +128,10 @@ class Checks:
                 self._try_later(check, verdict.reason, is_for_team=True)
             else:
                 self._term.decide(team, number, verdict)
+                self._troubles.pop((team.number, number), None)
                 self._log(f"Version {number} of {team.name} is {verdict.status}.")
         except (ArenaError, OSError) as error:
-            self._try_later(check, str(error).partition("\n")[0], is_for_team=False)
+            self._try_later(check, str(error), is_for_team=False)
         del self._running[team.number]
         self._idle.append(check.helper)
         self._tidy_at = time.monotonic() + _IDLE_SECONDS

@@ -32,8 +32,9 @@ def stamps_of(settings: Settings) -> dict[Path, arrivals.Stamp]:
 
 
 def read_course(file: str) -> Course:
+    before = stamps_of(Settings("", Path(), Path(file)))  # So an edit from now on is noticed.
     settings = read_settings(file)
-    stamps = stamps_of(settings)
+    stamps = stamps_of(settings) | before
     with error_prefix(settings.place):
         _require_servable(settings)
     roster = roster_of(settings)

@@ -15,7 +15,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from typing import TypeVar, cast
 
-from arena.errors import ArenaError
+from arena.errors import ArenaError, TooFewPlayers
 from arena.sandbox.orphans import exit_with_parent
 from arena.text import describe_error
 
@@ -31,7 +31,7 @@ class Helper:
         self._is_closed = False
 
     def submit(self, job: Callable[[], T]) -> Future[T]:
-        """The job and its result are pickled. If the process has died, a new one takes the job."""
+        """The job and its result are pickled. Whatever goes wrong becomes an `ArenaError`."""
         return self._thread.submit(self._run, job)
 
     def close(self) -> None:
@@ -42,6 +42,20 @@ class Helper:
         self._thread.shutdown()
 
     def _run(self, job: Callable[[], T]) -> T:
+        try:
+            process = self._started()
+            assert process.stdin and process.stdout
+            pickle.dump(job, process.stdin)
+            process.stdin.flush()
+            result = pickle.load(process.stdout)
+        except (OSError, EOFError, pickle.UnpicklingError) as error:
+            self._end()
+            raise ArenaError(f"A helper process has failed ({describe_error(error)}).") from None
+        if isinstance(result, Exception):
+            raise result
+        return cast(T, result)
+
+    def _started(self) -> "subprocess.Popen[bytes]":
         if not self._process or self._process.poll() is not None:
             self._end()
             arguments = [str(os.getpid()), str(self._niceness), *map(os.path.abspath, sys.path)]
@@ -53,17 +67,7 @@ class Helper:
             )
         if self._is_closed:  # It was closed while the process was being started.
             self._process.kill()
-        assert self._process.stdin and self._process.stdout
-        try:
-            pickle.dump(job, self._process.stdin)
-            self._process.stdin.flush()
-            result = pickle.load(self._process.stdout)
-        except (OSError, EOFError, pickle.UnpicklingError):
-            self._end()
-            raise ArenaError("The server's helper process died.") from None
-        if isinstance(result, Exception):
-            raise result
-        return cast(T, result)
+        return self._process
 
     def _end(self) -> None:
         if process := self._process:
@@ -83,15 +87,18 @@ def main() -> None:
     os.dup2(2, 1)
     with suppress(EOFError, BrokenPipeError, KeyboardInterrupt):
         while True:
-            pickle.dump(_outcome(pickle.load(jobs)), results)
+            pickle.dump(outcome_of(pickle.load(jobs)), results)
             results.flush()
 
 
-def _outcome(job: Callable[[], object]) -> object:
+def outcome_of(job: Callable[[], object]) -> object:
+    """An error is sent as its text, since not every class of error can be unpickled."""
     try:
         return job()
+    except TooFewPlayers as error:
+        return TooFewPlayers(str(error))
     except (ArenaError, OSError) as error:
-        return error
+        return ArenaError(str(error))
     except Exception as error:  # A bug must not cost anyone an upload, or stop the server.
         traceback.print_exc()
         return ArenaError(f"Arena has failed: {describe_error(error)}")

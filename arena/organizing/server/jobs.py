@@ -1,7 +1,7 @@
 """What the helper processes do: check one upload, or bring the ladder up to date."""
 
+from contextlib import suppress
 from dataclasses import replace
-from datetime import datetime
 from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
@@ -10,11 +10,13 @@ from arena.authoring.checks.player import PlayerCheck, check_upload
 from arena.authoring.checks.printing import print_evidence
 from arena.authoring.checks.tryout import Level
 from arena.errors import ArenaError, CannotPlay, CannotRunHere
+from arena.organizing.ladder.arrivals import Stamp
 from arena.organizing.ladder.updates import Ladder
 from arena.organizing.publishing.output import Output
 from arena.organizing.publishing.pseudonyms import Hidden
+from arena.organizing.server.course import stamps_of
+from arena.organizing.server.history import Status, Verdict, Version
 from arena.organizing.server.teams import Team
-from arena.organizing.server.versions import Status, Verdict, Version
 from arena.players.files.cache import own_cache
 from arena.players.files.hand_in import File, HandIn, hand_in_at
 from arena.players.player import Person, Runnable
@@ -57,7 +59,8 @@ class Entries(NamedTuple):
     entries: tuple[Entry, ...]
     roster: tuple[Student, ...]
     pseudonym_key: str
-    closes: datetime | None
+    stamps: dict[Path, Stamp]
+    """Of the organizer's files that the server has in force."""
     is_final: bool
 
     def hand_ins(self) -> list[HandIn]:
@@ -124,10 +127,17 @@ def _verdict(found: PlayerCheck, folders: set[Path]) -> Verdict:
     return Verdict(Status.REJECTED, f"{failures[0]}\n{evidence}".rstrip(), notes)
 
 
-def update_ladder(file: Path, out: Path, entries: Entries) -> None:
-    """The server holds the lock on `out`, and its deadline is the one that counts."""
-    settings = replace(read_settings(file), closes=entries.closes, isolation="sandbox")
-    _ladder(out).update(settings, entries.is_final, entries)
+def update_ladder(file: Path, out: Path, entries: Entries) -> dict[str, str] | None:
+    """Return why a team's earlier version plays, by id, or `None` if a file has just changed.
+
+    The settings are read here, since that loads the game. The server holds the lock on `out`.
+    """
+    settings, ladder = read_settings(file), _ladder(out)
+    if stamps_of(settings) != entries.stamps:
+        return None
+    if busy := ladder.update(replace(settings, isolation="sandbox"), entries.is_final, entries):
+        raise ArenaError(f"{min(busy)} is still being written. Close the program that has it open.")
+    return {p.id: p.submission.rejected for p in ladder.players if p.submission}
 
 
 @cache
@@ -147,4 +157,5 @@ class _NewWarnings(ReportListener):
             text not in self._shown and _NONE_ACCEPTED not in text
         ):  # That verdict is logged already.
             self._shown.add(text)
-            super().warn(text)
+            with suppress(OSError):
+                super().warn(text)

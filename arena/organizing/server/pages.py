@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 import jinja2
 
+from arena.organizing.server.history import History, Status, Version
 from arena.organizing.server.published import Published
 from arena.organizing.server.scheduler import Scheduler
 from arena.organizing.server.teams import Team
 from arena.organizing.server.term import Term
-from arena.organizing.server.versions import History, Status, Version
 from arena.report.page.templating import TEMPLATES
 from arena.sandbox.limits import MB
 from arena.text import command_line, counted
@@ -75,23 +75,24 @@ def _why_it_waits(scheduler: Scheduler, team: Team, version: Version) -> str:
 
 
 def team_page(scheduler: Scheduler, team: Team) -> str:
-    term, editions, published = scheduler.term, scheduler.editions, Published(scheduler.term)
+    term, board, published = scheduler.term, scheduler.leaderboard, Published(scheduler.term)
     history, queue = term.archive.history(team), scheduler.checks.queue()
     newest, playing = history.newest, history.playing
     trouble = _why_it_waits(scheduler, team, newest) if newest else ""
-    is_behind = playing is not None and playing.number != editions.published_version(team)
-    ahead = [each for other, each in queue if newest and each.received < newest.received]
+    is_behind = playing is not None and playing.number != board.published_version(team)
+    ahead = next((place for place, (other, _) in enumerate(queue) if other == team), 0)
     return _render(
         "team.html",
         term=term,
         team=team,
         history=history,
         trouble=trouble,
-        ahead=len(ahead),
+        ahead=ahead,
         is_being_checked=newest and scheduler.checks.is_running(team, newest),
         is_verdict_near=bool(history.waiting) and not trouble,
         is_behind=is_behind,
-        has_final=editions.has_final,
+        has_final=published.is_final,
+        fallback=board.fallbacks.get(team.id),
         pseudonym=published.pseudonym_of(team),
         standing=published.standing_of(team),
         placed=sum(bool(row["place"]) for row in published.standings.values()),
@@ -122,7 +123,7 @@ def organizer_page(scheduler: Scheduler) -> str:
         departed=[team for team in departed if term.archive.history(team).versions],
         mistake=scheduler.mistake,
         checks=scheduler.checks,
-        editions=scheduler.editions,
+        board=scheduler.leaderboard,
         published=published,
     )
 

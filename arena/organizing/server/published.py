@@ -4,6 +4,7 @@ import csv
 from functools import cached_property
 from pathlib import Path
 
+from arena.organizing.ladder.editions import EDITIONS, ends_the_ladder
 from arena.organizing.publishing.output import FEEDBACK, GRADES, PUBLIC
 from arena.organizing.publishing.pseudonyms import pseudonym
 from arena.organizing.server.teams import Team
@@ -18,6 +19,8 @@ class Published:
         self._folder, self._key = term.output.folder, term.archive.pseudonym_key
         publication = term.output.publication
         self.edition = publication.edition
+        last = self._folder / EDITIONS / str(self.edition)
+        self.is_final = ends_the_ladder(last, term.course.settings.closes)
         self._owners = publication.owners
         self._folders = {owner.id: folder for folder, owner in self._owners.items()}
 

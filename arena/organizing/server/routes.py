@@ -17,17 +17,17 @@ from starlette.types import ASGIApp
 from arena.organizing.kit.wheels import zipped
 from arena.organizing.publishing.output import GRADES, PUBLIC
 from arena.organizing.server import pages, transfer
+from arena.organizing.server.history import Status, Verdict
 from arena.organizing.server.published import Published
 from arena.organizing.server.scheduler import Scheduler
 from arena.organizing.server.teams import Team
 from arena.organizing.server.term import LINKS, Refused
-from arena.organizing.server.versions import Status, Verdict
 
 _NO_SUCH_LINK = (
     "There is nothing at this address. If it is your team's link, check that you have all of it, "
     "or ask the organizer whether it has been replaced."
 )
-_REJECTED = Verdict(Status.REJECTED, "The organizer has rejected it, since it cannot be run here.")
+_REJECTED = Verdict(Status.REJECTED, "The organizer has rejected it without a check.")
 _INDEX = "index.html"
 
 
@@ -49,6 +49,7 @@ def application(scheduler: Scheduler, log: Callable[[str], None]) -> ASGIApp:
         (f"{organizer}/{GRADES}", site.grades, "GET"),
         (f"{organizer}/{LINKS}", site.links, "GET"),
         (f"{organizer}/replace", site.replace_own_link, "POST"),
+        (f"{organizer}/check", site.check_again, "POST"),
         (f"{organizer}/teams/{{team:int}}/replace", site.replace_link, "POST"),
         (f"{organizer}/teams/{{team:int}}/versions/{{version:int}}/reject", site.reject, "POST"),
     ]
@@ -202,6 +203,11 @@ class _Site:
         self._term.replace_organizer_link()
         self._log("The organizer has a new link.")
         return _back(request, f"../{self._term.archive.organizer_token}/")
+
+    def check_again(self, request: Request) -> Response:
+        self._require_organizer(request)
+        self._term.check_again()
+        return _back(request)
 
     def reject(self, request: Request) -> Response:
         self._term.decide(self._organizers_team(request), request.path_params["version"], _REJECTED)

@@ -7,7 +7,7 @@ from pathlib import Path
 from arena.errors import ArenaError
 from arena.organizing.server.checks import Checks
 from arena.organizing.server.course import read_course, stamps_of
-from arena.organizing.server.editions import Editions
+from arena.organizing.server.leaderboard import Leaderboard
 from arena.organizing.server.term import Term
 
 _STEP_SECONDS = 0.5
@@ -19,7 +19,7 @@ class Scheduler:
     def __init__(self, term: Term, file: str, log: Callable[[str], None]) -> None:
         self.term, self._file, self._log = term, file, log
         self.checks = Checks(term, log)
-        self.editions = Editions(term, Path(file), log)
+        self.leaderboard = Leaderboard(term, Path(file), log)
         self.mistake = ""
         """In the organizer's files. Until it is corrected, the earlier settings hold."""
         self._stamps = term.course.stamps
@@ -34,7 +34,7 @@ class Scheduler:
                 self.term.changed.wait(_STEP_SECONDS)
         finally:
             self.checks.close()
-            self.editions.close()
+            self.leaderboard.close()
 
     def stop(self) -> None:
         self._is_stopped = True
@@ -43,12 +43,13 @@ class Scheduler:
     def step(self) -> None:
         self._follow_files()
         self.checks.step()
-        if not self.term.course.settings.has_closed:
-            self.editions.step(is_final=False)
+        self.leaderboard.collect()
+        if self._read_at is not None:  # The edit that is not in force may be a later deadline.
             return
-        # The edit that is not in force yet may be a later deadline.
-        is_due = self._read_at is None and self.term.is_over and self.checks.is_settled
-        self.editions.step(is_final=True if is_due else None)
+        if not self.term.course.settings.has_closed:
+            self.leaderboard.update(is_final=False)
+        elif self.term.is_over and self.checks.is_settled:
+            self.leaderboard.update(is_final=True)
 
     def _follow_files(self) -> None:
         if (stamps := stamps_of(self.term.course.settings)) != self._stamps:

@@ -1,9 +1,9 @@
 """A roster's teams, and recognizing them again after the roster has changed."""
 
 import secrets
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from itertools import count
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from itertools import count, product
 from typing import NamedTuple
 
 from arena.players.player import Person
@@ -30,7 +30,7 @@ class _Group(NamedTuple):
     members: tuple[Person, ...]
 
 
-_Likeness = tuple[bool, int, bool]
+_Likeness = tuple[bool, bool, int, bool]
 
 
 def new_token() -> str:
@@ -90,18 +90,44 @@ def _pairs(groups: Sequence[_Group], known: Sequence[Team]) -> dict[_Group, Team
 def _candidates(
     groups: Sequence[_Group], known: Sequence[Team]
 ) -> Iterator[tuple[tuple[_Group, Team], _Likeness]]:
-    """Yield each group and team that have a student in common."""
-    teams = [(team, _marks(team.members)) for team in known]
+    """Yield each group and team that have a student in common.
+
+    A name decides only if half the team has stayed under it, since teams may be renumbered.
+    """
+    present = [member for team in known if team.is_on_roster for member in team.members]
+    before = _same_students([member for group in groups for member in group.members], present)
     for group in groups:
-        own = _marks(group.members)
-        for team, marks in teams:
-            # A team that has left comes back only with the very same student, not a namesake.
-            if own & marks and (team.is_on_roster or set(team.members) & set(group.members)):
-                has_same_name = team.name.casefold() == group.name.casefold()
-                yield (group, team), (has_same_name, len(own & marks), team.is_on_roster)
+        # A team that has left comes back only with the very same student.
+        exactly = set(group.members)
+        loosely = {before[member] for member in group.members if member in before}
+        for team in known:
+            if common := len(
+                (loosely if team.is_on_roster else exactly).intersection(team.members)
+            ):
+                has_name = team.name.casefold() == group.name.casefold()
+                is_kept = has_name and 2 * common >= len(team.members)
+                yield (group, team), (is_kept, team.is_on_roster, common, has_name)
 
 
-def _marks(members: Sequence[Person]) -> set[tuple[str, str]]:
-    """Return the names, ids and addresses, any one of which shows a student to be the same."""
-    fields = (field for member in members for field in member._asdict().items())
-    return {(key, value.casefold()) for key, value in fields if value}
+def _same_students(now: Sequence[Person], before: Sequence[Person]) -> dict[Person, Person]:
+    """Return who each student was on the earlier roster. The surest signs come first."""
+    same = {person: person for person in set(now) & set(before)}
+    shared_ids = {person.id for person in now} & {person.id for person in before}
+
+    def has_same_name(new: Person, old: Person) -> bool:
+        """With an unrelated id, it is a namesake. Ids may also have moved from row to row."""
+        is_namesake = new.id and old.id and not shared_ids & {new.id, old.id}
+        return new.name.casefold() == old.name.casefold() and not is_namesake
+
+    signs: list[Callable[[Person, Person], object]] = [
+        lambda new, old: new.email and new.email.casefold() == old.email.casefold(),
+        lambda new, old: new.id == old.id and has_same_name(new, old),
+        has_same_name,
+        lambda new, old: new.id and new.id == old.id,
+    ]
+    for sign in signs:
+        left = product(set(now) - same.keys(), set(before) - set(same.values()))
+        pairs = [pair for pair in left if sign(*pair)]
+        news, olds = Counter(new for new, _ in pairs), Counter(old for _, old in pairs)
+        same |= {new: old for new, old in pairs if news[new] == olds[old] == 1}
+    return same

@@ -14,8 +14,8 @@ from arena.errors import InputError
 from arena.organizing.publishing.output import Output
 from arena.organizing.server import archive
 from arena.organizing.server.course import Course
+from arena.organizing.server.history import Status, Verdict, Version
 from arena.organizing.server.teams import Team, new_token, teams_after
-from arena.organizing.server.versions import Status, Verdict, Version
 from arena.report.files import write_csv
 from arena.sandbox.limits import MB
 from arena.text import counted
@@ -181,6 +181,22 @@ class Term:
             version = self.archive.history(team).versions.get(number)
             if version and version.verdict.status is Status.WAITING:
                 self.archive.save(team, version._replace(verdict=verdict))
+
+    def check_again(self) -> None:
+        """Queue each team's newest version if it is rejected, as the organizer's fault may be.
+
+        After the deadline, a team with an accepted version keeps it, since the final has that.
+        """
+        for team in self.teams:
+            with self._changing(team):
+                history = self.archive.history(team)
+                is_fixed = history.playing and self.course.settings.has_closed
+                if (
+                    (last := history.newest)
+                    and last.verdict.status is Status.REJECTED
+                    and not is_fixed
+                ):
+                    self.archive.save(team, last._replace(verdict=Verdict()))
 
     @contextmanager
     def _changing(self, team: Team) -> Iterator[None]:

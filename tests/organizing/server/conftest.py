@@ -9,10 +9,9 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from arena.errors import ArenaError
 from arena.organizing.ladder import arrivals
 from arena.organizing.publishing.output import claimed
-from arena.organizing.server import checks, course, editions, jobs, scheduler
+from arena.organizing.server import checks, course, helper, jobs, leaderboard, scheduler
 from arena.organizing.server.routes import application
 from arena.organizing.server.term import Term
 from classroom import code
@@ -27,16 +26,18 @@ Diana Holm,1004,
 """
 
 
+def _through_a_pipe(value):
+    return pickle.loads(pickle.dumps(value))
+
+
 class _HelperHere:
     def __init__(self, niceness):
         pass
 
     def submit(self, job):
         future = Future()
-        try:
-            future.set_result(pickle.loads(pickle.dumps(job))())
-        except (ArenaError, OSError) as error:
-            future.set_exception(error)
+        outcome = _through_a_pipe(helper.outcome_of(_through_a_pipe(job)))
+        (future.set_exception if isinstance(outcome, Exception) else future.set_result)(outcome)
         return future
 
     def close(self):
@@ -119,7 +120,7 @@ class Served:
 @pytest.fixture
 def served(monkeypatch):
     """A server that a test has yet to start. Its kit is a stand-in, since a real one is slow."""
-    for module in (checks, editions):
+    for module in (checks, leaderboard):
         monkeypatch.setattr(module, "Helper", _HelperHere)
     monkeypatch.setattr(course, "kit_files", lambda settings: {"README.md": b"A kit"})
     monkeypatch.setattr("arena.authoring.checks.player._GAMES", 1)

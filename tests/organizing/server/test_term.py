@@ -14,6 +14,8 @@ import pytest
 import arena
 from arena.errors import ArenaError, CannotRunHere
 from arena.organizing.server import archive, checks, jobs, serve
+from arena.organizing.server.published import Published
+from arena.results.storage import store
 from arena.results.storage.saved_run import SavedRun
 from classroom import code, lay_out, zipped
 from driving import flat, write
@@ -79,14 +81,18 @@ def test_the_newest_accepted_version_plays_unless_the_team_goes_back(served):
 
 
 @pytest.mark.slow
-def test_an_upload_is_checked_as_the_table_will_play_it(served):
+def test_an_upload_is_checked_as_its_table_will_play_it_and_again_on_request(served):
     adapter = "def adapt(module):\n    return lambda view: module.step(view.legal_moves)\n"
-    lay_out(".", {"adapter.py": adapter, "given.py": "FIRST = 0"})
+    lay_out(".", {"adapter.py": adapter.replace("module.", "modul."), "given.py": "FIRST = 0"})
     table = {"submissions": "uploads", "main": "agent.py", "adapter": "adapter.py"}
     served.start(players=[{**table, "files": ["given.py"]}, "random"])
     agent = "from given import FIRST\ndef step(moves): return moves[FIRST]"
     served.upload("Frogs", zipped({"lab/agent.py": agent, "lab/other.py": code()}), "lab.zip")
     served.upload("Cyrus Lund", zipped({"lab/other.py": code(), "lab/b.py": ""}), "lab.zip")
+    served.check()
+    assert served.verdicts("Frogs") == ["rejected"]
+    lay_out(".", {"adapter.py": adapter})
+    served.client.post(f"{served.organizer}check")
     grades = served.play()
     assert (grades.games["Bo Ek"], grades.forfeits["Bo Ek"]) == (2, 0)
     assert "agent.py" in served.status("Cyrus Lund")["versions"][0]["reason"]
@@ -142,6 +148,7 @@ def test_a_team_has_one_check_at_a_time_and_a_slow_check_gives_up_its_place(serv
         queue.step()
         return [queue.is_running(*upload) for upload in queue.queue()]
 
+    assert [version.number for _, version in queue.queue()] == [2, 1, 1, 1]
     assert running() == [True, False, True, False]
     later = time.monotonic() + 5
     monkeypatch.setattr(checks.time, "monotonic", lambda: later)
@@ -207,7 +214,7 @@ def test_the_final_grades_no_older_version_in_place_of_one_that_cannot_be_checke
     lacking.append(CannotRunHere("no ghc"))
     served.upload("Frogs", code(top="# Newer"), "ghc.py")
     served.edit(closes=PAST)
-    assert served.play().status["Bo Ek"] == "played" and not served.scheduler.editions.has_final
+    assert served.play().status["Bo Ek"] == "played" and not Published(served.term).is_final
     for _ in range(3):
         served.check()
     grades = served.play()
@@ -237,7 +244,7 @@ def test_a_later_deadline_opens_the_term_again_and_keeps_the_first_final(served)
     assert "is practice" in served.client.get("/").text
     served.edit(closes=PAST.replace("2020", "2021"))
     served.play()
-    assert served.scheduler.editions.has_final
+    assert Published(served.term).is_final
     assert arena.load("term/editions/1").standings.points.sum() == 2 == first.games["Bo Ek"]
     assert not deals(3) & deals(2)
 
@@ -252,6 +259,57 @@ def test_a_roster_that_is_corrected_after_the_final_corrects_the_grades(served):
     grades = served.play()
     assert list(grades.source.str[:3]) == ["bot", "oth", "oth"]
     assert grades.points["Bo Ek"] == points["Cyrus Lund"]
+    served.edit("name,id,team\nIda Berg,1001,B\nBo Ek,1002,B\nCyrus Lund,1003,B\n")
+    assert list(served.play().points[:3]) == [points["Cyrus Lund"]] * 3
+
+
+@pytest.mark.slow
+def test_no_other_edit_after_the_final_changes_the_grades(served):
+    served.start().upload("Frogs")
+    served.edit(closes=PAST)
+    grades = served.play()
+    for change, message in [
+        ({"games_per_pair": 1}, "games_per_pair changed from 2 to 1"),
+        ({"games_per_pair": 2, "players": [*served.tables["players"], "scatter"]}, "is new"),
+    ]:
+        assert served.start(**change).play().equals(grades)
+        assert message in organizers(served, "overview")
+        assert "They are from the final" in organizers(served, "grades")
+
+
+@pytest.mark.slow
+def test_a_team_that_could_not_be_run_in_the_final_is_tried_again(served, lacking, monkeypatch):
+    monkeypatch.setattr("arena.organizing.ladder.updates._NOT_RUN_SECONDS", 0)
+    served.start().upload("Frogs", name="ghc.py")
+    served.upload("Cyrus Lund")
+    served.check()
+    lacking.append(CannotRunHere("no ghc"))
+    served.edit(closes=PAST)
+    assert served.play().status["Bo Ek"] == "not_run"
+    lacking.clear()
+    served.scheduler.leaderboard._next_look = 0
+    assert served.play().status["Bo Ek"] == "played"
+
+
+@pytest.mark.slow
+def test_an_edition_that_cannot_be_played_is_explained_and_the_last_one_stays(served, monkeypatch):
+    lay_out(".", {"own.py": code()})
+    served.start(players=[{"submissions": "uploads"}, "own.py"]).upload("Frogs")
+    with Path("class.csv").open("r+"):  # As a spreadsheet keeps it.
+        grades = served.play()
+    assert grades.games["Bo Ek"] == 2
+    served.upload("Frogs", code(top="# Newer"))
+    with Path("own.py").open("r+"):
+        assert served.play().equals(grades)
+    assert "own.py is still being written" in organizers(served, "overview")
+    assert "Version 2 is not on the leaderboard yet" in served.get("Frogs").text
+    served.upload("Frogs", code(top="# Newest"))
+    monkeypatch.setattr(store, "create", Mock(side_effect=store.StoreUnusable(Path("a"), "Full")))
+    assert served.play().equals(grades) and "Full" in organizers(served, "overview")
+    monkeypatch.setattr(served.scheduler, "_follow_files", lambda: None)  # It has yet to look.
+    served._write({"players": ["random", "scatter"]})
+    served.scheduler.leaderboard._next_look = 0
+    assert served.play().equals(grades) and not served.scheduler.leaderboard.trouble
 
 
 @pytest.mark.parametrize(

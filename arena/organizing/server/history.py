@@ -73,7 +73,7 @@ class History:
     def waiting(self) -> list[Version]:
         return self.having(Status.WAITING)
 
-    @property
+    @cached_property
     def deciding(self) -> list[Version]:
         """The waiting versions that would play if they were accepted."""
         settled = max(self.choice.newest, self.playing.number if self.playing else 0)
