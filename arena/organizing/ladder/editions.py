@@ -47,6 +47,11 @@ class Edition(NamedTuple):
         return "This ladder is practice. Only its final edition counts, and that has new deals."
 
 
+def mark_final(edition: Path, closed: datetime | None) -> None:
+    with files.replacing(edition / _FINAL) as stream:
+        stream.write(closed.isoformat() if closed else "")
+
+
 def ends_the_ladder(edition: Path, closes: datetime | None) -> bool:
     """A final that was played at a deadline counts only while that is the deadline."""
     if not (edition / _FINAL).exists():
@@ -83,7 +88,7 @@ class Editions:
     ) -> Edition:
         number = last.number + 1 if last else 1
         if is_final:
-            (summary.run.folder / _FINAL).write_text(closed.isoformat() if closed else "", "utf-8")
+            mark_final(summary.run.folder, closed)
         else:
             (summary.run.folder / _FINAL).unlink(missing_ok=True)  # A kill may have left it.
         rows = [*(_read_history(last) if last else []), *_rows(summary, number)]

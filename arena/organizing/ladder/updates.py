@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from datetime import datetime
 from functools import partial
 from math import inf
 from pathlib import Path
@@ -15,6 +16,7 @@ from arena.organizing.ladder.editions import (
     Edition,
     Editions,
     ends_the_ladder,
+    mark_final,
     public_history,
 )
 from arena.organizing.publishing.output import PUBLIC, Output, claimed
@@ -133,7 +135,7 @@ class Ladder:
     ) -> set[Path]:
         """Play and publish what has changed. Return the files that are still being copied.
 
-        Practice after a final opens the ladder again.
+        If the deadline has moved since the final, the first change opens the ladder again.
         """
         # A server has already read these two whole, even if an editor keeps them open.
         watched = replace(settings, file=None, roster=None) if uploads else settings
@@ -153,9 +155,13 @@ class Ladder:
             return arriving
         if final:
             versions.require_same_final(spec, final.run.spec, only_submissions=bool(uploads))
-        if is_final and not final:
+        changes = _changes_since(last, spec)
+        if is_final and not final and last and last.is_final and not changes:
+            # Only the deadline has moved, which is no reason for other grades.
+            mark_final(last.run.folder, _closed(settings))
+        elif is_final and not final:
             self._publish(last := self._play_final(spec, settings, last))
-        elif changes := _changes_since(last, spec, is_final):
+        elif changes:
             self._listener.inform(one_line(f"A new edition: {'; '.join(changes)}.", 1000))
             self._publish(last := self._play(spec, settings, last, is_final))
         elif last and not self._asked:
@@ -244,7 +250,6 @@ class Ladder:
             begun = None
         if begun:
             resume.update_roster(begun, spec)
-        closed = settings.closes if settings.has_closed else None
         has_same_deals = not is_final or _final_to_add_to(last, settings, is_final)
         try:
             summary = play_run(
@@ -260,7 +265,7 @@ class Ladder:
             if begun and SavedRun(begun.folder).count == begun.count:  # It may be past resuming.
                 self._editions.discard_unfinished(last)
             raise
-        return self._editions.finish(summary, last, is_final, closed)
+        return self._editions.finish(summary, last, is_final, _closed(settings))
 
     def _publish(self, edition: Edition) -> None:
         """Do nothing if the site already shows this edition."""
@@ -279,15 +284,17 @@ class Ladder:
         self._editions.remove_old(edition)
 
 
+def _closed(settings: Settings) -> datetime | None:
+    return settings.closes if settings.has_closed else None
+
+
 def _final_to_add_to(last: Edition | None, settings: Settings, is_final: bool) -> Edition | None:
     return last if is_final and last and ends_the_ladder(last.run.folder, settings.closes) else None
 
 
-def _changes_since(last: Edition | None, spec: RunSpec, is_final: bool) -> list[str]:
+def _changes_since(last: Edition | None, spec: RunSpec) -> list[str]:
     if not last:
         return ["the ladder begins"]
-    if last.is_final and not is_final:
-        return ["the deadline has moved, so the ladder is open again"]
     changes = list(_changes(last.run.spec, spec)) or [
         f'"{name}" can now be run' for name in versions.runnable_again(spec, last.run.spec)
     ]

@@ -60,7 +60,7 @@ def require_same_final(spec: RunSpec, final: RunSpec, only_submissions: bool) ->
         reasons += [f'"{player.name}" is new, and is no submission' for player in new]
     if reasons:
         raise InputError(
-            f"The ladder has ended, and can only gain players, but {'; '.join(reasons)}."
+            f"The ladder has ended, and can only gain players, but {'; '.join(reasons)}. Undo that."
         )
 
 

@@ -141,7 +141,7 @@ def claimed(out: Path) -> Iterator[Output]:
         )
     make_private(output.own)
     with folders.locked(
-        output.own, f"Another process is publishing into {out}. If it is a ladder, stop that first."
+        output.own, f"Another process is publishing into {out}. Stop that ladder or server first."
     ):
         output.migrate()
         yield output

@@ -115,12 +115,10 @@ def organizer_page(scheduler: Scheduler) -> str:
         history, standing = term.archive.history(team), published.standing_of(team) or {}
         problems = list(_problems(history, published.grade_of(team)))
         rows.append(_TeamRow(team, history, standing.get("place", ""), problems))
-    departed = (team for team in term.archive.teams if not team.is_on_roster)
     return _render(
         "organizer.html",
         term=term,
         rows=rows,
-        departed=[team for team in departed if term.archive.history(team).versions],
         mistake=scheduler.mistake,
         checks=scheduler.checks,
         board=scheduler.leaderboard,

@@ -56,7 +56,7 @@ class Scheduler:
             self._stamps, self._read_at = stamps, time.monotonic() + _QUIET_SECONDS
         if self._read_at is None or time.monotonic() < self._read_at:
             return
-        before = self.term.course
+        before, departed = self.term.course, self.term.departed
         try:
             self.term.follow(course := read_course(self._file))
         except (ArenaError, OSError) as error:
@@ -66,5 +66,8 @@ class Scheduler:
             return
         self.mistake, self._read_at, self._stamps = "", None, course.stamps
         self._log(f"The changed files are in force. {self.term.summary}")
+        for team in self.term.departed:
+            if team not in departed:
+                self._log(f"{team.name} has uploads, but is no longer a team on the roster.")
         if course.why_no_kit and course.why_no_kit != before.why_no_kit:
             self._log(course.why_no_kit)

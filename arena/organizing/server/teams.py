@@ -2,7 +2,7 @@
 
 import secrets
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import count, product
 from typing import NamedTuple
 
@@ -30,21 +30,24 @@ class _Group(NamedTuple):
     members: tuple[Person, ...]
 
 
-_Likeness = tuple[bool, bool, int, bool]
+_Likeness = tuple[bool, bool, int, bool, float]
 
 
 def new_token() -> str:
     return secrets.token_urlsafe(32)
 
 
-def teams_after(known: Sequence[Team], roster: Sequence[Student]) -> tuple[Team, ...]:
+def teams_after(
+    known: Sequence[Team], roster: Sequence[Student], last_uploads: Mapping[int, float]
+) -> tuple[Team, ...]:
     """Return the roster's teams in its order, and then the known ones that it no longer has.
 
     A team's name alone proves nothing, since next year's "Team 1" must not get this year's code.
-    Where it is unclear which team goes on, a new one begins.
+    Of two equal teams that merge, the one with the later time in `last_uploads` goes on. If it is
+    still unclear which team goes on, a new one begins.
     """
     groups, numbers = _groups(roster), count(max((t.number for t in known), default=0) + 1)
-    earlier = _pairs(groups, known)
+    earlier = _pairs(dict(_candidates(groups, known, last_uploads)))
     teams = [
         Team(old.number, *group, old.token)
         if (old := earlier.get(group))
@@ -66,10 +69,9 @@ def _groups(roster: Sequence[Student]) -> list[_Group]:
     ]
 
 
-def _pairs(groups: Sequence[_Group], known: Sequence[Team]) -> dict[_Group, Team]:
+def _pairs(left: dict[tuple[_Group, Team], _Likeness]) -> dict[_Group, Team]:
     """Pair a group and a team if each is more like the other than like any that is left."""
     pairs: dict[_Group, Team] = {}
-    left = dict(_candidates(groups, known))
     while True:
         rivals: dict[_Group | Team, list[_Likeness]] = defaultdict(list)
         for (group, team), likeness in left.items():
@@ -88,7 +90,7 @@ def _pairs(groups: Sequence[_Group], known: Sequence[Team]) -> dict[_Group, Team
 
 
 def _candidates(
-    groups: Sequence[_Group], known: Sequence[Team]
+    groups: Sequence[_Group], known: Sequence[Team], last_uploads: Mapping[int, float]
 ) -> Iterator[tuple[tuple[_Group, Team], _Likeness]]:
     """Yield each group and team that have a student in common.
 
@@ -106,7 +108,8 @@ def _candidates(
             ):
                 has_name = team.name.casefold() == group.name.casefold()
                 is_kept = has_name and 2 * common >= len(team.members)
-                yield (group, team), (is_kept, team.is_on_roster, common, has_name)
+                last_upload = last_uploads.get(team.number, 0)
+                yield (group, team), (is_kept, team.is_on_roster, common, has_name, last_upload)
 
 
 def _same_students(now: Sequence[Person], before: Sequence[Person]) -> dict[Person, Person]:

@@ -52,13 +52,22 @@ class Term:
 
     def follow(self, course: Course) -> None:
         with self._teams_lock:
-            teams = teams_after(self.archive.teams, course.roster)
+            known = self.archive.teams
+            newest = {team.number: self.archive.history(team).newest for team in known}
+            times = {number: last.received.timestamp() for number, last in newest.items() if last}
+            teams = teams_after(known, course.roster, times)
             self._save(teams, self.archive.organizer_token)
             self.course = course
 
     @property
     def teams(self) -> list[Team]:
         return [team for team in self.archive.teams if team.is_on_roster]
+
+    @property
+    def departed(self) -> list[Team]:
+        """The teams that have uploads, but are no longer on the roster."""
+        others = (team for team in self.archive.teams if not team.is_on_roster)
+        return [team for team in others if self.archive.history(team).versions]
 
     @property
     def summary(self) -> str:

@@ -201,7 +201,7 @@ def test_a_deadline_ends_it_on_time_and_a_later_one_opens_it_again(monkeypatch):
     set_up({"ann.py": WEAK}, closes="2020-01-01T01:00:00+01:00")
     assert "has ended" in once()
     set_up({}, closes=soon)
-    assert "open again" in once() and grades().forfeits["ann"] == 2
+    assert "for practice" in once() and grades().forfeits["ann"] == 2
 
 
 @pytest.mark.parametrize("trouble", ["missing", "broken"])

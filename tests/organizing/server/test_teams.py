@@ -46,7 +46,13 @@ def roster(text):
 def test_a_team_goes_on_while_it_keeps_a_student(rosters, numbers):
     teams, tokens = (), {}
     for text in rosters:
-        teams = teams_after(teams, roster(text))
+        teams = teams_after(teams, roster(text), {})
         assert all(tokens.setdefault(team.number, team.token) == team.token for team in teams)
     assert [team.number for team in teams if team.is_on_roster] == numbers
     assert len(set(tokens.values())) == len(teams)
+
+
+@pytest.mark.parametrize("last_uploads, number", [({1: 5}, 1), ({1: 5, 2: 6}, 2)])
+def test_two_who_pair_up_go_on_from_the_later_upload(last_uploads, number):
+    before = teams_after((), roster("ida; bo"), {})
+    assert teams_after(before, roster("A: ida bo"), last_uploads)[0].number == number

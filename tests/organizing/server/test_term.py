@@ -74,6 +74,8 @@ def test_the_newest_accepted_version_plays_unless_the_team_goes_back(served):
     served.upload("Frogs", code(top="# Still waiting when the team goes back"))
     assert served.client.post(served.links["Frogs"] + "versions/3/play").status_code == 409
     served.client.post(served.links["Frogs"] + "versions/1/play")
+    served.check()
+    assert "You have gone back to version 1" in served.get("Frogs").text
     assert served.start().play().source["Ida Berg"] == "bot.py (version 1)"
     served.upload("Frogs")
     served.check()
@@ -123,7 +125,8 @@ def test_changed_files_take_effect_and_a_mistake_keeps_the_earlier_ones(served):
     grades = served.play()
     assert dict(grades.games) == {"Ida Berg": 3, "Ed Ny": 3, "Bo Ek": 3, "Cy Lund": 0}
     assert served.status("Toads")["pseudonym"] == pseudonym == grades.pseudonym["Ed Ny"]
-    assert "Diana Holm</bdi> (in <code>uploads/3" in organizers(served, "teams")
+    assert "Diana Holm</bdi> (in <code>uploads/3" in organizers(served, "overview")
+    assert "Diana Holm has uploads, but is no longer" in served.log[-2] + served.log[-1]
 
     served.edit(game_per_pair=4)
     assert "Did you mean" in organizers(served, "overview")
@@ -133,6 +136,9 @@ def test_changed_files_take_effect_and_a_mistake_keeps_the_earlier_ones(served):
     served.edit(game_per_pair=None)
     assert served.play().games["Cy Lund"] == 6
     assert "Did you mean" not in organizers(served, "overview")
+    served.edit("name,id,team\nEd Ny,1005,A\nDiana Holm,1004,\nZoe Ask,1009,\n")
+    served.edit("name,id,team\nEd Ny,1005,A\nDiana Holm,1004,B\nZoe Ask,1009,B\n")
+    assert served.links["B"] == links["Diana Holm"]
 
 
 def test_a_team_has_one_check_at_a_time_and_a_slow_check_gives_up_its_place(served, monkeypatch):
@@ -238,6 +244,9 @@ def test_a_later_deadline_opens_the_term_again_and_keeps_the_first_final(served)
     assert served.play() is None  # The mistake may be an extension.
     served.edit()
     first = served.play()
+    for closes in (None, PAST.replace("59:00", "58:00")):  # With no upload, the final stands.
+        served.edit(closes=closes)
+        assert served.play().equals(first) and Published(served.term).is_final == bool(closes)
     served.edit(closes=(datetime.now(UTC) + timedelta(days=1)).isoformat())
     served.upload("Frogs", code(top="# With more time"))
     assert served.play().source["Bo Ek"] == "bot.py (version 2)"
