@@ -81,7 +81,9 @@ def check_upload(upload: HandIn, settings: Settings, out: Path, listener: Listen
     options: dict[str, Any] = {"seed": secrets.token_hex(16), "isolation": "sandbox"}
     spec = prepare_match("check", (upload, RANDOM), settings, listener, out, **options)
     match = against_random(spec, spec.players[0])
-    tryout = run_tryout(Tryout(match, allowance=Allowance(_UPLOAD_SECONDS)), _GAMES)
+    # The replays could only add a warning, and would double everyone's wait.
+    tryout = Tryout(match, with_replays=False, allowance=Allowance(_UPLOAD_SECONDS))
+    run_tryout(tryout, _GAMES)
     return PlayerCheck(tryout, _evidence(tryout))
 
 

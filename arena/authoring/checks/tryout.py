@@ -55,6 +55,7 @@ class Tryout:
     """A match of the player, who is the first, against `random` in every other seat."""
     same_deals: bool = False
     """Whether every player's tryout has the same seats, deals and generators."""
+    with_replays: bool = True
     allowance: Allowance = field(default_factory=Allowance)
     deadline: Deadline = field(default_factory=Deadline)
     """It never passes by itself, but it is cancelled when the whole check stops."""
@@ -185,7 +186,7 @@ def _examine(tryout: Tryout, games: int) -> Iterator[Finding]:
                 break
     yield from _limits(tryout, result.peak_bytes[tryout.player.name])
     yield from _warnings(tryout, leftovers)
-    if not _waits(tryout):  # Skip the two replays for a bot that sleeps.
+    if tryout.with_replays and not _waits(tryout):  # Skip the two replays for a bot that sleeps.
         tryout.spent_seconds += load_seconds  # They load the player again.
         yield from _repeatability(tryout)
 

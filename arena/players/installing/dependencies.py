@@ -191,6 +191,8 @@ def _read(place: str, text: str) -> _Line:
         return _Line(option[0], note=_Note.OPTION)
     if conda := _CONDA_LINE.fullmatch(text):
         return _from_conda(place, *conda.groups())
+    if text.startswith("./frog_arena-"):  # As in a kit, which a student may hand in whole.
+        return _Line("frog-arena")
     if _PATH_OR_URL.search(text):
         if not (named := _NAME_OF_A_PATH.search(text)):
             where = place if place.startswith("line") else f"a line of {place}"

@@ -36,6 +36,7 @@ WRITTEN = {
     ),
     "pip, folder": ("Mine @ file:///home/ida/My Frog\nlily", ["lily"], "skipped mine."),
     "pip, git": ("-e git+https://example.org/ida/m@1a2b#egg=mine", [], "skipped mine."),
+    "a whole kit": ("./frog_arena-0.3.0-py3-none-any.whl\nlily", ["lily"], ""),
     "pip, Windows folder": ("-e c:\\users\\ida\\mine\\\nlily", ["lily"], "skipped line 1"),
     "pip, Windows": ("pywin32==308\r\nlily==1.0\r\n".encode("utf-16"), ["lily==1.0"], "pywin32"),
     "pip, macOS": ("appnope==0.1.4\npyobjc-core==10.1", [], "appnope and pyobjc-core"),
