@@ -36,7 +36,6 @@ WRITTEN = {
     ),
     "pip, folder": ("Mine @ file:///home/ida/My Frog\nlily", ["lily"], "skipped mine."),
     "pip, git": ("-e git+https://example.org/ida/m@1a2b#egg=mine", [], "skipped mine."),
-    "a whole kit": ("./frog_arena-0.3.0-py3-none-any.whl\nlily", ["lily"], ""),
     "pip, Windows folder": ("-e c:\\users\\ida\\mine\\\nlily", ["lily"], "skipped line 1"),
     "pip, Windows": ("pywin32==308\r\nlily==1.0\r\n".encode("utf-16"), ["lily==1.0"], "pywin32"),
     "pip, macOS": ("appnope==0.1.4\npyobjc-core==10.1", [], "appnope and pyobjc-core"),
@@ -79,6 +78,7 @@ def header(*lines):
 
 def test_requirements_come_from_the_header_and_the_nearest_list():
     supplied = "random\r\npython==3.11\r\nfrog-arena\r\n-e git+file:///arena#egg=frog_arena"
+    supplied += "\r\n./frog_arena-0.3.0-py3-none-any.whl"  # As in a kit.
     files = {
         "bot.py": header("dependencies = [", '  "lily==1.0",', "]"),
         "a/requirements.txt": f"# Mine\r\nNumPy >= 2  # fast\r\n\r\n{supplied}".encode("utf-16"),
