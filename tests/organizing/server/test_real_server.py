@@ -44,10 +44,16 @@ def server(tmp_path_factory):
     write({**document, "rules": SMALL, "uploads": {"file_mb": 2}}, folder / "term.toml")
     server = server_benchmark().Server(folder)
     yield server
-    helpers = family(server.process)
+    server.upload(server.links[2], "import time; time.sleep(100)")
+    eventually(lambda: any(len(each.children(recursive=True)) > 1 for each in helpers_of(server)))
+    processes = family(server.process)
     server.kill()
-    all_gone(helpers)
+    all_gone(processes)  # Even those of a check that is under way.
     assert "Traceback" not in (folder / "log.txt").read_text()
+
+
+def helpers_of(server):
+    return psutil.Process(server.process.pid).children()
 
 
 def sending(server, link, length):
@@ -79,7 +85,7 @@ def test_submit_sends_a_folder_past_abandoned_uploads_and_its_bot_cannot_read_th
 
 
 def test_submit_prints_a_builds_output_even_after_the_helpers_have_died(server, monkeypatch):
-    helpers = psutil.Process(server.process.pid).children()
+    helpers = helpers_of(server)
     for helper in helpers:
         helper.kill()
     all_gone(helpers)

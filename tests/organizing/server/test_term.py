@@ -294,10 +294,11 @@ def test_a_team_that_could_not_be_run_in_the_final_is_tried_again(served, lackin
     served.check()
     lacking.append(CannotRunHere("no ghc"))
     served.edit(closes=PAST)
-    assert served.play().status["Bo Ek"] == "not_run"
-    lacking.clear()
-    served.scheduler.leaderboard._next_look = 0
-    assert served.play().status["Bo Ek"] == "played"
+    for status in ("not_run", "not_run", "played"):
+        if status == "played":
+            lacking.clear()
+        served.scheduler.leaderboard._next_look = 0
+        assert served.play().status["Bo Ek"] == status
 
 
 @pytest.mark.slow

@@ -190,7 +190,9 @@ def test_no_route_gives_anything_private_to_the_wrong_link(served, monkeypatch):
             token=token, team=1, version=3 if "reject" in route else 1, path=path
         )
         answer = served.client.request(method, address, files={"file": ("a.py", "")})
-        assert answer.status_code < 500
+        opens = {own: "/team/", other: "/team/", organizer: "/organizer/"}.get(token, "nothing")
+        is_closed = "{token}/" in route and not route.startswith(opens)
+        assert answer.status_code == 404 if is_closed else answer.status_code < 500, address
         assert (answer.headers["referrer-policy"], answer.headers["cache-control"]) == (
             "no-referrer",
             "no-store",
