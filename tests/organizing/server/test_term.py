@@ -14,12 +14,13 @@ import pytest
 import arena
 from arena.errors import ArenaError, CannotRunHere
 from arena.organizing.server import archive, checks, jobs, serve
+from arena.organizing.server.history import Status, Verdict
 from arena.organizing.server.published import Published
 from arena.results.storage import store
 from arena.results.storage.saved_run import SavedRun
 from classroom import code, lay_out, zipped
 from driving import flat, write
-from in_process import invoke
+from in_process import after_each_block, invoke
 
 pytestmark = pytest.mark.processes("none", reports=False)
 
@@ -139,6 +140,23 @@ def test_changed_files_take_effect_and_a_mistake_keeps_the_earlier_ones(served):
     served.edit("name,id,team\nEd Ny,1005,A\nDiana Holm,1004,\nZoe Ask,1009,\n")
     served.edit("name,id,team\nEd Ny,1005,A\nDiana Holm,1004,B\nZoe Ask,1009,B\n")
     assert served.links["B"] == links["Diana Holm"]
+
+
+@pytest.mark.slow
+def test_uploads_during_an_edition_wait_for_the_next_one(served):
+    def hand_in():
+        served.term.decide(frogs, served.upload("Frogs", "def oops(")["version"], accepted)
+
+    served.start().upload("Frogs")
+    frogs, accepted = served.term.teams[0], Verdict(Status.ACCEPTED)
+    served.check()
+    with after_each_block(hand_in):
+        served.scheduler.step()
+    assert served.status("Frogs")["playing"] > 1
+    assert pd.read_csv("term/grades.csv").source[0] == "bot.py (version 1)"
+    # This one passed its check by luck. The ladder keeps the version that works, and says so.
+    assert served.play().games["Bo Ek"] == 2
+    assert "An earlier version played" in served.get("Frogs").text
 
 
 def test_a_team_has_one_check_at_a_time_and_a_slow_check_gives_up_its_place(served, monkeypatch):

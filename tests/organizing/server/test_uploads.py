@@ -1,5 +1,6 @@
 """Taking an upload: what is stored, what is refused, and who can see it."""
 
+import asyncio
 import errno
 import hashlib
 import html
@@ -23,6 +24,7 @@ from driving import NASTY, ROOT
 pytestmark = pytest.mark.processes("none", reports=False)
 
 MB = 2**20
+MULTIPART = {"Content-Type": "multipart/form-data; boundary=x"}
 BROWSER = {"Accept": "text/html"}
 
 
@@ -65,17 +67,42 @@ def test_a_files_name_stays_text_and_stays_in_its_folder(served):
 
 def test_a_form_without_a_whole_file_is_refused(served):
     submit, before = served.start().links["Frogs"] + "submit", stored()
-    multipart = {"Content-Type": "multipart/form-data; boundary=x"}
     cut_short = '--x\r\nContent-Disposition: form-data; name="file"; filename="a.py"\r\n\r\ndef ch'
     requests = [
         {"data": {"file": "text"}},
         {"files": {"other": ("a.py", "")}},
         {"files": [("file", ("a.py", "")), ("file", ("b.py", ""))]},
-        {"content": "nonsense", "headers": multipart},
-        {"content": cut_short, "headers": multipart},
+        {"content": "nonsense", "headers": MULTIPART},
+        {"content": cut_short, "headers": MULTIPART},
     ]
     assert [served.client.post(submit, **each).status_code for each in requests] == [400] * 5
     assert stored() == before
+
+
+@pytest.mark.parametrize(
+    "meanwhile, status", [("silence", 408), ("new link", 404), ("closes", 403)]
+)
+def test_an_upload_counts_only_once_all_of_it_has_arrived(served, monkeypatch, meanwhile, status):
+    async def body():
+        yield b'--x\r\nContent-Disposition: form-data; name="file"; filename="a.py"\r\n\r\n'
+        if meanwhile == "silence":
+            await asyncio.sleep(60)
+        elif meanwhile == "new link":
+            served.term.replace_link(served.term.teams[0])
+        else:
+            served.edit(closes=datetime.now(UTC).isoformat())
+        yield b"\r\n--x--\r\n"
+
+    async def upload():
+        import httpx2
+
+        async with httpx2.AsyncClient(transport=httpx2.ASGITransport(served.client.app)) as client:
+            return await client.post(submit, content=body(), headers=MULTIPART)
+
+    submit = served.start().links["Frogs"] + "submit"
+    if meanwhile == "silence":
+        monkeypatch.setattr(routes.transfer, "SILENCE_SECONDS", 0.01)
+    assert asyncio.run(upload()).status_code == status and not served.verdicts("Frogs")
 
 
 def test_each_limit_refuses_with_its_figure_and_for_that_team_alone(served):
@@ -189,7 +216,9 @@ def test_no_route_gives_anything_private_to_the_wrong_link(served, monkeypatch):
         address = route.format(
             token=token, team=1, version=3 if "reject" in route else 1, path=path
         )
-        answer = served.client.request(method, address, files={"file": ("a.py", "")})
+        answer = served.client.request(
+            method, address, files={"file": ("a.py", "")}, follow_redirects=False
+        )
         opens = {own: "/team/", other: "/team/", organizer: "/organizer/"}.get(token, "nothing")
         is_closed = "{token}/" in route and not route.startswith(opens)
         assert answer.status_code == 404 if is_closed else answer.status_code < 500, address
@@ -217,10 +246,10 @@ def test_no_route_gives_anything_private_to_the_wrong_link(served, monkeypatch):
             assert not seen(method, route, own), route
     assert (served.status("Frogs"), served.links, served.organizer) == before
     assert not any(token in "".join(served.log) for token in (old, own, organizer))
-    # The right links do get the rest of it, so the search above could have found it.
+    # The right links do get all of it, so the search above could have found it.
     gets = [route for method, route in every if method == "GET"]
     found = set().union(*(seen("GET", r, organizer if "organizer" in r else own) for r in gets))
-    assert set(private) - found == {seed, organizer}
+    assert set(private) - found == {seed}
 
 
 @pytest.mark.slow
