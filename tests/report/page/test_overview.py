@@ -209,6 +209,7 @@ def test_the_round_that_a_class_is_playing_fills_a_projector(visit):
     assert page.evaluate("getComputedStyle(document.body).fontSize") == "24px"
 
     page = visit(results, "#show", 1280, 720)
+    expect(page.locator("#show-heading")).to_have_text("The bracket")  # Only then do keys work.
     page.keyboard.press("+".join(["ArrowRight", "Enter", "Space", "PageDown"]))
     expect(page.locator("#show-news")).to_contain_text("wins the match")
     expect(page.locator("#presentation [data-from].new:has([title])")).to_be_in_viewport()

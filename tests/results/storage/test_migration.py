@@ -35,7 +35,7 @@ def contents(run):
     return run.spec, [*map(vars, run.records())], [list(query()) for query in queries]
 
 
-@pytest.mark.parametrize("name", sorted(path.name for path in (ROOT / "tests/stores").iterdir()))
+@pytest.mark.parametrize("name", sorted(path.name for path in ROOT.glob("tests/stores/format-*")))
 @pytest.mark.slow
 def test_every_query_gives_the_same_before_and_after_also_for_a_run_that_was_open(name):
     shutil.copytree(ROOT / "tests/stores" / name, RUN)
