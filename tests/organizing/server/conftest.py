@@ -50,6 +50,7 @@ class Served:
     def __init__(self):
         self.log, self.url = [], "http://testserver/"
         self.settings = {"roster": "class.csv", "games_per_pair": 2, "workers": 1}
+        self.settings["seed"] = "long enough to be a secret"
         self.tables = {"players": [{"submissions": "uploads"}, "random"], "rules": SMALL}
         Path("class.csv").write_text(ROSTER)
 

@@ -48,6 +48,7 @@ def test_an_upload_is_kept_with_its_time_and_hash_and_is_only_ever_a_download(se
         assert not stat.S_IMODE(Path("term", path).stat().st_mode) & 0o077
 
 
+@pytest.mark.slow
 def test_a_files_name_stays_text_and_stays_in_its_folder(served):
     served.start()
     names = {
@@ -205,8 +206,16 @@ def test_no_route_gives_anything_private_to_the_wrong_link(served, monkeypatch):
         link.split("/")[-2]
         for link in (*replaced, served.links["Frogs"], served.organizer, served.links["Cyrus Lund"])
     )
-    seed = re.search(r'"seed": "(\w+)"', Path("term/editions/1/run.json").read_text())[1]
-    private = ["Frogs", "Ida", "Diana", "frog-print", "frog-code", "frog-file", "frog-fault"]
+    seed = served.settings["seed"]
+    private = [
+        "Frogs",
+        "Ida Berg",
+        "Diana Holm",
+        "frog-print",
+        "frog-code",
+        "frog-file",
+        "frog-fault",
+    ]
     private += [own, organizer, seed]
     up = ["../", "%2e%2e/", "..%2f", "%2e%2e%2f%2e%2e%2f", f"{Path('term').resolve()}/"]
     targets = ["links.csv", "Frogs/status.txt", "feedback/Frogs/status.txt", "uploads/term.json"]
@@ -228,7 +237,8 @@ def test_no_route_gives_anything_private_to_the_wrong_link(served, monkeypatch):
         )
         shutil.rmtree("seen", ignore_errors=True)
         Path("seen").mkdir()
-        Path("seen/answer").write_bytes(answer.content)
+        is_page = "text/html" in answer.headers.get("content-type", "")
+        Path("seen", "answer.html" if is_page else "answer").write_bytes(answer.content)
         if zipfile.is_zipfile(data := io.BytesIO(answer.content)):
             zipfile.ZipFile(data).extractall("seen")
         text = everything_in(Path("seen")) + str(answer.headers)

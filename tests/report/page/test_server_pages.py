@@ -19,7 +19,7 @@ def server(tmp_path_factory):
     require_sandbox()
     folder = tmp_path_factory.mktemp("server")
     (folder / "class.csv").write_text("name,team\nIda Berg,Frogs\nBo Ek,Frogs\nCy Lund,\n")
-    settings = {"roster": "class.csv", "games_per_pair": 2, "workers": 1}
+    settings = {"roster": "class.csv", "games_per_pair": 2, "workers": 1, "seed": "x" * 32}
     players = [{"submissions": "uploads"}, "random"]
     write({"tournament": settings, "rules": SMALL, "players": players}, folder / "term.toml")
     server = server_benchmark().Server(folder)
