@@ -30,7 +30,15 @@ class _Group(NamedTuple):
     members: tuple[Person, ...]
 
 
-_Likeness = tuple[bool, bool, int, bool, float]
+class _Likeness(NamedTuple):
+    """The signs that a group goes on from a team, the strongest first."""
+
+    keeps_name: bool
+    is_on_roster: bool
+    brings_work: bool
+    """The group has all of the team, and the team has uploads."""
+    common_students: int
+    last_upload: float
 
 
 def new_token() -> str:
@@ -43,8 +51,7 @@ def teams_after(
     """Return the roster's teams in its order, and then the known ones that it no longer has.
 
     A team's name alone proves nothing, since next year's "Team 1" must not get this year's code.
-    Of two equal teams that merge, the one with the later time in `last_uploads` goes on. If it is
-    still unclear which team goes on, a new one begins.
+    If it is unclear which team goes on, a new one begins. `last_uploads` has times by team number.
     """
     groups, numbers = _groups(roster), count(max((t.number for t in known), default=0) + 1)
     earlier = _pairs(dict(_candidates(groups, known, last_uploads)))
@@ -92,24 +99,36 @@ def _pairs(left: dict[tuple[_Group, Team], _Likeness]) -> dict[_Group, Team]:
 def _candidates(
     groups: Sequence[_Group], known: Sequence[Team], last_uploads: Mapping[int, float]
 ) -> Iterator[tuple[tuple[_Group, Team], _Likeness]]:
-    """Yield each group and team that have a student in common.
+    """Yield each group and team that have a student in common."""
+    present = [team for team in known if team.is_on_roster]
+    students = [member for group in groups for member in group.members]
+    before = _same_students(students, [member for team in present for member in team.members])
+    new_names = {before[m]: g.name.casefold() for g in groups for m in g.members if m in before}
+    old_names = {team.name.casefold() for team in present}
 
-    A name decides only if half the team has stayed under it, since teams may be renumbered.
-    """
-    present = [member for team in known if team.is_on_roster for member in team.members]
-    before = _same_students([member for group in groups for member in group.members], present)
+    def is_renumbered(team: Team) -> bool:
+        """Say whether most of its students now have the name that another team had."""
+        moved = [new_names.get(member) for member in team.members]
+        others = [name for name in moved if name in old_names and name != team.name.casefold()]
+        return 2 * len(others) > len(moved)
+
     for group in groups:
-        # A team that has left comes back only with the very same student.
-        exactly = set(group.members)
-        loosely = {before[member] for member in group.members if member in before}
+        known_as = {before[member] for member in group.members if member in before}
+        partners = {m for t in present if not known_as.isdisjoint(t.members) for m in t.members}
+        # A student whose partners have left keeps their common work, and not older work.
+        has_shrunk = partners > known_as and not (partners - known_as) & new_names.keys()
         for team in known:
-            if common := len(
-                (loosely if team.is_on_roster else exactly).intersection(team.members)
-            ):
-                has_name = team.name.casefold() == group.name.casefold()
-                is_kept = has_name and 2 * common >= len(team.members)
+            # A team that has left comes back only with the very same student.
+            members = known_as if team.is_on_roster else set(group.members)
+            if common := len(members.intersection(team.members)):
+                is_doubtful = is_renumbered(team) if team.is_on_roster else has_shrunk
+                keeps_name = team.name.casefold() == group.name.casefold() and not is_doubtful
                 last_upload = last_uploads.get(team.number, 0)
-                yield (group, team), (is_kept, team.is_on_roster, common, has_name, last_upload)
+                brings_work = bool(last_upload) and common == len(team.members)
+                likeness = _Likeness(
+                    keeps_name, team.is_on_roster, brings_work, common, last_upload
+                )
+                yield (group, team), likeness
 
 
 def _same_students(now: Sequence[Person], before: Sequence[Person]) -> dict[Person, Person]:

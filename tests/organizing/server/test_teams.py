@@ -1,5 +1,7 @@
 """Which team of a changed roster goes on from which, and so gets its link and its uploads."""
 
+from random import Random
+
 import pytest
 
 from arena.organizing.server.teams import teams_after
@@ -56,3 +58,51 @@ def test_a_team_goes_on_while_it_keeps_a_student(rosters, numbers):
 def test_two_who_pair_up_go_on_from_the_later_upload(last_uploads, number):
     before = teams_after((), roster("ida; bo"), {})
     assert teams_after(before, roster("A: ida bo"), last_uploads)[0].number == number
+
+
+@pytest.mark.parametrize(
+    "first, mistake",
+    [
+        ("ida; bo", "A: ida bo"),
+        ("A: ida bo; B: cy", "B: ida bo cy"),
+        ("A: ida bo; B: cy", "A: ida bo cy"),
+        ("A: ida bo; B: cy di", "C: ida bo cy di"),
+        ("A: ida bo", "ida; bo"),
+        ("A: ida bo cy", "B: ida bo; C: cy"),
+        ("A: ida bo cy", "A: ida; C: bo cy"),
+        ("A: ida bo; B: cy", "di"),
+    ],
+)
+def test_undoing_a_change_gives_every_team_its_link_back(first, mistake):
+    teams = before = teams_after((), roster(first), {})
+    for text in (mistake, first):
+        teams = teams_after(teams, roster(text), {each.number: each.number for each in before})
+    assert teams[: len(before)] == before
+
+
+def test_a_merged_team_goes_on_from_its_name_or_else_from_its_uploads():
+    before = teams_after((), roster("A: ida bo; cy"), {})
+    assert teams_after(before, roster("B: ida bo cy"), {2: 5})[0].number == 2
+    assert teams_after(before, roster("A: ida bo cy"), {2: 5})[0].number == 1
+
+
+def test_a_student_whose_partner_drops_out_keeps_their_common_work():
+    teams = ()
+    for text in ("ida; bo", "A: ida bo", "ida"):
+        teams = teams_after(teams, roster(text), {1: 5, 2: 6})
+    assert teams[0].number == 2
+
+
+def test_after_a_few_moves_that_are_undone_every_upload_is_its_teams_again():
+    rng = Random(1)
+    for _ in range(200):
+        first = [Student(f"s{n}", str(n), team=rng.choice([*"ABC", ""])) for n in range(6)]
+        moved = list(first)
+        for row in rng.sample(range(6), rng.randint(1, 3)):
+            moved[row] = moved[row]._replace(team=rng.choice([*"ABCD", ""]))
+        before = teams_after((), first, {})
+        uploads = {team.number: rng.random() for team in before if rng.random() < 0.7}
+        between = teams_after(before, moved, uploads)
+        assert teams_after(between, moved, uploads) == between
+        after = teams_after(between, first, uploads)
+        assert all(team in after for team in before if team.number in uploads)
