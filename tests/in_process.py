@@ -196,10 +196,10 @@ class _Worker:
             stack.enter_context(patch.object(tempfile, "tempdir", self._scratch))
             if not self._has_children:
                 stack.enter_context(self._hosting_strategies())
-            self._state = self._state or WorkerState(_through_a_pipe(self._spec))
+            self._state = self._state or WorkerState(through_a_pipe(self._spec))
             if not self._has_children:
                 stack.enter_context(patch.object(self._state.seat_pool, "_isolation", "none"))
-            return _through_a_pipe(_through_a_pipe(task).run(self._state))
+            return through_a_pipe(through_a_pipe(task).run(self._state))
 
     @contextmanager
     def _hosting_strategies(self):
@@ -239,5 +239,5 @@ def _own_names(source):
             yield name
 
 
-def _through_a_pipe(value):
+def through_a_pipe(value):
     return pickle.loads(pickle.dumps(value))

@@ -3,7 +3,6 @@
 Each change is on the disk before it is in memory, so whatever a user was told survives a crash.
 """
 
-import hashlib
 import json
 import os
 import secrets
@@ -18,6 +17,7 @@ from typing import IO, Any
 from arena.errors import ArenaError
 from arena.organizing.server.history import Choice, History, Status, Verdict, Version
 from arena.organizing.server.teams import Team, new_token
+from arena.players.files.snapshot import file_hash
 from arena.players.player import Person
 from arena.private_files import PRIVATE_FILE, make_private
 from arena.sandbox import scratch
@@ -34,7 +34,7 @@ class Archive:
 
     def __init__(self, folder: Path) -> None:
         self._folder = make_private(folder)
-        if not any(not path.name.startswith(".") for path in folder.iterdir()):
+        if all(path.name.startswith(".") for path in folder.iterdir()):  # At most a draft.
             self.pseudonym_key = secrets.token_hex(16)
             self.save_teams((), new_token())
             _sync(folder.parent)
@@ -47,7 +47,8 @@ class Archive:
         numbers = {str(team.number) for team in self.teams}
         if unknown := [p for p in folder.iterdir() if p.name.isdecimal() and p.name not in numbers]:
             raise ArenaError(  # A new team would get that number, and with it those uploads.
-                f"{unknown[0]} belongs to no team in {INDEX}. Restore that file, or move this."
+                f"{unknown[0]} belongs to no team in {INDEX}. Restore {INDEX} from a backup, or "
+                "move that folder elsewhere."
             )
         self._histories = {team.number: _history(self._folder_of(team)) for team in self.teams}
 
@@ -70,14 +71,12 @@ class Archive:
         scratch.remove(str(file.parent))
         try:
             file.parent.mkdir(parents=True)
-            with file.open("w+b") as copy:
+            with file.open("wb") as copy:
                 shutil.copyfileobj(data, copy)
-                size = copy.tell()
-                copy.seek(0)
-                sha256 = hashlib.file_digest(copy, "sha256").hexdigest()
             for path in (file, *file.parents[:3]):
                 _sync(path)
-            self.save(team, version := Version(number, file.name, size, sha256, received))
+            version = Version(number, file.name, file.stat().st_size, file_hash(file), received)
+            self.save(team, version)
         except OSError:
             (self._folder_of(team) / f"{number}.json").unlink(missing_ok=True)
             scratch.remove(str(file.parent))

@@ -16,6 +16,7 @@ from contextlib import suppress
 from typing import TypeVar, cast
 
 from arena.errors import ArenaError, TooFewPlayers
+from arena.runner.workers.process import take_standard_streams
 from arena.sandbox.orphans import exit_with_parent
 from arena.text import describe_error
 
@@ -81,10 +82,7 @@ def main() -> None:
     parent, niceness = map(int, sys.argv[1:3])
     exit_with_parent(parent, signal.SIGKILL)
     os.nice(niceness)
-    # The standard streams are moved out of the way of games and plugins.
-    jobs, results = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)
+    jobs, results = take_standard_streams()
     with suppress(EOFError, BrokenPipeError, KeyboardInterrupt):
         while True:
             pickle.dump(outcome_of(pickle.load(jobs)), results)

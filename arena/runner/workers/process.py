@@ -14,7 +14,7 @@ import threading
 import traceback
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import cast
+from typing import BinaryIO, cast
 
 from arena.errors import ArenaError, GameError
 from arena.players.seats.pool import Holdings
@@ -124,10 +124,7 @@ def serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, clean_up_and_exit)
     exit_with_parent(parent, stop)
-    # The standard streams are moved out of the way of plugins, and of strategies under `none`.
-    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)
+    requests, replies = take_standard_streams()
 
     with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
         while True:
@@ -143,6 +140,14 @@ def serve() -> None:
             replies.write(answer)
             replies.flush()
     clean_up_and_exit()
+
+
+def take_standard_streams() -> tuple[BinaryIO, BinaryIO]:
+    """Return standard input and output, and put them out of reach of plugins and strategies."""
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    return requests, replies
 
 
 def _as_arena_error(error: Exception) -> ArenaError:

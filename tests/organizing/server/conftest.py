@@ -1,7 +1,6 @@
 """A server in the test's own process. Its helpers' jobs run at once, when a test takes a step."""
 
 import csv
-import pickle
 from concurrent.futures import Future
 from contextlib import suppress
 from pathlib import Path
@@ -16,6 +15,7 @@ from arena.organizing.server.routes import application
 from arena.organizing.server.term import Term
 from classroom import code
 from driving import SMALL, write
+from in_process import through_a_pipe
 
 ROSTER = """\
 name,id,team
@@ -26,17 +26,13 @@ Diana Holm,1004,
 """
 
 
-def _through_a_pipe(value):
-    return pickle.loads(pickle.dumps(value))
-
-
 class _HelperHere:
     def __init__(self, niceness):
         pass
 
     def submit(self, job):
         future = Future()
-        outcome = _through_a_pipe(helper.outcome_of(_through_a_pipe(job)))
+        outcome = through_a_pipe(helper.outcome_of(through_a_pipe(job)))
         (future.set_exception if isinstance(outcome, Exception) else future.set_result)(outcome)
         return future
 
