@@ -111,16 +111,15 @@ class Ladder:
         self._waiting: set[Path] = set()
         """Those of them that were still being copied."""
         self._asked: tuple[bool, Uploads | None] | None = None
-        """The arguments of the update that made it so."""
+        """`is_final` and `uploads` of the last update that succeeded."""
         self._retry_at = inf
         self.players: Sequence[Player] = ()
-        """Those of the site."""
+        """The players of the edition that the site shows."""
 
     def report_if_ended(self, settings: Settings) -> bool:
         """If the final has been played, publish it, tell the organizer, and return true."""
-        if not (
-            (last := self._editions.last()) and ends_the_ladder(last.run.folder, settings.closes)
-        ):
+        last = self._editions.last()
+        if not (last and ends_the_ladder(last.run.folder, settings.closes)):
             return False
         if self._output.publication.edition is not None:  # Or `publish` has put a later run there.
             self._publish(last)

@@ -153,9 +153,8 @@ class _NewWarnings(ReportListener):
         self._shown: set[str] = set()
 
     def warn(self, text: str) -> None:
-        if (
-            text not in self._shown and _NONE_ACCEPTED not in text
-        ):  # That verdict is logged already.
+        is_logged_as_verdict = _NONE_ACCEPTED in text
+        if text not in self._shown and not is_logged_as_verdict:
             self._shown.add(text)
             with suppress(OSError):
                 super().warn(text)

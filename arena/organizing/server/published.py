@@ -49,9 +49,12 @@ class Published:
         """They are for the organizer alone, who may have typed into the file."""
         return _rows(self._folder / GRADES)
 
+    @cached_property
+    def _grades_by_folder(self) -> dict[str | None, Row]:
+        return {row["feedback"]: row for row in reversed(self.grades) if row.get("feedback")}
+
     def grade_of(self, team: Team) -> Row:
-        folder = self._folder_of(team)
-        return next((row for row in self.grades if folder and row.get("feedback") == folder), {})
+        return self._grades_by_folder.get(self._folder_of(team), {})
 
 
 def _rows(file: Path) -> list[Row]:

@@ -26,12 +26,14 @@ class Team(NamedTuple):
 
 
 class _Group(NamedTuple):
+    """A team as the new roster has it, before it has a number and a link."""
+
     name: str
     members: tuple[Person, ...]
 
 
 class _Likeness(NamedTuple):
-    """The signs that a group goes on from a team, the strongest first."""
+    """The signs that a group is a known team, the strongest first."""
 
     keeps_name: bool
     is_on_roster: bool
@@ -84,6 +86,7 @@ def _pairs(left: dict[tuple[_Group, Team], _Likeness]) -> dict[_Group, Team]:
         for (group, team), likeness in left.items():
             rivals[group].append(likeness)
             rivals[team].append(likeness)
+        # A pair is in both of its lists, so a count of 2 means that no rival is as good.
         clear = {
             group: team
             for (group, team), likeness in left.items()

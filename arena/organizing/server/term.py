@@ -192,19 +192,16 @@ class Term:
                 self.archive.save(team, version._replace(verdict=verdict))
 
     def check_again(self) -> None:
-        """Queue each team's newest version if it is rejected, as the organizer's fault may be.
+        """Queue each team's newest version if it was rejected. The organizer may have caused that.
 
-        After the deadline, a team with an accepted version keeps it, since the final has that.
+        After the deadline, a team with an accepted version keeps it, since the final plays that.
         """
         for team in self.teams:
             with self._changing(team):
                 history = self.archive.history(team)
-                is_fixed = history.playing and self.course.settings.has_closed
-                if (
-                    (last := history.newest)
-                    and last.verdict.status is Status.REJECTED
-                    and not is_fixed
-                ):
+                if history.playing and self.course.settings.has_closed:
+                    continue
+                if (last := history.newest) and last.verdict.status is Status.REJECTED:
                     self.archive.save(team, last._replace(verdict=Verdict()))
 
     @contextmanager
