@@ -14,6 +14,8 @@ from arena.sandbox.runtimes import Runtime
 from arena.text import one_line
 
 MAX_PLAYERS = 1000
+WAIT_SECONDS = 120.0
+PROTOCOLS = ("arena", "uci")
 NOT_RUN = "not_run"
 UPLOADS = "uploads"
 """On a server, the `submissions` that stand for the teams."""
@@ -37,6 +39,13 @@ class PlayerSpec:
     platform: str = ""
     main: str = ""
     adapter: str = ""
+    protocol: str = ""
+    """The dialect that a program speaks, if the table names one."""
+    network: bool = False
+    env: tuple[str, ...] = ()
+    """The names of the variables that its process gets. Their values are never stored."""
+    wait_seconds: float = WAIT_SECONDS
+    """How long a network player may take over one answer."""
     number: int = field(default=0, compare=False)
     """Which table of the file it is. A store keeps neither this nor `is_default`."""
     is_default: bool = field(default=False, compare=False)
@@ -85,6 +94,7 @@ class Program(NamedTuple):
     command: tuple[str, ...]
     runtime: Runtime | None
     """What the command's first word stands for, or `None` if that is one of its own files."""
+    protocol: str = "arena"
 
 
 class ExclusionKind(Enum):

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from arena.game import Game, IllegalMove
 from arena.referee.bank import TimeBank
 from arena.referee.conditions import Limits
+from arena.referee.notes import Note
 from arena.referee.record import Record, SeatForfeit, Timing
 from arena.referee.replay import news_so_far
 from arena.referee.seat import Forfeit, Seat
@@ -68,6 +69,7 @@ class Referee:
         self._asked: list[list[int]] = [[] for _ in seats]
         """For each seat, how many moves had been made at each of its turns."""
         self._timing = [_NO_TIME] * len(seats)
+        self._notes: dict[int, Note] = {}
         self._ended_by_forfeit = False
         self.forfeits: list[SeatForfeit] = []
         self.state = game.start(seeds.chance())
@@ -148,6 +150,7 @@ class Referee:
             time_left=left,
             opening=len(self._seeds.opening),
             teams=plain_teams(teams, len(self._names)),
+            notes=self._notes,
         )
 
     def dismiss(self) -> None:
@@ -180,6 +183,8 @@ class Referee:
             player.game_over(self.state.news_for(seat))
         except Forfeit as forfeit:
             self._on_fault(Fault(seat, forfeit, self.state.setup, self._moves, in_game_over=True))
+        for turn, note in player.notes.items():
+            self._notes[self._asked[seat][turn] + 1] = note
         seconds = taken = player.seconds
         if player.timeout_seconds:  # A move that slept until it was stopped used no processor time.
             taken = [*seconds[:-1], max(seconds[-1], player.timeout_seconds)]

@@ -1,11 +1,13 @@
 """The record of a game that has been played."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from math import fsum, inf
 from typing import Any, NamedTuple
 
 from arena.game import Termination
 from arena.game.protocol import Teams
+from arena.referee.notes import Note
 
 
 class Timing(NamedTuple):
@@ -59,6 +61,8 @@ class Record:
     """In a paired run, the number that these players' two games on one deal share."""
     teams: Teams = field(default=(), repr=False)
     """The seats that won or lost together, if any did."""
+    notes: Mapping[int, Note] = field(default_factory=dict, repr=False, compare=False)
+    """What the players noted, by the number of the move. They are as private as a log."""
 
     def numbered(self, game: int, round_number: int, **more: int | None) -> "Record":
         """Do as `dataclasses.replace` does, which takes a hundredth of a quick game's time."""

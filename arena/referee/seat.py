@@ -1,11 +1,13 @@
 """What the referee needs of a player, and how a player forfeits."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from enum import Enum, auto
+from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, Protocol
 
 from arena.game import IllegalMove, Termination
+from arena.referee.notes import Note
 
 if TYPE_CHECKING:
     from arena.referee.bank import TimeBank
@@ -73,6 +75,8 @@ class Seat(Protocol):
     """The wall time of those moves together."""
     waited_seconds: float = 0.0
     """How long those moves waited for a processor. It is set when the game is over."""
+    notes: Mapping[int, Note] = MappingProxyType({})
+    """What the player has noted in this game, by the move's index in `seconds`."""
 
     @abstractmethod
     def begin(self, seed: int, seat: int = 0, bank: "TimeBank | None" = None) -> None:

@@ -175,9 +175,10 @@ class SeatPool:
     def _new_seat(self, player: Runnable) -> HostedSeat:
         # The seats with a process are imported late, since they need a Unix.
         if player.program:
-            from arena.players.seats.program.seat import ProgramSeat
+            from arena.players.seats.program.dialects import SEATS
 
-            return ProgramSeat(player, player.program, self._conditions, self._game)
+            seat = SEATS[player.program.protocol]
+            return seat(player, player.program, self._conditions, self._game)
         config = host_config(player, self._conditions, self._game)
         if self._isolation == "none":
             return (BankedInProcessSeat if config.limits.game_seconds else InProcessSeat)(config)

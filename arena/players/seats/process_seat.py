@@ -9,6 +9,7 @@ from arena.players.seats.hosted import HostedSeat
 from arena.players.seats.notices import SLOW_GAME_OVER, Notice
 from arena.referee.bank import TimeBank
 from arena.referee.conditions import Limits
+from arena.referee.notes import Note
 from arena.referee.seat import Cause, Forfeit
 from arena.sandbox.limits import Usage, leftover_allowance
 from arena.sandbox.output import OutputBuffer, Printed
@@ -85,6 +86,7 @@ class ProcessSeat(HostedSeat, Generic[Process]):
     def begin(self, seed: int, seat: int = 0, bank: TimeBank | None = None) -> None:
         self.seconds, self.wall_seconds, self._fault, self._bank = [], 0.0, None, bank
         self._is_playing, self.timeout_seconds = False, 0.0
+        self.notes: dict[int, Note] = {}
         if self._process and not self._process.closed and self._begins_again(seed, seat):
             return
         self.close()

@@ -170,6 +170,7 @@ def _encode_player(player: Player) -> dict[str, Any]:
         "platform": spec.platform,
         "main": spec.main,
         "adapter": spec.adapter,
+        "protocol": spec.protocol,
     }
     data: dict[str, Any] = {
         "name": player.name,
@@ -225,6 +226,7 @@ def _decode_player(data: Mapping[str, Any]) -> Player:
             platform=entry.get("platform", ""),
             main=entry.get("main", ""),
             adapter=entry.get("adapter", ""),
+            protocol=entry.get("protocol", ""),
         ),
         package=data["package"],
         version=data["version"],

@@ -17,7 +17,7 @@ from arena.players.bot_file import command_words
 from arena.players.downloads.collection import PLATFORMS
 from arena.players.game_code import GivenGame, named_game, require_game
 from arena.players.naming import spelled_params
-from arena.players.player import MAX_PLAYERS, UPLOADS, PlayerSpec
+from arena.players.player import MAX_PLAYERS, PROTOCOLS, UPLOADS, PlayerSpec
 from arena.players.spec_paths import path_of, split_class
 from arena.referee.conditions import ISOLATIONS, RANKINGS, Book, Limits
 from arena.referee.own_game import GameCode, defining_class
@@ -84,6 +84,7 @@ _KEYS: dict[str, dict[str, values.Reader]] = {
         "main": values.text,
         "adapter": values.text,
         "platform": values.one_of(PLATFORMS),
+        "protocol": values.one_of(PROTOCOLS),
     },
 }
 _TABLES = ("tournament", "limits", "rules", "kit", "uploads", "players")
