@@ -27,6 +27,10 @@ class GameError(ArenaError):
     """A mistake in a user's game. The message starts with the game's file and line."""
 
 
+class Outage(ArenaError):
+    """A network player keeps failing. The run stops, but first finishes the games under way."""
+
+
 class CannotPlay(Exception):
     """One player is left out, and the others play. The message is the reason."""
 

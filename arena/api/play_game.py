@@ -1,8 +1,6 @@
 """`arena.play_game`: one game in this process, for tests and notebooks."""
 
-import random
 import secrets
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, is_dataclass
@@ -23,6 +21,7 @@ from arena.referee.plugins.games import DEFAULT_GAME
 from arena.referee.record import Record
 from arena.referee.seeds import game_seeds
 from arena.sandbox.host import functions
+from arena.sandbox.host.patience import saved_generators
 from arena.sandbox.host.shared_process import load_beside_others
 from arena.sandbox.host.source import load
 from arena.sandbox.host.strategy import LoadedStrategy
@@ -97,11 +96,8 @@ def _name_and_seat(given: object, observer: str) -> tuple[str, LoadedStrategy]:
 @contextmanager
 def _global_generators_restored() -> Iterator[None]:
     """A game seeds the global generators, and the caller's random numbers must not repeat."""
-    numpy = sys.modules.get("numpy")
-    states = random.getstate(), numpy and numpy.random.get_state()
+    restore = saved_generators()
     try:
         yield
     finally:
-        random.setstate(states[0])
-        if numpy:
-            numpy.random.set_state(states[1])
+        restore()

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, Self
 
 from arena.errors import ArenaError, CannotPlay, CannotRunHere
 from arena.players.files.snapshot import Snapshot
+from arena.referee.notes import OWN_GAME_CHARACTERS, STRANGERS_GAME_CHARACTERS
 from arena.sandbox.host.source import Source
 from arena.sandbox.runtimes import Runtime
 from arena.text import one_line
@@ -188,7 +189,17 @@ class Player:
     @property
     def is_installed(self) -> bool:
         """Whether the code comes from the organizer's environment."""
-        return bool(self.package) and not (self.spec.package or self.submission)
+        return bool(self.package) and not self.is_strangers
+
+    @property
+    def is_strangers(self) -> bool:
+        """Whether someone else handed the code in."""
+        return bool(self.submission or self.spec.package)
+
+    @property
+    def note_characters(self) -> int:
+        """The room for its notes in one game. A stranger must not be able to fill the disk."""
+        return STRANGERS_GAME_CHARACTERS if self.is_strangers else OWN_GAME_CHARACTERS
 
     @property
     def is_program(self) -> bool:

@@ -1,5 +1,8 @@
 """The time bank: one seat's time for a whole game."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from arena.game import Termination
 from arena.referee.conditions import Limits
 from arena.referee.seat import Cause, Forfeit
@@ -26,6 +29,16 @@ class TimeBank:
 
     def end_move(self, seconds: float) -> None:
         self.charge(seconds - self._limits.increment_seconds)
+
+    @contextmanager
+    def same_move(self) -> Iterator[None]:
+        """Count what is started and ended within this as a further try of the last move."""
+        turns = len(self.history)
+        self.charge(self._limits.increment_seconds)
+        try:
+            yield
+        finally:
+            del self.history[turns:]
 
     def charge(self, seconds: float) -> None:
         # Rounded, so that the store can hold exactly what the player was told in a few digits.

@@ -27,6 +27,8 @@ class Limits:
     memory_mb: int = 2048
     game_seconds: float | None = None
     increment_seconds: float = 0.0
+    retries: int = 0
+    """How many further tries a player gets after an illegal move."""
 
     @property
     def game_over_seconds(self) -> float:

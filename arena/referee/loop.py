@@ -69,7 +69,7 @@ class Referee:
         self._asked: list[list[int]] = [[] for _ in seats]
         """For each seat, how many moves had been made at each of its turns."""
         self._timing = [_NO_TIME] * len(seats)
-        self._notes: dict[int, Note] = {}
+        self._notes: list[dict[int, Note]] = []
         self._ended_by_forfeit = False
         self.forfeits: list[SeatForfeit] = []
         self.state = game.start(seeds.chance())
@@ -123,7 +123,7 @@ class Referee:
                     except IllegalMove as error:
                         illegal = error  # Inside a handler, the command line ignores Ctrl-C.
                     rejected = move
-                    move = seats[seat].retry_move(illegal)  # A strategy's seat forfeits here.
+                    move = seats[seat].retry_move(illegal)  # With no try left, it forfeits.
             except Forfeit as forfeit:
                 self._forfeit(seat, forfeit, rejected)
             else:
@@ -150,7 +150,7 @@ class Referee:
             time_left=left,
             opening=len(self._seeds.opening),
             teams=plain_teams(teams, len(self._names)),
-            notes=self._notes,
+            seat_notes=tuple(self._notes),
         )
 
     def dismiss(self) -> None:
@@ -183,8 +183,9 @@ class Referee:
             player.game_over(self.state.news_for(seat))
         except Forfeit as forfeit:
             self._on_fault(Fault(seat, forfeit, self.state.setup, self._moves, in_game_over=True))
-        for turn, note in player.notes.items():
-            self._notes[self._asked[seat][turn] + 1] = note
+        if player.notes:
+            self._notes = self._notes or [{} for _ in self._seats]
+            self._notes[seat] = {self._asked[seat][n] + 1: note for n, note in player.notes.items()}
         seconds = taken = player.seconds
         if player.timeout_seconds:  # A move that slept until it was stopped used no processor time.
             taken = [*seconds[:-1], max(seconds[-1], player.timeout_seconds)]

@@ -1,7 +1,7 @@
 """The record of a game that has been played."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Container, Mapping
+from dataclasses import dataclass, field, replace
 from math import fsum, inf
 from typing import Any, NamedTuple
 
@@ -61,14 +61,27 @@ class Record:
     """In a paired run, the number that these players' two games on one deal share."""
     teams: Teams = field(default=(), repr=False)
     """The seats that won or lost together, if any did."""
-    notes: Mapping[int, Note] = field(default_factory=dict, repr=False, compare=False)
-    """What the players noted, by the number of the move. They are as private as a log."""
+    seat_notes: tuple[Mapping[int, Note], ...] = field(default=(), repr=False, compare=False)
+    """If anyone made notes, each seat's by the number of the move. They are as private as a log."""
 
     def numbered(self, game: int, round_number: int, **more: int | None) -> "Record":
         """Do as `dataclasses.replace` does, which takes a hundredth of a quick game's time."""
         copy = object.__new__(Record)
         vars(copy).update(vars(self), game=game, round_number=round_number, **more)
         return copy
+
+    @property
+    def notes(self) -> dict[int, Note]:
+        """All the players' notes, by the number of the move."""
+        return dict(sorted(item for own in self.seat_notes for item in own.items()))
+
+    def with_notes_of(self, players: Container[str | None]) -> "Record":
+        """Leave out the other players' notes."""
+        if not self.seat_notes:
+            return self
+        seats = zip(self.players, self.seat_notes, strict=True)
+        kept = tuple(own if name in players else {} for name, own in seats)
+        return replace(self, seat_notes=kept if any(kept) else ())
 
     @property
     def detail(self) -> str:

@@ -96,7 +96,7 @@ class Seat(Protocol):
     def choose_move(self, news: Any) -> str: ...
 
     def retry_move(self, error: IllegalMove) -> str:
-        """Return a move in place of an illegal one. Only a person gets a second try."""
+        """Return a move in place of an illegal one, or forfeit if no try is left."""
         raise Forfeit.illegal(error)
 
     @abstractmethod

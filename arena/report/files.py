@@ -16,7 +16,7 @@ import pandas as pd
 from arena.errors import ArenaError, InputError
 from arena.referee.stand_in import has_stand_ins
 from arena.report import page
-from arena.results.moves import move_columns, move_rows
+from arena.results.moves import move_table
 from arena.results.storage import manifest
 from arena.results.storage.folders import display_path
 from arena.results.storage.saved_run import SavedRun
@@ -106,19 +106,21 @@ def write_frame(frame: pd.DataFrame, stream: TextIO) -> None:
 
 def export(run: SavedRun, form: str, stream: TextIO, player: str | None = None) -> None:
     """Stream the games with their moves, as `jsonl` or `csv`: all, or one player's."""
-    records = run.records() if player is None else run.records_of(player)
+    read = run.records if player is None else partial(run.records_of, player)
     if form == "csv":
         with run.game_errors():
-            write_csv(stream, move_columns(run.game), move_rows(run.game, records))
+            write_csv(stream, *move_table(run, read))
         return
     keys = ("game", "players", "setup", "moves", "scores", "winner", "termination")
-    for record in records:
+    for record in read():
         line = {key: getattr(record, key) for key in keys}
         if has_stand_ins(len(record.players), run.spec.rank_by):
             line["points"] = record.points
             line["forfeits"] = [forfeit._asdict() for forfeit in record.forfeits]
         if record.opening:
             line["opening"] = record.opening
+        if record.seat_notes:
+            line["notes"] = record.notes
         stream.write(_strict_json(line) + "\n")
 
 
@@ -136,7 +138,7 @@ def export_to(run: SavedRun, form: str, path: Path, player: str | None = None) -
 
 def write_csv(stream: TextIO, header: Iterable[str], rows: Iterable[Iterable[Any]]) -> None:
     writer = csv.writer(stream, lineterminator="\n")
-    writer.writerow(header)
+    writer.writerow(map(_cell, header))
     writer.writerows(map(_cell, row) for row in rows)
 
 

@@ -1,4 +1,4 @@
-"""`arena replay`: a game in the terminal, with what one player printed beside the board."""
+"""`arena replay`: a game in the terminal, with notes and printed lines beside the board."""
 
 import os
 import re
@@ -15,6 +15,7 @@ from rich.text import Text
 
 from arena.game import Game, Picture
 from arena.referee import replay
+from arena.referee.notes import as_text
 from arena.referee.record import Record
 from arena.referee.values import plain_scores
 from arena.report import board
@@ -72,6 +73,9 @@ def _frames(
     game: Game, record: Record, viewer: int | None, entries: Sequence[LogEntry]
 ) -> list[Frame]:
     frames, output = [], _output_by_ply(entries, len(record.moves))
+    seen = record if viewer is None else record.with_notes_of([record.players[viewer]])
+    for ply, note in seen.notes.items():
+        output[min(ply, len(record.moves))] += _titled(f"Noted with move {ply}:", as_text(note))
     for ply, mover, state in replay.steps(game, record):
         picture = board.in_terminal_colors(game, state.picture(viewer))
         event = "Before the first move"
@@ -97,9 +101,12 @@ def _output_by_ply(entries: Sequence[LogEntry], last_ply: int) -> dict[int, list
             ply, title = 0, "Before its first move:"
         else:
             ply, title = last_ply, "Outside its moves:"
-        lines = printable(entry.text).expandtabs().splitlines()
-        output[ply] += [Text(title, "dim"), *map(Text, lines)]
+        output[ply] += _titled(title, entry.text)
     return output
+
+
+def _titled(title: str, text: str) -> list[Text]:
+    return [Text(title, "dim"), *map(Text, printable(text).expandtabs().splitlines())]
 
 
 def _print_frame(out: Console, frame: Frame, height: int | None = None) -> None:

@@ -12,7 +12,7 @@ from arena.errors import InputError
 from arena.players.game_code import GivenGame
 from arena.players.player import Player
 from arena.referee.record import Record
-from arena.results.moves import SeenMove, move_columns, move_rows, seen_moves
+from arena.results.moves import SeenMove, move_table, seen_moves
 from arena.results.storage.logs import log_paths
 from arena.results.storage.saved_run import PLAYER_GAME_COLUMNS, SavedRun
 from arena.results.summary import Summary
@@ -144,10 +144,13 @@ class Results:
             return typed_frame(self._run, rows, columns)
 
     def moves(self, games: Iterable[int] | None = None) -> pd.DataFrame:
-        """A row for each move of these games, or of all, with the game's own columns."""
-        game, records = self._run.game, self._records(games)
+        """A row for each move of these games, or of all, with the game's own columns and notes."""
+        wanted = None if games is None else self._records(games)
+        columns, rows = move_table(
+            self._run, self._run.records if wanted is None else lambda: wanted
+        )
         with self._run.game_errors():
-            return typed_frame(self._run, move_rows(game, records), move_columns(game))
+            return typed_frame(self._run, rows, columns)
 
     def views(self, game: int | None = None) -> Iterator[SeenMove]:
         """Yield `(ply, player, view, move)` for each move of this game, or of all in turn."""

@@ -1,6 +1,6 @@
 """The moves of stored games and what each mover saw, found by replaying the games."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from arena.game import Game, Observer
@@ -8,8 +8,10 @@ from arena.referee import replay
 from arena.referee.observer import import_object
 from arena.referee.record import Record
 from arena.referee.values import plain_scores
+from arena.results.storage.saved_run import SavedRun
 
 _COLUMNS = {"game": "int64", "ply": "int64", "player": "player", "move": "category"}
+_COMBINED = ("run", "run_game")  # `arena.combine` adds these.
 
 
 def shared_move_columns(seats: int) -> dict[str, str]:
@@ -17,17 +19,34 @@ def shared_move_columns(seats: int) -> dict[str, str]:
     return {**_COLUMNS, **{f"score_{seat + 1}": "score" for seat in range(seats)}}
 
 
-def move_columns(game: Game) -> dict[str, str]:
-    return {**shared_move_columns(len(game.seats)), **game.move_columns}
+def move_table(
+    run: SavedRun, read: Callable[[], Iterable[Record]]
+) -> tuple[dict[str, str], Iterator[tuple[Any, ...]]]:
+    """Return the columns with their dtypes, and the rows. `read` streams the games each time."""
+    columns = {**shared_move_columns(len(run.spec.seats)), **run.game.move_columns}
+    notes = (note for each in read() for note in each.notes.values()) if run.has_notes else ()
+    names = list({name: None for note in notes for name in note})
+    for name in names:
+        column = name
+        while column in columns or column in _COMBINED or (column != name and column in names):
+            column = f"note_{column}"
+        columns[column] = "note"
+    return columns, move_rows(run.game, read(), names)
 
 
-def move_rows(game: Game, records: Iterable[Record]) -> Iterator[tuple[Any, ...]]:
-    """The moves of an opening and of a stand-in have no player."""
+def move_rows(
+    game: Game, records: Iterable[Record], note_names: Sequence[str] = ()
+) -> Iterator[tuple[Any, ...]]:
+    """The moves of an opening and of a stand-in have no player, and no notes."""
     for record in records:
         for ply, mover, state in replay.steps(game, record):
             if mover is not None:
+                player = record.chooser(mover, ply)
                 values = *plain_scores(state, len(record.players)), *state.move_details()
-                yield record.game, ply, record.chooser(mover, ply), record.moves[ply - 1], *values
+                if note_names:
+                    own = record.seat_notes[mover] if player and record.seat_notes else {}
+                    values = *values, *map(own.get(ply, {}).get, note_names)
+                yield record.game, ply, player, record.moves[ply - 1], *values
 
 
 class SeenMove(NamedTuple):

@@ -17,11 +17,12 @@ _MIN_CHUNK_ROWS, _CHUNK_SHARE = 1000, 40
 def typed_frame(
     run: SavedRun, rows: Iterable[tuple[Any, ...]], columns: Mapping[str, str]
 ) -> pd.DataFrame:
-    """Return a frame with these dtypes: pandas's own, or player, seat, termination or score."""
+    """Return a frame with these dtypes: pandas's own, or player, seat, termination, score, note."""
     dtypes: dict[str, Any] = {
         "player": pd.CategoricalDtype(sorted(player.name for player in run.spec.players)),
         "seat": pd.CategoricalDtype(list(run.spec.seats)),
         "termination": pd.CategoricalDtype([kind.value for kind in Termination]),
+        "note": object,
     }
     parts: dict[str, list[pd.Series[Any]]] = {name: [] for name in columns}
     remaining, done = iter(rows), 0
@@ -55,7 +56,8 @@ def _joined(parts: "list[pd.Series[Any]]", kind: str) -> "pd.Series[Any]":
         found = list({value: None for part in parts for value in part.cat.categories})
         dtype = pd.Series(found, dtype=object).astype("category").dtype
         parts = [part.cat.set_categories(dtype.categories) for part in parts]  # type: ignore[union-attr]
-    return pd.concat(parts, ignore_index=True)
+    joined = pd.concat(parts, ignore_index=True)
+    return joined.convert_dtypes() if kind == "note" else joined
 
 
 def match_frame(run: SavedRun, matches: Iterable[Match]) -> pd.DataFrame:

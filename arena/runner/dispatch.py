@@ -12,6 +12,7 @@ from itertools import islice
 from math import ceil
 from random import SystemRandom
 
+from arena.errors import Outage
 from arena.players.player import Player
 from arena.runner import interrupts
 from arena.runner.workers.pool import WorkerPool
@@ -76,19 +77,25 @@ def _results(
 ) -> Iterator[Result]:
     """Keep two tasks a worker in flight. Those that the caller adds to `urgent` go first."""
     pending: set[Future[Result]] = set()
+    outage: Outage | None = None
     while True:
         max_pending = 2 * max(workers.size(), 1) + workers.choices()
-        while len(pending) < max_pending:
+        while len(pending) < max_pending and not outage:
             task = urgent.popleft() if urgent else next(tasks, None)
             if not task:
                 break
             pending.add(workers.submit(task))
         if not pending:
-            return
+            break
         if on_wait:
             on_wait()
         done, pending = wait(pending, timeout=0.1, return_when=FIRST_COMPLETED)
         interrupts.check()
         # Finished games are kept, even if another worker has failed.
         for future in sorted(done, key=lambda future: future.exception() is not None):
-            yield future.result()
+            if isinstance(error := future.exception(), Outage):
+                outage = outage or error  # The games under way are paid for, so they are finished.
+            else:
+                yield future.result()
+    if outage:
+        raise outage

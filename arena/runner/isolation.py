@@ -17,6 +17,7 @@ from arena.results.storage import folders
 from arena.results.storage.store import FILE_NAME
 from arena.runner.listener import Listener
 from arena.sandbox import confinement, interpreter, launches
+from arena.sandbox.access import network_paths
 from arena.sandbox.runtimes import Runtime
 from arena.text import one_line
 from arena.tournament.config.settings import Settings
@@ -149,6 +150,8 @@ def refuse_readable(readers: Mapping[Path, str], secrets: Iterable[Path]) -> Non
 
 def _readable(player: Runnable) -> list[str]:
     paths = player.source.paths
+    if player.spec.network:
+        paths += network_paths()
     if program := player.program:
         for runtime in launches.library_sources(program.runtime):
             paths += runtime.readable

@@ -49,8 +49,8 @@ def prepare_match(
     stored.
 
     Of `config`, it takes the game, the rules, the limits, the openings, the isolation and the
-    players' `files`, `main` and `adapter`. It must not take the seed, or a practice match would
-    show the tournament's deals.
+    players' `files`, `main`, `adapter` and network. It must not take the seed, or a practice match
+    would show the tournament's deals.
     """
     game_name = options.pop("game", None)
     tournament = config if isinstance(config, Settings) else read_settings(config or {}, game_name)
@@ -115,4 +115,12 @@ def _as_entered(spec: PlayerSpec, tournament: Settings) -> PlayerSpec:
     paths += tournament.kit.files if any(code_paths(spec, here)) else ()
     listed = dict.fromkeys(filter(os.path.exists, map(from_here, paths)))
     main, adapter = next(((table.main, table.adapter) for table in same), ("", ""))
-    return replace(spec, files=tuple(listed), main=main, adapter=adapter and from_here(adapter))
+    return replace(
+        spec,
+        files=tuple(listed),
+        main=main,
+        adapter=adapter and from_here(adapter),
+        network=any(table.network for table in same),
+        env=tuple(dict.fromkeys(name for table in same for name in table.env)),
+        wait_seconds=max((table.wait_seconds for table in same), default=spec.wait_seconds),
+    )

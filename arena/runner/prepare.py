@@ -110,7 +110,7 @@ def prepare_run(
         elif level == "none":
             check_one_process(runnable(players))
 
-    if len(seed) < SHORT_SEED and any(p.spec.package or p.submission for p in players):
+    if len(seed) < SHORT_SEED and any(player.is_strangers for player in players):
         listener.warn(
             "A short seed can be found by trying, and gives away every deal. Leave it out for a"
             " secret one."

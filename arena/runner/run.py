@@ -176,7 +176,12 @@ def _play_next_blocks(
 
 
 def _unplayed(blocks: Iterable[Block], recorder: Recorder) -> Iterator[Block]:
+    """A game that may cost money is a block of its own, so that it is stored as soon as it ends."""
+    paid = recorder.spec.network_players
     for block in blocks:
         stored = recorder.store.among([pairing.game for pairing in block])
-        if rest := [pairing for pairing in block if pairing.game not in stored]:
+        rest = [pairing for pairing in block if pairing.game not in stored]
+        if paid.intersection(block[0].players):
+            yield from ([pairing] for pairing in rest)
+        elif rest:
             yield rest

@@ -56,6 +56,7 @@ def confine(
     executable: Iterable[str] = (),
     profile: Profile = Profile.PYTHON,
     closed: Collection[str] = (),
+    network: bool = False,
 ) -> None:
     """Confine this process permanently. Only threads started later inherit it.
 
@@ -69,7 +70,7 @@ def confine(
     _restrict_files(part for grant in grants.items() for part in _around(closed, *grant))
     _call("capset", struct.pack("Ii", _CAPABILITY_VERSION_3, 0), bytes(24))
     restrict_calls(
-        syscalls.allowlist(os.uname().machine, os.getpid(), _landlock_version(), profile)
+        syscalls.allowlist(os.uname().machine, os.getpid(), _landlock_version(), profile, network)
     )
 
 

@@ -45,6 +45,7 @@ class Launch(NamedTuple):
     closed: Sequence[str] = ()
     is_build: bool = False
     """A build may start processes, write in its working directory, and run what it writes."""
+    network: bool = False
 
     def command(self) -> list[str]:
         """It takes three more arguments: the caller's id, and descriptors for input and output."""
@@ -71,7 +72,9 @@ def main() -> None:
         if launch.is_build:
             writable.append(".")
             runnable, profile = [*runnable, *writable], Profile.BUILD
-        confinement.confine(launch.readable, writable, runnable, profile, launch.closed)
+        confinement.confine(
+            launch.readable, writable, runnable, profile, launch.closed, launch.network
+        )
     os.write(1, READY)
     os.read(0, len(GO))
     _become(launch)

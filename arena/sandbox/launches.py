@@ -9,6 +9,7 @@ from pathlib import Path
 
 from arena.errors import ArenaError
 from arena.sandbox import runtimes
+from arena.sandbox.access import network_paths
 from arena.sandbox.batch import BatchLimits
 from arena.sandbox.interpreter import system_paths
 from arena.sandbox.launcher import Launch
@@ -39,10 +40,12 @@ def for_program(
     own: Sequence[str],
     memory_mb: int,
     sandboxed: bool,
+    network: bool = False,
 ) -> Launch:
     """With no runtime, the command starts with one of the program's own files."""
     loaders = [path for pattern in _LOADERS for path in glob.glob(pattern) if Path(path).exists()]  # noqa: PTH207
     sources = library_sources(runtime)
+    readable = [*system_paths(), *(path for each in sources for path in each.readable)]
     return Launch(
         folder=folder,
         executable=runtime.executable if runtime else command[0],
@@ -52,9 +55,10 @@ def for_program(
         environment={**_UTF_8, "GOMAXPROCS": "1", "GOMEMLIMIT": f"{_heap_mb(memory_mb)}MiB"},
         rlimits=list(resource_limits(memory_mb).items()),
         sandboxed=sandboxed,
-        readable=[*system_paths(), *(path for each in sources for path in each.readable)],
+        readable=[*readable, *network_paths()] if network else readable,
         runnable=[*own, *loaders, *(runtime.runnable if runtime else ())],
         closed=[path for each in sources for path in each.closed],
+        network=network,
     )
 
 

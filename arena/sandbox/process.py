@@ -17,6 +17,7 @@ from typing import Any, Protocol
 from arena.game import Termination
 from arena.referee.seat import Cause, Forfeit
 from arena.sandbox import interpreter, scratch
+from arena.sandbox.access import NO_ACCESS, Access
 from arena.sandbox.affinity import move_to_core
 from arena.sandbox.limits import MB, SCRATCH_MB, Usage
 from arena.sandbox.meter import QueueTime, meter_for
@@ -26,6 +27,7 @@ from arena.sandbox.wall_clock import TICK_MS, ChargingWallClock, WallClock, wall
 
 _SHORT_REPLY_BYTES, _READ_BYTES = 256, 2**15
 _SECONDS_BETWEEN_INSPECTIONS = TICK_MS / 2000
+_NETWORK_TICK_MS = 200  # Many workers may be waiting on a few cores.
 _DUMP_SECONDS, _DUMP_BYTES = 0.25, 2**18
 # After any other fault, a late reply could still come, or the memory is still held.
 _RECOVERABLE = (Termination.ERROR, Termination.ILLEGAL_MOVE)
@@ -57,7 +59,9 @@ class MeteredProcess:
         memory_mb: int,
         printed: OutputBuffer,
         reader: ReplyReader,
+        access: Access = NO_ACCESS,
     ) -> None:
+        self._access = access
         self._memory_mb = memory_mb
         self._printed = printed
         self._reader = reader
@@ -98,7 +102,7 @@ class MeteredProcess:
                 stdout=child_prints,
                 stderr=child_prints,
                 pass_fds=(child_reads, child_replies),
-                env=interpreter.environment(self._scratch),
+                env=self._access.environment | interpreter.environment(self._scratch),
                 cwd=cwd,
                 start_new_session=True,  # No terminal to type into, and a group to kill.
             )
@@ -179,6 +183,8 @@ class MeteredProcess:
     def _await_reply(self, unsent: bytes, received: bytes, events: list[Any], limit: float) -> str:
         """Send and receive the rest, collect output, and enforce the limits while waiting."""
         wall, idle_before = self._charging_clock or WallClock(self._meter), self.idle_seconds
+        if self._access.network:
+            wall.tick_ms = _NETWORK_TICK_MS
         self.spent = 0.0  # If it crashes, its clock can no longer be read.
         while True:
             answer = self._reader.feed(received) if received else self._read_events(events)
@@ -223,8 +229,9 @@ class MeteredProcess:
         if wall.seconds > wall_seconds(limit):
             reason = f"gave no answer within the wall clock's {wall_seconds(limit):g} s"
             raise Forfeit(Termination.TIMEOUT, reason)
-        if self.idle_seconds - idle_before > self.max_idle_seconds:
-            reason = f"gave no answer, and did nothing for {self.max_idle_seconds:g} s"
+        max_idle = limit if self._access.network else self.max_idle_seconds
+        if self.idle_seconds - idle_before > max_idle:
+            reason = f"gave no answer, and did nothing for {max_idle:g} s"
             raise Forfeit(Termination.TIMEOUT, reason)
         self.on_wait()
 

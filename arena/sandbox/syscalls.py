@@ -85,6 +85,11 @@ _BUILD_CALLS: dict[str, tuple[int, int | None]] = {
     # Landlock checks these, and checks a link's target when it is opened.
     "symlink": (88, None), "symlinkat": (266, 36), "creat": (85, None),
 }
+_NETWORK_CALLS: dict[str, tuple[int, int | None]] = {
+    "socket": (41, 198), "connect": (42, 203), "bind": (49, 200), "setsockopt": (54, 208),
+    "getsockopt": (55, 209), "sendmsg": (46, 211), "recvmsg": (47, 212), "sendmmsg": (307, 269),
+    "recvmmsg": (299, 243),
+}
 _SUPERVISED_CALLS: dict[str, tuple[int, int | None]] = {
     "chmod": (90, None), "fchmod": (91, 52), "fchmodat": (268, 53), "utimensat": (280, 88),
     "tgkill": CALLS["tgkill"],
@@ -185,6 +190,8 @@ def _conditions(pid: int, landlock: int) -> dict[str, list[Only]]:
         "ioctl": [Only(1, (0x5401, 0x5413, 0x541B, 0x5421, 0x5450, 0x5451))],
         # A Unix stream pair. A datagram pair could send to other programs' sockets.
         "socketpair": [Only(0, (1,)), Only(1, (1,), 0xF)],
+        # TCP and UDP, over IPv4 and IPv6. A Unix socket could reach the machine's own services.
+        "socket": [Only(0, (2, 10)), Only(1, (1, 2), 0xF), Only(2, (0, 6, 17))],
     }
 
 
@@ -197,7 +204,9 @@ def _build_conditions() -> dict[str, list[Only]]:
     }
 
 
-def allowlist(machine: str, pid: int, landlock: int, profile: Profile = Profile.PYTHON) -> bytes:
+def allowlist(
+    machine: str, pid: int, landlock: int, profile: Profile = Profile.PYTHON, network: bool = False
+) -> bytes:
     """Return the filter program for the process `pid`. Calls that are not listed get EPERM."""
     column, architecture = ARCHITECTURES[machine]
     conditions = _conditions(pid, landlock)
@@ -215,7 +224,8 @@ def allowlist(machine: str, pid: int, landlock: int, profile: Profile = Profile.
     if profile is Profile.BUILD:
         # `supervisor_filter` overrides this. Without it, and with no tracer, the call fails.
         program += _for_supervised_calls(column, _TRACE)
-    for name, numbers in _CALLS_BY_PROFILE[profile].items():
+    calls = _CALLS_BY_PROFILE[profile] | (_NETWORK_CALLS if network else {})
+    for name, numbers in calls.items():
         if (number := numbers[column]) is None:
             continue
         checks = [step for only in conditions.get(name, []) for step in _require(only, refuse)]

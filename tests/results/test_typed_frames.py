@@ -5,7 +5,7 @@ import pandas as pd
 
 import arena
 from arena.report import files
-from arena.results import frames, typed_frames
+from arena.results import moves, typed_frames
 from arena.results.storage.saved_run import SavedRun
 from arena.results.summary import Summary
 from arena.tournament.statistics import standings
@@ -27,7 +27,7 @@ def test_a_frame_is_the_same_however_it_is_cut_into_chunks(monkeypatch):
 def test_moves_holds_only_a_chunk_of_its_rows_at_a_time(monkeypatch):
     """`python -m benchmarks frames` measures the memory."""
     read, read_at_each_chunk = [], []
-    move_rows, score_dtype = frames.move_rows, typed_frames._score_dtype
+    move_rows, score_dtype = moves.move_rows, typed_frames._score_dtype
 
     def counted_rows(*arguments):
         for row in move_rows(*arguments):
@@ -39,7 +39,7 @@ def test_moves_holds_only_a_chunk_of_its_rows_at_a_time(monkeypatch):
             read_at_each_chunk.append(len(read))
         return score_dtype(scores)
 
-    monkeypatch.setattr(frames, "move_rows", counted_rows)
+    monkeypatch.setattr(moves, "move_rows", counted_rows)
     monkeypatch.setattr(typed_frames, "_score_dtype", watched)
     monkeypatch.setattr(typed_frames, "_MIN_CHUNK_ROWS", 20)
     assert len(arena.load(EXAMPLE).moves()) == len(read)

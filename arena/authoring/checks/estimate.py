@@ -19,6 +19,7 @@ from arena.tournament.formats.base import Format
 from arena.tournament.formats.blocks import block_of
 
 _SAMPLE_GAMES = 40
+_LEAST_BUSY_SHARE = 0.01
 _MARGIN = 2  # A game between good players is about twice as long as one against `random`.
 Lineup = tuple[str, ...]
 
@@ -50,7 +51,7 @@ class Timings:
         # A format that stops early gives most games to a few players, who may be the slowest.
         pace = max(paces) if schedule.stops_early else fmean(paces)
         games = schedule.planned_games(names)
-        seconds = games * pace / min(workers, usable_cores())
+        seconds = games * pace / min(workers, usable_cores() / self._busy_share)
         more = schedule.max_games(names) - games
         return Estimate(games, seconds, workers, schedule.stops_early, more, not self.samples)
 
@@ -67,6 +68,8 @@ class Timings:
 
     def has_time_for(self, lineup: Lineup, games: int, deadline: Deadline) -> bool:
         """Games that are cut off tell nothing, so none should begin that is unlikely to end."""
+        if self.spec.network_players.intersection(lineup):  # Its games may cost money.
+            return False
         margin = 1 if self.samples else _MARGIN
         return margin * games * self.seconds_a_game(lineup) < deadline.seconds_left
 
@@ -87,6 +90,13 @@ class Timings:
             jobs = [("Timing some games", partial(sample, lineup, workers)) for lineup in lineups]
             results = side_by_side(jobs, at_once, deadline, listener)
         return replace(self, samples={k: v for k, v in zip(lineups, results, strict=True) if v})
+
+    @property
+    def _busy_share(self) -> float:
+        """The share of its time in which a worker needs a core, and does not wait for a service."""
+        paces = {name: tryout.seconds_a_move for name, tryout in self.tryouts.items()}
+        waiting = sum(paces.get(name, 0) for name in self.spec.network_players)
+        return max(1 - waiting / sum(paces.values()), _LEAST_BUSY_SHARE) if waiting else 1
 
     @property
     def _warm_up_games(self) -> int:

@@ -49,7 +49,8 @@ class PlayerCheck(NamedTuple):
         """The slowest move, if it is slow enough to be worth a profile."""
         slowest, limit = self.tryout.slowest_move, self.tryout.spec.conditions.limits.move_seconds
         is_slow = slowest and slowest.seconds > min(_SLOW_SECONDS, _SLOW_SHARE * limit)
-        return slowest if is_slow and not self.tryout.player.is_program else None
+        can_be_profiled = not (self.tryout.player.is_program or self.tryout.spec.network_players)
+        return slowest if is_slow and can_be_profiled else None
 
 
 def check_player(

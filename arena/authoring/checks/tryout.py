@@ -116,12 +116,15 @@ class Tryout:
     def has_time_for_a_game(self) -> bool:
         if len(self.records) < len(self.spec.seats):
             return self.allowance.has_room_for_a_seat(self.spent_seconds, fmean(self.seconds))
+        if self.spec.network_players:  # Its games may cost money.
+            return False
         # Leave time for one replay too, which tells more than another game would.
         return self.allowance.has_room_for(2, self.spent_seconds, fmean(self.seconds))
 
     @property
     def has_time_for_a_replay(self) -> bool:
-        return self.allowance.has_room_for(1, self.spent_seconds, fmean(self.seconds))
+        has_room = self.allowance.has_room_for(1, self.spent_seconds, fmean(self.seconds))
+        return has_room and not self.spec.network_players
 
     def passes(self, strict: bool) -> bool:
         allowed = [Level.OK] if strict else [Level.OK, Level.WARNING]
@@ -225,7 +228,9 @@ def _limits(tryout: Tryout, memory: int) -> Iterator[Finding]:
     if slowest := tryout.slowest_move:
         took = f"{1000 * slowest.seconds:,.1f}{allowed} ms"
         time_used = f"its slowest move took {took} (game {slowest.game}, move {slowest.ply})"
-    if limits.game_seconds:
+    if tryout.spec.network_players:
+        time_used = f"a move took {tryout.seconds_a_move:,.2f} s on average, with its waiting"
+    elif limits.game_seconds:
         banks = (r.time_left[r.players.index(tryout.player.name)] for r in tryout.records)
         least = min(chain(*banks), default=limits.game_seconds)
         time_used += f", and no move began with less than {least:,.3f} s in its bank"

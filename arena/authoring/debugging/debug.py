@@ -75,6 +75,12 @@ def debug_game(
 
     if not unconfined:
         _require_sandbox(spec, stored)
+        # A run's folder may come from anyone, so it must not open the network or name variables.
+        if stored.spec.network or stored.spec.env:
+            raise InputError(
+                f"{name} has network or env, which the debugger's sandbox does not give it. To run "
+                "it with your own network and variables, add --unconfined."
+            )
     is_strangers = spec.is_tournament and not isolation.why_unavailable("sandbox")
     sandboxed = not unconfined and (_has_its_sandbox(spec) or is_strangers)
 
@@ -132,8 +138,7 @@ def _is_confined(spec: RunSpec, player: Player) -> bool:
     """Code that played in the sandbox stays there, and a tournament's submissions always do."""
     if spec.owner or isolation.why_unavailable("sandbox"):
         return False
-    is_handed_in = bool(player.submission or player.spec.package)
-    return _has_its_sandbox(spec) or (spec.is_tournament and is_handed_in)
+    return _has_its_sandbox(spec) or (spec.is_tournament and player.is_strangers)
 
 
 def _secrets(run: SavedRun) -> list[Path]:

@@ -28,7 +28,7 @@ _FAULTS = {
 
 
 class Projection:
-    """Where a method takes an `owner`, that player keeps its name and its reasons."""
+    """Where a method takes an `owner`, that player keeps its name, its reasons and its notes."""
 
     def __init__(self, run: SavedRun, hidden: Hidden) -> None:
         self.run = run
@@ -51,7 +51,7 @@ class Projection:
             else each._replace(detail=f"{names[each.seat]} {_FAULTS[each.termination]}")
             for each in record.forfeits
         )
-        shown = replace(record, players=names, forfeits=forfeits)
+        shown = replace(record.with_notes_of([owner]), players=names, forfeits=forfeits)
         return shown.numbered(*self._numbers[record.game]) if self._numbers else shown
 
     def spec(self, players: Iterable[str], owner: str | None = None) -> RunSpec:

@@ -6,25 +6,28 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
+from arena.players.player import Player
 from arena.players.seats.process_seat import ProcessSeat
 from arena.referee.seat import Forfeit
 from arena.sandbox import interpreter
+from arena.sandbox.access import network_paths
 from arena.sandbox.host import protocol
 from arena.sandbox.host.protocol import CHOOSE_MOVE, CHOOSE_WITH_BANK, request
 from arena.sandbox.host.stacks import where_stuck
-from arena.sandbox.host.strategy import HostConfig
+from arena.sandbox.host.strategy import HostConfig, Retry
 from arena.sandbox.limits import resource_limits
 from arena.sandbox.process import MeteredProcess
 
 
 def readable_paths(config: HostConfig) -> list[str]:
     """Return all that a strategy's process may read in the sandbox."""
-    return [*interpreter.shared_paths(), *config.source.paths, *config.observer_modules.values()]
+    paths = [*interpreter.shared_paths(), *config.source.paths, *config.observer_modules.values()]
+    return [*paths, *network_paths()] if config.wait_seconds else paths
 
 
 class ChildSeat(ProcessSeat[MeteredProcess]):
-    def __init__(self, config: HostConfig, sandboxed: bool) -> None:
-        super().__init__(config.limits, sandboxed)
+    def __init__(self, config: HostConfig, sandboxed: bool, player: Player) -> None:
+        super().__init__(config.limits, sandboxed, player)
         self._config = config
         self._untold: Sequence[Any] = ()
         self._stuck_at = ""
@@ -37,7 +40,8 @@ class ChildSeat(ProcessSeat[MeteredProcess]):
             config.source.home,
             memory_mb,
             self._printed,
-            protocol.Replies(),
+            protocol.Replies(self._note),
+            self._access,
         )
         readable = readable_paths(config) if self._sandboxed else None
         set_up = pickle.dumps((config, resource_limits(memory_mb), readable))
@@ -56,6 +60,8 @@ class ChildSeat(ProcessSeat[MeteredProcess]):
         self._untold = told
 
     def _move_request(self, news: Any, time_left: float | None) -> bytes:
+        if type(news) is Retry:
+            return request(protocol.RETRY, (*news, time_left))
         write = self._after_opening if self._untold else request
         if time_left is None:
             return write(CHOOSE_MOVE, news)

@@ -2,9 +2,14 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
+from contextlib import nullcontext
 
+from arena.game import IllegalMove
 from arena.players.seats.notices import Notice
-from arena.referee.seat import Seat
+from arena.referee.bank import TimeBank
+from arena.referee.conditions import Limits
+from arena.referee.seat import Forfeit, Seat
+from arena.sandbox.host.strategy import Retry
 from arena.sandbox.limits import Usage
 from arena.sandbox.output import BEFORE_PLAY, Printed
 
@@ -23,6 +28,10 @@ class HostedSeat(Seat):
     """What the ended games left in the seat's process."""
     _is_playing = False
     """Whether the player has been constructed, and not yet told that the game is over."""
+    _limits: Limits
+    _bank: TimeBank | None = None
+    _retried: tuple[int, ...] = ()
+    """The turn of each further try in this game."""
 
     @property
     def resident_bytes(self) -> int:
@@ -32,6 +41,26 @@ class HostedSeat(Seat):
     @abstractmethod
     def take_output(self) -> list[Printed]:
         """Return what the player has printed since the last call."""
+
+    def retry_move(self, error: IllegalMove) -> str:
+        """All tries share the move's time, or a bot could gain time with illegal moves."""
+        turn, limit = len(self.seconds) - 1, self._limits.move_seconds
+        if self._retried.count(turn) >= self._limits.retries:
+            raise self._explained(Forfeit.illegal(error))
+        self._retried += (turn,)
+        spent = self.seconds.pop()
+        try:
+            with self._bank.same_move() if self._bank else nullcontext():
+                move = self.choose_move(Retry(str(error), spent))
+        finally:
+            self.seconds[turn:] = [spent + sum(self.seconds[turn:])]
+        if self.seconds[turn] > limit:
+            raise Forfeit.overtime(limit)
+        return move
+
+    def _explained(self, fault: Forfeit) -> Forfeit:
+        """Return a fault with whatever the seat can add for the player's author."""
+        return fault
 
     def _turn(self) -> int | None:
         if self._is_playing:

@@ -58,8 +58,9 @@ class InProcessSeat(HostedSeat):
 
     def _construct(self, strategy: LoadedStrategy, seed: int) -> None:
         self.seconds, self.idle_seconds, self._is_playing = [], 0.0, False
-        self.timeout_seconds = 0.0
+        self.timeout_seconds, self._retried = 0.0, ()
         self._call(strategy.begin, seed, self._limits.startup_seconds)
+        self.notes = strategy.notes
         self._waited, self._is_playing = 0.0, True
 
     def catch_up(self, told: Sequence[Any]) -> None:
@@ -131,6 +132,8 @@ class InProcessSeat(HostedSeat):
 
 class BankedInProcessSeat(InProcessSeat):
     """Charges the time bank with each step's wall time, less any wait for a processor."""
+
+    _bank: TimeBank
 
     def begin(self, seed: int, seat: int = 0, bank: TimeBank | None = None) -> None:
         assert bank

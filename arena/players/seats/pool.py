@@ -11,6 +11,7 @@ from arena.players.installed import observer_modules
 from arena.players.player import Player, PlayerSpec, Runnable, runnable
 from arena.players.seats.hosted import HostedSeat
 from arena.players.seats.in_process import BankedInProcessSeat, InProcessSeat
+from arena.players.seats.trusted import TrustedSeat, limits_of
 from arena.players.sources import with_game_files
 from arena.referee.conditions import Conditions
 from arena.referee.loop import Fault, OnFault, Referee
@@ -56,6 +57,7 @@ def host_config(player: Runnable, conditions: Conditions, game: Game) -> HostCon
         limits=conditions.limits,
         game_code=code,
         rules=conditions.rules if code and code.main in code.shared else {},
+        note_characters=player.note_characters,
     )
 
 
@@ -173,18 +175,24 @@ class SeatPool:
         return self._new_seat(Runnable("empty", PlayerSpec(), source=source))
 
     def _new_seat(self, player: Runnable) -> HostedSeat:
+        conditions = replace(self._conditions, limits=limits_of(player, self._conditions.limits))
+        seat = self._plain_seat(player, conditions)
+        return TrustedSeat(player, seat) if player.spec.network or player.spec.env else seat
+
+    def _plain_seat(self, player: Runnable, conditions: Conditions) -> HostedSeat:
         # The seats with a process are imported late, since they need a Unix.
         if player.program:
             from arena.players.seats.program.dialects import SEATS
 
-            seat = SEATS[player.program.protocol]
-            return seat(player, player.program, self._conditions, self._game)
-        config = host_config(player, self._conditions, self._game)
+            return SEATS[player.program.protocol](player, player.program, conditions, self._game)
+        config = host_config(player, conditions, self._game)
+        if player.spec.network:
+            config = replace(config, wait_seconds=player.spec.wait_seconds)
         if self._isolation == "none":
             return (BankedInProcessSeat if config.limits.game_seconds else InProcessSeat)(config)
         from arena.players.seats.child import ChildSeat
 
-        return ChildSeat(config, self._isolation == "sandbox")
+        return ChildSeat(config, self._isolation == "sandbox", player)
 
     def _make_room(self, starting: Sequence[_Key]) -> None:
         sizes = {key: seat.resident_bytes for key, seat in self._seats.items() if seat.has_process}

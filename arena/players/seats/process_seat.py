@@ -5,11 +5,13 @@ from typing import Any, Generic, TypeVar
 
 from arena.errors import ArenaError
 from arena.game import Termination
+from arena.players.player import Player
 from arena.players.seats.hosted import HostedSeat
 from arena.players.seats.notices import SLOW_GAME_OVER, Notice
+from arena.players.secrets import access_of
 from arena.referee.bank import TimeBank
 from arena.referee.conditions import Limits
-from arena.referee.notes import Note
+from arena.referee.notes import Note, Notebook
 from arena.referee.seat import Cause, Forfeit
 from arena.sandbox.limits import Usage, leftover_allowance
 from arena.sandbox.output import OutputBuffer, Printed
@@ -29,11 +31,12 @@ class ProcessSeat(HostedSeat, Generic[Process]):
 
     has_process = True
 
-    def __init__(self, limits: Limits, sandboxed: bool) -> None:
+    def __init__(self, limits: Limits, sandboxed: bool, player: Player) -> None:
+        self._access = access_of(player)
+        self._notebook = Notebook(player.note_characters)
         self._limits = limits
         self._sandboxed = sandboxed
         self._process: Process | None = None
-        self._bank: TimeBank | None = None
         self._charged_until = 0.0
         """The process's processor time at the end of its last step on a bank's clock."""
         self._printed = OutputBuffer(self._turn)
@@ -69,12 +72,13 @@ class ProcessSeat(HostedSeat, Generic[Process]):
     def _is_reusable(self) -> bool:
         """Say whether the process can begin another game. It may raise `Forfeit` too."""
 
+    def _note(self, values: Note) -> None:
+        """Record these with the move that the player is choosing."""
+        if self._is_playing:
+            self._notebook.add(len(self.seconds), values)
+
     def _collect_garbage(self) -> None:
         """Have the process free what it can."""
-
-    def _explained(self, fault: Forfeit) -> Forfeit:
-        """Return a fault with whatever the seat can add for the player's author."""
-        return fault
 
     def _allowance(self) -> Usage:
         return leftover_allowance(self._limits.memory_mb)
@@ -86,7 +90,8 @@ class ProcessSeat(HostedSeat, Generic[Process]):
     def begin(self, seed: int, seat: int = 0, bank: TimeBank | None = None) -> None:
         self.seconds, self.wall_seconds, self._fault, self._bank = [], 0.0, None, bank
         self._is_playing, self.timeout_seconds = False, 0.0
-        self.notes: dict[int, Note] = {}
+        self._notebook.clear()
+        self.notes, self._retried = self._notebook.notes, ()
         if self._process and not self._process.closed and self._begins_again(seed, seat):
             return
         self.close()

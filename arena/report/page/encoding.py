@@ -12,10 +12,13 @@ from operator import itemgetter
 from typing import Any
 
 from arena.game import Cell, Game, Picture
-from arena.referee import replay
+from arena.referee import notes, replay
+from arena.referee.notes import Note
 from arena.referee.record import Record
 from arena.referee.values import plain_score
+from arena.text import printable
 
+_LONGEST_NOTED_VALUE = 4000  # So that one model's reasoning cannot take the whole page.
 Change = tuple[Any, ...]
 """The caption, text, drawing and chapter; the focus's row, column and cell; the other changed
 cells; and any new layout. It is flat, since nested tuples are slower to make and to compare."""
@@ -60,7 +63,15 @@ class Encoder:
             "scores": [_plain(scores[seat :: len(seats)]) for seat in seats],
             "changes": changes,
             "own": own_changes,
+            "notes": [
+                {n: self._text(note) for n, note in own.items()} for own in record.seat_notes
+            ],
         }
+
+    def _text(self, note: Note) -> str:
+        text = printable(notes.as_text(note, _LONGEST_NOTED_VALUE))
+        self.size += len(text)
+        return text
 
     def data(self) -> dict[str, Any]:
         cells: dict[Cell, int] = defaultdict(count().__next__)

@@ -58,12 +58,14 @@ class Replays:
             self._is_full = True
 
     def _drawn(self, run: SavedRun, batches: Iterable[list[Outcome]], size: int) -> Iterator[Chunk]:
+        # The page may be shown to a class, so it has a stranger's notes only in their own feedback.
+        authors = {run.spec.owner, *(p.name for p in run.spec.players if not p.is_strangers)}
         for batch in batches:
             self.moves += sum(map(_cost, batch))
             with run.game_errors():
                 records = {r.game: r for r in run.records_among(game.game for game in batch)}
-                in_order = (self._without_file_names(records[game.game]) for game in batch)
-                yield from _chunks(run.game, in_order, size)
+                in_order = (records[game.game].with_notes_of(authors) for game in batch)
+                yield from _chunks(run.game, map(self._without_file_names, in_order), size)
 
     def _without_file_names(self, record: Record) -> Record:
         forfeits = self._file_names.hidden_in_forfeits(record.players, record.forfeits)

@@ -10,6 +10,7 @@ from typing import Any
 
 from arena.players.player import (
     NOT_RUN,
+    WAIT_SECONDS,
     Exclusion,
     ExclusionKind,
     Person,
@@ -126,6 +127,8 @@ def _encode_limits(limits: Limits) -> dict[str, Any]:
     }
     if limits.game_seconds:
         data |= {"game_seconds": limits.game_seconds, "increment_seconds": limits.increment_seconds}
+    if limits.retries:
+        data["retries"] = limits.retries
     return data
 
 
@@ -136,6 +139,7 @@ def _decode_limits(data: Mapping[str, Any]) -> Limits:
         memory_mb=data["memory_mb"],
         game_seconds=data.get("game_seconds"),
         increment_seconds=data.get("increment_seconds", 0.0),
+        retries=data.get("retries", 0),
     )
 
 
@@ -171,6 +175,9 @@ def _encode_player(player: Player) -> dict[str, Any]:
         "main": spec.main,
         "adapter": spec.adapter,
         "protocol": spec.protocol,
+        "network": spec.network,
+        "env": list(spec.env),
+        "wait_seconds": spec.wait_seconds if spec.network else None,
     }
     data: dict[str, Any] = {
         "name": player.name,
@@ -227,6 +234,9 @@ def _decode_player(data: Mapping[str, Any]) -> Player:
             main=entry.get("main", ""),
             adapter=entry.get("adapter", ""),
             protocol=entry.get("protocol", ""),
+            network=entry.get("network", False),
+            env=tuple(entry.get("env", ())),
+            wait_seconds=entry.get("wait_seconds", WAIT_SECONDS),
         ),
         package=data["package"],
         version=data["version"],

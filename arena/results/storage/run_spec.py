@@ -57,6 +57,11 @@ class RunSpec:
         return sorted(player.name for player in self.players if not player.exclusion)
 
     @property
+    def network_players(self) -> set[str]:
+        """Those whose every move may cost money."""
+        return {player.name for player in self.players if player.spec.network}
+
+    @property
     def is_tournament(self) -> bool:
         """It is no duel, feedback or game against a person, nor the games that a check saved."""
         is_check = self.name == "check" and any(p.spec.strategy == RANDOM for p in self.players)

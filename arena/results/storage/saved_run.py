@@ -90,6 +90,7 @@ class SavedRun:
                 raise sqlite3.DatabaseError("its manifest cannot be read") from None
             query = "SELECT coalesce(max(id), 0), count(*) FROM games"
             last, self.count = database.execute(query).fetchone()
+            self.has_notes = bool(database.execute("PRAGMA table_info(notes)").fetchone())
         self._condition = f"+id <= {last}"
         self._seats = range(len(self.spec.seats))
 
@@ -415,7 +416,9 @@ class SavedRun:
     def _records(self, condition: str, *parameters: object) -> Iterator[Record]:
         has_bank = self.spec.conditions.limits.game_seconds
         left = "(SELECT time_left FROM banks WHERE banks.id = stored.id)" if has_bank else "'[]'"
-        query = f"""SELECT stored.*, setup, plays.moves AS played, {left} AS time_left
+        notes = "(SELECT seat_notes FROM notes WHERE notes.id = stored.id)"
+        query = f"""SELECT stored.*, setup, plays.moves AS played, {left} AS time_left,
+            {notes if self.has_notes else "NULL"} AS seat_notes
             FROM stored LEFT JOIN plays USING (id) WHERE {condition} ORDER BY game"""
         for row in self._rows(query, *parameters, by_name=True):
             try:
@@ -476,4 +479,8 @@ def _record(row: sqlite3.Row, seats: range) -> Record:
         opening=row["opening"],
         pair=row["pair"],
         teams=tuple(tuple(seat for seat in seats if team_of[seat] == team) for team in teams),
+        seat_notes=tuple(
+            {int(ply): note for ply, note in own.items()}
+            for own in json.loads(row["seat_notes"] or "[]")
+        ),
     )

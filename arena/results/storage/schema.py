@@ -48,6 +48,11 @@ OLD_RULES = "planned_by_old_rules"
 CREATE_BANKS = (
     "CREATE TABLE banks (id INTEGER PRIMARY KEY REFERENCES games, time_left TEXT NOT NULL);"
 )
+# The first note adds this table. It holds `Record.seat_notes` as JSON.
+CREATE_NOTES = (
+    "CREATE TABLE IF NOT EXISTS notes "
+    "(id INTEGER PRIMARY KEY REFERENCES games, seat_notes TEXT NOT NULL)"
+)
 
 
 def for_seats(template: str, seats: Iterable[int], separator: str = ", ") -> str:

@@ -45,6 +45,10 @@ class StoreWriter:
                     if record.time_left:
                         bank = cursor.lastrowid, to_json(record.time_left)
                         database.execute("INSERT INTO banks VALUES (?, ?)", bank)
+                    if record.seat_notes:
+                        database.execute(schema.CREATE_NOTES)
+                        notes = cursor.lastrowid, to_json(record.seat_notes)
+                        database.execute("INSERT INTO notes VALUES (?, ?)", notes)
                     added.append(record)
         return added
 

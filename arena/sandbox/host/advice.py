@@ -17,7 +17,10 @@ _FILES = (
     "Put data in your submission, or list it under files = [...] in the tournament file."
 )
 _PROGRAMS = "A strategy cannot start a process or a program. Use threads, or a library."
-_NETWORK = "A strategy has no network. Put what it needs in your package or its files."
+_NETWORK = (
+    "A strategy has no network. Put what it needs in your package or its files. In your own "
+    "tournament file, its [[players]] table can have network = true."
+)
 _RENAME = "This kernel's sandbox cannot rename a file into another folder. Use shutil.move."
 _OTHER = (
     "A strategy cannot make links, change other files' modes, its own limits or its priority, "

@@ -61,7 +61,6 @@ class Replayed(Protocol):
 
 
 class _DebuggedStrategy(WatchedStrategy):
-    view: Any
     stop_at: int | None = None
 
     def begin(self, seed: int, seat: int = 0, bank: TimeBank | None = None) -> None:
@@ -73,16 +72,12 @@ class _DebuggedStrategy(WatchedStrategy):
         return super().take_turn(turn)
 
     def _choose_in_debugger(self, choose: Method, view: Any, rng: Random) -> Any:
-        self.view = view
         if not self._in_debugger:
             return choose(view, rng)
         move = pdb.Pdb(skip=["arena.*"]).runcall(choose, view, rng)
         if move is None:  # That is how runcall returns after "quit".
             raise bdb.BdbQuit
         return move
-
-    def is_legal(self, move: str) -> bool:
-        return move in map(self._observer.spell, self.view.legal_moves)
 
 
 def main() -> None:

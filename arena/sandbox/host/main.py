@@ -27,10 +27,11 @@ from arena.sandbox.host.protocol import (
     COLLECT_GARBAGE,
     GAME_OVER,
     LOAD,
+    RETRY,
     SET_UP,
     SHORT_REQUEST,
 )
-from arena.sandbox.host.strategy import LoadedStrategy
+from arena.sandbox.host.strategy import LoadedStrategy, Retry
 from arena.sandbox.limits import MB, inherited_limit, set_resource_limits
 from arena.sandbox.orphans import exit_with_parent
 
@@ -88,7 +89,7 @@ def _serve(requests_fd: int, replies_fd: int) -> None:
         if kind == SET_UP:
             # Pickle is safe in this direction: the worker wrote it.
             config, rlimits, readable = pickle.loads(argument)
-            prepare(rlimits, readable)
+            prepare(rlimits, readable, network=bool(config.wait_seconds))
         try:
             if kind == AFTER_OPENING:
                 told, kind, argument = argument
@@ -96,8 +97,17 @@ def _serve(requests_fd: int, replies_fd: int) -> None:
             if kind == CHOOSE_WITH_BANK:
                 kind, (argument, time_left) = CHOOSE_MOVE, argument
                 strategy.set_time_left(time_left)
+            elif kind == RETRY:
+                kind, (why, spent, time_left) = CHOOSE_MOVE, argument
+                argument = Retry(why, spent)
+                if time_left is not None:
+                    strategy.set_time_left(time_left)
             if kind == CHOOSE_MOVE:
-                message = reply(strategy.choose_move(argument))
+                try:
+                    message = reply(strategy.choose_move(argument))
+                finally:
+                    if strategy.notes:  # Also those of a move that has failed.
+                        write(replies_fd, protocol.note_frame(strategy.notes.popitem()[1]))
                 for flush in flushes:  # An unfinished line belongs to this move.
                     with suppress(OSError, ValueError):  # The strategy has closed the stream.
                         flush()
@@ -125,7 +135,7 @@ def _serve(requests_fd: int, replies_fd: int) -> None:
         write(replies_fd, message)
 
 
-def prepare(rlimits: dict[int, int], readable: list[str] | None) -> None:
+def prepare(rlimits: dict[int, int], readable: list[str] | None, network: bool = False) -> None:
     """Do all that must be done before the strategy's first line runs."""
     sys.dont_write_bytecode = True
     sys.stdout.reconfigure(line_buffering=True, errors="backslashreplace")  # type: ignore[union-attr]
@@ -137,7 +147,7 @@ def prepare(rlimits: dict[int, int], readable: list[str] | None) -> None:
         _thread.stack_size(_THREAD_STACK_BYTES)
     confinement.prepare()
     if readable is not None:
-        confinement.confine(readable, writable=[os.environ["TMPDIR"]])
+        confinement.confine(readable, writable=[os.environ["TMPDIR"]], network=network)
         substitutes.install(os.environ["TMPDIR"])
 
 

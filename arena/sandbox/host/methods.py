@@ -13,7 +13,11 @@ from typing import Any, NamedTuple
 from arena.text import suggest
 
 Method = Callable[[Any, Random], Any]
-_ARGUMENTS = {"choose_move": ["view", "rng", "time_limit", "time_left"], "game_over": ["view"]}
+_ARGUMENTS = {
+    "choose_move": ["view", "rng", "time_limit", "time_left", "note", "rejected"],
+    "game_over": ["view"],
+}
+_ONLY_BY_NAME = ("note", "rejected")
 _MAX_WRAPPERS = 100
 
 
@@ -29,10 +33,14 @@ class _Call(NamedTuple):
 class Methods:
     """Binds the methods of each game's instance. A method of the class is inspected only once."""
 
-    def __init__(self, time_limit: float, time_left: float | None) -> None:
+    def __init__(
+        self, time_limit: float, time_left: float | None, note: Callable[..., None]
+    ) -> None:
         self._checked: dict[str, tuple[object, _Call]] = {}
         self.time_limit = time_limit
         self.time_left = time_left
+        self.rejected: str | None = None
+        self._note = note
 
     def bind(self, strategy: object, name: str) -> Method | None:
         """Return the method as a function of the view and `rng`, or `None` if there is none."""
@@ -53,6 +61,8 @@ class Methods:
                 "rng": rng,
                 "time_limit": self.time_limit,
                 "time_left": self.time_left,
+                "note": self._note,
+                "rejected": self.rejected,
             }
             try:
                 return method(
@@ -126,7 +136,8 @@ def _how_to_call(owner: str, name: str, method: Callable[..., Any], has_bank: bo
     takes_kwargs = Parameter.VAR_KEYWORD in kinds.values()
     if takes_args or takes_kwargs:
         # Without a bank, `time_left` is given only to a function that names it.
-        offered = [key for key in allowed if has_bank or key != "time_left"]
+        by_name = _ONLY_BY_NAME if has_bank else (*_ONLY_BY_NAME, "time_left")
+        offered = [key for key in allowed if key not in by_name]
         # A decorator without `functools.wraps` hides which arguments its function wants.
         wrapped = _wrapped_parameters(method, name, offered) if takes_args else None
         guessed = dict.fromkeys(offered if takes_kwargs else offered[:2])

@@ -4,24 +4,29 @@ A request is marshaled plain data, and none is sent before the last one is answe
 delivers a short one in one read. A long one starts with its length, padded to fill that read.
 
 A reply is untrusted input, so it is only a kind byte, capped text and a zero byte: there is
-nothing in it to deserialize.
+nothing in it to deserialize. A move's note goes before the reply in the same form, as JSON.
 """
 
+import json
+from collections.abc import Callable
 from functools import lru_cache
 from marshal import dumps
 from typing import Any
 
 from arena.game import Termination
+from arena.referee.notes import MOVE_CHARACTERS, Note, plain_note
 from arena.referee.seat import Cause, Forfeit
 
 # The kinds of request, in the order that they are sent. Plain integers, which marshal can write.
 SET_UP, LOAD, BEGIN, CHOOSE_MOVE, CHOOSE_WITH_BANK, GAME_OVER, COLLECT_GARBAGE = range(7)
 AFTER_OPENING = 7
 """It carries the opening's news with the next request, whose time limit then covers both."""
+RETRY = 8
 
 SHORT_REQUEST = 400
 MAX_REPLY = 32_000
-_DONE = b"+"
+_MAX_NOTE = 7 * MOVE_CHARACTERS  # JSON takes up to six bytes for a character.
+_DONE, _NOTE = b"+", b"#"
 _FAULTS = {
     b"E": (Termination.ERROR, None),
     b"G": (Termination.ERROR, Cause.OTHER_GAME),
@@ -64,9 +69,14 @@ def fault_reply(fault: Forfeit) -> bytes:
     return reply(text, _FAULT_KINDS[fault.termination, fault.cause])
 
 
+def note_frame(note: Note) -> bytes:
+    return _NOTE + json.dumps(note, ensure_ascii=False).encode() + b"\0"
+
+
 def read_reply(data: bytes) -> str | None:
     """Return a whole reply's text, or `None` if more must come. Anything else is a `Forfeit`."""
-    kind = data[:1]
+    if (kind := data[:1]) == _NOTE:
+        return None
     body, end, extra = data[1:].partition(b"\0")
     if extra or len(data) > MAX_REPLY or (kind != _DONE and kind not in _FAULTS):
         raise Forfeit.malformed()
@@ -83,12 +93,24 @@ def read_reply(data: bytes) -> str | None:
 class Replies:
     """Reads one process's replies, as a `ReplyReader`."""
 
-    def __init__(self) -> None:
+    def __init__(self, on_note: Callable[[Note], None]) -> None:
         self.read_whole = lru_cache(512)(read_reply)  # The same moves come again and again.
+        self._on_note = on_note
         self._received = b""
 
     def feed(self, data: bytes) -> str | None:
         received, self._received = self._received + data, b""
-        if (answer := read_reply(received)) is None:
+        note, _, rest = received.partition(b"\0") if received[:1] == _NOTE else (b"", b"", received)
+        if len(note) > _MAX_NOTE or rest[:1] == _NOTE:
+            raise Forfeit.malformed()
+        if note and b"\0" in rest:  # The reply is whole, and may be a fault.
+            self._take_note(note[1:])
+        if (answer := read_reply(rest) if rest else None) is None:
             self._received = received
         return answer
+
+    def _take_note(self, data: bytes) -> None:
+        try:
+            self._on_note(plain_note(json.loads(data)))
+        except (ValueError, TypeError, RecursionError):
+            raise Forfeit.malformed() from None

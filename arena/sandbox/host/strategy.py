@@ -8,15 +8,17 @@ from dataclasses import dataclass, field
 from functools import partial
 from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from arena.game import IllegalMove, Observer, Termination
 from arena.referee.bank import TimeBank
 from arena.referee.conditions import Limits
+from arena.referee.notes import OWN_GAME_CHARACTERS, Notebook, plain_note
 from arena.referee.observer import import_object
 from arena.referee.seat import Cause, Forfeit, Seat
 from arena.sandbox.host.methods import Method, Methods, no_choose_move, plays, unknown_param
 from arena.sandbox.host.source import Source, load, provide
+from arena.text import one_line
 
 if TYPE_CHECKING:
     from arena.referee.own_game import GameCode
@@ -67,6 +69,17 @@ class HostConfig:
     """Only the part that strategies may read."""
     rules: Mapping[str, Any] = field(default_factory=dict)
     """They go only with a game's code."""
+    wait_seconds: float | None = None
+    """It is set for a network player."""
+    note_characters: int = OWN_GAME_CHARACTERS
+
+
+class Retry(NamedTuple):
+    """It stands in place of the news when a move is asked for again."""
+
+    why: str
+    spent: float = 0.0
+    """The time that the earlier tries took."""
 
 
 class _EmptyStrategy:
@@ -79,14 +92,49 @@ class _EmptyStrategy:
 EMPTY_STRATEGY = f"{__name__}:{_EmptyStrategy.__name__}"
 
 
+class _Turns:
+    """Counts a strategy's turns in a game, so that each note and each retry belongs to one."""
+
+    def __init__(self, retries: int, notebook: Notebook) -> None:
+        self._retries = retries
+        self.notebook = notebook
+        self.clear()
+
+    def clear(self) -> None:
+        self.count = 0
+        self._retried: list[int] = []
+        self.notebook.clear()
+
+    def note(self, /, **values: Any) -> None:
+        self.notebook.add(max(self.count - 1, 0), plain_note(values))
+
+    def use_retry(self) -> bool:
+        """Say whether this turn has a further try."""
+        self._retried.append(self.count)
+        return self._retried.count(self.count) <= self._retries
+
+
 class LoadedStrategy(Seat):
     """A seat with no protection: the strategy's exceptions propagate."""
 
-    def __init__(self, make: Callable[[], object], observer: str, limits: Limits) -> None:
+    view: Any
+    """The view of its last turn."""
+
+    def __init__(
+        self,
+        make: Callable[[], object],
+        observer: str,
+        limits: Limits,
+        wait_seconds: float | None = None,
+        note_characters: int = OWN_GAME_CHARACTERS,
+    ) -> None:
         self._make = make
         self._new_observer: Callable[[], Observer] = import_object(observer)
         self._limits = limits
-        self._methods = Methods(limits.move_limit(limits.game_seconds), limits.game_seconds)
+        self._wait_seconds = wait_seconds
+        self._turns = _Turns(limits.retries, Notebook(note_characters))
+        time_limit = wait_seconds or limits.move_limit(limits.game_seconds)
+        self._methods = Methods(time_limit, limits.game_seconds, self._turns.note)
         self._choose: Method = _no_game
         self._game_over: Method | None = None
         self.seconds: list[float] = []
@@ -103,16 +151,24 @@ class LoadedStrategy(Seat):
         if not plays(strategy, config.game, config.game_tags):
             raise Forfeit(Termination.ERROR, "does not play this game", cause=Cause.OTHER_GAME)
         make = partial(_construct, strategy, config.params) if config.params else strategy
-        return cls(make, config.observer, config.limits)
+        return cls(
+            make, config.observer, config.limits, config.wait_seconds, config.note_characters
+        )
 
     def begin(self, seed: int, seat: int = 0, bank: TimeBank | None = None) -> None:
         self.release()
+        self._turns.clear()
+        self.notes = self._turns.notebook.notes
         self._observer = self._new_observer()
         seed_globals(seed + 1)  # Not `seed`, or `random` and `rng` would run in step.
         strategy = self._make()
         choose = self._methods.bind(strategy, "choose_move")
         if choose is None:
             raise no_choose_move(strategy)
+        if self._wait_seconds:
+            from arena.sandbox.host.patience import patiently  # Others need not wait for this.
+
+            choose = partial(patiently, choose, self._wait_seconds)
         self._choose, self._rng = choose, random.Random(seed)
         if use_rng := getattr(self._observer, "use_rng", None):
             use_rng(self._rng)
@@ -128,12 +184,37 @@ class LoadedStrategy(Seat):
         self._methods.time_left = seconds
 
     def choose_move(self, news: Any) -> str:
+        if type(news) is Retry:
+            return self._try_again(*news)
         observer, choose = self._observer, self._choose
-        answer = choose(observer.observe(news), self._rng)
+        self._turns.count += 1
+        self.view = view = observer.observe(news)
+        answer = choose(view, self._rng)
         try:
             return observer.spell(answer)
         except IllegalMove as error:
-            raise Forfeit.illegal(error) from None
+            why = str(error)
+        return self._try_again(why)
+
+    def retry_move(self, error: IllegalMove) -> str:
+        return self.choose_move(Retry(str(error)))
+
+    def _try_again(self, why: str, spent: float = 0.0) -> str:
+        methods, time_limit = self._methods, self._methods.time_limit
+        while self._turns.use_retry():
+            print(f"[arena] Rejected: {one_line(why)}")
+            methods.rejected = why
+            if not self._wait_seconds:
+                methods.time_limit = min(time_limit, self._limits.move_seconds - spent)
+            try:
+                answer = self._choose(self.view, self._rng)
+            finally:
+                methods.rejected, methods.time_limit = None, time_limit
+            try:
+                return self._observer.spell(answer)
+            except IllegalMove as error:
+                why = str(error)
+        raise Forfeit.illegal(IllegalMove(why))
 
     def game_over(self, news: Any) -> None:
         try:
@@ -145,7 +226,7 @@ class LoadedStrategy(Seat):
     def release(self) -> None:
         """Drop the game's instance, so that it is freed before the next is made."""
         self._choose = _no_game
-        self._game_over = None
+        self._game_over = self.view = None
 
 
 def _construct(strategy: Callable[..., object], params: Mapping[str, Any]) -> object:

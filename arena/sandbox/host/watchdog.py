@@ -9,6 +9,7 @@ from math import inf
 from pathlib import Path
 from typing import Any, Self
 
+from arena.game import IllegalMove
 from arena.referee.bank import TimeBank
 from arena.sandbox.host.script import Turn
 from arena.sandbox.host.strategy import HostConfig, LoadedStrategy
@@ -79,7 +80,14 @@ class WatchedStrategy(LoadedStrategy):
         if turn.time_left is not None:
             self.set_time_left(turn.time_left)
         with self._watchdog.watching(f"Move {turn.ply}", turn.limit(self._limits)):
-            return self.choose_move(turn.news)
+            move = self.choose_move(turn.news)
+            # The game is not here to give its own reason.
+            while self._limits.retries and move != turn.recorded and not self.is_legal(move):
+                move = self.retry_move(IllegalMove(f"{move}: it is not a legal move"))
+            return move
+
+    def is_legal(self, move: str) -> bool:
+        return move in map(self._observer.spell, self.view.legal_moves)
 
     def game_over(self, news: Any) -> None:
         with self._watchdog.watching("Its game_over", self._limits.game_over_seconds):

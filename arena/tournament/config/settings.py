@@ -17,7 +17,7 @@ from arena.players.bot_file import command_words
 from arena.players.downloads.collection import PLATFORMS
 from arena.players.game_code import GivenGame, named_game, require_game
 from arena.players.naming import spelled_params
-from arena.players.player import MAX_PLAYERS, PROTOCOLS, UPLOADS, PlayerSpec
+from arena.players.player import MAX_PLAYERS, PROTOCOLS, UPLOADS, WAIT_SECONDS, PlayerSpec
 from arena.players.spec_paths import path_of, split_class
 from arena.referee.conditions import ISOLATIONS, RANKINGS, Book, Limits
 from arena.referee.own_game import GameCode, defining_class
@@ -64,6 +64,7 @@ _KEYS: dict[str, dict[str, values.Reader]] = {
         "memory_mb": values.count(2**30, least=32),
         "game_seconds": values.seconds,
         "increment_seconds": values.seconds_or_zero,
+        "retries": values.count(100, least=0),
     },
     "[kit]": {"starter": values.text, "files": values.texts},
     "[uploads]": {
@@ -85,6 +86,9 @@ _KEYS: dict[str, dict[str, values.Reader]] = {
         "adapter": values.text,
         "platform": values.one_of(PLATFORMS),
         "protocol": values.one_of(PROTOCOLS),
+        "network": values.flag,
+        "env": values.variables,
+        "wait_seconds": values.seconds,
     },
 }
 _TABLES = ("tournament", "limits", "rules", "kit", "uploads", "players")
@@ -407,6 +411,13 @@ def _check_player_keys(spec: PlayerSpec) -> None:
         )
     if spec.build and not spec.package:
         raise InputError("build = true goes with package.")
+    if (spec.network or spec.env) and (spec.submissions or spec.package):
+        raise InputError(
+            "network and env are for your own code, so they do not go with submissions or "
+            "package. If you trust that code with your network and keys, enter it with strategy."
+        )
+    if spec.wait_seconds != WAIT_SECONDS and not spec.network:
+        raise InputError("wait_seconds goes with network = true.")
 
 
 def _read_table(
@@ -422,6 +433,8 @@ def _read_table(
             continue
         try:
             result[key] = readers[key](value)
+        except values.Unquotable as error:
+            mistakes.append(f"{label} {key} {error}.")
         except ValueError as error:
             wanted, *hints = error.args
             mistakes.append(" ".join([f"{label} {key} {wanted}, not {_shown(value)}.", *hints]))

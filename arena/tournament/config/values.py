@@ -10,6 +10,7 @@ from math import isfinite
 from numbers import Integral, Real
 from typing import Any
 
+from arena.sandbox import interpreter
 from arena.text import CONTROL, FORMULA_STARTS, suggest
 from arena.toml_files import A_MOMENT
 
@@ -17,6 +18,10 @@ Reader = Callable[[Any], Any]
 LONGEST_NAME = 200
 _MOST_OPENING_MOVES = 1000
 _MAX_DIGITS = 4300  # Python refuses to turn a longer integer into text.
+
+
+class Unquotable(ValueError):
+    """The message must not repeat the value, which may be a secret."""
 
 
 def number(value: Any) -> float:
@@ -80,6 +85,16 @@ def text(value: Any) -> str:
 
 def texts(value: Any) -> tuple[str, ...]:
     return tuple(map(text, value if isinstance(value, list | tuple) else [value]))
+
+
+def variables(value: Any) -> tuple[str, ...]:
+    names = value if isinstance(value, list | tuple) else [value]
+    if not all(isinstance(name, str) and name.strip().isidentifier() for name in names):
+        raise Unquotable('must list only the names of variables, as in ["MODEL_KEY"]')
+    names = tuple(dict.fromkeys(map(str.strip, names)))
+    if own := [name for name in names if name in interpreter.environment("")]:
+        raise Unquotable(f"cannot have {own[0]}, which Arena sets itself")
+    return names
 
 
 def title(value: Any) -> str:

@@ -36,7 +36,8 @@ def seat():
     spec = match("puppet.py", "random")
     config = host_config(spec.players[0], spec.conditions, find_game("frogfinder"))
     config = replace(config, observer="arena.game:PlainObserver")
-    with closing(ChildSeat(replace(config, limits=Limits(memory_mb=60)), sandboxed=False)) as seat:
+    config = replace(config, limits=Limits(memory_mb=60))
+    with closing(ChildSeat(config, sandboxed=False, player=spec.players[0])) as seat:
         seat.begin(0)
         yield seat
 

@@ -8,6 +8,7 @@ from arena.game import Game, Observer, PlainView
 from arena.players.seats.program.lines import data_lines
 from arena.referee.conditions import Conditions
 from arena.referee.observer import import_object
+from arena.sandbox.host.strategy import Retry
 
 FIRST_LINE = b"protocol\t1\n"
 """It starts each game's first message."""
@@ -23,6 +24,7 @@ class Messages:
         self._conditions = conditions
         self._game = game
         self._params = params
+        self._last_view = ""
         self.last_id = 0
 
     def start(self, seed: int, seat: int) -> bytes:
@@ -42,8 +44,14 @@ class Messages:
             self._view_lines(news)
 
     def move(self, news: Any, time_left: float | None) -> bytes:
-        lines = self._view_lines(news)
-        lines += f"time_limit\t{self._conditions.limits.move_limit(time_left)}\n"
+        limits = self._conditions.limits
+        time_limit = limits.move_limit(time_left)
+        if type(news) is Retry:
+            lines = self._last_view + data_lines({"rejected": news.why})
+            time_limit = min(time_limit, limits.move_seconds - news.spent)
+        else:
+            lines = self._last_view = self._view_lines(news)
+        lines += f"time_limit\t{time_limit}\n"
         if time_left is not None:
             lines += f"time_left\t{time_left}\n"
         return self._message(lines, "move")

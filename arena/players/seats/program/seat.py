@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from typing import Any
 
-from arena.game import Game, IllegalMove
+from arena.game import Game
 from arena.players.player import Program, Runnable
 from arena.players.seats.notices import EXITS, FORKS, Notice
 from arena.players.seats.process_seat import ProcessSeat
@@ -23,7 +23,7 @@ class ProgramSeat(ProcessSeat[ProgramProcess]):
     def __init__(
         self, player: Runnable, program: Program, conditions: Conditions, game: Game
     ) -> None:
-        super().__init__(conditions.limits, conditions.isolation == "sandbox")
+        super().__init__(conditions.limits, conditions.isolation == "sandbox", player)
         self._launch = launches.for_program(
             program.command,
             program.runtime,
@@ -31,6 +31,7 @@ class ProgramSeat(ProcessSeat[ProgramProcess]):
             player.source.paths,
             conditions.limits.memory_mb,
             self._sandboxed,
+            self._access.network,
         )
         self._messages = Messages(conditions, game, player.spec.params)
         self._answers = Answers(self._printed.write)
@@ -40,7 +41,12 @@ class ProgramSeat(ProcessSeat[ProgramProcess]):
     def _start_process(self) -> ProgramProcess:
         self._answers, self._messages.last_id = Answers(self._printed.write), 0
         process = ProgramProcess(
-            self._launch.command(), os.sep, self._limits.memory_mb, self._printed, self._answers
+            self._launch.command(),
+            os.sep,
+            self._limits.memory_mb,
+            self._printed,
+            self._answers,
+            self._access,
         )
         self._await_boot(process, b"")
         return process
@@ -72,9 +78,6 @@ class ProgramSeat(ProcessSeat[ProgramProcess]):
         answers = self._answers
         exchange = Exchange(self._sent, answers.recent, self._printed.text(), answers.is_answered)
         return explained(fault, exchange, self._sandboxed)
-
-    def retry_move(self, error: IllegalMove) -> str:
-        raise self._explained(Forfeit.illegal(error))
 
     def _is_reusable(self) -> bool:
         return self._ended_cleanly  # A program is never sent `start` in the middle of a game.

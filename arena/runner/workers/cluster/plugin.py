@@ -10,12 +10,13 @@ from typing import Any
 
 from distributed import Reschedule, SchedulerPlugin, WorkerPlugin, get_worker
 
-from arena.errors import ArenaError
+from arena.errors import ArenaError, Outage
 from arena.players import installed
 from arena.players.files.snapshot import Snapshot, contents, count_files, digest
 from arena.players.game_code import game_hash
 from arena.players.player import Program, Runnable, runnable
 from arena.players.resolve import resolve
+from arena.players.secrets import access_of
 from arena.referee.plugins.games import game_of
 from arena.results.storage.run_spec import RunSpec
 from arena.runner import isolation
@@ -71,6 +72,7 @@ class RunPlugin(WorkerPlugin):
             raise ArenaError(f"its code of the game {conditions.game} differs.")
         for player in runnable(self._spec.players):
             self._local_program(player)
+            access_of(player)
 
     def _local_program(self, player: Runnable) -> Program | None:
         if not (program := player.program):
@@ -179,4 +181,7 @@ def run_task(plugin: str, task: Task[Any], sharing: int) -> Any:
     worker: Any = get_worker()
     if plugin not in worker.plugins:  # It is shutting down.
         raise Reschedule
-    return worker.plugins[plugin].run(task, sharing)
+    try:
+        return worker.plugins[plugin].run(task, sharing)
+    except Outage as outage:  # If it were raised, Dask would play the paid game again.
+        return outage

@@ -16,7 +16,7 @@ from typing import Any
 import distributed
 from distributed.comm.addressing import get_address_host, parse_address, parse_host_port
 
-from arena.errors import ArenaError, InputError
+from arena.errors import ArenaError, InputError, Outage
 from arena.results.storage.run_spec import RunSpec
 from arena.runner.workers.cluster import plugin, set_up
 from arena.runner.workers.cluster.set_up import WorkerSetUp
@@ -117,7 +117,9 @@ class _DaskPool:
                 attempt.cancel()
                 worker.attempts.remove(attempt)
             if not attempt.cancelled():
-                return attempt.result()
+                if isinstance(result := attempt.result(), Outage):
+                    raise result
+                return result
         raise ArenaError(f"The cluster at {self._address} lost one task {_MAX_ATTEMPTS} times.")
 
     async def _run_on(self, worker: _Worker, task: Task[Result]) -> Result:

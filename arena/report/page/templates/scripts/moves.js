@@ -1,4 +1,4 @@
-// A replay's list of moves, its chapters, and what the player printed.
+// A replay's list of moves, its chapters, and what the players noted and printed.
 function moveItem(ply, ...children) {
   const control = button(() => jumpTo(ply), ...children);
   control.tabIndex = -1; // The arrow keys step, and a long game would take hundreds of Tab presses.
@@ -7,7 +7,12 @@ function moveItem(ply, ...children) {
 
 /** Only an author's feedback has what the player printed. Move 0 has the game's other lines. */
 const printedAt = ({ game }, ply) => run.printed?.[game.number]?.[ply];
-const printedLine = (shown, ply) => (printedAt(shown, ply) ? [element("small", "printed", printedAt(shown, ply))] : []);
+/** A seat's view has only its own notes, since another's may give away a secret. */
+const visibleNotes = ({ replay, seat }) => replay.notes.filter((_, own) => seat === REFEREE || seat === own);
+const notedAt = (shown, ply) => visibleNotes(shown).map((own) => own[ply]).filter(Boolean).join("\n");
+const printedLine = (shown, ply) => [notedAt(shown, ply).replaceAll("\n", " · "), printedAt(shown, ply)].filter(Boolean).map(
+  (text) => element("small", "printed", text),
+);
 
 function whyPrintsAreMissing({ game }) {
   if (run.capped_games?.includes(game.number)) return "This game reached its cap on output, so its later prints were dropped.";
@@ -18,13 +23,16 @@ function showPrinted(shown) {
   const { game, ply } = shown;
   const hasFailed = forfeitsAfter(shown, ply).length > 0;
   const parts = [
-    [ply + 1, `Printed while choosing move ${ply + 1}, which failed`, hasFailed],
-    [ply, `Printed while choosing move ${ply}`, ply > 0],
-    [0, "The rest of this game's log", hasFailed || ply === 0 || ply === game.moves],
+    [notedAt(shown, ply + 1), `Noted with move ${ply + 1}, which failed`, hasFailed],
+    [printedAt(shown, ply + 1), `Printed while choosing move ${ply + 1}, which failed`, hasFailed],
+    [notedAt(shown, ply), `Noted with move ${ply}`, true],
+    [printedAt(shown, ply), `Printed while choosing move ${ply}`, ply > 0],
+    [printedAt(shown, 0), "The rest of this game's log", hasFailed || ply === 0 || ply === game.moves],
   ];
-  byId("printed").hidden = !run.printed?.[game.number] && !run.is_log_capped;
-  byId("printed").replaceChildren(element("p", "warning", whyPrintsAreMissing(shown)), ...parts.flatMap(([move, title, isWanted]) => (
-    isWanted && printedAt(shown, move) ? [element("h3", "", title), element("pre", "", printedAt(shown, move))] : []
+  const hasNotes = visibleNotes(shown).some((own) => Object.keys(own).length);
+  byId("printed").hidden = !hasNotes && !run.printed?.[game.number] && !run.is_log_capped;
+  byId("printed").replaceChildren(element("p", "warning", whyPrintsAreMissing(shown)), ...parts.flatMap(([text, title, isWanted]) => (
+    isWanted && text ? [element("h3", "", title), element("pre", "", text)] : []
   )));
 }
 
