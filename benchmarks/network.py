@@ -21,7 +21,7 @@ def moves_a_second(workers: int, games: int) -> float:
             table | {"name": name, "params": {"url": service.url, "model": name, "task": "Win."}}
             for name in ("small", "large")
         ]
-        settings = {"game": "openspiel:connect_four", "seed": 1, "openings": 2, "workers": workers}
+        settings = {"game": "openspiel:tic_tac_toe", "seed": 1, "workers": workers}
         document = {"tournament": settings | {"games_per_pair": games}, "players": players}
         file, out = Path(folder, "models.toml"), Path(folder, "run")
         file.write_text(tomli_w.dumps(document))

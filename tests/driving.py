@@ -216,6 +216,24 @@ def server_benchmark():
     return SimpleNamespace(**runpy.run_path(str(ROOT / "benchmarks/server.py")))
 
 
+@contextlib.contextmanager
+def model_service(monkeypatch):
+    """Yield a mock of a model's service, with its `KEY` set, and the guide's strategy in llm.py."""
+    names = runpy.run_path(str(ROOT / "benchmarks/model_service.py"))
+    Path("llm.py").write_text(names["guides_strategy"]())
+    monkeypatch.setenv("MODEL_KEY", names["KEY"])
+    with names["serving"]() as service:
+        service.key, service.tokens = names["KEY"], names["TOKENS"]
+        service.player = {
+            "strategy": "llm.py",
+            "name": "llm",
+            "network": True,
+            "env": ["MODEL_KEY"],
+            "params": {"url": service.url, "model": "small", "task": "Win."},
+        }
+        yield service
+
+
 def eventually(condition, seconds=60):
     deadline = time.monotonic() + seconds
     while True:

@@ -24,7 +24,16 @@ import pytest
 import arena
 from arena.tournament.config.settings import read_settings
 from classroom import class_files, lay_out, zipped
-from driving import ROOT, code_blocks, eventually, flat, play, require_tools
+from driving import (
+    ROOT,
+    code_blocks,
+    eventually,
+    flat,
+    forfeits,
+    model_service,
+    play,
+    require_tools,
+)
 from in_process import restoring_signals
 
 PAGES = [
@@ -349,6 +358,28 @@ def test_hold_a_tournament_leads_from_the_entries_to_the_site(follow):
     assert len(arena.load("final").matches) == 1
     assert set(pd.read_csv("site/public/standings.csv").player) == {"deducer", "heron", "toad"}
     assert sorted(path.name for path in Path("site/feedback").iterdir()) == ["heron", "toad"]
+
+
+@pytest.mark.slow
+@pytest.mark.processes("players")
+def test_comparing_language_models_leads_to_each_models_tokens(follow, monkeypatch):
+    with model_service(monkeypatch) as service:
+        service.trouble = lambda prompt: None if "rejected" in prompt else "I resign"
+        changes = {
+            "http://localhost:8080/v1": service.url,
+            "games_per_pair = 20": "games_per_pair = 2",
+            "openings = 2\nworkers = 16": "seed = 1",
+            "openspiel:connect_four": "openspiel:tic_tac_toe",
+            "arena check models.toml\n": "",
+            "export MODEL_KEY=your-key\n": "",
+            'strategy = "mcts"': 'strategy = "random"',
+        }
+        output = follow(examples("docs/compare-language-models.md", changes), scripts=["costs.py"])
+    results = arena.load("results/models")
+    moves = results.timing.set_index("player").moves
+    assert "slows the run" not in output and not forfeits(results)
+    for name in ("small", "large"):
+        assert f"{name} {2 * service.tokens * moves[name]} {moves[name]}" in output
 
 
 @pytest.mark.slow

@@ -174,7 +174,9 @@ class Player:
     @property
     def identity(self) -> str:
         """Text that changes whenever the player's games might."""
-        return f"{self.code_hash} {json.dumps(self.spec.params, sort_keys=True)}"
+        # A network player never forfeits for lack of a variable, so its `env` may change.
+        access = ["network"] if self.spec.network else self.spec.env
+        return " ".join([self.code_hash, json.dumps(self.spec.params, sort_keys=True), *access])
 
     @property
     def status(self) -> str:

@@ -145,7 +145,7 @@ def _crosstable_cells(
 
 def _sleepers(out: Console, summary: Summary) -> None:
     """Name the players whose moves take far longer than their processor time shows."""
-    timing = summary.timing
+    timing = summary.timing[~summary.timing["player"].isin(summary.run.spec.network_players)]
     sleepers = timing[timing["mean_wall_seconds"] > 4 * timing["mean_seconds"] + _NOTABLE_WAIT]
     for row in sleepers.itertuples():
         paragraph(

@@ -134,4 +134,5 @@ def _changed_players(old: RunSpec, new: RunSpec) -> Iterator[str]:
         elif before[name].code_hash != now[name].code_hash:
             yield f'the code or files of "{name}" have changed'
         elif before[name].identity != now[name].identity:
-            yield f'the params of "{name}" have changed'
+            is_params = before[name].spec.params != now[name].spec.params
+            yield f'the {"params" if is_params else "keys network or env"} of "{name}" have changed'

@@ -61,7 +61,7 @@ class ChildSeat(ProcessSeat[MeteredProcess]):
 
     def _move_request(self, news: Any, time_left: float | None) -> bytes:
         if type(news) is Retry:
-            return request(protocol.RETRY, (*news, time_left))
+            return request(protocol.RETRY, news.why)
         write = self._after_opening if self._untold else request
         if time_left is None:
             return write(CHOOSE_MOVE, news)

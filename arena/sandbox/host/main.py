@@ -98,10 +98,7 @@ def _serve(requests_fd: int, replies_fd: int) -> None:
                 kind, (argument, time_left) = CHOOSE_MOVE, argument
                 strategy.set_time_left(time_left)
             elif kind == RETRY:
-                kind, (why, spent, time_left) = CHOOSE_MOVE, argument
-                argument = Retry(why, spent)
-                if time_left is not None:
-                    strategy.set_time_left(time_left)
+                kind, argument = CHOOSE_MOVE, Retry(argument)
             if kind == CHOOSE_MOVE:
                 try:
                     message = reply(strategy.choose_move(argument))

@@ -7,6 +7,7 @@ from copy import deepcopy
 from dataclasses import dataclass, field
 from functools import partial
 from importlib.machinery import ModuleSpec, PathFinder
+from time import perf_counter
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
@@ -185,9 +186,11 @@ class LoadedStrategy(Seat):
 
     def choose_move(self, news: Any) -> str:
         if type(news) is Retry:
-            return self._try_again(*news)
+            return self._try_again(news.why)
         observer, choose = self._observer, self._choose
         self._turns.count += 1
+        if self._limits.retries:
+            self._at_start = perf_counter(), self._methods.time_limit, self._methods.time_left
         self.view = view = observer.observe(news)
         answer = choose(view, self._rng)
         try:
@@ -199,13 +202,14 @@ class LoadedStrategy(Seat):
     def retry_move(self, error: IllegalMove) -> str:
         return self.choose_move(Retry(str(error)))
 
-    def _try_again(self, why: str, spent: float = 0.0) -> str:
-        methods, time_limit = self._methods, self._methods.time_limit
+    def _try_again(self, why: str) -> str:
+        methods = self._methods
         while self._turns.use_retry():
             print(f"[arena] Rejected: {one_line(why)}")
-            methods.rejected = why
-            if not self._wait_seconds:
-                methods.time_limit = min(time_limit, self._limits.move_seconds - spent)
+            started, time_limit, time_left = self._at_start
+            spent = 0 if self._wait_seconds else perf_counter() - started
+            methods.rejected, methods.time_limit = why, max(time_limit - spent, 0)
+            methods.time_left = time_left and max(time_left - spent, 0)
             try:
                 answer = self._choose(self.view, self._rng)
             finally:

@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from pathlib import Path
 from urllib.parse import quote
 
 import pytest
@@ -294,3 +295,17 @@ def test_it_works_in_firefox(cup, tmp_path):
         until("#player-title", "deducer")
     finally:
         firefox.cleanup()
+
+
+def test_notes_are_text_beside_their_move_and_a_seat_sees_only_its_own(visit):
+    Path("talker.py").write_text(
+        "def choose_move(view, note):\n"
+        f"    note(depth=len(view.history), says={NASTY!r})\n"
+        "    return view.legal_moves[0]\n"
+    )
+    page = opened(visit(play("frogfinder", "talker.py", "random"), "#game=2&move=3"))
+    expect(page.locator("#printed pre")).to_have_text(f"depth: 2\nsays: {NASTY}")
+    expect(page.locator('#moves [data-ply="1"] .printed')).to_have_text(f"depth: 0 · says: {NASTY}")
+    page.get_by_role("button", name="blue", exact=True).click()
+    expect(page.locator("#printed")).to_be_hidden()
+    expect(page.locator("#moves .printed")).to_have_count(0)

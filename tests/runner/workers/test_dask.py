@@ -22,6 +22,7 @@ from random import Random
 import pytest
 
 import arena
+from arena.errors import ArenaError
 from arena.runner.workers.cluster import shipment
 from arena.runner.workers.cluster.received_files import ReceivedFiles
 from classroom import code, lay_out, zipped
@@ -37,6 +38,7 @@ from driving import (
     require_tools,
     signal_each,
     start,
+    strategy,
     submission,
     tournament,
     wheel,
@@ -115,7 +117,9 @@ def dask(tmp_path_factory):
     with ExitStack() as stack:
         cluster = Cluster(stack, tmp_path_factory)
         cluster.files = tmp_path_factory.mktemp("files")
-        cluster.steady = cluster.worker("--local-directory", cluster.files)
+        cluster.steady = cluster.worker(
+            "--local-directory", cluster.files, STEADY_KEY="the worker's"
+        )
         yield cluster
 
 
@@ -131,6 +135,20 @@ def empty(tmp_path_factory):
 def _looking_often(monkeypatch):
     monkeypatch.setattr(f"{POOL}._POLL_SECONDS", 0.1)
     monkeypatch.setattr(f"{POOL}._PING_SECONDS", 0.2)
+
+
+def test_a_worker_reads_its_own_key_and_an_outage_there_stops_the_run(dask, monkeypatch):
+    """The shared worker has STEADY_KEY, and this process has another value for it."""
+    monkeypatch.setenv("STEADY_KEY", "the organizer's")
+    monkeypatch.setenv("ONLY_HERE", "the organizer's")
+    move = "raise OSError(os.environ['STEADY_KEY'].upper())"
+    player = strategy("bot", move=move) | {"network": True, "wait_seconds": 0.05}
+    document = tournament(player | {"env": ["STEADY_KEY"]}, "random", games_per_pair=1)
+    with pytest.raises(ArenaError, match=r"^bot raised OSError: THE WORKER'S \(bot.py"):
+        arena.run(document, scheduler=dask.address)
+    document = tournament(player | {"env": ["ONLY_HERE"]}, "random")
+    with pytest.raises(ArenaError, match=r"The worker .* names ONLY_HERE, which the environ"):
+        arena.run(document, scheduler=dask.address)
 
 
 def test_a_late_worker_gets_the_code_that_was_hashed_and_killing_it_loses_no_game(dask):
