@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from importlib.metadata import Distribution
 
 _Row = tuple[str, "Distribution", str]
-_LARGEST_LISTED_FAMILY = 10
+_LARGEST_LISTED_FAMILY = 5
 
 
 @click.command("list")

@@ -3,7 +3,7 @@
 import ast
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from hashlib import sha256
@@ -121,7 +121,10 @@ def game_hash(name: str, game: Game) -> str:
     """Return a hash of the package that offers an installed game, and of the one that defines it.
 
     Arena's own games go by their `rules_version`, so that an upgrade keeps their stored games.
+    If one only adapts another package's code, its `wrapped_module` names that code.
     """
+    if wrapped := getattr(game, "wrapped_module", ""):
+        return json_hash([getattr(game, "rules_version", ""), _digest(installed.own_code(wrapped))])
     modules: dict[str, str] = {}
     package, point = hooks.installed().get(offering_plugin(name), (None, None))
     if package and point and package.name != "frog-arena":
@@ -129,6 +132,10 @@ def game_hash(name: str, game: Game) -> str:
     modules |= installed.locate([defining_class(game).__module__])
     if not modules:
         return str(getattr(game, "rules_version", ""))
+    return _digest(modules)
+
+
+def _digest(modules: Mapping[str, str]) -> str:
     return digest(Path(modules[module]) for module in sorted(modules))
 
 

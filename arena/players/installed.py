@@ -97,15 +97,21 @@ def own_modules(strategy: Strategy) -> dict[str, str]:
     return package_modules(strategy.distribution, module)
 
 
-def package_modules(package: metadata.Distribution, entry_module: str) -> dict[str, str]:
-    """Map a package's top-level modules to their paths, with those that its entry point imports."""
-    modules = locate([entry_module])
+def own_code(module: str) -> dict[str, str]:
+    """Map a module's top-level package to its path, with the modules beside it that it imports."""
+    modules = locate([module])
     for place in map(Path, list(modules.values())):
         if str(place.parent) not in site_packages():  # A checkout's metadata may list nothing.
             beside = imports_beside(place).modules
             modules |= {
                 name: str(path) for name, path in beside.items() if path.parent == place.parent
             }
+    return modules
+
+
+def package_modules(package: metadata.Distribution, entry_module: str) -> dict[str, str]:
+    """Map a package's top-level modules to their paths, with those that its entry point imports."""
+    modules = own_code(entry_module)
     for name, path in locate(_top_level(package)).items():
         # In a checkout, any folder passes for a namespace package, results/ too.
         if Path(path).is_file() or Path(path, "__init__.py").exists():

@@ -13,23 +13,23 @@ Drawing = Callable[[str, str], Picture]
 
 _EMPTY = Cell(".")
 _CROSS = "M5 3l7 7 7-7 2 2-7 7 7 7-2 2-7-7-7 7-2-2 7-7-7-7z"
-_DISC = "M12 2a10 10 0 1 0 .01 0z"
-_RING = f"{_DISC}M12 5a7 7 0 1 0 .01 0z"
+DISC = "M12 2a10 10 0 1 0 .01 0z"
+_RING = f"{DISC}M12 5a7 7 0 1 0 .01 0z"
 _MARKS = {"x": Cell("x", "x", 0, icon=_CROSS), "o": Cell("o", "o", 1, icon=_RING)}
 _FRAME, _FELT, _LIGHT_SQUARE, _DARK_SQUARE = "#1f56b8", "#23794a", "#f0dcb8", "#b58863"
 _CONNECT_FOUR = {
-    ".": Cell(".", fill=_FRAME, icon=_DISC),
-    "x": Cell("x", "red disc", 0, _FRAME, _DISC),
-    "o": Cell("o", "yellow disc", 1, _FRAME, _DISC),
+    ".": Cell(".", fill=_FRAME, icon=DISC),
+    "x": Cell("x", "red disc", 0, _FRAME, DISC),
+    "o": Cell("o", "yellow disc", 1, _FRAME, DISC),
 }
 _OTHELLO = {
     "-": Cell(".", fill=_FELT),
-    "x": Cell("x", "black disc", 0, _FELT, _DISC),
-    "o": Cell("o", "white disc", 1, _FELT, _DISC),
+    "x": Cell("x", "black disc", 0, _FELT, DISC),
+    "o": Cell("o", "white disc", 1, _FELT, DISC),
 }
 _BREAKTHROUGH = {
-    "b": Cell("b", "black piece", 0, icon=_DISC),
-    "w": Cell("w", "white piece", 1, icon=_DISC),
+    "b": Cell("b", "black piece", 0, icon=DISC),
+    "w": Cell("w", "white piece", 1, icon=DISC),
 }
 _CHESS_PIECES = {
     "p": ("pawn", "M6 21v-2l4-4 .3-4a3.3 3.3 0 1 1 3.4 0l.3 4 4 4v2z"),

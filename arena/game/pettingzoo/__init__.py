@@ -1,0 +1,1 @@
+"""PettingZoo's environments, as `pettingzoo:NAME`. They need the `pettingzoo` extra."""
