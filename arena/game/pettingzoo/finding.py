@@ -51,22 +51,14 @@ def failure(module: str, error: BaseException) -> str:
         return f'it needs {missing}. Install the extra: pip install ".[pettingzoo]"'
     frame = last_frame_in(module, error)
     where = f" ({place(frame.filename, frame.lineno)})" if frame else ""
-    return f"it failed with {describe_error(error).removesuffix('.')}{where}"
+    return f"the environment failed with {describe_error(error).removesuffix('.')}{where}"
 
 
 def _require_environment(path: str) -> None:
-    if path.endswith(".py") or not all(map(str.isidentifier, path.split("."))):
-        raise ValueError(
-            "an environment is named by its module, as in pettingzoo:my_package.my_env, and not "
-            f"by its file. {_HOW_TO_INSTALL}"
-        )
     if not (specs := _located(path)):
-        hint = suggest(path, classic_names())
-        if "." in path:
-            hint = _HOW_TO_INSTALL
-        if os.path.isfile(f"{path}.py"):  # noqa: PTH113  # Any length is fine.
-            hint = f"Arena does not import {path}.py from the current folder. {_HOW_TO_INSTALL}"
-        raise ValueError(f"{path} is neither a classic game nor an installed module. {hint}")
+        raise ValueError(
+            f'"{path}" is neither a classic game nor an installed module. {_hint(path)}'
+        )
     top, module = specs[0], specs[-1]
     here = Path.cwd().resolve()
     homes = [Path(each).parent for each in top.submodule_search_locations or [top.origin or ""]]
@@ -86,10 +78,22 @@ def _require_environment(path: str) -> None:
         )
 
 
+def _hint(path: str) -> str:
+    package, _, name = path.rpartition(".")
+    if os.path.isfile(f"{path}.py"):  # noqa: PTH113  # Any length is fine.
+        return f"Arena does not import {path}.py from the current folder. {_HOW_TO_INSTALL}"
+    if specs := _located(package):
+        modules = pkgutil.iter_modules(list(specs[-1].submodule_search_locations or ()))
+        return suggest(name, [module.name for module in modules])
+    nearest = suggest(name, classic_names())
+    return nearest if nearest.endswith("?") and not package else _HOW_TO_INSTALL
+
+
 def _located(path: str) -> list[ModuleSpec]:
     """Find a module and its packages, outermost first. `find_spec` would import the packages."""
     top, *parts = path.split(".")
-    if top in sys.stdlib_module_names or "__main__" in (top, *parts):
+    is_program = "__main__" in (top, *parts)
+    if not top.isidentifier() or top in sys.stdlib_module_names or is_program:
         return []
     try:
         specs = [find_spec(top)]

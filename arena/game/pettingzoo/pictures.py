@@ -21,9 +21,8 @@ def tic_tac_toe(env: Any, seat: int | None, move: str) -> Picture:
     """PettingZoo numbers the squares down each column."""
     text = _marks(np.reshape(env.board.squares, (3, 3)).T)
     focus = (int(move) % 3, int(move) // 3) if move else None
-    return Picture(
-        move and f"square {move}", grid=BOARDS["tic_tac_toe"](text, "").grid, focus=focus
-    )
+    grid = BOARDS["tic_tac_toe"](text, "").grid
+    return Picture(move and f"square {move}", grid=grid, focus=focus)
 
 
 def connect_four(env: Any, seat: int | None, move: str) -> Picture:
