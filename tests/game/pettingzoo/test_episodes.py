@@ -131,11 +131,11 @@ def test_any_other_environment_keeps_the_promises(name):
 
 
 def test_a_masked_observation_is_the_dict_and_stands_in_for_its_array():
-    view = pickle.loads(pickle.dumps(view_of(loaded("connect_four_v3").start(Random(0)), 0)))
+    view = view_of(loaded("connect_four_v3").start(Random(0)), 0)
     board, mask = view.observation.values()
     assert board.flags.writeable and mask.flags.writeable and view.action_mask.flags.writeable
     assert view.observation.shape == (6, 7, 2) and view.observation[:, :, 0].shape == (6, 7)
-    assert exactly(np.asarray(view.observation)) == exactly(board)
+    assert exactly(np.asarray(pickle.loads(pickle.dumps(view)).observation)) == exactly(board)
 
 
 def test_a_masked_action_never_reaches_the_environment():
