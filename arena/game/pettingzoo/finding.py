@@ -1,17 +1,15 @@
 """Finding and importing an environment's module.
 
 A saved run names its module, and the run may come from anyone. So the module is located and read
-first, and it is imported only if it is installed and defines an environment.
+first, and it is imported only if it is on the import path and defines an environment.
 """
 
-import json
 import os
 import pkgutil
 import symtable
 import sys
 import warnings
-from contextlib import suppress
-from importlib import import_module, metadata
+from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder
 from importlib.util import find_spec
 from pathlib import Path
@@ -59,14 +57,7 @@ def _require_environment(path: str) -> None:
         raise ValueError(
             f'"{path}" is neither a classic game nor an installed module. {_hint(path)}'
         )
-    top, module = specs[0], specs[-1]
-    here = Path.cwd().resolve()
-    homes = [Path(each).parent for each in top.submodule_search_locations or [top.origin or ""]]
-    if here in map(Path.resolve, homes) and here not in _chosen_folders():
-        raise ValueError(
-            f"Arena does not import {path} from the current folder, whose files may have come "
-            f"with someone else's run. {_HOW_TO_INSTALL}"
-        )
+    module = specs[-1]
     if not module.has_location or not _defines_environment(Path(str(module.origin))):
         raise ValueError(f"the module {path} has no function env() or parallel_env().")
     # Above the import path's own folder, a store says nothing about where the module came from.
@@ -81,7 +72,7 @@ def _require_environment(path: str) -> None:
 def _hint(path: str) -> str:
     package, _, name = path.rpartition(".")
     if os.path.isfile(f"{path}.py"):  # noqa: PTH113  # Any length is fine.
-        return f"Arena does not import {path}.py from the current folder. {_HOW_TO_INSTALL}"
+        return f"The current folder is not on Python's import path. {_HOW_TO_INSTALL}"
     if specs := _located(package):
         modules = pkgutil.iter_modules(list(specs[-1].submodule_search_locations or ()))
         return suggest(name, [module.name for module in modules])
@@ -105,20 +96,6 @@ def _located(path: str) -> list[ModuleSpec]:
         specs.append(PathFinder.find_spec(part, folders))
     found = [spec for spec in specs if spec]
     return found if len(found) == len(specs) else []
-
-
-def _chosen_folders() -> set[Path]:
-    """Return the folders that the user has put on the import path on purpose."""
-    from urllib.request import url2pathname
-
-    folders = [entry for entry in os.environ.get("PYTHONPATH", "").split(os.pathsep) if entry]
-    libraries = [entry for entry in sys.path if entry.endswith("-packages")]
-    for package in metadata.distributions(path=libraries):
-        with suppress(ValueError, KeyError, TypeError):
-            origin = json.loads(package.read_text("direct_url.json") or "")
-            if origin["dir_info"]["editable"]:
-                folders.append(url2pathname(origin["url"].removeprefix("file://")))
-    return {Path(folder).resolve() for folder in [*folders, *libraries]}
 
 
 def _defines_environment(file: Path) -> bool:

@@ -16,7 +16,6 @@ from arena.game.pettingzoo.traits import CLASSICS, Traits
 from arena.game.pettingzoo.trial import SEED_FOR_NONE
 
 MAX_STEPS = 10_000
-_SEED_BITS = 31  # Hanabi hands its seed to C++ as an int.
 _CLASSIC_TRIAL_STEPS = 4
 _trials: dict[str, trial.Findings] = {}
 """By recipe, since one command loads its game many times."""
@@ -63,7 +62,7 @@ class PettingZooGame(Game):
             return self.restore(None)
         is_in_doubt = not (self._traits.has_chance or self._shows_chance)
         twin = self._recipe.episode(SEED_FOR_NONE) if is_in_doubt else None
-        return self._state(rng.getrandbits(_SEED_BITS), twin)
+        return self._state(rng.getrandbits(self._traits.seed_bits), twin)
 
     def restore(self, setup: Any) -> State:
         return self._state(setup, None)

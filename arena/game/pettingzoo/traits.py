@@ -16,6 +16,8 @@ class Traits(NamedTuple):
     has_secrets: bool = True
     has_chance: bool | None = None
     """`None` if only play can show it."""
+    seed_bits: int = 31
+    """Some environments, such as Hanabi, hand their seed to C++ as an int."""
     worst_score: Callable[[Mapping[str, Any]], float | None] = lambda rules: None
     seats: tuple[str, ...] = ()
     colors: tuple[str, ...] = ()
@@ -51,8 +53,13 @@ def _hanabi_move(env: Any, seat: int, action: int) -> str:
     return str(env.hanabi_env.game_state.action_to_string(seat, action)).strip("()")
 
 
-_board = partial(Traits, "wins", True, False, False, lambda rules: -1)
-_POKER = Traits("score", True, True, True, libraries=("rlcard",), picture=pictures.poker)
+_board = partial(
+    Traits, "wins", zero_sum=True, has_secrets=False, has_chance=False, worst_score=lambda rules: -1
+)
+# With a short seed, a bot could look up the whole deal from the cards that it sees.
+_POKER = Traits(
+    zero_sum=True, has_chance=True, seed_bits=63, libraries=("rlcard",), picture=pictures.poker
+)
 _LIMIT_POKER = _numbered(_POKER, "call", "raise", "fold", "check")
 
 CLASSICS: Mapping[str, Traits] = {

@@ -75,13 +75,12 @@ def test_a_rule_that_is_not_given_keeps_the_functions_own_default():
     assert loaded("go_v6").rules["board_size"] == 19
 
 
-def test_a_module_in_the_current_folder_is_imported_only_through_pythonpath(module, monkeypatch):
+def test_a_module_in_the_current_folder_plays_only_if_that_is_on_the_path(module, monkeypatch):
     module(Path("my_env.py"))
-    monkeypatch.syspath_prepend(Path.cwd())  # As in a notebook, or with python -m.
-    with pytest.raises(InputError, match=r"from the current folder.* PYTHONPATH"):
+    with pytest.raises(InputError, match=r"current folder is not on .* PYTHONPATH"):
         loaded("my_env")
     assert not Path("ran").exists()
-    monkeypatch.setenv("PYTHONPATH", ".")
+    monkeypatch.syspath_prepend(Path.cwd())  # As in a notebook.
     assert len(loaded("my_env").seats) == 3
 
 
