@@ -9,7 +9,7 @@ from arena.organizing.kit.wheels import wheel_of
 from arena.players import installed
 from arena.players.files.snapshot import contents
 from arena.referee.plugins import hooks
-from arena.referee.plugins.games import offering_plugin
+from arena.referee.plugins.games import game_of, offering_plugin
 from arena.sandbox.interpreter import ARENA
 from arena.tournament.config.settings import Settings
 
@@ -21,8 +21,13 @@ def installable_files(settings: Settings, imported: Iterable[str]) -> dict[str, 
     own = metadata.distribution("frog-arena")
     wheels = dict([wheel_of(own, {"arena": str(ARENA), **installed.built_ins()})])
     imported = set(imported) - {"arena_strategies"}
+    extras = []
     if settings.game.startswith("openspiel:"):
         imported.add("pyspiel")
+    elif settings.game.startswith("pettingzoo:"):
+        extras.append(f"pettingzoo[classic]=={metadata.version('pettingzoo')}")
+        imported.add(_installed_environment(settings))
+        imported.discard("pettingzoo")
     elif not settings.game_code:
         package, point = hooks.installed()[offering_plugin(settings.game)]
         if package.name != own.name:
@@ -30,8 +35,19 @@ def installable_files(settings: Settings, imported: Iterable[str]) -> dict[str, 
             _require_packable(package, modules.values())
             wheels.update([wheel_of(package, modules)])
             imported -= modules.keys()
-    lines = [*(f"./{name}" for name in wheels), *_libraries(imported, own)]
+    lines = [*(f"./{name}" for name in wheels), *extras, *_libraries(imported, own)]
     return {**wheels, "requirements.txt": "".join(f"{line}\n" for line in lines).encode()}
+
+
+def _installed_environment(settings: Settings) -> str:
+    """Return the top-level module of a PettingZoo game, which the students must install."""
+    module = str(getattr(game_of(settings), "wrapped_module", "")).partition(".")[0]
+    if module not in metadata.packages_distributions():
+        raise InputError(
+            f"the environment {module} is in no installed package, so a kit cannot ask for it. "
+            "Make it a package that your students can install."
+        )
+    return module
 
 
 def _libraries(imported: set[str], own: metadata.Distribution) -> list[str]:

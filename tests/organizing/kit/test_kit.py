@@ -78,6 +78,17 @@ def test_its_arena_toml_has_the_same_game_rules_and_limits(game):
     assert (b"spiel==" in files["requirements.txt"]) == game.startswith("openspiel")
 
 
+@pytest.mark.slow
+def test_it_asks_for_pettingzoo_and_refuses_an_environment_that_nobody_can_install(monkeypatch):
+    files = packed(write(tournament(game="pettingzoo:rps_v2")))
+    assert re.findall(rb"pettingzoo\S*==", files["requirements.txt"]) == [b"pettingzoo[classic]=="]
+    Path("own_rps.py").write_text("from pettingzoo.classic.rps_v2 import parallel_env")
+    monkeypatch.syspath_prepend(Path.cwd())
+    monkeypatch.setenv("PYTHONHASHSEED", "0")  # It saves a second trial in a new process.
+    refusal = invoke("kit", write(tournament(game="pettingzoo:own_rps")), "--out=2.zip", status=2)
+    assert "own_rps is in no installed package" in refusal.stderr
+
+
 def test_a_baseline_is_in_it_only_by_name():
     assert b"SECRET baseline" in packed(course({"files": ["bots/strong.py"]}))["strong.py"]
 
