@@ -43,7 +43,6 @@ class TrustedSeat(HostedSeat):
         self._player = player
         self._inner = inner
         self._secrets = Secrets(access_of(player).variables)
-        self._outage: Outage | None = None
         self.has_process = inner.has_process
 
     @property
@@ -51,8 +50,6 @@ class TrustedSeat(HostedSeat):
         return self._inner.resident_bytes
 
     def begin(self, seed: int, seat: int = 0, bank: TimeBank | None = None) -> None:
-        if self._outage:  # The run is stopping, and should not wait for the service again.
-            raise self._outage
         self._inner.opponents = self.opponents
         with self._guarded():
             self._inner.begin(seed, seat, None if self._player.spec.network else bank)
@@ -109,13 +106,11 @@ class TrustedSeat(HostedSeat):
             is_illegal = fault.termination is Termination.ILLEGAL_MOVE and not fault.cause
             if is_illegal or not self._player.spec.network:
                 raise fault from None
-            self._outage = Outage(
+            raise Outage(
                 f"{self._player.name} {one_line(fault.reason).rstrip('.')}{self._clue(fault)}. It "
                 "is a network player, so it does not forfeit. Check its service, its key and its "
                 "code."
-            )
-            self.close()
-            raise self._outage from None
+            ) from None
 
     def _without_secrets(self, fault: Forfeit) -> Forfeit:
         reason, traceback = map(self._secrets.hidden_in, (fault.reason, fault.traceback))

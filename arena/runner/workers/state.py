@@ -9,6 +9,7 @@ from contextlib import closing, contextmanager
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from arena.errors import Outage
 from arena.players.installed import built_ins
 from arena.players.player import runnable
 from arena.players.seats.hosted import HostedSeat
@@ -59,6 +60,7 @@ class WorkerState:
         self._game = game_of(conditions)
         self._noticed: set[tuple[str, NoticeKind]] = set()
         self._at_fault: set[str] = set()
+        self._outage: Outage | None = None
         self.seat_pool = SeatPool(spec.players, conditions, self._game, spec.workers)
         homes = [p.source.home for p in self._players.values() if not (p.program or p.submission)]
         if conditions.isolation == "none" and homes:
@@ -110,10 +112,15 @@ class WorkerState:
     @contextmanager
     def seated(self, names: Sequence[str]) -> Iterator[dict[str, HostedSeat]]:
         """Yield the players' seats, and raise at the end if their files are not as hashed."""
+        if self._outage:  # The run is stopping, and should not wait for the service again.
+            raise self._outage
         self._at_fault.clear()
         try:
             with self.seat_pool.seated(names) as seats:
                 yield seats
+        except Outage as outage:
+            self._outage = outage
+            raise
         except Exception:  # A missing file is the better explanation of whatever followed.
             self._raise_if_code_changed(names, names)
             raise
