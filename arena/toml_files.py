@@ -9,7 +9,6 @@ from typing import Any
 from arena.errors import InputError
 from arena.text import suggest
 
-_MAX_BYTES = 2**20
 _MAX_DEPTH = 32
 _TOO_DEEP = f"it is nested more than the limit of {_MAX_DEPTH} levels deep."
 # The parser takes quadratic time over such a key, so it must be caught first.
@@ -30,8 +29,8 @@ _HINTS = {
 }
 
 
-def read_text(path: Path) -> str:
-    return _decode(_read(path)).replace("\r\n", "\n").replace("\r", "\n")
+def read_text(path: Path, errors: str = "strict", max_mb: int = 1) -> str:
+    return _decode(_read(path, max_mb), errors).replace("\r\n", "\n").replace("\r", "\n")
 
 
 def parse(text: str) -> dict[str, Any]:
@@ -55,10 +54,10 @@ def check_depth(value: object, depth: int = 0) -> None:
             check_depth(item, depth + 1)
 
 
-def _read(path: Path) -> bytes:
+def _read(path: Path, max_mb: int) -> bytes:
     try:
         with path.open("rb") as stream:
-            data = stream.read(_MAX_BYTES + 1)
+            data = stream.read(max_mb * 2**20 + 1)
     except FileNotFoundError:
         others = [other.name for other in path.parent.glob(f"*{path.suffix or '.toml'}")]
         raise InputError(
@@ -66,14 +65,14 @@ def _read(path: Path) -> bytes:
         ) from None
     except OSError as error:
         raise InputError(f"it cannot be read: {error.strerror}.") from None
-    if len(data) > _MAX_BYTES:
-        raise InputError("it is larger than the limit of 1 MB.")
+    if len(data) > max_mb * 2**20:
+        raise InputError(f"it is larger than the limit of {max_mb} MB.")
     return data
 
 
-def _decode(data: bytes) -> str:
+def _decode(data: bytes, errors: str) -> str:
     try:
-        return data.decode(json.detect_encoding(data))  # UTF-8 or UTF-16, marked or not.
+        return data.decode(json.detect_encoding(data), errors)  # UTF-8 or UTF-16, marked or not.
     except UnicodeDecodeError as error:
         line = error.object[: error.start].count(b"\n") + 1
         raise InputError(

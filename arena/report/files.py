@@ -15,7 +15,7 @@ import pandas as pd
 
 from arena.errors import ArenaError, InputError
 from arena.referee.stand_in import has_stand_ins
-from arena.report import page
+from arena.report import page, pgn
 from arena.results.moves import move_table
 from arena.results.storage import manifest
 from arena.results.storage.folders import display_path
@@ -105,8 +105,11 @@ def write_frame(frame: pd.DataFrame, stream: TextIO) -> None:
 
 
 def export(run: SavedRun, form: str, stream: TextIO, player: str | None = None) -> None:
-    """Stream the games with their moves, as `jsonl` or `csv`: all, or one player's."""
+    """Stream the games with their moves, as `jsonl`, `csv` or `pgn`: all, or one player's."""
     read = run.records if player is None else partial(run.records_of, player)
+    if form == "pgn":
+        pgn.write_games(run, read(), stream)
+        return
     if form == "csv":
         with run.game_errors():
             write_csv(stream, *move_table(run, read))

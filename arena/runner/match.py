@@ -49,8 +49,8 @@ def prepare_match(
     stored.
 
     Of `config`, it takes the game, the rules, the limits, the openings, the isolation and the
-    players' `files`, `main`, `adapter` and network. It must not take the seed, or a practice match
-    would show the tournament's deals.
+    players' `files`, `main`, `adapter`, `protocol` and network. It must not take the seed, or a
+    practice match would show the tournament's deals.
     """
     game_name = options.pop("game", None)
     tournament = config if isinstance(config, Settings) else read_settings(config or {}, game_name)
@@ -120,6 +120,7 @@ def _as_entered(spec: PlayerSpec, tournament: Settings) -> PlayerSpec:
         files=tuple(listed),
         main=main,
         adapter=adapter and from_here(adapter),
+        protocol=same[0].protocol if same else "",
         network=any(table.network for table in same),
         env=tuple(dict.fromkeys(name for table in same for name in table.env)),
         wait_seconds=max((table.wait_seconds for table in same), default=spec.wait_seconds),

@@ -76,9 +76,9 @@ def _checked(wanted: int | str | Book, game: Game) -> int | Book:
     return wanted
 
 
-def _line(game: Game, number: int, moves: list[str]) -> tuple[str, ...]:
+def _line(game: Game, place: str, moves: list[str]) -> tuple[str, ...]:
     try:
         return openings.book_opening(game, 0, moves, TRIES_BEFORE_A_RUN)[1]
     except Unplayable as error:
         hint = " Put commas between the moves." if len(moves) == 1 and " " in moves[0] else ""
-        raise InputError(f"line {number}: {str(error).removesuffix('.')}.{hint}") from None
+        raise InputError(f"{place}: {str(error).removesuffix('.')}.{hint}") from None

@@ -36,7 +36,9 @@ def pinned_to_core() -> Iterator[None]:
 
 
 def move_to_core(pid: int) -> None:
-    """Give a child the affinity of this process."""
+    """Give a child the affinity of this process. Each of its threads has one of its own."""
     if sys.platform == "linux":
+        cores = os.sched_getaffinity(0)
         with suppress(OSError):
-            os.sched_setaffinity(pid, os.sched_getaffinity(0))
+            for thread in os.listdir(f"/proc/{pid}/task"):  # noqa: PTH208
+                os.sched_setaffinity(int(thread), cores)

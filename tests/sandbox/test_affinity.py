@@ -1,4 +1,5 @@
 import os
+import subprocess
 import sys
 from contextlib import closing
 from pathlib import Path
@@ -55,3 +56,13 @@ def test_a_strategy_follows_its_worker_from_core_to_core(allowed):
         finally:
             os.sched_setaffinity(0, allowed)
         assert strategys == [second] != [first]
+
+
+def test_every_thread_of_a_child_moves_with_it(allowed):
+    code = "import threading as t, sys; t.Thread(target=sys.stdin.read).start(); print(flush=True)"
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-S", "-c", code], **pipes) as child, pinned_to_core():
+        child.stdout.readline()
+        affinity.move_to_core(child.pid)
+        threads = [int(task.name) for task in Path(f"/proc/{child.pid}/task").iterdir()]
+        assert list(map(os.sched_getaffinity, threads)) == [os.sched_getaffinity(0)] * 2

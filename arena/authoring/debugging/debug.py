@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import islice, zip_longest
 from pathlib import Path
 
-from arena.authoring.debugging.program import run_program, write_input
+from arena.authoring.debugging.program import require_own_protocol, run_program, write_input
 from arena.authoring.debugging.strategy import run_strategy
 from arena.errors import ArenaError, InputError, error_prefix
 from arena.players.finding.definitions import CodeReader
@@ -66,6 +66,7 @@ def debug_game(
     forfeit = record.forfeit_of(seat)
     script = Script(seed, seat, opening, turns, last_news, ply, forfeit.detail if forfeit else "")
     stored = next(player for player in spec.players if player.name == name)
+    require_own_protocol(name, stored.spec.protocol)
     messages = Messages(spec.conditions, run.game, stored.spec.params)
     if input_file:
         with run.game_errors():
@@ -100,6 +101,7 @@ def debug_game(
             isolation.check_secrets([player], run.game, code, _secrets(run))
         except InputError as error:
             raise InputError(f"{error} {IF_TRUSTED}") from None
+    require_own_protocol(name, player.spec.protocol)
     if player.program and profile:
         raise InputError(
             f"{name} is a program, and --profile is for Python strategies. Save its input with "

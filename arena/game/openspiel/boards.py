@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from string import ascii_lowercase
 
 from arena.game import Cell, Picture
@@ -98,15 +98,17 @@ def _breakthrough(text: str, move: str) -> Picture:
 
 def _chess(text: str, move: str) -> Picture:
     """The text is in Forsyth–Edwards notation, and the move in algebraic notation."""
-    lines = re.sub(r"\d", lambda run: "." * int(run[0]), text.split()[0]).split("/")
-    grid = [
-        [_on_square(cell, (y + x) % 2) for x, cell in enumerate(row)]
-        for y, row in enumerate(_cells(lines, _CHESSMEN))
-    ]
+    grid = [list(_rank(line, y % 2)) for y, line in enumerate(text.split()[0].split("/"))]
     rows, columns = [str(len(grid) - y) for y in range(len(grid))], ascii_lowercase[: len(grid)]
     squares = re.findall(r"([a-h])([1-8])", move)  # Castling names none.
     focus = (rows.index(squares[-1][1]), columns.index(squares[-1][0])) if squares else None
     return Picture(move, f"As FEN: {text}", grid, list(columns), rows, focus)
+
+
+@lru_cache(1024)  # A move changes at most two ranks.
+def _rank(text: str, starts_dark: int) -> tuple[Cell, ...]:
+    [row] = _cells([re.sub(r"\d", lambda run: "." * int(run[0]), text)], _CHESSMEN)
+    return tuple(_on_square(cell, (starts_dark + x) % 2) for x, cell in enumerate(row))
 
 
 @cache

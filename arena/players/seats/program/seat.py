@@ -34,12 +34,15 @@ class ProgramSeat(ProcessSeat[ProgramProcess]):
             self._access.network,
         )
         self._messages = Messages(conditions, game, player.spec.params)
-        self._answers = Answers(self._printed.write)
+        self._answers = self._new_answers()
         self._sent = b""
         self._has_forked = False
 
+    def _new_answers(self) -> Answers:
+        return Answers(self._printed.write)
+
     def _start_process(self) -> ProgramProcess:
-        self._answers, self._messages.last_id = Answers(self._printed.write), 0
+        self._answers, self._messages.last_id = self._new_answers(), 0
         process = ProgramProcess(
             self._launch.command(),
             os.sep,
