@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from arena import toml_files
 from arena.errors import InputError
 from arena.players.files.archives import InvalidSubmission
+from arena.players.player import PROTOCOLS
 from arena.text import one_line, suggest
 
 BOT_FILE = "bot.toml"
@@ -19,6 +20,7 @@ class BotFile(NamedTuple):
     build: tuple[str, ...] = ()
     strategy: str = ""
     """`file.py[:Class]`, in place of a command."""
+    protocol: str = ""
 
 
 def command_words(value: Any) -> tuple[str, ...]:
@@ -51,6 +53,12 @@ def read_bot_file(folder: Path) -> BotFile:
         raise InvalidSubmission(f"{BOT_FILE}: {error}") from None
     if "strategy" in document:
         return BotFile(strategy=_strategy(document))
+    protocol = document.pop("protocol", "")
+    if protocol not in ("", *PROTOCOLS):
+        shown = one_line(str(protocol), 60)
+        raise InvalidSubmission(
+            f'{BOT_FILE} has no protocol "{shown}". {suggest(shown, PROTOCOLS)}'
+        )
     for key, value in document.items():
         if key not in BotFile._fields:
             hint = suggest(key, BotFile._fields)
@@ -67,7 +75,7 @@ def read_bot_file(folder: Path) -> BotFile:
             f'{BOT_FILE} needs a command, as in command = ["./bot"], or for a Python class, '
             'strategy = "main.py:Bot"'
         )
-    return BotFile(commands["command"], commands.get("build", ()))
+    return BotFile(commands["command"], commands.get("build", ()), protocol=protocol)
 
 
 def _strategy(document: dict[str, Any]) -> str:

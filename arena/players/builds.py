@@ -13,7 +13,7 @@ from arena.players.files.archives import InvalidSubmission
 from arena.players.files.cache import cached
 from arena.players.files.snapshot import Snapshot, contents, count_files, json_hash
 from arena.players.player import Program
-from arena.players.programs import Recipe, not_installed
+from arena.players.programs import Recipe, not_installed, protocol_parts
 from arena.players.sources import Code
 from arena.referee.conditions import Limits
 from arena.sandbox import batch, launches, scratch
@@ -72,14 +72,15 @@ def build(name: str, root: Path, recipe: Recipe, limits: Limits, sandboxed: bool
         key = json_hash(parts)
         try:
             folder = cached("programs", key, fill)
-            program = Program(_built_command(recipe, folder), recipe.runtime)
+            program = Program(_built_command(recipe, folder), recipe.runtime, recipe.protocol)
         except OSError as error:
             if error.errno == errno.ENAMETOOLONG:
                 raise InvalidSubmission("it has a path that is too long") from None
             raise
     snapshot = Snapshot(file_counts={str(folder): count_files(folder)})
     snapshot.watch(contents(folder))
-    return Code(Source("", str(folder), files=(str(folder),)), [code], snapshot, program)
+    source = Source("", str(folder), files=(str(folder),))
+    return Code(source, [code, *protocol_parts(program)], snapshot, program)
 
 
 def _copy(root: Path, target: Path) -> None:

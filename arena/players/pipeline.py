@@ -201,7 +201,9 @@ def _with_dependencies(
 
 
 def _built(player: Player, home: Path, folder: Path, intake: Intake) -> Player:
-    recipe = programs.recipe_in(folder)
+    recipe = programs.recipe_in(folder, player.spec.protocol)
+    if recipe.protocol != programs.OWN_PROTOCOL:  # A store keeps the table, but not the recipe.
+        player = replace(player, spec=replace(player.spec, protocol=recipe.protocol))
     with intake.building(player.name, recipe.compiler) if recipe.build else nullcontext():
         code = builds.build(player.name, folder, recipe, intake.limits, intake.sandboxed)
     return sources.hashed(player, home, code, intake.rivals)

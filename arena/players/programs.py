@@ -22,6 +22,7 @@ from arena.sandbox.host.source import Source
 from arena.sandbox.runtimes import Runtime
 from arena.text import one_line
 
+OWN_PROTOCOL = "arena"
 _GO_PROGRAM = "./go-run.out"
 _CODE_FILE = re.compile(r"[^-:=*][^:=*\s]*\.([cm]?js|py|jar|java|rb|pl|lua|sh)")
 
@@ -33,6 +34,7 @@ class Recipe(NamedTuple):
     runtime: Runtime | None
     build: tuple[str, ...]
     compiler: Runtime | None
+    protocol: str
 
 
 def from_command(spec: PlayerSpec, home: Path, command: Sequence[str]) -> Player:
@@ -70,8 +72,14 @@ def from_command(spec: PlayerSpec, home: Path, command: Sequence[str]) -> Player
         code.append(file_hash(Path(runtime.executable)))
     snapshot.watch_listings(own)
     source = Source("", str(home), files=tuple(map(str, own)))
-    program = Program(tuple(words), runtime)
+    program = Program(tuple(words), runtime, spec.protocol or OWN_PROTOCOL)
+    code += protocol_parts(program)
     return hashed(Player(name, spec), home, Code(source, code, snapshot, program), Rivals())
+
+
+def protocol_parts(program: Program) -> list[str]:
+    """Return what its protocol adds to its hash. Naming the default must not change that."""
+    return [] if program.protocol == OWN_PROTOCOL else [program.protocol]
 
 
 def _runtime_name(first: str, home: Path) -> str:
@@ -91,14 +99,15 @@ def _relative(word: str, home: Path) -> str:
     return os.path.relpath(real, home) if is_one_path and not is_plain_already else word
 
 
-def recipe_in(folder: Path) -> Recipe:
+def recipe_in(folder: Path, protocol: str = "") -> Recipe:
+    """`protocol` is the table's, for a `bot.toml` that names none."""
     _require_unix()
     bot = _with_go_built(read_bot_file(folder))
     build, compiler = _submitted_command(bot.build, folder, ())
     command, runtime = _submitted_command(bot.command, folder, bot.build)
     if compiler:
         compiler = build_scripts.with_helpers(compiler, build, folder)
-    return Recipe(command, runtime, build, compiler)
+    return Recipe(command, runtime, build, compiler, bot.protocol or protocol or OWN_PROTOCOL)
 
 
 def _with_go_built(bot: BotFile) -> BotFile:
@@ -112,7 +121,7 @@ def _with_go_built(bot: BotFile) -> BotFile:
     build = ("go", "build", "-o", _GO_PROGRAM, *words[:end])
     if bot.build:
         build = ("sh", "-c", f"{shlex.join(bot.build)} && {shlex.join(build)}")
-    return BotFile((_GO_PROGRAM, *words[end:]), build)
+    return bot._replace(command=(_GO_PROGRAM, *words[end:]), build=build)
 
 
 def _submitted_command(

@@ -1,6 +1,7 @@
 """Resolving what the user wrote into players, each with a name of its own."""
 
 import os
+import shutil
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -47,6 +48,7 @@ def resolve_all(
             else:
                 player = resolve(spec, home, intake, strategies)
                 entered = [player]
+                _check_protocol(player)
                 if player.name in players:
                     raise InputError(
                         f'two players are called "{player.name}". Give each a name of its own, '
@@ -58,6 +60,14 @@ def resolve_all(
     if not mistakes:
         found.raise_any()
     return [players[name] for name in sorted(players)]
+
+
+def _check_protocol(player: Player) -> None:
+    if player.spec.protocol and not (player.is_program or player.exclusion):
+        raise InputError(
+            f'protocol is for a program, and "{player.origin}" is a Python strategy. Enter a '
+            'program with command, as in command = ["stockfish"].'
+        )
 
 
 def resolve(
@@ -92,6 +102,8 @@ def _named(spec: PlayerSpec, home: Path, intake: Intake, among: list[installed.S
         return pipeline.enter(spec, home, hand_in_at(path, intake.hidden), intake)
     if command := spec_paths.command_of(text, home):
         return programs.from_command(spec, home, command)
+    if spec.protocol and shutil.which(text):  # Only an installed program can be meant.
+        return programs.from_command(spec, home, [text])
     if file.endswith(".py"):
         return pipeline.enter_file(spec, home, file, name, intake)
     if os.path.isfile(home / f"{text}.py"):  # noqa: PTH113  # Any length is fine.
@@ -100,5 +112,10 @@ def _named(spec: PlayerSpec, home: Path, intake: Intake, among: list[installed.S
         raise InputError(
             f'"{text}" is no Python file. To enter a program, give its whole command, as in '
             '"node bot.js", or its folder with a bot.toml.'
+        )
+    if shutil.which(text):
+        raise InputError(
+            f'{unknown} To enter the program of that name, write command = ["{text}"] in a '
+            'tournament file or a bot.toml, with protocol = "uci" for a chess engine.'
         )
     raise unknown

@@ -15,6 +15,7 @@ from arena.sandbox.toolchains import toolchain
 from arena.text import one_line
 
 _ASK_SECONDS = 60
+_GAMES = "/usr/games"  # Debian has its chess engines there, and leaves it off root's PATH.
 
 
 class Runtime(NamedTuple):
@@ -44,6 +45,8 @@ def _find(name: str, search_path: str) -> Runtime:
     # A relative entry would find whatever lies in the current folder, which may be a submission.
     folders = [entry for entry in search_path.split(os.pathsep) if Path(entry).is_absolute()]
     if not (found := shutil.which(name, path=os.pathsep.join(folders))):
+        if game := shutil.which(name, path=_GAMES):
+            raise ArenaError(f'"{name}" is not on the PATH. Add {_GAMES} to it, or write "{game}".')
         raise ArenaError(f'"{one_line(name)}" is not installed, or is not on the PATH.')
     executable = _behind_version_manager(Path(found))
     real = executable.resolve()

@@ -11,8 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from arena.authoring.debugging import processes
-from arena.errors import ArenaError
+from arena.errors import ArenaError, InputError
 from arena.players.player import Program
+from arena.players.programs import OWN_PROTOCOL
 from arena.players.seats.program.answers import Answers
 from arena.players.seats.program.messages import Messages
 from arena.referee.conditions import Limits
@@ -26,6 +27,15 @@ from arena.sandbox.process import exit_forfeit
 from arena.text import printable
 
 _ADVICE = "For your own debugger, save the input up to there: --ply {} --write-input FILE"
+
+
+def require_own_protocol(name: str, protocol: str) -> None:
+    if protocol not in ("", OWN_PROTOCOL):
+        raise InputError(
+            f"{name} speaks {protocol.upper()}, and --debug speaks only Arena's own protocol. "
+            "After a forfeit, its log has the position to paste into it. For a whole game, use "
+            "arena export --format pgn."
+        )
 
 
 def write_input(script: Script, messages: Messages, file: Path) -> None:

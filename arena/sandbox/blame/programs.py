@@ -127,5 +127,6 @@ def _rule_out_machine(name: str, outcome: Outcome, folder: str) -> None:
 
 
 def _broken(what: str, control: Outcome) -> CannotRunHere:
-    why = one_line(control.output).rstrip(".: ") or f"it {control.failure}"
+    printed = "" if control.exceeded_limit else one_line(control.output).rstrip(".: ")
+    why = printed or f"it {control.failure}"
     return CannotRunHere(f"{what}: {why}", control.output)
