@@ -43,7 +43,7 @@ BOOKED = {**TIC_TAC_TOE, "openings": "book.txt"}
         ("0 3 1\n", BOOKED, "Put commas between the moves."),
         ("# Later\n\n", BOOKED, "book.txt: it has no openings"),
         ("0", {**BOOKED, "openings": "bok.txt"}, 'no such file. Did you mean "book.txt"?'),
-        ("0", {**BOOKED, "openings": "book.pgn"}, "a book is plain text"),
+        ("0", {**BOOKED, "openings": "book.xlsx"}, "a book is plain text"),
         ("0", {**BOOKED, "games_per_pair": 7}, "games_per_pair is 7, but each opening is played"),
         ("", {"paired": True, "games_per_pair": 1}, "must be even. Make it 2."),
         ("", {**TIC_TAC_TOE, "openings": 9}, "openings = 9 is more moves than this game lasts"),
