@@ -2,14 +2,16 @@ import click
 
 from arena.cli import options
 
+_FORMATS = ("jsonl", "csv", "pgn")
+
 
 @click.command("export")
 @click.argument("run", required=False)
 @click.option(
     "--format",
     "form",
-    type=click.Choice(["jsonl", "csv"]),
-    help="A game a line, or a move a row. The default is jsonl, or csv for a FILE that ends so.",
+    type=click.Choice(_FORMATS),
+    help="A game a line, a move a row, or chess games. The default is FILE's ending, or jsonl.",
 )
 @click.option("--output", metavar="FILE", help="The default is standard output.")
 @click.option("--player", metavar="NAME", help="Write only the games of this player.")
@@ -29,7 +31,7 @@ def command(
     from arena.results.storage.saved_run import SavedRun
 
     saved = SavedRun(Path(run) if run else folders.newest_first()[0]).with_game(game_file)
-    form = form or ("csv" if output and output.endswith(".csv") else "jsonl")
+    form = form or next((f for f in _FORMATS if (output or "").lower().endswith(f".{f}")), "jsonl")
     if output and output != "-":
         files.export_to(saved, form, Path(output), player)
     else:
