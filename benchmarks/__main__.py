@@ -14,6 +14,7 @@ import click
 
 from benchmarks import flat_loop, leduc, openspiel_games, peers, server
 from benchmarks.checks import MCTS, THINKERS, check_cost
+from benchmarks.engines import seconds_both_ways
 from benchmarks.intervals import paired_intervals_hold, repeating_equals_are_settled
 from benchmarks.large_bots import large_bots_cost
 from benchmarks.large_class import class_seconds
@@ -45,6 +46,14 @@ def programs() -> Figures:
         python, program = (worker_moves_a_second("sandbox", 400, p) for p in ("scatter", shooter))
         yield "a random shooter in C++ ÷ `scatter`", program / python
         yield "the shooter in C++, thousands of moves a second", program / 1000
+
+
+def engines() -> Figures:
+    for depth, games in [(1, 100), (4, 60), (8, 12)]:
+        own, peer = seconds_both_ways(depth, games)
+        label = f"two engines, {games} games at depth {depth}"
+        yield f"{label}: games a second, a whole run ÷ python-chess", peer / own
+        yield f"{label}: games a second", games / own
 
 
 def simple_game() -> Figures:
@@ -261,6 +270,7 @@ PARTS: dict[str, Callable[[], Figures]] = {
     for part in (
         moves,
         programs,
+        engines,
         simple_game,
         speed,
         workers,
