@@ -32,22 +32,18 @@ class Options:
     def __init__(self, declarations: Iterable[str], params: Mapping[str, Any]) -> None:
         found = (_DECLARATION.match(" ".join(line.split())) for line in declarations)
         self._declared = {_key(each[1]): Option(*each.groups()) for each in found if each}
-        self._values: dict[Option, Any] = {}
-        self.commands = ""
+        values: dict[Option, Any] = {}
+        # Some take a thread for each core. On a game's one core, those hold each other up.
+        threads = self._declared.get("threads")
+        if threads and (threads.number("default") or 1) > 1:
+            values[threads] = 1
         for name, value in params.items():
             if name in SEARCH_LIMITS:
                 _whole(name, value, 1, None)
             else:
-                option = self._option(name)
-                self.commands += _command(option, value)
-                self._values[option] = value
-
-    @property
-    def threads(self) -> int:
-        option = self._declared.get("threads")
-        if not option or option.kind != "spin":
-            return 1
-        return max(self._values.get(option) or option.number("default") or 1, 1)
+                values[self._option(name)] = value
+        self.commands = "".join(_command(option, value) for option, value in values.items())
+        self.threads: int = values.get(threads, 1) if threads and threads.kind == "spin" else 1
 
     def _option(self, name: str) -> Option:
         if option := self._declared.get(_key(name)):

@@ -18,6 +18,7 @@ def test_params_are_set_as_the_engine_spells_them():
     params = {"depth": 3, "skill_level": 0, "Use NNUE": False, "Pruning": "fail high"}
     options = Options(DECLARED, {**params, "Clear Hash": True, "EvalFile": "a b.nnue"})
     assert options.commands.replace("setoption name ", "").splitlines() == [
+        "Threads value 1",
         "Skill Level value 0",
         "Use NNUE value false",
         "Pruning value Fail High",
@@ -26,8 +27,8 @@ def test_params_are_set_as_the_engine_spells_them():
     ]
 
 
-def test_its_threads_are_its_param_or_else_its_default():
-    assert [Options(DECLARED, params).threads for params in ({}, {"threads": 4})] == [2, 4]
+def test_an_engine_has_one_thread_unless_its_params_say_more():
+    assert [Options(DECLARED, params).threads for params in ({}, {"threads": 4})] == [1, 4]
 
 
 @pytest.mark.parametrize(
