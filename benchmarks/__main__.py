@@ -49,7 +49,7 @@ def programs() -> Figures:
 
 
 def engines() -> Figures:
-    for depth, games in [(1, 100), (4, 60), (8, 12)]:
+    for depth, games in [(4, 60), (8, 12)]:
         own, peer = seconds_both_ways(depth, games)
         label = f"two engines, {games} games at depth {depth}"
         yield f"{label}: games a second, a whole run ÷ python-chess", peer / own
