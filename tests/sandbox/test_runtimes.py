@@ -153,3 +153,10 @@ def test_a_runtime_behind_a_version_manager_plays_and_cannot_read_the_home(home)
     results = play(submission("team", {"bot.js": code}, command="node bot.js"))
     assert forfeits(results) == []
     assert "[start-up] its library\n[start-up] EACCES\n" in log(results, "team")
+
+
+def test_an_engine_that_is_only_off_the_path_is_pointed_out(monkeypatch):
+    monkeypatch.setattr(runtimes, "_GAMES", str(Path.cwd()))
+    Path("engine").touch(0o755)
+    with pytest.raises(ArenaError, match=f'is not on the PATH. .* write "{Path.cwd()}/engine"'):
+        runtimes.find("engine")
