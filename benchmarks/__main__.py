@@ -19,6 +19,7 @@ from benchmarks.intervals import paired_intervals_hold, repeating_equals_are_set
 from benchmarks.large_bots import large_bots_cost
 from benchmarks.large_class import class_seconds
 from benchmarks.large_field import scheduler_peak_mb
+from benchmarks.network import network_moves_a_second
 from benchmarks.page import page_cost
 from benchmarks.results import peak_for_moves, share_of_points
 from benchmarks.runs import ARENA, command_seconds, measure, worker_moves_a_second
@@ -87,6 +88,12 @@ def speed() -> Figures:
 def workers() -> Figures:
     one, two = (measure(["bayes", "bayes"], 3000, f"--workers={n}").seconds for n in (1, 2))
     yield "two workers ÷ one, `bayes` against itself", one / two
+
+
+def network() -> Figures:
+    one, many = network_moves_a_second(1, 10), network_moves_a_second(32, 500)
+    yield "network players whose service takes 0.5 s: 32 workers ÷ one", many / one
+    yield "network players, 32 workers: moves a second", many
 
 
 def growth() -> Figures:
@@ -274,6 +281,7 @@ PARTS: dict[str, Callable[[], Figures]] = {
         simple_game,
         speed,
         workers,
+        network,
         growth,
         repeats,
         pairing,

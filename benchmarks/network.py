@@ -12,7 +12,7 @@ from benchmarks import model_service
 from benchmarks.runs import ARENA, command_seconds
 
 
-def moves_a_second(workers: int, games: int) -> float:
+def network_moves_a_second(workers: int, games: int) -> float:
     with tempfile.TemporaryDirectory() as folder, model_service.serving() as service:
         service.seconds = 0.5
         Path(folder, "llm.py").write_text(model_service.guides_strategy())
