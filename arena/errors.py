@@ -30,6 +30,9 @@ class GameError(ArenaError):
 class Outage(ArenaError):
     """A network player keeps failing. The run stops, but first finishes the games under way."""
 
+    player = log = ""
+    """Its name, and what it printed and raised in the game that is not stored."""
+
 
 class CannotPlay(Exception):
     """One player is left out, and the others play. The message is the reason."""

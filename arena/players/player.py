@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Self
 
 from arena.errors import ArenaError, CannotPlay, CannotRunHere
 from arena.players.files.snapshot import Snapshot
-from arena.referee.notes import OWN_GAME_CHARACTERS, STRANGERS_GAME_CHARACTERS
+from arena.referee.notes import OWN_GAME_BYTES, STRANGERS_GAME_BYTES
 from arena.sandbox.host.source import Source
 from arena.sandbox.runtimes import Runtime
 from arena.text import one_line
@@ -199,9 +199,9 @@ class Player:
         return bool(self.submission or self.spec.package)
 
     @property
-    def note_characters(self) -> int:
+    def note_bytes(self) -> int:
         """The room for its notes in one game. A stranger must not be able to fill the disk."""
-        return STRANGERS_GAME_CHARACTERS if self.is_strangers else OWN_GAME_CHARACTERS
+        return STRANGERS_GAME_BYTES if self.is_strangers else OWN_GAME_BYTES
 
     @property
     def is_program(self) -> bool:

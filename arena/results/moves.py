@@ -1,10 +1,13 @@
 """The moves of stored games and what each mover saw, found by replaying the games."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 from arena.game import Game, Observer
 from arena.referee import replay
+from arena.referee.notes import MAX_NAMES
 from arena.referee.observer import import_object
 from arena.referee.record import Record
 from arena.referee.values import plain_scores
@@ -24,14 +27,25 @@ def move_table(
 ) -> tuple[dict[str, str], Iterator[tuple[Any, ...]]]:
     """Return the columns with their dtypes, and the rows. `read` streams the games each time."""
     columns = {**shared_move_columns(len(run.spec.seats)), **run.game.move_columns}
-    notes = (note for each in read() for note in each.notes.values()) if run.has_notes else ()
-    names = list({name: None for note in notes for name in note})
+    names = _note_names(read()) if run.has_notes else []
     for name in names:
         column = name
         while column in columns or column in _COMBINED or (column != name and column in names):
             column = f"note_{column}"
         columns[column] = "note"
     return columns, move_rows(run.game, read(), names)
+
+
+def _note_names(records: Iterable[Record]) -> list[str]:
+    """Take only each player's first names, or one could add columns until memory runs out."""
+    names, by_player = dict[str, None](), defaultdict[str, set[str]](set)
+    for record in records:
+        for player, notes in zip(record.players, record.seat_notes, strict=False):
+            for name in chain.from_iterable(notes.values()):
+                if len(by_player[player]) < MAX_NAMES:
+                    by_player[player].add(name)
+                    names[name] = None
+    return list(names)
 
 
 def move_rows(

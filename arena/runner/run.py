@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager, nullco
 from dataclasses import replace
 from pathlib import Path
 
-from arena.errors import ArenaError, InputError, TooFewPlayers, error_prefix
+from arena.errors import ArenaError, InputError, Outage, TooFewPlayers, error_prefix
 from arena.players.player import ExclusionKind
 from arena.referee.record import Record
 from arena.results.storage.logs import LogEntry
@@ -13,6 +13,7 @@ from arena.results.storage.run_spec import RunSpec
 from arena.results.storage.saved_run import SavedRun
 from arena.results.summary import Summary
 from arena.runner import dispatch, interrupts
+from arena.runner.held_games import held_games
 from arena.runner.listener import Listener, OnGames
 from arena.runner.recording import Recorder, new_run, recording
 from arena.runner.resume import check_players_start
@@ -164,23 +165,33 @@ def _play_next_blocks(
     """Play what the format asks for next, and store the games that it counts."""
     logs: dict[int, list[LogEntry]] = {}  # A game's log waits until the game is stored.
 
-    def arrivals() -> Iterator[list[Record]]:
-        blocks = _unplayed(run.spec.format.next_blocks(run.spec.names, run), recorder)
-        for result in dispatch.play_blocks(workers, dispatch.spread(workers, blocks), on_wait):
-            logs.update(result.logs)
-            yield result.records
+    def arrivals(held: dict[int, Record]) -> Iterator[list[Record]]:
+        blocks = _unplayed(run.spec.format.next_blocks(run.spec.names, run), recorder, set(held))
+        yield from [[record] for record in held.values()]
+        try:
+            for result in dispatch.play_blocks(workers, dispatch.spread(workers, blocks), on_wait):
+                logs.update(result.logs)
+                held.update((record.game, record) for record in result.records)
+                yield result.records
+        except Outage as outage:
+            stop = LogEntry(outage.player, None, outage.log, is_fault=True)
+            recorder.logs.add([*(entry for log in logs.values() for entry in log), stop])
+            raise
 
-    for records in run.spec.format.games_to_store(arrivals(), run):
-        log = [entry for record in records for entry in logs.pop(record.game, [])]
-        on_games(recorder.add(records, log))
+    with held_games(run) as held:
+        for records in run.spec.format.games_to_store(arrivals(held), run):
+            log = [entry for record in records for entry in logs.pop(record.game, [])]
+            on_games(recorder.add(records, log))
+            for record in records:
+                del held[record.game]
 
 
-def _unplayed(blocks: Iterable[Block], recorder: Recorder) -> Iterator[Block]:
+def _unplayed(blocks: Iterable[Block], recorder: Recorder, held: set[int]) -> Iterator[Block]:
     """A game that may cost money is a block of its own, so that it is stored as soon as it ends."""
     paid = recorder.spec.network_players
     for block in blocks:
-        stored = recorder.store.among([pairing.game for pairing in block])
-        rest = [pairing for pairing in block if pairing.game not in stored]
+        played = held | recorder.store.among([pairing.game for pairing in block])
+        rest = [pairing for pairing in block if pairing.game not in played]
         if paid.intersection(block[0].players):
             yield from ([pairing] for pairing in rest)
         elif rest:

@@ -19,12 +19,12 @@ def names(document, **options):
 def test_the_default_field_is_all_that_play_the_game(install):
     install("mine", {"mine.py": PLAIN}, {"mine": "mine:Bot"})
     install(
-        "chess", {"chess.py": (BOTS / "unfit/other_game.py").read_text()}, {"chess": "chess:Bot"}
+        "shogi", {"shogi.py": (BOTS / "unfit/other_game.py").read_text()}, {"shogi": "shogi:Bot"}
     )
     document = tournament(rules=SMALL, games_per_pair=1)
     field = names(document, out="run")
     assert {"mine", "random", "scatter", "deducer", "bayes", "champion"} <= set(field)
-    assert "chess" not in field
+    assert "shogi" not in field
     assert arena.run(document, resume="run", workers=1).is_complete
 
 

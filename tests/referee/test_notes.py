@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import arena
-from arena.referee.notes import MAX_NAMES, MOVE_CHARACTERS, STRANGERS_GAME_CHARACTERS, Notebook
+from arena.referee.notes import MAX_NAMES, MOVE_BYTES, STRANGERS_GAME_BYTES, Notebook
 from arena.referee.seat import Forfeit
 from arena.results.storage.saved_run import SavedRun
 from arena.sandbox.host import protocol
@@ -102,20 +102,37 @@ def test_keyword_arguments_get_neither_note_nor_rejected():
 
 
 def test_text_beyond_a_limit_is_cut_and_numbers_are_kept():
-    notebook = Notebook(game_characters=MOVE_CHARACTERS + 3)
+    notebook = Notebook(game_bytes=MOVE_BYTES + 5)
     for turn in (0, 0, 1, 2):  # A value that is replaced gives its room back.
-        notebook.add(turn, {"text": "x" * 2 * MOVE_CHARACTERS, "tokens": 7})
-    assert [len(note["text"]) for note in notebook.notes.values()] == [MOVE_CHARACTERS + 1, 4, 1]
+        notebook.add(turn, {"text": "é" * MOVE_BYTES, "tokens": 7})
+    assert [note["text"] for note in notebook.notes.values()][1:] == ["éé…", "…"]
     assert [note["tokens"] for note in notebook.notes.values()] == [7, 7, 7]
+    assert len(notebook.notes[0]["text"].encode()) == MOVE_BYTES + len("…".encode())
 
 
-def test_a_player_cannot_add_columns_or_nesting_without_end():
-    notebook, deep = Notebook(), json.loads("[" * 50 + "]" * 50)
-    for game in range(100):
-        notebook.clear()
-        notebook.add(0, {"deep": deep, "large": 2**70, "odd": "\ud800", f"n{game}": game})
-        assert (f"n{game}" in notebook.notes[0]) == (game < MAX_NAMES - 3)
-    assert notebook.notes[0] == {"deep": "[" * 50 + "]" * 50, "large": str(2**70), "odd": "?"}
+def test_names_and_numbers_cannot_fill_the_disk_either():
+    notebook = Notebook(game_bytes=10_000)
+    for turn in range(100):
+        notebook.add(turn, {f"{n}{'🐸' * 99}": 1 / 3 for n in range(100)})
+    assert 8000 < len(json.dumps(notebook.notes, ensure_ascii=False).encode()) < 10_000
+
+
+def test_odd_names_and_values_become_harmless_text():
+    notebook, deep = Notebook(), "[" * 50 + "]" * 50
+    notebook.add(
+        0, {"deep": json.loads(deep), "large": 2**70, "a\n\x1b": "\ud800\r\n", "b": ["\x85"]}
+    )
+    assert notebook.notes[0] == {
+        "deep": deep,
+        "large": str(2**70),
+        "a": "\\ud800\n",
+        "b": '["\\x85"]',
+    }
+
+
+def test_a_player_cannot_add_columns_without_end():
+    results = play_noting("note(**{f'n{len(view.history)} {n}': 1 for n in range(30)})")
+    assert sum(name.startswith("n") for name in results.moves()) == MAX_NAMES
 
 
 @pytest.mark.parametrize(
@@ -147,4 +164,4 @@ def test_a_submissions_notes_are_small_and_reach_only_its_own_feedback():
     assert (plans("site/public"), plans("run/report.html")) == (set(), {"own"})
     assert plans("site/feedback/ada") == plans("site/feedback/ada/index.html") == {"ada"}
     sizes = [len(json.dumps(own)) for r in SavedRun(Path("run")).records() for own in r.seat_notes]
-    assert STRANGERS_GAME_CHARACTERS < max(sizes) < STRANGERS_GAME_CHARACTERS + 1000
+    assert STRANGERS_GAME_BYTES < max(sizes) < STRANGERS_GAME_BYTES + 2000

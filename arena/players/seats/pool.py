@@ -57,7 +57,7 @@ def host_config(player: Runnable, conditions: Conditions, game: Game) -> HostCon
         limits=conditions.limits,
         game_code=code,
         rules=conditions.rules if code and code.main in code.shared else {},
-        note_characters=player.note_characters,
+        note_bytes=player.note_bytes,
     )
 
 

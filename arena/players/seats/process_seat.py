@@ -33,7 +33,7 @@ class ProcessSeat(HostedSeat, Generic[Process]):
 
     def __init__(self, limits: Limits, sandboxed: bool, player: Player) -> None:
         self._access = access_of(player)
-        self._notebook = Notebook(player.note_characters)
+        self._notebook = Notebook(player.note_bytes)
         self._limits = limits
         self._sandboxed = sandboxed
         self._process: Process | None = None

@@ -106,21 +106,25 @@ class TrustedSeat(HostedSeat):
             is_illegal = fault.termination is Termination.ILLEGAL_MOVE and not fault.cause
             if is_illegal or not self._player.spec.network:
                 raise fault from None
-            raise Outage(
-                f"{self._player.name} {one_line(fault.reason).rstrip('.')}{self._clue(fault)}. It "
-                "is a network player, so it does not forfeit. Check its service, its key and its "
-                "code."
-            ) from None
+            raise self._outage(fault) from None
 
     def _without_secrets(self, fault: Forfeit) -> Forfeit:
         reason, traceback = map(self._secrets.hidden_in, (fault.reason, fault.traceback))
         return Forfeit(fault.termination, reason, traceback, fault.cause)
 
-    def _clue(self, fault: Forfeit) -> str:
-        """The game is not stored, so no log will say where it failed."""
+    def _outage(self, fault: Forfeit) -> Outage:
+        name, reason = self._player.name, one_line(fault.reason).rstrip(".")
+        printed = "".join(text for _, text in self.take_output())
         frames = re.findall(r'File "([^"]+)", line (\d+)', fault.traceback)
         own = tuple(self._player.source.paths)
         if places := [f"{Path(file).name}, line {n}" for file, n in frames if file.startswith(own)]:
-            return f" ({places[-1]})"
-        printed = "".join(text for _, text in self.take_output()).strip()
-        return f", after printing: {one_line(printed[-250:]).rstrip('.')}" if printed else ""
+            reason += f" ({places[-1]})"
+        elif printed.strip():
+            reason += f", after printing: {one_line(printed.strip()[-250:]).rstrip('.')}"
+        outage = Outage(
+            f"{name} {reason}. It is a network player, so it does not forfeit. Check its service, "
+            "its key and its code."
+        )
+        outage.player = name
+        outage.log = f"The run stopped in a game that is not stored:\n{printed}{fault.traceback}"
+        return outage

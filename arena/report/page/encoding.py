@@ -16,9 +16,8 @@ from arena.referee import notes, replay
 from arena.referee.notes import Note
 from arena.referee.record import Record
 from arena.referee.values import plain_score
-from arena.text import printable
 
-_LONGEST_NOTED_VALUE = 4000  # So that one model's reasoning cannot take the whole page.
+_NOTED_VALUE_BYTES = 4000  # So that one model's reasoning cannot take the whole page.
 Change = tuple[Any, ...]
 """The caption, text, drawing and chapter; the focus's row, column and cell; the other changed
 cells; and any new layout. It is flat, since nested tuples are slower to make and to compare."""
@@ -69,7 +68,7 @@ class Encoder:
         }
 
     def _text(self, note: Note) -> str:
-        text = printable(notes.as_text(note, _LONGEST_NOTED_VALUE))
+        text = notes.as_text(note, _NOTED_VALUE_BYTES)
         self.size += len(text)
         return text
 

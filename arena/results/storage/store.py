@@ -1,5 +1,6 @@
 """Writing to the SQLite store. Every report derives from the store."""
 
+import json
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
@@ -47,7 +48,7 @@ class StoreWriter:
                         database.execute("INSERT INTO banks VALUES (?, ?)", bank)
                     if record.seat_notes:
                         database.execute(schema.CREATE_NOTES)
-                        notes = cursor.lastrowid, to_json(record.seat_notes)
+                        notes = cursor.lastrowid, json.dumps(record.seat_notes, ensure_ascii=False)
                         database.execute("INSERT INTO notes VALUES (?, ?)", notes)
                     added.append(record)
         return added

@@ -12,10 +12,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from arena.referee.notes import NotPlain
 from arena.text import describe_error
 
 TRIES = 7
 _SPARE_SECONDS = 5
+_SURE_BUGS = (NameError, ImportError, NotPlain)  # Another try would only cost money.
 
 
 class _TooLate(BaseException):
@@ -41,6 +43,8 @@ def patiently(
         try:
             with _time_limit(wait_seconds):
                 return choose(view, rng)
+        except _SURE_BUGS:
+            raise
         except Exception as error:
             print(f"[arena] {describe_error(error)}. Trying again in {pause:.2g} s.")
         time.sleep(pause)

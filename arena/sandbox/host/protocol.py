@@ -4,7 +4,7 @@ A request is marshaled plain data, and none is sent before the last one is answe
 delivers a short one in one read. A long one starts with its length, padded to fill that read.
 
 A reply is untrusted input, so it is only a kind byte, capped text and a zero byte: there is
-nothing in it to deserialize. A move's note goes before the reply in the same form, as JSON.
+nothing in it to deserialize. Only a move's note, which goes before it in the same form, is JSON.
 """
 
 import json
@@ -14,7 +14,7 @@ from marshal import dumps
 from typing import Any
 
 from arena.game import Termination
-from arena.referee.notes import MOVE_CHARACTERS, Note, plain_note
+from arena.referee.notes import MOVE_BYTES, Note, plain_note
 from arena.referee.seat import Cause, Forfeit
 
 # The kinds of request, in the order that they are sent. Plain integers, which marshal can write.
@@ -25,7 +25,7 @@ RETRY = 8
 
 SHORT_REQUEST = 400
 MAX_REPLY = 32_000
-_MAX_NOTE = 7 * MOVE_CHARACTERS  # JSON takes up to six bytes for a character.
+_MAX_NOTE = 3 * MOVE_BYTES  # JSON doubles each quote and backslash.
 _DONE, _NOTE = b"+", b"#"
 _FAULTS = {
     b"E": (Termination.ERROR, None),

@@ -7,14 +7,14 @@ from copy import deepcopy
 from dataclasses import dataclass, field
 from functools import partial
 from importlib.machinery import ModuleSpec, PathFinder
-from time import perf_counter
+from time import perf_counter, process_time
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from arena.game import IllegalMove, Observer, Termination
 from arena.referee.bank import TimeBank
 from arena.referee.conditions import Limits
-from arena.referee.notes import OWN_GAME_CHARACTERS, Notebook, plain_note
+from arena.referee.notes import OWN_GAME_BYTES, Notebook, plain_note
 from arena.referee.observer import import_object
 from arena.referee.seat import Cause, Forfeit, Seat
 from arena.sandbox.host.methods import Method, Methods, no_choose_move, plays, unknown_param
@@ -72,7 +72,7 @@ class HostConfig:
     """They go only with a game's code."""
     wait_seconds: float | None = None
     """It is set for a network player."""
-    note_characters: int = OWN_GAME_CHARACTERS
+    note_bytes: int = OWN_GAME_BYTES
 
 
 class Retry(NamedTuple):
@@ -127,13 +127,14 @@ class LoadedStrategy(Seat):
         observer: str,
         limits: Limits,
         wait_seconds: float | None = None,
-        note_characters: int = OWN_GAME_CHARACTERS,
+        note_bytes: int = OWN_GAME_BYTES,
     ) -> None:
         self._make = make
         self._new_observer: Callable[[], Observer] = import_object(observer)
         self._limits = limits
         self._wait_seconds = wait_seconds
-        self._turns = _Turns(limits.retries, Notebook(note_characters))
+        self._clock = perf_counter if limits.game_seconds else process_time  # A bank counts sleep.
+        self._turns = _Turns(limits.retries, Notebook(note_bytes))
         time_limit = wait_seconds or limits.move_limit(limits.game_seconds)
         self._methods = Methods(time_limit, limits.game_seconds, self._turns.note)
         self._choose: Method = _no_game
@@ -152,9 +153,7 @@ class LoadedStrategy(Seat):
         if not plays(strategy, config.game, config.game_tags):
             raise Forfeit(Termination.ERROR, "does not play this game", cause=Cause.OTHER_GAME)
         make = partial(_construct, strategy, config.params) if config.params else strategy
-        return cls(
-            make, config.observer, config.limits, config.wait_seconds, config.note_characters
-        )
+        return cls(make, config.observer, config.limits, config.wait_seconds, config.note_bytes)
 
     def begin(self, seed: int, seat: int = 0, bank: TimeBank | None = None) -> None:
         self.release()
@@ -190,7 +189,7 @@ class LoadedStrategy(Seat):
         observer, choose = self._observer, self._choose
         self._turns.count += 1
         if self._limits.retries:
-            self._at_start = perf_counter(), self._methods.time_limit, self._methods.time_left
+            self._at_start = self._clock(), self._methods.time_limit, self._methods.time_left
         self.view = view = observer.observe(news)
         answer = choose(view, self._rng)
         try:
@@ -207,7 +206,7 @@ class LoadedStrategy(Seat):
         while self._turns.use_retry():
             print(f"[arena] Rejected: {one_line(why)}")
             started, time_limit, time_left = self._at_start
-            spent = 0 if self._wait_seconds else perf_counter() - started
+            spent = 0 if self._wait_seconds else self._clock() - started
             methods.rejected, methods.time_limit = why, max(time_limit - spent, 0)
             methods.time_left = time_left and max(time_left - spent, 0)
             try:

@@ -12,6 +12,7 @@ from arena.players.secrets import Secrets
 from arena.sandbox.host import patience
 from classroom import everything_in
 from driving import (
+    SMALL,
     flat,
     forfeits,
     log,
@@ -61,6 +62,7 @@ def test_an_outage_stops_the_run_and_resuming_gives_an_undisturbed_runs_games(se
     )
     stopped = arena.load("rough")
     assert 0 < len(stopped.games) < 4 and not forfeits(stopped)
+    assert log(stopped, "llm").count("Trying again") == 6 and "Traceback" in log(stopped, "llm")
 
     service.trouble, service.answered = lambda _: None, []
     arena.run(cup(service, wait=30), resume="rough")
@@ -110,6 +112,32 @@ def test_games_under_way_are_finished_before_an_outage_stops_the_run(service):
 
 
 @pytest.mark.slow
+@pytest.mark.processes("all", reports=False)
+def test_a_stopped_duel_keeps_the_games_that_wait_for_an_earlier_one():
+    move = """
+        if len(view.history) < 2:
+            open("paid", "a").write(view.color)
+        if view.color == "red" and os.path.exists("down"):
+            time.sleep(60)"""
+    table = strategy("bot", move=move) | {"network": True, "wait_seconds": 0.1}
+    options = {"config": tournament(table, "random", rules=SMALL), "isolation": "process"}
+    Path("down").touch()
+    with pytest.raises(ArenaError, match="no answer within"):
+        arena.duel("bot.py", "random", max_games=2, seed=1, workers=2, out="run", **options)
+    assert not len(arena.load("run").games)
+    Path("down").unlink()
+    assert len(arena.duel(resume="run").results.games) == 2
+    assert Path("paid").read_text().count("blue") == 1 and not Path("run/held-games").exists()
+
+
+@pytest.mark.slow
+def test_the_guides_strategy_knows_a_move_whose_name_ends_in_a_star(service):
+    settings = {"game": "openspiel:breakthrough", "rules": {"rows": 4, "columns": 2}}
+    results = arena.run(tournament(service.player, "random", isolation="none", **settings))
+    assert not forfeits(results) and results.moves().reply.str.endswith("***").any()
+
+
+@pytest.mark.slow
 def test_a_network_player_has_no_clock_and_only_an_illegal_move_forfeits(service):
     service.seconds = 0.1
     service.trouble = lambda _: "I resign" if len(service.answered) == 2 else None
@@ -125,6 +153,7 @@ def test_a_network_player_has_no_clock_and_only_an_illegal_move_forfeits(service
     ("fault", "told"),
     [
         ({"top": "import missing_client"}, "raised ModuleNotFoundError: No module named"),
+        ({"move": "misspelled"}, "raised NameError"),
         ({"move": "print('bye'); os._exit(3)"}, r"crashed \(exit status 3\), after printing: bye"),
     ],
 )

@@ -7,7 +7,7 @@ function moveItem(ply, ...children) {
 
 /** Only an author's feedback has what the player printed. Move 0 has the game's other lines. */
 const printedAt = ({ game }, ply) => run.printed?.[game.number]?.[ply];
-/** A seat's view has only its own notes, since another's may give away a secret. */
+/** A seat's view has only its own notes, since another's may show what is hidden. */
 const visibleNotes = ({ replay, seat }) => replay.notes.filter((_, own) => seat === REFEREE || seat === own);
 const notedAt = (shown, ply) => visibleNotes(shown).map((own) => own[ply]).filter(Boolean).join("\n");
 const printedLine = (shown, ply) => [notedAt(shown, ply).replaceAll("\n", " · "), printedAt(shown, ply)].filter(Boolean).map(
