@@ -235,19 +235,20 @@ def test_a_store_of_format_1_opens_whole():
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    "kind", ["", "-adaptive", "-duel", "-feedback", "-gauntlet", "-knockout", "-play", "-swiss"]
+    "name", sorted(table.parent.name for table in ROOT.glob("tests/stores/*/standings.csv"))
 )
-def test_a_store_of_format_2_opens_whole(kind):
+def test_a_released_store_opens_whole(name):
     """Never regenerate these files either."""
-    saved = ROOT / f"tests/stores/format-2{kind}"
+    saved = ROOT / "tests/stores" / name
     Path("run").mkdir()
     shutil.copy(saved / "games.sqlite", "run")
-    invoke("report", "run")
+    game = next(saved.glob("game/*.py"), None)
+    invoke("report", "run", *(["--game", game] if game else []))
     for table in sorted(saved.glob("*.csv")):
         expected, written = pd.read_csv(table), pd.read_csv(Path("run", table.name))
         pd.testing.assert_frame_equal(written[expected.columns], expected, atol=1e-6)
     assert invoke("export", "run").stdout == (saved / "games.jsonl").read_text()
-    results = arena.load("run")
+    results = arena.load("run", game)
     assert (results.is_complete, len(results.moves())) == (True, results.games.moves.sum())
 
 

@@ -16,7 +16,18 @@ from arena.errors import ArenaError
 from arena.organizing.ladder import arrivals, updates
 from arena.results.storage.saved_run import SavedRun
 from classroom import code, everything_in, lay_out, zipped
-from driving import SMALL, after, all_gone, eventually, family, flat, submission, tournament, write
+from driving import (
+    ROOT,
+    SMALL,
+    after,
+    all_gone,
+    eventually,
+    family,
+    flat,
+    submission,
+    tournament,
+    write,
+)
 from in_process import invoke
 
 pytestmark = [pytest.mark.slow, pytest.mark.processes("none", reports=False)]
@@ -146,6 +157,16 @@ def test_a_ladder_of_an_earlier_version_keeps_its_history_its_names_and_its_work
     assert list(history().player) == ["ann", "bob"] * 2
     assert "from edition 1," in Path("site/feedback/ann/status.txt").read_text()
     assert Path("site/editions").stat().st_mode & 0o077 == 0
+
+
+def test_a_released_ladder_goes_on_with_its_history_and_its_pseudonyms():
+    """Never regenerate its files."""
+    shutil.copytree(ROOT / "tests/stores/ladder-3", ".", dirs_exist_ok=True)
+    before = history()
+    Path("class/cy.py").unlink()
+    invoke("ladder", "ladder.toml", "--out", "site", "--once")
+    pd.testing.assert_frame_equal(history()[: len(before)], before)
+    assert set(history().query("edition == 3").player) == set(before.query("edition == 1").player)
 
 
 def test_the_final_deals_anew_for_everyone_and_nothing_changes_after_it():

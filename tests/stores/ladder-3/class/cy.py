@@ -1,0 +1,3 @@
+# cy
+def choose_move(view, rng):
+    return rng.choice(view.legal_moves)
