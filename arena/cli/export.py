@@ -24,16 +24,19 @@ def command(
     RUN is a run's folder. The default is the newest under results/.
     """
     import sys
+    from contextlib import redirect_stdout
     from pathlib import Path
 
     from arena.report import files
     from arena.results.storage import folders
     from arena.results.storage.saved_run import SavedRun
 
-    saved = SavedRun(Path(run) if run else folders.newest_first()[0]).with_game(game_file)
     form = form or next((f for f in _FORMATS if (output or "").lower().endswith(f".{f}")), "jsonl")
-    if output and output != "-":
-        files.export_to(saved, form, Path(output), player)
-    else:
-        sys.stdout.reconfigure(encoding="utf-8", newline="")  # type: ignore[union-attr]
-        files.export(saved, form, sys.stdout, player)
+    stream = sys.stdout
+    with redirect_stdout(sys.stderr):  # A game may print while it is replayed.
+        saved = SavedRun(Path(run) if run else folders.newest_first()[0]).with_game(game_file)
+        if output and output != "-":
+            files.export_to(saved, form, Path(output), player)
+        else:
+            stream.reconfigure(encoding="utf-8", newline="")  # type: ignore[union-attr]
+            files.export(saved, form, stream, player)

@@ -16,7 +16,7 @@ from arena.players import installed
 from arena.players.files.cache import cache_folder
 from arena.players.files.snapshot import contents, digest, json_hash
 from arena.players.finding.imports import imports_beside, parse
-from arena.players.spec_paths import must_exist, split_class
+from arena.players.spec_paths import must_exist, path_of, split_class
 from arena.referee import game_modules
 from arena.referee.own_game import IN_MEMORY, GameCode, as_game, defining_class, is_game_class
 from arena.referee.plugins import hooks
@@ -37,6 +37,8 @@ def named_game(given: GivenGame, home: Path) -> tuple[str, GameCode | None]:
     if not isinstance(given, str | os.PathLike):
         code = _from_memory(given)
     elif is_file_name(text := os.fspath(given)):
+        if re.fullmatch(r"\w\w+:[\w.]+", text) and not path_of(home, text).exists():
+            raise InputError(f'there is no file "{text}". Did you mean "{text[:-3]}"?')
         code = _loaded(read_file(text, home))
         with suppress(ArenaError, OSError):  # It only saves typing --game later.
             _note_of(code.hash).parent.mkdir(parents=True, exist_ok=True)

@@ -5,6 +5,7 @@ import stat
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from arena.errors import ArenaError, InputError
 from arena.game import Game
@@ -15,12 +16,14 @@ from arena.players.spec_paths import Rivals, code_paths, path_of
 from arena.referee.own_game import GameCode
 from arena.results.storage import folders
 from arena.results.storage.store import FILE_NAME
-from arena.runner.listener import Listener
 from arena.sandbox import confinement, interpreter, launches
 from arena.sandbox.access import network_paths
 from arena.sandbox.runtimes import Runtime
 from arena.text import one_line
 from arena.tournament.config.settings import Settings
+
+if TYPE_CHECKING:  # Dask's scheduler imports this module, and that one would bring pandas.
+    from arena.runner.listener import Listener
 
 
 def why_unavailable(isolation: str) -> str | None:
@@ -53,7 +56,7 @@ def _choose(wanted: str | None, warn: Callable[[str], None], has_strangers: bool
 
 
 def chosen_isolation(
-    settings: Settings, listener: Listener, on_cluster: bool, enters_its_players: bool = False
+    settings: Settings, listener: "Listener", on_cluster: bool, enters_its_players: bool = False
 ) -> str:
     if on_cluster:  # Each Dask worker checks its own machine.
         return settings.isolation or "sandbox"
@@ -61,7 +64,7 @@ def chosen_isolation(
 
 
 def intake_for(
-    settings: Settings, level: str, listener: Listener, out: Path | None, runs: Sequence[Path]
+    settings: Settings, level: str, listener: "Listener", out: Path | None, runs: Sequence[Path]
 ) -> Intake:
     """`runs` are the folders of the earlier runs that this one goes on from."""
 

@@ -14,6 +14,7 @@ from arena.authoring.checks.jobs import Allowance, Deadline
 from arena.players.player import RANDOM, ExclusionKind, Player, PlayerSpec
 from arena.players.resolve import resolve
 from arena.players.seats.notices import Notice, NoticeKind
+from arena.players.seats.program.uci.options import searches_by_the_clock
 from arena.referee.record import Record, Timing
 from arena.results.storage.logs import LogEntry
 from arena.results.storage.run_spec import RunSpec
@@ -189,7 +190,8 @@ def _examine(tryout: Tryout, games: int) -> Iterator[Finding]:
                 break
     yield from _limits(tryout, result.peak_bytes[tryout.player.name])
     yield from _warnings(tryout, leftovers)
-    if tryout.with_replays and not _waits(tryout):  # Skip the two replays for a bot that sleeps.
+    # Skip the two replays for a bot that sleeps, and for an engine that cannot repeat itself.
+    if tryout.with_replays and not (_waits(tryout) or searches_by_the_clock(tryout.player.spec)):
         tryout.spent_seconds += load_seconds  # They load the player again.
         yield from _repeatability(tryout)
 

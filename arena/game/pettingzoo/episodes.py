@@ -4,6 +4,7 @@ import random
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
+from math import isclose, isfinite
 from typing import Any
 
 import numpy as np
@@ -36,17 +37,18 @@ class Episode:
         """The actions of each seat that is to move."""
         with self._globals():
             self.env = env = make()
-            self._agents = _agents_of(env)
             self.is_parallel = isinstance(env, ParallelEnv)
+            start = env.reset(seed=seed)  # It may be what makes the action spaces.
+            self._agents = _agents_of(env)
             self.scores: list[float] = [0] * len(self._agents)
+            self._from_last = self.scores.copy()
             self.observations: list[Any] = [None] * len(self._agents)
             """The last that each seat was given, packed."""
             self._masks: dict[int, Any] = {}
             if self.is_parallel:
-                observations, infos = env.reset(seed=seed)
+                observations, infos = start
                 self._ask_together(observations, infos, {})
             else:
-                env.reset(seed=seed)
                 self._ask_in_turn()
         self._end_if_over()
 
@@ -93,7 +95,9 @@ class Episode:
         env = self.env
         while env.agents:
             agent = env.agent_selection
-            self._observe(agent, observation := env.observe(agent))
+            observation, reward, *_ = env.last()
+            self._observe(agent, observation)
+            self._check_rewards(agent, reward)
             if not (env.terminations[agent] or env.truncations[agent]):
                 self._ask(agent, observation, env.infos.get(agent))
                 return
@@ -101,6 +105,18 @@ class Episode:
             env.step(None)
             if agent in env.agents:
                 raise Unfit(f"step(None) must take {agent} out of agents once it has finished")
+
+    def _check_rewards(self, agent: Any, reward: Any) -> None:
+        """An environment tells its rewards in two ways, and a mistake in either is easy to make."""
+        seat, env = self._agents.index(agent), self.env
+        self._from_last[seat] += np.asarray(reward).item()
+        one, other = self.scores[seat], self._from_last[seat]
+        has_finished = env.terminations[agent] or env.truncations[agent]
+        if has_finished and not isclose(one, other, rel_tol=1e-4, abs_tol=1e-4):
+            raise Unfit(
+                f"the rewards of {agent} add up to {one:g} in env.rewards after each step, but to "
+                f"{other:g} in last(), so its score is in doubt. PettingZoo's api_test shows where"
+            )
 
     def _ask_together(self, observations: Any, infos: Any, finished: Mapping[Any, bool]) -> None:
         for agent in self._agents:
@@ -131,6 +147,8 @@ class Episode:
     def _add(self, rewards: Mapping[Any, Any]) -> None:
         for seat, agent in enumerate(self._agents):
             self.scores[seat] += np.asarray(rewards.get(agent, 0)).item()
+            if not isfinite(self.scores[seat]):
+                raise Unfit(f"{agent} got the reward {rewards[agent]}, which is no finite number")
 
     def _end_if_over(self) -> None:
         if not self.legal or not self._steps_left:

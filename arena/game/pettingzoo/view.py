@@ -41,24 +41,6 @@ def unpacked(value: Any) -> Any:
     return items if kind == "list" else tuple(items)
 
 
-class MaskedObservation(dict[str, Any]):
-    """The dict with `observation` and `action_mask`, which also stands in for the first of them.
-
-    So a policy that was trained on the dict and one that wants only the array both work.
-    """
-
-    def __getattr__(self, name: str) -> Any:
-        if name.startswith("_"):
-            raise AttributeError(name)
-        return getattr(self["observation"], name)
-
-    def __getitem__(self, key: Any) -> Any:
-        return super().__getitem__(key) if isinstance(key, str) else self["observation"][key]
-
-    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
-        return np.array(self["observation"], dtype)
-
-
 class View(PlainView):
     def __init__(self, members: Mapping[str, Any]) -> None:
         vars(self).update(members)
@@ -67,8 +49,7 @@ class View(PlainView):
 class Observer(PlainObserver):
     def observe(self, news: Any) -> View:
         observation = unpacked(news["observation"])
-        is_masked = type(observation) is dict and set(observation) == {"observation", "action_mask"}
-        if is_masked and isinstance(observation["observation"], np.ndarray):
-            observation = MaskedObservation(observation)
+        if isinstance(observation, dict) and observation.keys() == {"observation", "action_mask"}:
+            observation = observation["observation"]  # The view has the mask beside it.
         arrays = {"observation": observation, "action_mask": unpacked(news["action_mask"])}
         return View({**news, **arrays, "legal_moves": tuple(news["legal_moves"])})

@@ -184,7 +184,9 @@ class _Search:
             return found
         if not code:
             only = f"has only {_quoted(names)}" if names else "is empty, or a link"
-            raise InvalidSubmission(f"it {only}. Hand in a .py file with your strategy")
+            raise InvalidSubmission(
+                f"it {only}. Hand in a .py file with your strategy, or a program with a bot.toml"
+            )
         choices = [self._spelled(file) for file in code]
         if main:
             raise InvalidSubmission(f'it has no file "{main}". {suggest(main, choices)}')

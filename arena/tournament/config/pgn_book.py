@@ -22,6 +22,7 @@ _TOKEN = re.compile(
     | (?P<first> 1\.(?!\s*\.) )
     | \{ (?: (?!\n\[Event\ ) [^}] )*+ \} | ;.* | ^%.*            # Comments.
     | \d+\.+ | \d+(?=\s) | [.…]+ | \$\d+ | [!?]+ | e\.p\. | [\ufeff\x1a]  # Numbers and marks.
+    | [-+=/±∓∞⩲⩱]+(?<!--)(?=\s) | N(?=\s)                          # Evaluations, and a novelty.
     | (?P<word> [^\s(){};$!?*]+ | \S )
     """,
     re.VERBOSE | re.MULTILINE,

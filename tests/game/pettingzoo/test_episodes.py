@@ -52,6 +52,11 @@ def exactly(value):
     return value
 
 
+def unmasked(observation):
+    is_masked = isinstance(observation, dict) and "action_mask" in observation
+    return observation["observation"] if is_masked else observation
+
+
 def played(game, seed, choose=min):
     state = game.start(Random(seed))
     while state.termination is None:
@@ -68,7 +73,7 @@ def follow_in_turns(game, env, seed):
         seat = env.possible_agents.index(agent)
         totals[seat] += reward
         view = view_of(state, seat)
-        assert (view.seat, exactly(view.observation)) == (seat, exactly(observation))
+        assert (view.seat, exactly(view.observation)) == (seat, exactly(unmasked(observation)))
         if terminated or truncated:
             assert not view.legal_moves and not view.action_mask.any()
             env.step(None)
@@ -116,13 +121,13 @@ def test_a_parallel_game_equals_the_environments_own():
         for agent in env.agents:
             view = view_of(state, state.to_move)
             assert (view.seat, view.legal_moves) == (int(agent[-1]), (0, 1))
-            assert exactly(view.observation) == exactly(observations[agent])
+            assert exactly(view.observation) == exactly(unmasked(observations[agent]))
             actions[agent] = rng.choice(view.legal_moves)
             state.apply(str(actions[agent]))
         observations, rewards, *_ = env.step(actions)
         totals.update(rewards)
     assert (state.termination, state.scores) == (Termination.MOVE_LIMIT, tuple(totals.values()))
-    assert exactly(view_of(state, 2).observation) == exactly(observations["agent_2"])
+    assert exactly(view_of(state, 2).observation) == exactly(unmasked(observations["agent_2"]))
 
 
 @pytest.mark.parametrize("name", ["toy_turns", "toy_parallel"])
@@ -130,12 +135,11 @@ def test_any_other_environment_keeps_the_promises(name):
     arena.check_game(f"pettingzoo:{name}", games=2)
 
 
-def test_a_masked_observation_is_the_dict_and_stands_in_for_its_array():
+def test_a_masked_observation_is_two_real_arrays():
     view = view_of(loaded("connect_four_v3").start(Random(0)), 0)
-    board, mask = view.observation.values()
-    assert board.flags.writeable and mask.flags.writeable and view.action_mask.flags.writeable
-    assert view.observation.shape == (6, 7, 2) and view.observation[:, :, 0].shape == (6, 7)
-    assert exactly(np.asarray(pickle.loads(pickle.dumps(view)).observation)) == exactly(board)
+    assert view.observation.flags.writeable and view.action_mask.flags.writeable
+    assert (view.observation == 0).shape == (6, 7, 2)
+    assert exactly(pickle.loads(pickle.dumps(view)).observation) == exactly(view.observation)
 
 
 def test_a_masked_action_never_reaches_the_environment():

@@ -13,6 +13,7 @@ from arena.referee.plugins.games import find_game
 from arena.results.storage.store import FILE_NAME
 from arena.tournament.config.settings import read_settings
 from driving import cli, tournament
+from in_process import invoke
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("toys")]
 
@@ -33,6 +34,9 @@ def loaded(name, **rules):
         ("toy_parallel", {"mask": [1]}, r"3 actions, but a mask of the shape \(1,\)"),
         ("toy_parallel", {"chance": "x"}, r"failed with KeyError: 'x' \(toy_parallel.py, line"),
         ("toy_turns", {"leaves": False}, r"step\(None\) must take a out of agents"),
+        ("toy_turns", {"forgets": True}, r"of a add up to 0 in env.rewards .* to \d+ in last"),
+        ("toy_turns", {"reward": float("inf")}, "a got the reward inf"),
+        ("toy_turns.py", {}, 'Did you mean "pettingzoo:toy_turns"'),
         ("go_v6", {"boardsize": 9}, 'no key "boardsize". Did you mean "board_size"'),
         ("rps_v2", {"render_mode": "human"}, 'no key "render_mode"'),
         ("connect_four_v2", {}, 'Did you mean "connect_four_v3"'),
@@ -130,10 +134,18 @@ def test_a_numpy_policy_plays_in_the_sandbox_and_its_repeats_are_seen():
         "import sys\nimport numpy as np\n"
         "def choose_move(view):\n"
         "    assert not {'pettingzoo', 'gymnasium', 'pygame'} & set(sys.modules)\n"
-        "    assert view.observation['observation'].dtype == np.int8\n"
+        "    assert view.observation.dtype == np.int8\n"
         "    return np.argmax(view.action_mask)\n"
     )
     players = "policy.py", {"strategy": "policy.py", "name": "twin"}
     results = arena.run(tournament(*players, game="pettingzoo:connect_four_v3", games_per_pair=6))
     assert set(results.games.termination) == {"finished"}
     assert results.games.evidence.sum() == pytest.approx(2)
+
+
+@pytest.mark.processes("none", reports=False)
+def test_what_an_environment_prints_stays_out_of_an_export():
+    players = "random", {"strategy": "random", "name": "b"}, {"strategy": "random", "name": "c"}
+    arena.run(tournament(*players, game="pettingzoo:toy_turns", games_per_pair=3), out="run")
+    done = invoke("export", "run", "--format", "csv")
+    assert done.stdout.startswith("game,") and "reset" in done.stderr

@@ -27,6 +27,7 @@ def read(saved):
         CLEAN.replace(" 3.", "\n\n3."),
         CLEAN.replace("e5", "{1. a3 (}\n1... e5!? $1 (1... c5 (1... e6) 2. c3) ; 1-0\n% a3\n"),
         CLEAN.replace("]", '][FEN "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1"]'),
+        CLEAN.replace("Nf3", "Nf3 N +/=").replace("a6", "a6 = ").replace("d4", "d4 +- -+"),
         "1.e2e4 e5 2.Ngf3 Nc6 3.Bb5 a6 4.0-0\n1.d4",
     ],
 )

@@ -12,16 +12,18 @@ def env(**kwargs):
 class raw_env(AECEnv):
     metadata = {"render_modes": ["human", "ansi"]}  # noqa: RUF012
 
-    def __init__(self, reward=1, truncates=False, leaves=True, render_mode="human"):
+    def __init__(self, reward=1, truncates=False, leaves=True, forgets=False, render_mode="human"):
         assert render_mode != "human"
         self.possible_agents = ["a", "b", "c"]
         self.reward, self.truncates, self.leaves = reward, truncates, leaves
-        self.render_mode = render_mode
+        self.forgets, self.render_mode = forgets, render_mode
 
     def action_space(self, agent):
-        return Discrete(3, start=1)
+        return Discrete(3, start=1, seed=self.seed)
 
     def reset(self, seed=None, options=None):
+        print("reset")
+        self.seed = seed
         self.rng, self.agents = np.random.default_rng(seed), self.possible_agents[:]
         self.left, self.agent_selection = {"a": 1, "b": 2, "c": 3}, "a"
         self.rewards, self._cumulative_rewards = (dict.fromkeys(self.agents, 0) for _ in "12")
@@ -41,6 +43,8 @@ class raw_env(AECEnv):
         self._cumulative_rewards[agent] = 0
         self.rewards = {each: self.reward * action if each == agent else -1 for each in self.agents}
         self._accumulate_rewards()
+        if self.forgets:
+            self._clear_rewards()
         self.left[agent] -= 1
         if not self.left[agent]:
             (self.truncations if self.truncates else self.terminations)[agent] = True

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from arena.game import Termination
+from arena.players.player import PlayerSpec
 from arena.referee.seat import Cause, Forfeit
 from arena.text import CONTROL, one_line, suggest
 
@@ -13,6 +14,10 @@ SEARCH_LIMITS = ("depth", "nodes")
 """The params that go with `go`, and are no options."""
 _DECLARATION = re.compile(r"option name (.+?) type (check|spin|combo|button|string)\b(.*)")
 _TIMES = ("movetime", "time", "wtime", "btime")
+
+
+def searches_by_the_clock(spec: PlayerSpec) -> bool:
+    return spec.protocol == "uci" and spec.params.keys().isdisjoint(SEARCH_LIMITS)
 
 
 class Option(NamedTuple):

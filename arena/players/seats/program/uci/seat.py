@@ -1,5 +1,6 @@
 """A chess engine in a child process, which is spoken to in UCI."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -19,6 +20,7 @@ from arena.sandbox.cgroup import usable_cores
 from arena.sandbox.program_process import ProgramProcess
 from arena.text import one_line
 
+_ERROR = re.compile(r"(?im)^info string error:? *(.+)")
 _SHOWN_CHARACTERS = 10_000  # A whole position, so that it can be pasted into the engine.
 
 
@@ -113,6 +115,8 @@ class UciSeat(ProgramSeat):
         return explained(fault, exchange, self._sandboxed, self._mistake, _SHOWN_CHARACTERS)
 
     def _mistake(self, fault: Forfeit, exchange: Exchange) -> Mistake | None:
+        if fault.termination == Termination.CRASH and (error := _ERROR.search(exchange.printed)):
+            return Mistake(f"said: {one_line(error[1], 150)}", "Check its options and its files.")
         if fault.termination != Termination.TIMEOUT or self._answers.word != "bestmove":
             return None
         if fault.cause is not Cause.OVERTIME:

@@ -1,6 +1,7 @@
 import pytest
 
-from arena.players.seats.program.uci.options import Options
+from arena.players.player import PlayerSpec
+from arena.players.seats.program.uci.options import Options, searches_by_the_clock
 from arena.referee.seat import Forfeit
 
 DECLARED = [
@@ -50,3 +51,8 @@ def test_a_param_that_the_engine_cannot_take_is_refused(params, reason):
     with pytest.raises(Forfeit) as refusal:
         Options(DECLARED, params)
     assert reason in refusal.value.reason
+
+
+def test_only_an_engine_with_no_fixed_search_goes_by_the_clock():
+    specs = [PlayerSpec(protocol="uci", params=params) for params in ({"Hash": 1}, {"nodes": 9})]
+    assert list(map(searches_by_the_clock, [*specs, PlayerSpec()])) == [True, False, False]

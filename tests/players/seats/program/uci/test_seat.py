@@ -71,6 +71,7 @@ def test_one_process_plays_many_games_and_is_told_of_each():
     ("go", "detail"),
     [
         ("echo bestmove e2e5", "made an illegal move: 'e2e5' is not among the legal moves"),
+        ("echo info string ERROR: no net; exit 1", "crashed (exit status 1): it said: no net"),
         ("echo bestmove", "made an illegal move: bestmove had no move"),
         (":", 'gave no answer, and did nothing for 0.1 s: it sent no "bestmove" in time'),
         ("while :; do :; done", "used more than its 0.05 s of processor time"),
