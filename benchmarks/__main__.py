@@ -50,7 +50,7 @@ def programs() -> Figures:
 
 
 def engines() -> Figures:
-    for depth, games in [(4, 60), (8, 12)]:
+    for depth, games in [(4, 60), (4, 200), (8, 12)]:
         own, peer = seconds_both_ways(depth, games)
         label = f"two engines, {games} games at depth {depth}"
         yield f"{label}: games a second, a whole run ÷ python-chess", peer / own

@@ -114,6 +114,7 @@ class _BaseState:
 
 class SequentialGameState(_BaseState, State):
     _last_mover, _last_action = -1, ""
+    _board: Picture | None = None
 
     def __init__(self, game: Any, spelling: str, seats: Sequence[str], draw: Draw) -> None:
         super().__init__(game, spelling, seats, draw)
@@ -132,7 +133,7 @@ class SequentialGameState(_BaseState, State):
         mover = state.current_player()
         action = self._read(mover, move)
         self._last_mover, self._last_action = mover, state.action_to_string(mover, action)
-        drawn = len(self._drawn)
+        drawn, self._board = len(self._drawn), None
         self._play(action)
         if self._dealer:
             self._dealer.note(mover, self._last_action, has_dealt=len(self._drawn) > drawn)
@@ -142,8 +143,9 @@ class SequentialGameState(_BaseState, State):
         if self._dealer:
             return self._dealer.picture(self._state, seat)
         move = self._last_action
-        if self._name in BOARDS:  # These games hide nothing.
-            return BOARDS[self._name](self._text(None), move)
+        if self._name in BOARDS:  # These games hide nothing, so all viewers share one picture.
+            self._board = self._board or BOARDS[self._name](self._text(None), move)
+            return self._board
         text = self._text(seat)
         is_own = seat in (None, self._last_mover) or not move
         is_seen = self._is_open or is_own or is_public(self._name, move, text)
