@@ -21,7 +21,7 @@ from arena.referee.plugins.games import DEFAULT_GAME
 from arena.referee.record import Record
 from arena.referee.seeds import game_seeds
 from arena.sandbox.host import functions
-from arena.sandbox.host.patience import saved_generators
+from arena.sandbox.host.generators import saved_generators
 from arena.sandbox.host.shared_process import load_beside_others
 from arena.sandbox.host.source import load
 from arena.sandbox.host.strategy import LoadedStrategy

@@ -22,7 +22,7 @@ from arena.players.finding.finder import SeveralStrategies, entry_in_file, find_
 from arena.players.installing import installer, wheels
 from arena.players.installing.dependencies import requirements_of
 from arena.players.naming import safe_name
-from arena.players.player import Player, PlayerSpec, Submission
+from arena.players.player import OWN_PROTOCOL, Player, PlayerSpec, Submission
 from arena.players.sources import Code
 from arena.players.spec_paths import Rivals, listed_files, must_exist
 from arena.referee.conditions import Limits
@@ -202,7 +202,7 @@ def _with_dependencies(
 
 def _built(player: Player, home: Path, folder: Path, intake: Intake) -> Player:
     recipe = programs.recipe_in(folder, player.spec.protocol)
-    if recipe.protocol != programs.OWN_PROTOCOL:  # A store keeps the table, but not the recipe.
+    if recipe.protocol != OWN_PROTOCOL:  # A store keeps the table, but not the recipe.
         player = replace(player, spec=replace(player.spec, protocol=recipe.protocol))
     with intake.building(player.name, recipe.compiler) if recipe.build else nullcontext():
         code = builds.build(player.name, folder, recipe, intake.limits, intake.sandboxed)

@@ -16,7 +16,8 @@ from arena.text import one_line
 
 MAX_PLAYERS = 1000
 WAIT_SECONDS = 120.0
-PROTOCOLS = ("arena", "uci")
+OWN_PROTOCOL, UCI = "arena", "uci"
+PROTOCOLS = (OWN_PROTOCOL, UCI)
 NOT_RUN = "not_run"
 UPLOADS = "uploads"
 """On a server, the `submissions` that stand for the teams."""
@@ -95,7 +96,7 @@ class Program(NamedTuple):
     command: tuple[str, ...]
     runtime: Runtime | None
     """What the command's first word stands for, or `None` if that is one of its own files."""
-    protocol: str = "arena"
+    protocol: str = OWN_PROTOCOL
 
 
 class ExclusionKind(Enum):

@@ -14,7 +14,7 @@ from arena.players import build_scripts
 from arena.players.bot_file import BOT_FILE, BotFile, read_bot_file
 from arena.players.files.archives import InvalidSubmission
 from arena.players.files.snapshot import Snapshot, file_hash
-from arena.players.player import Player, PlayerSpec, Program
+from arena.players.player import OWN_PROTOCOL, Player, PlayerSpec, Program
 from arena.players.sources import Code, hashed
 from arena.players.spec_paths import Rivals, must_exist, path_of, paths_in
 from arena.sandbox import runtimes, toolchains
@@ -22,7 +22,6 @@ from arena.sandbox.host.source import Source
 from arena.sandbox.runtimes import Runtime
 from arena.text import one_line
 
-OWN_PROTOCOL = "arena"
 _GO_PROGRAM = "./go-run.out"
 _CODE_FILE = re.compile(r"[^-:=*][^:=*\s]*\.([cm]?js|py|jar|java|rb|pl|lua|sh)")
 

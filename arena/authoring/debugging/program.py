@@ -12,8 +12,7 @@ from typing import Any
 
 from arena.authoring.debugging import processes
 from arena.errors import ArenaError, InputError
-from arena.players.player import Program
-from arena.players.programs import OWN_PROTOCOL
+from arena.players.player import OWN_PROTOCOL, Program
 from arena.players.seats.program.answers import Answers
 from arena.players.seats.program.messages import Messages
 from arena.referee.conditions import Limits

@@ -23,9 +23,9 @@ class Unfit(ValueError):
 
 
 class Episode:
-    """It observes an agent only when that agent is to act or has finished.
+    """One game of an environment. An agent is observed only when it is to act or has finished.
 
-    Observing more often could draw chance, so that a picture would change the game.
+    Observing may draw chance, so doing it for a picture too could change the game.
     """
 
     def __init__(self, make: Callable[[], Any], seed: int, max_steps: int, own_globals: bool):
@@ -83,7 +83,7 @@ class Episode:
 
     @property
     def told(self) -> object:
-        """All by which the players could tell this episode from another right now."""
+        """What the players could use to tell this episode from another right now."""
         return self.observations, sorted(self.legal.items()), self.scores, self.termination
 
     def rendered(self) -> Any:

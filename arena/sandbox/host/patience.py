@@ -13,6 +13,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from arena.referee.notes import NotPlain
+from arena.sandbox.host.generators import saved_generators
 from arena.text import describe_error
 
 TRIES = 7
@@ -25,7 +26,7 @@ class _TooLate(BaseException):
 
 
 def pauses(wait_seconds: float) -> list[float]:
-    """With the default wait they add up to a minute, which is what most rate limits count in."""
+    """By default, the pauses add up to about a minute, since most rate limits are per minute."""
     return [wait_seconds / 2**halvings for halvings in range(TRIES, 1, -1)]
 
 
@@ -51,22 +52,6 @@ def patiently(
         restore_generators()  # A failed try must not change the game.
     with _time_limit(wait_seconds):
         return choose(view, rng)
-
-
-def saved_generators(*own: random.Random) -> Callable[[], None]:
-    """Return a function that puts the global generators and these back as they are now."""
-    numpy = sys.modules.get("numpy")
-    generators: list[Any] = [random, *own]
-    states = [generator.getstate() for generator in generators]
-    numpy_state = numpy and numpy.random.get_state()
-
-    def restore() -> None:
-        for generator, state in zip(generators, states, strict=True):
-            generator.setstate(state)
-        if numpy:
-            numpy.random.set_state(numpy_state)
-
-    return restore
 
 
 @contextmanager

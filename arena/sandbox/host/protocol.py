@@ -3,8 +3,8 @@
 A request is marshaled plain data, and none is sent before the last one is answered. A pipe
 delivers a short one in one read. A long one starts with its length, padded to fill that read.
 
-A reply is untrusted input, so it is only a kind byte, capped text and a zero byte: there is
-nothing in it to deserialize. Only a move's note, which goes before it in the same form, is JSON.
+A reply is untrusted input, so it is only a kind byte, capped text and a zero byte. If the move has
+a note, that goes first in the same form. Its text is JSON, and is all that the worker has to parse.
 """
 
 import json

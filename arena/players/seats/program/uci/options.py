@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from arena.game import Termination
-from arena.players.player import PlayerSpec
+from arena.players.player import UCI, PlayerSpec
 from arena.referee.seat import Cause, Forfeit
 from arena.text import CONTROL, one_line, suggest
 
@@ -17,7 +17,7 @@ _TIMES = ("movetime", "time", "wtime", "btime")
 
 
 def searches_by_the_clock(spec: PlayerSpec) -> bool:
-    return spec.protocol == "uci" and spec.params.keys().isdisjoint(SEARCH_LIMITS)
+    return spec.protocol == UCI and spec.params.keys().isdisjoint(SEARCH_LIMITS)
 
 
 class Option(NamedTuple):
